@@ -1,0 +1,3 @@
+from reliefbench.cli import main
+
+main()

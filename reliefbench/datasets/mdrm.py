@@ -1,0 +1,81 @@
+"""Multilingual Disaster Response Messages, in the three forms in which it goes round."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from reliefbench.datasets.prepared import Prepared, read_published, require_values
+from reliefbench.errors import ReliefbenchError, first_few
+from reliefbench.settings import Dataset
+
+FILES = {
+    "train": "disaster_response_messages_training.csv",
+    "validation": "disaster_response_messages_validation.csv",
+    "test": "disaster_response_messages_test.csv",
+}
+LABELS = """related PII request offer aid_related medical_help medical_products search_and_rescue security
+military child_alone water food shelter clothing money missing_people refugees death other_aid
+infrastructure_related transport buildings electricity tools hospitals shops aid_centers other_infrastructure
+weather_related floods storm fire earthquake cold other_weather direct_report""".split()  # noqa: SIM905
+_COLUMNS = ["id", "message", "genre"]
+_SPLIT_NAMES = {"train": "train", "training": "train", "validation": "validation", "test": "test"}
+
+
+def read(dataset: Dataset) -> Prepared:
+    """The release that the paper used. Rows stay in the order train, validation, test."""
+    parts = []
+    for split, name in FILES.items():
+        path = Path(dataset.path, name)
+        parts.append(_tidy(path, read_published(path, [*_COLUMNS, *LABELS])).assign(split=split))
+    return _finish(pd.concat(parts, ignore_index=True))
+
+
+def read_2021(dataset: Dataset) -> Prepared:
+    """The 2021 release: a file, or a folder of them, with further columns and NULL for no value."""
+    source = Path(dataset.path)
+    parts = []
+    for path in sorted(source.glob("*.csv")) if source.is_dir() else [source]:
+        rows = read_published(path, [*_COLUMNS, "split", "related"])
+        require_values(path, rows["split"], _SPLIT_NAMES)
+        parts.append(_tidy(path, rows, missing="NULL").assign(split=rows["split"].map(_SPLIT_NAMES)))
+    if not parts:
+        raise ReliefbenchError(f"{source} holds no CSV file.")
+    table = pd.concat(parts).sort_values("split", key=lambda s: s.map(list(FILES).index), kind="stable")
+    return _finish(table.reset_index(drop=True))
+
+
+def read_udacity(dataset: Dataset) -> Prepared:
+    """Udacity's two files. They line up by position: ids repeat, so a join on them would add rows."""
+    messages = read_published(Path(dataset.path, "disaster_messages.csv"), _COLUMNS)
+    path = Path(dataset.path, "disaster_categories.csv")
+    packed = read_published(path, ["id", "categories"])
+    if not messages["id"].equals(packed["id"]):
+        raise ReliefbenchError(f"{path} does not list the ids of disaster_messages.csv in the same order.")
+    labels = pd.DataFrame([dict(pair.rpartition("-")[::2] for pair in cell.split(";")) for cell in packed["categories"]])
+    if unknown := [name for name in labels if name not in LABELS]:
+        raise ReliefbenchError(f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}.")
+    return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
+
+
+def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.DataFrame:
+    labels = {}
+    for name in filter(rows.columns.__contains__, LABELS):
+        allowed = ["0", "1", *(["2"] if name == "related" else []), *([missing] if missing else [])]
+        require_values(path, rows[name], allowed)
+        labels[name] = rows[name].mask(rows[name] == missing).astype("Int8")
+    text = rows["message"].mask(rows["message"] == missing, "")
+    return pd.DataFrame({"text": text, "source_id": rows["id"], "genre": rows["genre"], **labels})
+
+
+def _finish(table: pd.DataFrame) -> Prepared:
+    repeat = table.groupby("source_id").cumcount()
+    table.insert(0, "id", table["source_id"].where(repeat == 0, table["source_id"] + "-" + (repeat + 1).astype("str")))
+    labels = [name for name in LABELS if name in table]
+    counts = {
+        "kept, with a suffix on the id: repeats an id": (repeat > 0).sum(),
+        "kept: the message is blank": (table["text"].str.strip() == "").sum(),
+        "kept: the message is #NAME?": (table["text"] == "#NAME?").sum(),
+        "kept: related is 2 (unsure)": (table["related"] == 2).sum(),
+        "kept, unlabelled there: a label is NULL": table[labels].isna().any(axis=1).sum(),
+    }
+    return Prepared(table, dict.fromkeys(labels), counts, {"related": 2})

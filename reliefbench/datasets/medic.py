@@ -1,0 +1,67 @@
+"""MEDIC's three label files, and the images that they name."""
+
+import csv
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from reliefbench import paths
+from reliefbench.datasets.pictures import with_checked_images
+from reliefbench.datasets.prepared import Prepared, read_published, require_values
+from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.settings import Dataset, Expected
+
+FILES = {"train": "MEDIC_train.tsv", "validation": "MEDIC_dev.tsv", "test": "MEDIC_test.tsv"}
+CLASSES = {
+    "disaster_types": ["earthquake", "fire", "flood", "hurricane", "landslide", "not_disaster", "other_disaster"],
+    "informative": ["informative", "not_informative"],
+    "humanitarian": [
+        "affected_injured_or_dead_people",
+        "infrastructure_and_utility_damage",
+        "not_humanitarian",
+        "rescue_volunteering_or_donation_effort",
+    ],
+    "damage_severity": ["little_or_none", "mild", "severe"],
+}
+
+
+def read(dataset: Dataset) -> Prepared:
+    folder = Path(dataset.path)
+    parts = [read_labels(folder / name).assign(split=split) for split, name in FILES.items()]
+    table = pd.concat(parts, ignore_index=True)
+    if dataset.expect:
+        check_content(table, dataset.expect, folder)
+    # `download` keeps the images apart from the label files; in a user's folder they lie beside them.
+    root = paths.images(folder.name) if folder == paths.raw(folder.name) else folder
+    if not root.is_dir():
+        raise ReliefbenchError(f"{root} is missing. Fetch the images: dvc repro --force --single-item download@{folder.name}")
+    table.insert(1, "image", f"{root.as_posix()}/" + table["id"])
+    counts = {f"kept, outside that task: no {task} label": table[task].isna().sum() for task in CLASSES}
+    return with_checked_images(Prepared(table, dict(CLASSES), counts), dataset.unreadable_images)
+
+
+def read_labels(path: Path) -> pd.DataFrame:
+    """One label file, keyed by `image_path`: some copies have image_id and event_name swapped."""
+    rows = read_published(path, ["image_path", *CLASSES], sep="\t", quoting=csv.QUOTE_NONE)
+    for number, name in enumerate(rows["image_path"], start=2):
+        if not name or name.startswith("/") or ".." in PurePosixPath(name).parts:
+            raise ReliefbenchError(f"{path}, row {number}: the image {quoted(name)} is outside the dataset's folder.")
+    for task, classes in CLASSES.items():
+        require_values(path, rows[task], [*classes, ""])
+    return pd.DataFrame({"id": rows["image_path"], **{task: rows[task].mask(rows[task] == "") for task in CLASSES}})
+
+
+def check_content(table: pd.DataFrame, expected: Expected, folder: Path) -> None:
+    wanted = {(split, "rows"): size for split, size in expected.sizes.items()}
+    found = {(split, "rows"): size for split, size in table["split"].value_counts().items()}
+    for split, tasks in expected.classes.items():
+        for task, sizes in tasks.items():
+            wanted |= {(split, f"rows of {task} {name}"): size for name, size in sizes.items()}
+            seen = table.loc[table["split"] == split].get(task, pd.Series()).value_counts()
+            found |= {(split, f"rows of {task} {name}"): size for name, size in seen.items()}
+    for (split, what), size in wanted.items():
+        if found.get((split, what), 0) != size:
+            raise ReliefbenchError(
+                f"{folder}: the {split} part has {found.get((split, what), 0):,} {what}, and the dataset's "
+                f"`expect` says {size:,}. This is not the release that params.yaml describes."
+            )

@@ -1,0 +1,58 @@
+"""The Open-i chest X-ray reports, labelled by their major MeSH headings."""
+
+import tarfile
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from reliefbench.datasets.prepared import Prepared
+from reliefbench.errors import ReliefbenchError
+from reliefbench.settings import Dataset
+
+FILE = "NLMCXR_reports.tgz"
+# The most frequent headings that are not anatomy.
+HEADINGS = [
+    "normal",
+    "Opacity",
+    "Cardiomegaly",
+    "Pulmonary Atelectasis",
+    "Calcinosis",
+    "Calcified Granuloma",
+    "Cicatrix",
+    "Markings",
+    "Pleural Effusion",
+    "Atherosclerosis",
+    "Airspace Disease",
+    "Catheters, Indwelling",
+    "Density",
+]
+
+
+def read(dataset: Dataset) -> Prepared:
+    path = Path(dataset.path, FILE)
+    try:
+        with tarfile.open(path) as archive:
+            files = ((member.name, archive.extractfile(member)) for member in archive if member.name.endswith(".xml"))
+            reports = {Path(name).stem: _parse(ElementTree.parse(file).getroot()) for name, file in files if file}
+    except (OSError, EOFError, tarfile.TarError, ElementTree.ParseError) as error:
+        raise ReliefbenchError(f"{path} cannot be read: {error}") from None
+    rows, counts = [], Counter[str]()
+    for name in sorted(reports, key=lambda name: (len(name), name)):
+        text, headings = reports[name]
+        if not text:
+            counts["left out: no findings and no impression"] += 1
+        elif "No Indexing" in headings:
+            counts["left out: not indexed"] += 1
+        else:
+            rows.append([name, text, *(heading in headings for heading in HEADINGS)])
+    table = pd.DataFrame(rows, columns=["id", "text", *HEADINGS]).astype(dict.fromkeys(HEADINGS, "Int8"))
+    counts["kept: repeats a text"] = table["text"].duplicated().sum()
+    return Prepared(table, dict.fromkeys(HEADINGS), dict(counts))
+
+
+def _parse(report: ElementTree.Element) -> tuple[str, set[str]]:
+    sections = (node for node in report.iter("AbstractText") if node.get("Label") in ("FINDINGS", "IMPRESSION"))
+    text = " ".join(filter(None, ((node.text or "").strip() for node in sections)))
+    return text, {(node.text or "").partition("/")[0].strip() for node in report.iter("major")}

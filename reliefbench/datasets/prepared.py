@@ -1,0 +1,44 @@
+"""What a reader returns, and the checks that readers share."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from reliefbench.errors import ReliefbenchError, first_few, quoted
+
+
+@dataclass
+class Prepared:
+    """`labels` names the label columns, each with its classes, or None if it holds numbers.
+
+    `counts` says how many rows were left out or are odd, and why. `highest` is the top value of a
+    numeric label that is not plain yes/no.
+    """
+
+    table: pd.DataFrame
+    labels: dict[str, list[str] | None]
+    counts: dict[str, int] = field(default_factory=dict)
+    highest: dict[str, int] = field(default_factory=dict)
+
+
+def read_published(path: Path, columns: Sequence[str], **options: Any) -> pd.DataFrame:
+    """A publisher's delimited file, with every cell as the text that it holds."""
+    try:
+        table = pd.read_csv(path, dtype="str", keep_default_na=False, **options)
+    except (OSError, ValueError) as error:
+        raise ReliefbenchError(f"{path} cannot be read: {error}") from None
+    if missing := [name for name in columns if name not in table]:
+        raise ReliefbenchError(f"{path} lacks the columns {first_few(missing)}. Is the dataset's reader right?")
+    return table
+
+
+def require_values(path: Path, cells: pd.Series, allowed: Collection[str], first_row: int = 2) -> None:
+    wrong = cells[~cells.isin(allowed)]
+    if len(wrong):
+        raise ReliefbenchError(
+            f"{path}, row {wrong.index[0] + first_row}, column {quoted(cells.name)}: found {quoted(wrong.iloc[0])}, "
+            f"expected {' or '.join(filter(None, allowed))} ({len(wrong):,} such rows)."
+        )

@@ -1,0 +1,1 @@
+"""Getting source files: from a mirror or a URL, whole and verified."""

@@ -1,0 +1,1 @@
+"""Features that are fitted on a training part."""

@@ -1,0 +1,129 @@
+"""Features and an estimator, built from their settings, with an optional grid search."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+
+from reliefbench import parallel
+from reliefbench.classifier import Classifier, Lesson, SettingError, build
+from reliefbench.errors import log, nearest
+from reliefbench.metrics import LABEL_METRICS, score
+from reliefbench.models.per_target import PerTarget
+from reliefbench.studies.sampling import deal_folds
+
+FEATURES = {
+    "tfidf": "reliefbench.features.text.TextFeatures",
+    "counts": "reliefbench.features.text.word_counts",
+    "frozen": "reliefbench.models.model.frozen",
+}
+ESTIMATORS = {
+    "majority": "reliefbench.models.majority.Majority",
+    "bernoulli-nb": "reliefbench.models.naive_bayes.bernoulli",
+    "multinomial-nb": "reliefbench.models.naive_bayes.multinomial",
+    "authors-nb": "reliefbench.models.naive_bayes.AuthorsNaiveBayes",
+    "gaussian-nb": "sklearn.naive_bayes.GaussianNB",
+    "svc": "reliefbench.models.svc.SharedKernelSVC",
+    "nystroem-svc": "reliefbench.models.nystroem.NystroemSVC",
+    "linear-svc": "sklearn.svm.LinearSVC",
+    "lr": "sklearn.linear_model.LogisticRegression",
+    "tuned": "reliefbench.models.tuned.Tuned",
+}
+READ_INPUTS_THEMSELVES = ("majority", "tuned")
+
+Point = dict[str, dict[str, Any]]
+
+
+def frozen(encoder: str) -> None:
+    """Frozen features were computed by an earlier stage, so there is nothing to fit."""
+
+
+class Model(Classifier):
+    """A model from the blocks that params.yaml gives it.
+
+    >>> Model({"kind": "lr"}, features={"kind": "tfidf"}).fit(texts, labels).predict(["We need water"])
+    """
+
+    def __init__(
+        self,
+        estimator: dict[str, Any],
+        features: dict[str, Any] | None = None,
+        search: dict[str, Any] | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.features = features
+        self.search = search
+
+    def check(self) -> None:
+        """Raise `SettingError` for the first setting that could not be used."""
+        for point in self._grid():
+            self._parts(point)
+
+    def _grid(self) -> list[Point]:
+        grid = self.search["grid"] if self.search else {}
+        axes = [(block, key) for block in sorted(grid) for key in sorted(grid[block])]
+        return [
+            {block: {key: v for (b, key), v in zip(axes, values, strict=True) if b == block} for block in grid}
+            for values in product(*(grid[block][key] for block, key in axes))
+        ]
+
+    def _parts(self, point: Point) -> tuple[Any, Classifier]:
+        head = build("estimator", self.estimator | point.get("estimator", {}), ESTIMATORS)
+        kind = self.estimator["kind"]
+        if not isinstance(head, Classifier):
+            if not (hasattr(head, "__sklearn_tags__") and is_classifier(head)):
+                raise SettingError("estimator.kind", f"{kind} is not a scikit-learn classifier.")
+            head = PerTarget(head)
+        features = (self.features or {}) | point.get("features", {})
+        if kind in READ_INPUTS_THEMSELVES and features:
+            raise SettingError("features", f"the estimator {kind} takes no features.")
+        if not features and (kind in ESTIMATORS or isinstance(head, PerTarget)) and kind not in READ_INPUTS_THEMSELVES:
+            raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
+        return build("features", features, FEATURES) if features else None, head
+
+    def _learn(self, lesson: Lesson) -> None:
+        point = self._search(lesson) if self.search else {}
+        self.features_, self.head_ = self._parts(point)
+        if self.features_ is not None:
+            inputs, validation = self.features_.fit_transform(lesson.inputs), lesson.validation
+            if validation:
+                validation = self.features_.transform(validation[0]), validation[1]
+            lesson = replace(lesson, inputs=inputs, validation=validation)
+        self.head_.learn(lesson, warn=False)
+        self.notes_ += self.head_.notes_
+        self.probabilities_ = self.head_.probabilities_
+
+    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        return self.head_.label(inputs if self.features_ is None else self.features_.transform(inputs))
+
+    def _search(self, lesson: Lesson) -> Point:
+        search = self.search or {}
+        metric, folds = search.get("metric") or lesson.metric, search.get("folds", 5)
+        if metric not in (known := LABEL_METRICS[lesson.task.kind]):
+            raise SettingError("search.metric", f"a {lesson.task.kind} task has no {metric}. {nearest(metric, known)}")
+        count = len(lesson.codes)
+        if search.get("shuffle", True) or lesson.groups is not None:
+            fold_of = deal_folds(count, folds, 42, lesson.groups)
+        else:
+            fold_of = np.sort(np.arange(count) % folds)
+        points = self._grid()
+        trial = partial(_cross_validate, Model(self.estimator, self.features), lesson, fold_of, metric)
+        means = np.array(parallel.spread(trial, points, heavy=count * len(points) > 100_000))
+        best = int(means.argmin() if metric == "hamming_loss" else means.argmax())
+        chosen = ", ".join(f"{key} {value}" for block in points[best].values() for key, value in block.items())
+        self.notes_.append(f"Grid search chose {chosen} ({folds}-fold {metric} {means[best]:.4f}).")
+        log.info(self.notes_[-1])
+        return points[best]
+
+
+def _cross_validate(base: Model, lesson: Lesson, fold_of: np.ndarray, metric: str, point: Point) -> float:
+    model = Model(base.estimator | point.get("estimator", {}), (base.features or {}) | point.get("features", {}))
+    figures = []
+    for fold in np.unique(fold_of):
+        held = np.flatnonzero(fold_of == fold)
+        model.learn(lesson.rows(np.flatnonzero(fold_of != fold)), warn=False)
+        figures.append(score(lesson.task, lesson.codes[held], model.label(lesson.inputs[held])[0], metric))
+    return float(np.mean(figures))

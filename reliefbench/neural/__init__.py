@@ -1,0 +1,1 @@
+"""Pretrained encoders and fine-tuning. All but `recipes` needs the extra `deep`."""
