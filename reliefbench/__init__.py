@@ -8,12 +8,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from reliefbench.classifier import Classifier
-    from reliefbench.errors import ReliefbenchError
+    from reliefbench.frame.errors import ReliefbenchError
+    from reliefbench.frame.tasks import Task
+    from reliefbench.learning.classifier import Classifier
+    from reliefbench.learning.saving import load_model, save_model
     from reliefbench.models import Model
     from reliefbench.predicting import predict, predict_file
-    from reliefbench.saving import load_model, save_model
-    from reliefbench.tasks import Task
 
 __all__ = [
     "Classifier",
@@ -28,14 +28,14 @@ __all__ = [
 
 # Imported on first use: every stage imports this package, and most need none of these.
 _HOMES = {
-    "Classifier": "classifier",
+    "Classifier": "learning.classifier",
     "Model": "models",
-    "ReliefbenchError": "errors",
-    "Task": "tasks",
-    "load_model": "saving",
+    "ReliefbenchError": "frame.errors",
+    "Task": "frame.tasks",
+    "load_model": "learning.saving",
     "predict": "predicting",
     "predict_file": "predicting",
-    "save_model": "saving",
+    "save_model": "learning.saving",
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
 
-from reliefbench.errors import ReliefbenchError
+from reliefbench.frame.errors import ReliefbenchError
 
 MAX_PIXELS = 80_000_000
 MAX_LOST_SHARE = 0.25

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.tasks import UNLABELLED, Task
+from reliefbench.frame.tasks import UNLABELLED, Task
 
 LABEL_METRICS = {
     "binary": ["precision", "recall", "f1", "accuracy"],
@@ -86,7 +86,9 @@ def label_metrics(task: Task, truth: np.ndarray, predicted: np.ndarray) -> dict[
         missed = wrong.sum() / labelled.sum()
         direct = {"accuracy": 1 - missed, "hamming_loss": missed, "subset_accuracy": 1 - wrong.any(1).mean()}
         return {
-            name: float(direct[name] if name in direct else averaged(counts, name, multiclass=task.multiclass))
+            name: float(
+                direct[name] if name in direct else averaged(counts, name, multiclass=task.multiclass)
+            )
             for name in LABEL_METRICS[task.kind]
         }
 
@@ -114,7 +116,9 @@ def _areas(actual: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     hits, alarms = ranking(actual, scores)
     areas = {"average_precision": float(np.diff(hits, prepend=0) @ (hits / (hits + alarms)) / hits[-1])}
     if alarms[-1]:
-        areas["roc_auc"] = float(np.trapezoid(np.append(0, hits), np.append(0, alarms)) / hits[-1] / alarms[-1])
+        areas["roc_auc"] = float(
+            np.trapezoid(np.append(0, hits), np.append(0, alarms)) / hits[-1] / alarms[-1]
+        )
     return areas
 
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.settings import Dataset
+from reliefbench.frame.settings import Dataset
 
 _READERS = {
     "mdrm": ("mdrm", "read"),

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.errors import ReliefbenchError, first_few
-from reliefbench.settings import Dataset
+from reliefbench.frame.errors import ReliefbenchError, first_few
+from reliefbench.frame.settings import Dataset
 
 FILES = {
     "train": "disaster_response_messages_training.csv",
@@ -51,9 +51,13 @@ def read_udacity(dataset: Dataset) -> Prepared:
     packed = read_published(path, ["id", "categories"])
     if not messages["id"].equals(packed["id"]):
         raise ReliefbenchError(f"{path} does not list the ids of disaster_messages.csv in the same order.")
-    labels = pd.DataFrame([dict(pair.rpartition("-")[::2] for pair in cell.split(";")) for cell in packed["categories"]])
+    labels = pd.DataFrame(
+        [dict(pair.rpartition("-")[::2] for pair in cell.split(";")) for cell in packed["categories"]]
+    )
     if unknown := [name for name in labels if name not in LABELS]:
-        raise ReliefbenchError(f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}.")
+        raise ReliefbenchError(
+            f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}."
+        )
     return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
 
 
@@ -69,7 +73,9 @@ def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.Data
 
 def _finish(table: pd.DataFrame) -> Prepared:
     repeat = table.groupby("source_id").cumcount()
-    table.insert(0, "id", table["source_id"].where(repeat == 0, table["source_id"] + "-" + (repeat + 1).astype("str")))
+    table.insert(
+        0, "id", table["source_id"].where(repeat == 0, table["source_id"] + "-" + (repeat + 1).astype("str"))
+    )
     labels = [name for name in LABELS if name in table]
     counts = {
         "kept, with a suffix on the id: repeats an id": (repeat > 0).sum(),

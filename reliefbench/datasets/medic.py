@@ -5,15 +5,23 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from reliefbench import paths
 from reliefbench.datasets.pictures import with_checked_images
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.settings import Dataset, Expected
+from reliefbench.frame import paths
+from reliefbench.frame.errors import ReliefbenchError, quoted
+from reliefbench.frame.settings import Dataset, Expected
 
 FILES = {"train": "MEDIC_train.tsv", "validation": "MEDIC_dev.tsv", "test": "MEDIC_test.tsv"}
 CLASSES = {
-    "disaster_types": ["earthquake", "fire", "flood", "hurricane", "landslide", "not_disaster", "other_disaster"],
+    "disaster_types": [
+        "earthquake",
+        "fire",
+        "flood",
+        "hurricane",
+        "landslide",
+        "not_disaster",
+        "other_disaster",
+    ],
     "informative": ["informative", "not_informative"],
     "humanitarian": [
         "affected_injured_or_dead_people",
@@ -34,7 +42,9 @@ def read(dataset: Dataset) -> Prepared:
     # `download` keeps the images apart from the label files; in a user's folder they lie beside them.
     root = paths.images(folder.name) if folder == paths.raw(folder.name) else folder
     if not root.is_dir():
-        raise ReliefbenchError(f"{root} is missing. Fetch the images: dvc repro --force --single-item download@{folder.name}")
+        raise ReliefbenchError(
+            f"{root} is missing. Fetch the images: dvc repro --force --single-item download@{folder.name}"
+        )
     table.insert(1, "image", f"{root.as_posix()}/" + table["id"])
     counts = {f"kept, outside that task: no {task} label": table[task].isna().sum() for task in CLASSES}
     return with_checked_images(Prepared(table, dict(CLASSES), counts), dataset.unreadable_images)
@@ -45,10 +55,14 @@ def read_labels(path: Path) -> pd.DataFrame:
     rows = read_published(path, ["image_path", *CLASSES], sep="\t", quoting=csv.QUOTE_NONE)
     for number, name in enumerate(rows["image_path"], start=2):
         if not name or name.startswith("/") or ".." in PurePosixPath(name).parts:
-            raise ReliefbenchError(f"{path}, row {number}: the image {quoted(name)} is outside the dataset's folder.")
+            raise ReliefbenchError(
+                f"{path}, row {number}: the image {quoted(name)} is outside the dataset's folder."
+            )
     for task, classes in CLASSES.items():
         require_values(path, rows[task], [*classes, ""])
-    return pd.DataFrame({"id": rows["image_path"], **{task: rows[task].mask(rows[task] == "") for task in CLASSES}})
+    return pd.DataFrame(
+        {"id": rows["image_path"], **{task: rows[task].mask(rows[task] == "") for task in CLASSES}}
+    )
 
 
 def check_content(table: pd.DataFrame, expected: Expected, folder: Path) -> None:

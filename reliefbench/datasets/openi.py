@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.errors import ReliefbenchError
-from reliefbench.settings import Dataset
+from reliefbench.frame.errors import ReliefbenchError
+from reliefbench.frame.settings import Dataset
 
 FILE = "NLMCXR_reports.tgz"
 # The most frequent headings that are not anatomy.
@@ -34,8 +34,14 @@ def read(dataset: Dataset) -> Prepared:
     path = Path(dataset.path, FILE)
     try:
         with tarfile.open(path) as archive:
-            files = ((member.name, archive.extractfile(member)) for member in archive if member.name.endswith(".xml"))
-            reports = {Path(name).stem: _parse(ElementTree.parse(file).getroot()) for name, file in files if file}
+            files = (
+                (member.name, archive.extractfile(member))
+                for member in archive
+                if member.name.endswith(".xml")
+            )
+            reports = {
+                Path(name).stem: _parse(ElementTree.parse(file).getroot()) for name, file in files if file
+            }
     except (OSError, EOFError, tarfile.TarError, ElementTree.ParseError) as error:
         raise ReliefbenchError(f"{path} cannot be read: {error}") from None
     rows, counts = [], Counter[str]()
@@ -53,6 +59,8 @@ def read(dataset: Dataset) -> Prepared:
 
 
 def _parse(report: ElementTree.Element) -> tuple[str, set[str]]:
-    sections = (node for node in report.iter("AbstractText") if node.get("Label") in ("FINDINGS", "IMPRESSION"))
+    sections = (
+        node for node in report.iter("AbstractText") if node.get("Label") in ("FINDINGS", "IMPRESSION")
+    )
     text = " ".join(filter(None, ((node.text or "").strip() for node in sections)))
     return text, {(node.text or "").partition("/")[0].strip() for node in report.iter("major")}

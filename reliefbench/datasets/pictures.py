@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from reliefbench import images, parallel
+from reliefbench import images
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.errors import SHOWN_CASES, ReliefbenchError, log
+from reliefbench.frame import parallel
+from reliefbench.frame.errors import SHOWN_CASES, ReliefbenchError, log
 
 _CHUNK = 500
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from reliefbench.errors import ReliefbenchError, first_few, quoted
+from reliefbench.frame.errors import ReliefbenchError, first_few, quoted
 
 
 @dataclass
@@ -31,7 +31,9 @@ def read_published(path: Path, columns: Sequence[str], **options: Any) -> pd.Dat
     except (OSError, ValueError) as error:
         raise ReliefbenchError(f"{path} cannot be read: {error}") from None
     if missing := [name for name in columns if name not in table]:
-        raise ReliefbenchError(f"{path} lacks the columns {first_few(missing)}. Is the dataset's reader right?")
+        raise ReliefbenchError(
+            f"{path} lacks the columns {first_few(missing)}. Is the dataset's reader right?"
+        )
     return table
 
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.errors import ReliefbenchError, first_few
+from reliefbench.frame.errors import ReliefbenchError, first_few
 
 
 def join(train: Prepared, test: Prepared) -> Prepared:
@@ -29,7 +29,9 @@ def join(train: Prepared, test: Prepared) -> Prepared:
             spelling = {one.casefold(): one for one in [*unseen, *known]}
             sides["test"][name] = sides["test"][name].str.casefold().map(spelling)
             labels[name] = [spelling[key] for key in sorted(spelling)]
-            counts[f"kept: a class of {name} that the training dataset lacks"] = (~sides["test"][name].dropna().isin(known)).sum()
+            counts[f"kept: a class of {name} that the training dataset lacks"] = (
+                ~sides["test"][name].dropna().isin(known)
+            ).sum()
     for name in sorted(train.labels.keys() ^ test.labels.keys()):
         counts[f"label left out, as only one dataset has it: {name}"] = 1
     pieces = [table.assign(id=f"{split}/" + table["id"], split=split) for split, table in sides.items()]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.settings import Dataset
+from reliefbench.frame.settings import Dataset
 
 FILE = "socialmedia-disaster-tweets-DFE.csv"
 CHOICES = ["Can't Decide", "Not Relevant", "Relevant"]
@@ -14,7 +14,9 @@ CHOICES = ["Can't Decide", "Not Relevant", "Relevant"]
 def read(dataset: Dataset) -> Prepared:
     path = Path(dataset.path, FILE)
     # Rows end in a bare CR, and a line feed belongs to a tweet.
-    rows = read_published(path, ["_unit_id", "text", "keyword", "choose_one"], encoding="latin-1", lineterminator="\r")
+    rows = read_published(
+        path, ["_unit_id", "text", "keyword", "choose_one"], encoding="latin-1", lineterminator="\r"
+    )
     require_values(path, rows["choose_one"], CHOICES)
     table = pd.DataFrame(
         {
@@ -24,4 +26,6 @@ def read(dataset: Dataset) -> Prepared:
             "choose_one": rows["choose_one"],
         }
     )
-    return Prepared(table, {"choose_one": CHOICES}, {"kept: repeats a text": table["text"].duplicated().sum()})
+    return Prepared(
+        table, {"choose_one": CHOICES}, {"kept: repeats a text": table["text"].duplicated().sum()}
+    )

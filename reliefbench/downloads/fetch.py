@@ -10,8 +10,8 @@ from urllib.parse import quote
 import requests
 from tqdm import tqdm
 
-from reliefbench.errors import ReliefbenchError, log
-from reliefbench.files import replacing, sha256, write_text
+from reliefbench.frame.errors import ReliefbenchError, log
+from reliefbench.frame.files import replacing, sha256, write_text
 
 TIMEOUT_SECONDS = (10.0, 60.0)  # to connect, and between bytes
 TRIES = 4
@@ -47,7 +47,12 @@ def fetch(target: Path, checksum: str, mirrors: Sequence[Path], urls: Sequence[s
 
 
 def find(
-    name: str, checksum: str | None, mirrors: Sequence[Path], urls: Sequence[str], scratch: Path, reserve: float = 0
+    name: str,
+    checksum: str | None,
+    mirrors: Sequence[Path],
+    urls: Sequence[str],
+    scratch: Path,
+    reserve: float = 0,
 ) -> Path:
     """A whole copy of the file: in a mirror, or else downloaded into `scratch`.
 
@@ -113,7 +118,9 @@ def _transfer(url: str, draft: Path) -> bool:
     note = draft.with_suffix(".version")
     source, _, version = (note.read_text() if note.exists() else "").partition("\n")
     start = draft.stat().st_size if draft.exists() and source == url and version else 0
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-", "If-Range": version} if start else {})
+    headers = {"Accept-Encoding": "identity"} | (
+        {"Range": f"bytes={start}-", "If-Range": version} if start else {}
+    )
     try:
         with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
             status, told = response.status_code, response.headers
@@ -142,5 +149,7 @@ def _transfer(url: str, draft: Path) -> bool:
         cause: BaseException = error
         while cause.__context__:
             cause = cause.__context__
-        raise _Failure(f"the connection failed ({cause})", passing=isinstance(error, requests.ConnectionError)) from None
+        raise _Failure(
+            f"the connection failed ({cause})", passing=isinstance(error, requests.ConnectionError)
+        ) from None
     return start > 0

@@ -11,9 +11,9 @@ from pathlib import Path, PureWindowsPath
 from tqdm import tqdm
 
 from reliefbench.downloads.fetch import find, require_space
-from reliefbench.errors import ReliefbenchError, log, quoted
-from reliefbench.files import read_json, remove, replacing, sha256, write_json
-from reliefbench.settings import Download
+from reliefbench.frame.errors import ReliefbenchError, log, quoted
+from reliefbench.frame.files import read_json, remove, replacing, sha256, write_json
+from reliefbench.frame.settings import Download
 
 LABEL_FILES = {split: f"MEDIC_{split}.tsv" for split in ("train", "dev", "test")}
 _TASKS = ("damage_severity", "informative", "humanitarian", "disaster_types")
@@ -43,7 +43,9 @@ def provide(download: Download, raw: Path, images: Path, mirrors: Sequence[Path]
     write_json(raw / "checksums.json", read_json(receipt)["sha256"])
 
 
-def _lay_out(download: Download, mirrors: Sequence[Path], scratch: Path, draft: Path) -> tuple[Path, dict[str, str]]:
+def _lay_out(
+    download: Download, mirrors: Sequence[Path], scratch: Path, draft: Path
+) -> tuple[Path, dict[str, str]]:
     """The folder that holds the label files and images, and the checksums of what it was made from."""
     ((name, checksum),) = download.files.items()
     if download.local is None:
@@ -64,7 +66,9 @@ def _lay_out(download: Download, mirrors: Sequence[Path], scratch: Path, draft: 
     except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
         if source.parent == scratch:
             source.unlink()
-        raise ReliefbenchError(f"{source} is damaged or is no .tar.gz archive ({error}). Get it again.") from None
+        raise ReliefbenchError(
+            f"{source} is damaged or is no .tar.gz archive ({error}). Get it again."
+        ) from None
     return _root(draft, source), {name: seen}
 
 
@@ -72,7 +76,9 @@ def _root(folder: Path, source: Path) -> Path:
     for candidate in [folder, *sorted(folder.glob("*/"))]:
         if all((candidate / name).is_file() for name in LABEL_FILES.values()):
             return candidate
-    raise ReliefbenchError(f"{source} holds neither {', '.join(LABEL_FILES.values())} nor MEDIC's Parquet files.")
+    raise ReliefbenchError(
+        f"{source} holds neither {', '.join(LABEL_FILES.values())} nor MEDIC's Parquet files."
+    )
 
 
 def _place(folder: Path, name: str, source: Path) -> Path:
@@ -104,8 +110,13 @@ def _unpack(archive: Path, folder: Path) -> None:
 def _from_parquet(source: Path, folder: Path) -> dict[str, str]:
     import pyarrow.parquet as pq
 
-    files = {split: sorted([*source.glob(f"{split}-*.parquet"), *source.glob(f"data/{split}-*.parquet")]) for split in LABEL_FILES}
-    require_space(folder, sum(file.stat().st_size for some in files.values() for file in some), "Unpacking MEDIC")
+    files = {
+        split: sorted([*source.glob(f"{split}-*.parquet"), *source.glob(f"data/{split}-*.parquet")])
+        for split in LABEL_FILES
+    }
+    require_space(
+        folder, sum(file.stat().st_size for some in files.values() for file in some), "Unpacking MEDIC"
+    )
     for split, some in files.items():
         if not some:
             raise ReliefbenchError(f"{source} has no {split}-*.parquet file.")
@@ -115,11 +126,15 @@ def _from_parquet(source: Path, folder: Path) -> dict[str, str]:
                 table = pq.ParquetFile(file)
                 # The integers count classes in the file's own order, which is not alphabetical.
                 features = json.loads((table.schema_arrow.metadata or {})[b"huggingface"])["info"]["features"]
-                names = {task: {None: "", -1: ""} | dict(enumerate(features[task]["names"])) for task in _TASKS}
+                names = {
+                    task: {None: "", -1: ""} | dict(enumerate(features[task]["names"])) for task in _TASKS
+                }
                 for batch in table.iter_batches(256, columns=["image", "image_path", *_TASKS]):
                     for row in batch.to_pylist():
                         _place(folder, row["image_path"], file).write_bytes(row["image"]["bytes"])
-                        lines.append("\t".join([row["image_path"], *(names[task][row[task]] for task in _TASKS)]))
+                        lines.append(
+                            "\t".join([row["image_path"], *(names[task][row[task]] for task in _TASKS)])
+                        )
             except (KeyError, TypeError, ValueError) as error:
                 raise ReliefbenchError(f"{file} is not one of MEDIC's Parquet files ({error!r}).") from None
         (folder / LABEL_FILES[split]).write_bytes("\n".join([*lines, ""]).encode())

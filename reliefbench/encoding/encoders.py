@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from reliefbench import images, parallel
+from reliefbench import images
 from reliefbench.encoding.pixels import histograms
-from reliefbench.errors import log, require_extra
-from reliefbench.files import replacing
-from reliefbench.settings import Encoder
+from reliefbench.frame import parallel
+from reliefbench.frame.errors import log, require_extra
+from reliefbench.frame.files import replacing
+from reliefbench.frame.settings import Encoder
 
 SHARD = 512
 
@@ -38,7 +39,9 @@ def encode(encoder: Encoder, inputs: Any) -> np.ndarray:
 
 
 def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.ndarray:
-    shards = {scratch / f"{start}.npy": inputs[start : start + SHARD] for start in range(0, len(inputs), SHARD)}
+    shards = {
+        scratch / f"{start}.npy": inputs[start : start + SHARD] for start in range(0, len(inputs), SHARD)
+    }
     todo = [file for file in shards if not file.exists()]
     if len(todo) < len(shards):
         log.info("Resuming: %d of %d shards are done.", len(shards) - len(todo), len(shards))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.classifier import Classifier
 from reliefbench.encoding.encoders import encode, pinned
-from reliefbench.errors import ReliefbenchError
-from reliefbench.settings import Encoder
+from reliefbench.frame.errors import ReliefbenchError
+from reliefbench.frame.settings import Encoder
+from reliefbench.learning.classifier import Classifier
 
 
 class Frozen(Classifier):
@@ -20,7 +20,9 @@ class Frozen(Classifier):
     def around(cls, encoder: dict[str, Any], fitted: Classifier) -> "Frozen":
         joined = cls(encoder, fitted)
         joined.task_, joined.probabilities_, joined.sole_classes_ = fitted.task_, fitted.probabilities_, []
-        source = [f"Weights {encoder['weights']}, revision {encoder['revision']}."] if encoder["weights"] else []
+        source = (
+            [f"Weights {encoder['weights']}, revision {encoder['revision']}."] if encoder["weights"] else []
+        )
         joined.notes_ = [*fitted.notes_, *source]
         return joined
 
@@ -28,7 +30,9 @@ class Frozen(Classifier):
     def _encoder(self) -> Encoder:
         trained_with = Encoder(**self.encoder)
         if pinned(trained_with) != trained_with:
-            raise ReliefbenchError(f"{trained_with.weights} has changed since this model was fitted on its features.")
+            raise ReliefbenchError(
+                f"{trained_with.weights} has changed since this model was fitted on its features."
+            )
         return trained_with
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -15,12 +15,14 @@ import sklearn
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from reliefbench.files import fingerprint, replacing
+from reliefbench.frame.files import fingerprint, replacing
 
 Counted = tuple[sparse.csr_array, pa.Array]
 
 
-def count_terms(texts: Any, tokens: dict[str, Any], vocabulary: dict[str, int] | None = None) -> tuple[sparse.csr_array, Sequence[str]]:
+def count_terms(
+    texts: Any, tokens: dict[str, Any], vocabulary: dict[str, int] | None = None
+) -> tuple[sparse.csr_array, Sequence[str]]:
     """Term counts as `CountVectorizer(**tokens)` gives them, and the terms if no vocabulary is given."""
     words = None
     if tokens.get("analyzer") == "char_wb":

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from reliefbench.errors import ReliefbenchError
 from reliefbench.features.corpus import Corpus, count_terms
+from reliefbench.frame.errors import ReliefbenchError
 
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
 
@@ -76,7 +76,9 @@ class TextFeatures(BaseEstimator):
 
     @property
     def _tokens(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _TOKEN_SETTINGS} | {"ngram_range": tuple(self.ngram_range)}
+        return {name: getattr(self, name) for name in _TOKEN_SETTINGS} | {
+            "ngram_range": tuple(self.ngram_range)
+        }
 
     @cached_property
     def _vocabulary(self) -> dict[str, int]:
@@ -93,7 +95,9 @@ class TextFeatures(BaseEstimator):
     def fit_transform(self, texts: Any, y: None = None) -> sparse.csr_array:
         counts, terms = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts(self._tokens)
         documents = np.bincount(counts.indices, minlength=len(terms))
-        low, high = (limit if type(limit) is int else limit * len(texts) for limit in (self.min_df, self.max_df))
+        low, high = (
+            limit if type(limit) is int else limit * len(texts) for limit in (self.min_df, self.max_df)
+        )
         kept = np.flatnonzero((documents >= max(low, 1)) & (documents <= high))
         if self.max_features and len(kept) > self.max_features:
             frequency = documents if self.binary else counts.sum(axis=0)

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from scipy import sparse
 
-from reliefbench import parallel
+from reliefbench.frame import parallel
 
 # Small enough for a block to stay in the CPU's cache between the product and the exponential.
 _SPARSE_BLOCK_BYTES = 2**19
@@ -14,7 +14,11 @@ _DENSE_BLOCK_ROWS = 256
 
 
 def single(inputs: Any) -> Any:
-    return sparse.csr_array(inputs, dtype=np.float32) if sparse.issparse(inputs) else np.asarray(inputs, np.float32)
+    return (
+        sparse.csr_array(inputs, dtype=np.float32)
+        if sparse.issparse(inputs)
+        else np.asarray(inputs, np.float32)
+    )
 
 
 def resolve_gamma(gamma: float | str, inputs: Any) -> float:
@@ -25,7 +29,10 @@ def resolve_gamma(gamma: float | str, inputs: Any) -> float:
         return 1 / inputs.shape[1]
     cells = inputs.shape[0] * inputs.shape[1]
     values = inputs.data if sparse.issparse(inputs) else inputs.ravel()
-    variance = np.einsum("i,i", values, values, dtype=np.float64) / cells - (values.sum(dtype=np.float64) / cells) ** 2
+    variance = (
+        np.einsum("i,i", values, values, dtype=np.float64) / cells
+        - (values.sum(dtype=np.float64) / cells) ** 2
+    )
     return float(1 / (inputs.shape[1] * variance)) if variance > 0 else 1.0
 
 

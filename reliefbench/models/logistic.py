@@ -27,7 +27,9 @@ def fit_logistic(matrix: Any, signs: np.ndarray, cost: float) -> tuple[np.ndarra
 
 
 @njit(nogil=True, cache=True)
-def _one_pass(rows: Any, signs: np.ndarray, cost: float, order: np.ndarray, duals: np.ndarray, weights: np.ndarray) -> None:
+def _one_pass(
+    rows: Any, signs: np.ndarray, cost: float, order: np.ndarray, duals: np.ndarray, weights: np.ndarray
+) -> None:
     values, terms, starts = rows
     labels, bias = signs.shape[1], weights[-1]
     margins, steps = np.empty(labels, np.float32), np.empty(labels, np.float32)

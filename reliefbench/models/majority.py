@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.classifier import Classifier, Lesson
+from reliefbench.learning.classifier import Classifier, Lesson
 
 
 class Majority(Classifier):

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson, SettingError, build
-from reliefbench.errors import log, nearest
+from reliefbench.frame import parallel
+from reliefbench.frame.errors import log, nearest
+from reliefbench.learning.classifier import Classifier, Lesson, SettingError, build
 from reliefbench.metrics import LABEL_METRICS, score
 from reliefbench.models.per_target import PerTarget
 from reliefbench.studies.sampling import deal_folds
@@ -62,11 +62,19 @@ class Model(Classifier):
         for point in self._grid():
             self._parts(point)
 
+    @property
+    def counts_terms(self) -> bool:
+        """Whether it can read a `Corpus`, in which texts are counted once for all fits."""
+        return self.estimator["kind"] == "tuned" or (self.features or {}).get("kind") in ("tfidf", "counts")
+
     def _grid(self) -> list[Point]:
         grid = self.search["grid"] if self.search else {}
         axes = [(block, key) for block in sorted(grid) for key in sorted(grid[block])]
         return [
-            {block: {key: v for (b, key), v in zip(axes, values, strict=True) if b == block} for block in grid}
+            {
+                block: {key: v for (b, key), v in zip(axes, values, strict=True) if b == block}
+                for block in grid
+            }
             for values in product(*(grid[block][key] for block, key in axes))
         ]
 
@@ -80,7 +88,11 @@ class Model(Classifier):
         features = (self.features or {}) | point.get("features", {})
         if kind in READ_INPUTS_THEMSELVES and features:
             raise SettingError("features", f"the estimator {kind} takes no features.")
-        if not features and (kind in ESTIMATORS or isinstance(head, PerTarget)) and kind not in READ_INPUTS_THEMSELVES:
+        if (
+            not features
+            and (kind in ESTIMATORS or isinstance(head, PerTarget))
+            and kind not in READ_INPUTS_THEMSELVES
+        ):
             raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
         return build("features", features, FEATURES) if features else None, head
 
@@ -103,7 +115,9 @@ class Model(Classifier):
         search = self.search or {}
         metric, folds = search.get("metric") or lesson.metric, search.get("folds", 5)
         if metric not in (known := LABEL_METRICS[lesson.task.kind]):
-            raise SettingError("search.metric", f"a {lesson.task.kind} task has no {metric}. {nearest(metric, known)}")
+            raise SettingError(
+                "search.metric", f"a {lesson.task.kind} task has no {metric}. {nearest(metric, known)}"
+            )
         count = len(lesson.codes)
         if search.get("shuffle", True) or lesson.groups is not None:
             fold_of = deal_folds(count, folds, 42, lesson.groups)
@@ -113,14 +127,18 @@ class Model(Classifier):
         trial = partial(_cross_validate, Model(self.estimator, self.features), lesson, fold_of, metric)
         means = np.array(parallel.spread(trial, points, heavy=count * len(points) > 100_000))
         best = int(means.argmin() if metric == "hamming_loss" else means.argmax())
-        chosen = ", ".join(f"{key} {value}" for block in points[best].values() for key, value in block.items())
+        chosen = ", ".join(
+            f"{key} {value}" for block in points[best].values() for key, value in block.items()
+        )
         self.notes_.append(f"Grid search chose {chosen} ({folds}-fold {metric} {means[best]:.4f}).")
         log.info(self.notes_[-1])
         return points[best]
 
 
 def _cross_validate(base: Model, lesson: Lesson, fold_of: np.ndarray, metric: str, point: Point) -> float:
-    model = Model(base.estimator | point.get("estimator", {}), (base.features or {}) | point.get("features", {}))
+    model = Model(
+        base.estimator | point.get("estimator", {}), (base.features or {}) | point.get("features", {})
+    )
     figures = []
     for fold in np.unique(fold_of):
         held = np.flatnonzero(fold_of == fold)

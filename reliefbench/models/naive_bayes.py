@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit, softmax
 from sklearn.utils._param_validation import Interval
 
-from reliefbench.classifier import Classifier, Lesson, SettingError
+from reliefbench.learning.classifier import Classifier, Lesson, SettingError
 
 
 class NaiveBayes(Classifier):
@@ -30,7 +30,9 @@ class NaiveBayes(Classifier):
     def _learn(self, lesson: Lesson) -> None:
         task, terms = lesson.task, self._terms(lesson.inputs)
         if terms.min() < 0:
-            raise SettingError("estimator.kind", "multinomial-nb cannot take negative features. Use gaussian-nb.")
+            raise SettingError(
+                "estimator.kind", "multinomial-nb cannot take negative features. Use gaussian-nb."
+            )
         weights, bias = self._likelihoods(terms, task.indicators(lesson.codes))
         if not task.multiclass:
             against = self._likelihoods(terms, lesson.codes == 0)

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 from sklearn.utils._param_validation import Interval, StrOptions
 from threadpoolctl import threadpool_limits
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson
+from reliefbench.frame import parallel
+from reliefbench.learning.classifier import Classifier, Lesson
 from reliefbench.models.kernel import Kernel, resolve_gamma, single
 from reliefbench.models.svc import POSITIVE
 
@@ -31,7 +31,9 @@ class NystroemSVC(Classifier):
         "seed": ["random_state"],
     }
 
-    def __init__(self, C: float = 1.0, gamma: float | str = "scale", landmarks: int = 2000, seed: int = 42) -> None:
+    def __init__(
+        self, C: float = 1.0, gamma: float | str = "scale", landmarks: int = 2000, seed: int = 42
+    ) -> None:
         self.C = C
         self.gamma = gamma
         self.landmarks = landmarks
@@ -40,9 +42,13 @@ class NystroemSVC(Classifier):
     def _learn(self, lesson: Lesson) -> None:
         points, task = single(lesson.inputs), lesson.task
         self.gamma_ = resolve_gamma(self.gamma, lesson.inputs)
-        self.landmarks_ = points[np.random.RandomState(self.seed).permutation(len(lesson.codes))[: self.landmarks]]
+        self.landmarks_ = points[
+            np.random.RandomState(self.seed).permutation(len(lesson.codes))[: self.landmarks]
+        ]
         kernel = Kernel(self.landmarks_, self.gamma_)
-        signs = (np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)).astype(np.float32)
+        signs = (np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)).astype(
+            np.float32
+        )
         with threadpool_limits(1):
             values, vectors = np.linalg.eigh(kernel.against(self.landmarks_).astype(np.float64))
             kept = values > 1e-4
@@ -57,11 +63,16 @@ class NystroemSVC(Classifier):
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         with threadpool_limits(1):
-            margins = Kernel(self.landmarks_, self.gamma_).times(single(inputs), self.coefficients_) + self.intercepts_
+            margins = (
+                Kernel(self.landmarks_, self.gamma_).times(single(inputs), self.coefficients_)
+                + self.intercepts_
+            )
         return self.task_.decide(margins, 0), margins
 
 
-def _descend(matrix: np.ndarray, whitening: np.ndarray, signs: np.ndarray, cost: float) -> tuple[np.ndarray, np.ndarray]:
+def _descend(
+    matrix: np.ndarray, whitening: np.ndarray, signs: np.ndarray, cost: float
+) -> tuple[np.ndarray, np.ndarray]:
     shape = whitening.shape[1] + 1, signs.shape[1]
     blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(matrix), _BLOCK_ROWS)]
     bias_scale = 0.1  # brings the bias's curvature near that of the weights

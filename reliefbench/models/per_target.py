@@ -12,10 +12,10 @@ from sklearn.base import clone
 from sklearn.utils import get_tags
 from threadpoolctl import ThreadpoolController
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson
-from reliefbench.errors import ReliefbenchError
-from reliefbench.tasks import UNLABELLED
+from reliefbench.frame import parallel
+from reliefbench.frame.errors import ReliefbenchError
+from reliefbench.frame.tasks import UNLABELLED
+from reliefbench.learning.classifier import Classifier, Lesson
 
 SEED = 42
 # liblinear and libsvm keep their random state in a global, so two fits in one process must take turns.
@@ -34,9 +34,13 @@ class PerTarget(Classifier):
 
     def _learn(self, lesson: Lesson) -> None:
         estimator = clone(self._estimator)
-        unseeded = [k for k, value in estimator.get_params().items() if k.endswith("random_state") and value is None]
+        unseeded = [
+            k for k, value in estimator.get_params().items() if k.endswith("random_state") and value is None
+        ]
         estimator.set_params(**dict.fromkeys(unseeded, SEED))
-        self.probabilities_ = hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function")
+        self.probabilities_ = hasattr(estimator, "predict_proba") or not hasattr(
+            estimator, "decision_function"
+        )
         self.positions_ = [i for i in range(len(lesson.task.targets)) if i not in dict(self.sole_classes_)]
         columns = [lesson.codes[:, i] for i in self.positions_]
         heavy = lesson.inputs.size * len(columns) > 5_000_000
@@ -90,7 +94,9 @@ class Gaussian:
 
     def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         inputs = _dense(inputs)
-        distances = [((inputs - m) ** 2 / v).sum(axis=1) for m, v in zip(self.means, self.variances, strict=True)]
+        distances = [
+            ((inputs - m) ** 2 / v).sum(axis=1) for m, v in zip(self.means, self.variances, strict=True)
+        ]
         joint = np.log(self.priors) - (np.log(self.variances).sum(axis=1) + np.column_stack(distances)) / 2
         return self.classes[joint.argmax(axis=1)], softmax(joint, axis=1)
 

@@ -10,12 +10,12 @@ import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
 from threadpoolctl import threadpool_limits
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson
-from reliefbench.errors import ReliefbenchError, log
+from reliefbench.frame import parallel
+from reliefbench.frame.errors import ReliefbenchError, log
+from reliefbench.frame.tasks import UNLABELLED
+from reliefbench.learning.classifier import Classifier, Lesson
 from reliefbench.models import smo
 from reliefbench.models.kernel import Kernel, resolve_gamma, single
-from reliefbench.tasks import UNLABELLED
 
 MAX_EXAMPLES = 100_000
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -82,7 +82,9 @@ class SharedKernelSVC(Classifier):
             for first, second in combinations(classes.tolist(), 2):
                 members = np.flatnonzero((codes == first) | (codes == second))
                 self.pairs_.append([position, first, second])
-                problems.append(_Problem(members, np.where(codes[members] == second, 1, -1), costs[codes[members]]))
+                problems.append(
+                    _Problem(members, np.where(codes[members] == second, 1, -1), costs[codes[members]])
+                )
 
         stored = 4 * len(lesson.codes) ** 2 <= self.memory_gb * 1e9
         if not stored:
@@ -108,7 +110,10 @@ class SharedKernelSVC(Classifier):
         if not self.pairs_:
             return task.decide(scores, 0), scores
         with threadpool_limits(1):
-            margins = Kernel(self.support_, self.gamma_).times(single(inputs), self.coefficients_) + self.intercepts_
+            margins = (
+                Kernel(self.support_, self.gamma_).times(single(inputs), self.coefficients_)
+                + self.intercepts_
+            )
         if not task.multiclass:
             scores[:, [position for position, _, _ in self.pairs_]] = margins
             return task.decide(scores, 0), scores

@@ -10,17 +10,17 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils._param_validation import Interval
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson
 from reliefbench.features.corpus import Corpus
 from reliefbench.features.text import TextFeatures, word_counts
+from reliefbench.frame import parallel
+from reliefbench.frame.tasks import Task
+from reliefbench.learning.classifier import Classifier, Lesson
+from reliefbench.learning.thresholds import best_threshold
 from reliefbench.metrics import score
 from reliefbench.models.logistic import fit_logistic
 from reliefbench.models.per_target import PerTarget
 from reliefbench.models.svc import POSITIVE
 from reliefbench.studies.sampling import deal_folds
-from reliefbench.tasks import Task
-from reliefbench.thresholds import best_threshold
 
 SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
 
@@ -40,7 +40,9 @@ class Tuned(Classifier):
         "folds": [Interval(Integral, 2, None, closed="left")],
     }
 
-    def __init__(self, smooth_C: float = 4.0, selective_C: float = 0.5, longest_phrase: int = 1, folds: int = 3) -> None:
+    def __init__(
+        self, smooth_C: float = 4.0, selective_C: float = 0.5, longest_phrase: int = 1, folds: int = 3
+    ) -> None:
         self.smooth_C = smooth_C
         self.selective_C = selective_C
         self.longest_phrase = longest_phrase
@@ -66,7 +68,11 @@ class Tuned(Classifier):
         def trial(share: float) -> tuple[float, float, float]:
             mixed = _mix(lesson.task, opinions, share)
             threshold = best_threshold(lesson.task, truth, mixed, lesson.metric)
-            return score(lesson.task, truth, lesson.task.decide(mixed, threshold), lesson.metric), share, threshold
+            return (
+                score(lesson.task, truth, lesson.task.decide(mixed, threshold), lesson.metric),
+                share,
+                threshold,
+            )
 
         _, self.share_, self.threshold_ = max(map(trial, SHARES), key=lambda result: result[0])
         cut = "" if lesson.task.multiclass else f", threshold {self.threshold_}"
@@ -80,7 +86,9 @@ class Tuned(Classifier):
         task = lesson.task
         signs = np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)
         flat = Lesson(Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1")
-        selective = PerTarget(LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3))
+        selective = PerTarget(
+            LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
+        )
         shares = np.array_split(signs, min(parallel.cores(), signs.shape[1]), axis=1)
         fits = parallel.in_threads(lambda some: fit_logistic(views[0], some, self.smooth_C), shares)
         weights, bias = (np.hstack(parts) for parts in zip(*fits, strict=True))
@@ -93,7 +101,9 @@ class Tuned(Classifier):
         opinions = np.empty((2, len(fold_of), len(lesson.task.columns)))
         for fold in range(self.folds):
             kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-            members = self._fit_members((views[0][kept], views[1][kept]), replace(lesson, codes=lesson.codes[kept]))
+            members = self._fit_members(
+                (views[0][kept], views[1][kept]), replace(lesson, codes=lesson.codes[kept])
+            )
             opinions[:, held] = _opinions(members, (views[0][held], views[1][held]))
         return opinions
 

@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image
 from tokenizers import Tokenizer
 
-from reliefbench import images, parallel
+from reliefbench import images
+from reliefbench.frame import parallel
 
 Batch = dict[str, np.ndarray]
 _WORD = re.compile(r"\w+|[^\w\s]")
@@ -35,7 +36,9 @@ class Texts:
     @classmethod
     def by_words(cls, texts: Sequence[str], words: list[str], max_tokens: int) -> "Texts":
         known = {word: number for number, word in enumerate(words, start=_UNKNOWN + 1)}
-        ids = [[known.get(word, _UNKNOWN) for word in _WORD.findall(text.lower())[:max_tokens]] for text in texts]
+        ids = [
+            [known.get(word, _UNKNOWN) for word in _WORD.findall(text.lower())[:max_tokens]] for text in texts
+        ]
         return cls([one or [_UNKNOWN] for one in ids], _PADDING)
 
     def batch(self, rows: np.ndarray, seed: Sequence[int] | None = None) -> Batch:

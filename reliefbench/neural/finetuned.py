@@ -9,12 +9,12 @@ import safetensors.torch
 import torch
 from scipy.special import expit, softmax
 
-from reliefbench import parallel
-from reliefbench.classifier import Classifier, Lesson, SettingError
+from reliefbench.frame import parallel
+from reliefbench.frame.tasks import UNLABELLED, Task
+from reliefbench.learning.classifier import Classifier, Lesson, SettingError
+from reliefbench.learning.thresholds import best_threshold
 from reliefbench.neural import loop, networks, pretrained
 from reliefbench.neural.recipes import Network, Training
-from reliefbench.tasks import UNLABELLED, Task
-from reliefbench.thresholds import best_threshold
 
 
 class FineTuned(Classifier):
@@ -35,7 +35,10 @@ class FineTuned(Classifier):
         task = self.task_
         if Network(**self.network).shared:
             return [(task, slice(None))]
-        return [(Task(task.kind, [t], task.classes, task.input), slice(i, i + 1)) for i, t in enumerate(task.targets)]
+        return [
+            (Task(task.kind, [t], task.classes, task.input), slice(i, i + 1))
+            for i, t in enumerate(task.targets)
+        ]
 
     def _learn(self, lesson: Lesson) -> None:
         network, recipe = Network(**self.network), Training(**self.training or {})
@@ -43,9 +46,13 @@ class FineTuned(Classifier):
         self.network_, self.precision_ = network.model_dump(), recipe.precision
         for key, value in (("keep", "best"), ("schedule", "plateau"), ("threshold", "validation")):
             if getattr(recipe, key) == value and not lesson.validation:
-                raise SettingError(f"training.{key}", f"{value} needs a validation part, and the study has none.")
+                raise SettingError(
+                    f"training.{key}", f"{value} needs a validation part, and the study has none."
+                )
         torch.set_num_threads(parallel.cores())
-        folder, self.revision_ = pretrained.locate(network.weights, network.revision) if network.weights else (None, "")
+        folder, self.revision_ = (
+            pretrained.locate(network.weights, network.revision) if network.weights else (None, "")
+        )
         self.blueprint_ = networks.blueprint_of(network, folder, lesson.inputs)
         given = [(lesson.inputs, lesson.codes), *([lesson.validation] if lesson.validation else [])]
         fed = [(networks.feed(network, self.blueprint_, inputs), codes) for inputs, codes in given]
@@ -57,13 +64,19 @@ class FineTuned(Classifier):
             train, *validation = (_labelled(data, codes[:, targets]) for data, codes in fed)
             torch.manual_seed(recipe.seed)
             body = networks.body_of(network, self.blueprint_, folder if network.pretrained else None)
-            module = networks.with_head(body, train.data, len(task.columns), 0.1 if network.dropout is None else network.dropout)
+            module = networks.with_head(
+                body, train.data, len(task.columns), 0.1 if network.dropout is None else network.dropout
+            )
             module.head.bias.data.copy_(torch.from_numpy(_prior_logits(task, train.codes)))
             checkpoint = self._checkpoints and self._checkpoints / f"{self.revision_}-{number}.pt"
             watched = validation[0] if validation and len(validation[0].rows) else None
             losses = loop.train(module, task, train, watched, recipe, checkpoint)
-            self.losses_ += [{"network": "all" if network.shared else task.targets[0]} | point for point in losses]
-            tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in module.state_dict().items()}
+            self.losses_ += [
+                {"network": "all" if network.shared else task.targets[0]} | point for point in losses
+            ]
+            tensors = {
+                name: tensor.cpu().contiguous().clone() for name, tensor in module.state_dict().items()
+            }
             self.weights_.append(safetensors.torch.save(tensors))
 
         self.threshold_ = 0.5
@@ -83,7 +96,9 @@ class FineTuned(Classifier):
         for weights in self.weights_:
             tensors = safetensors.torch.load(weights)
             outputs, width = tensors["head.weight"].shape
-            module = networks.Headed(networks.body_of(Network(**self.network_), self.blueprint_), width, outputs, 0)
+            module = networks.Headed(
+                networks.body_of(Network(**self.network_), self.blueprint_), width, outputs, 0
+            )
             module.load_state_dict(tensors)
             modules.append(module.to(pretrained.device()))
         return modules

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from reliefbench import parallel
+from reliefbench.frame import parallel
+from reliefbench.frame.settings import Encoder
 from reliefbench.neural import networks, pretrained
 from reliefbench.neural.recipes import Network
-from reliefbench.settings import Encoder
 
 
 @lru_cache(maxsize=1)

@@ -13,13 +13,13 @@ from torch import nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from reliefbench.errors import ReliefbenchError, log
-from reliefbench.files import replacing
+from reliefbench.frame.errors import ReliefbenchError, log
+from reliefbench.frame.files import replacing
+from reliefbench.frame.tasks import UNLABELLED, Task
 from reliefbench.neural import pretrained
 from reliefbench.neural.batches import Pictures, Texts, ahead, shuffled
 from reliefbench.neural.networks import outputs_of
 from reliefbench.neural.recipes import Training
-from reliefbench.tasks import UNLABELLED, Task
 
 CHECKPOINT_SECONDS = 120.0
 _LOGGED_POINTS = 200
@@ -46,7 +46,12 @@ def loss_of(task: Task, logits: torch.Tensor, codes: np.ndarray) -> torch.Tensor
 
 
 def train(
-    module: nn.Module, task: Task, part: Part, validation: Part | None, recipe: Training, checkpoint: Path | None
+    module: nn.Module,
+    task: Task,
+    part: Part,
+    validation: Part | None,
+    recipe: Training,
+    checkpoint: Path | None,
 ) -> list[dict[str, Any]]:
     """Train in place, from the checkpoint if there is one, and return the losses on the way.
 
@@ -92,8 +97,13 @@ def train(
                 bar.update()
                 if validation and state["step"] % per_epoch == 0:
                     _review(module, task, validation, recipe, state)
-                if checkpoint and (state["step"] == total or time.monotonic() - saved_at >= CHECKPOINT_SECONDS):
-                    _save(checkpoint, {"module": module.state_dict(), "optimiser": optimiser.state_dict(), "state": state})
+                if checkpoint and (
+                    state["step"] == total or time.monotonic() - saved_at >= CHECKPOINT_SECONDS
+                ):
+                    _save(
+                        checkpoint,
+                        {"module": module.state_dict(), "optimiser": optimiser.state_dict(), "state": state},
+                    )
                     saved_at = time.monotonic()
     if state["best"] is not None:
         module.load_state_dict(state["best"])
@@ -130,5 +140,7 @@ def _history(state: dict[str, Any], per_epoch: int) -> list[dict[str, Any]]:
     losses = state["losses"]
     spans = np.array_split(np.arange(len(losses)), min(len(losses), _LOGGED_POINTS))
     points = [("train", int(span[-1]) + 1, float(np.mean(np.take(losses, span)))) for span in spans]
-    points += [("validation", per_epoch * epoch, loss) for epoch, (loss, _) in enumerate(state["validation"], 1)]
+    points += [
+        ("validation", per_epoch * epoch, loss) for epoch, (loss, _) in enumerate(state["validation"], 1)
+    ]
     return [{"part": part, "step": step, "loss": round(loss, 5)} for part, step, loss in points]

@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from reliefbench.errors import ReliefbenchError
+from reliefbench.frame.errors import ReliefbenchError
 from reliefbench.neural import pretrained
 from reliefbench.neural.batches import Pictures, Texts, ahead, frequent_words, in_order
 from reliefbench.neural.recipes import Network
@@ -26,13 +26,21 @@ def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blue
     for unneeded in ("_name_or_path", "id2label", "label2id", "dtype"):
         config.pop(unneeded, None)
     if network.dropout is not None:
-        config |= {key: network.dropout for key, value in config.items() if "dropout" in key and type(value) is float}
+        config |= {
+            key: network.dropout for key, value in config.items() if "dropout" in key and type(value) is float
+        }
     if network.kind == "image":
         return {"config": config, "colours": pretrained.colour_statistics(folder)}
     tokenizer = pretrained.load(AutoTokenizer, folder)
-    if network.max_tokens > (limit := min(tokenizer.model_max_length, config.get("max_position_embeddings", 10**9))):
+    if network.max_tokens > (
+        limit := min(tokenizer.model_max_length, config.get("max_position_embeddings", 10**9))
+    ):
         raise ReliefbenchError(f"{network.weights} reads at most {limit} tokens. Lower max_tokens.")
-    return {"config": config, "tokenizer": tokenizer.backend_tokenizer.to_str(), "padding": tokenizer.pad_token_id or 0}
+    return {
+        "config": config,
+        "tokenizer": tokenizer.backend_tokenizer.to_str(),
+        "padding": tokenizer.pad_token_id or 0,
+    }
 
 
 def feed(network: Network, blueprint: Blueprint, inputs: Any) -> Texts | Pictures:
@@ -60,7 +68,9 @@ def with_head(body: nn.Module, data: Texts | Pictures, outputs: int, dropout: fl
     return Headed(body, width, outputs, dropout).to(pretrained.device())
 
 
-def outputs_of(module: nn.Module, data: Texts | Pictures, precision: str, rows: np.ndarray | None = None) -> np.ndarray:
+def outputs_of(
+    module: nn.Module, data: Texts | Pictures, precision: str, rows: np.ndarray | None = None
+) -> np.ndarray:
     rows = np.arange(len(data.lengths)) if rows is None else rows
     batches = in_order(data.lengths[rows], _SCORING_BATCH)
     module.eval()
@@ -100,7 +110,9 @@ class _Backbone(nn.Module):
     def forward(self, pixel_values: torch.Tensor) -> torch.Tensor:
         output = self.model(pixel_values=pixel_values)
         # ViT's pooler is a layer that its classification checkpoints hold no weights for.
-        if getattr(output, "pooler_output", None) is None or hasattr(getattr(self.model, "pooler", None), "dense"):
+        if getattr(output, "pooler_output", None) is None or hasattr(
+            getattr(self.model, "pooler", None), "dense"
+        ):
             states = output.last_hidden_state
             return states[:, 0] if states.ndim == 3 else states.mean(dim=(2, 3))
         return output.pooler_output.flatten(1)

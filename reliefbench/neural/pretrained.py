@@ -10,13 +10,21 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 
-from reliefbench.errors import ReliefbenchError
-from reliefbench.files import fingerprint
+from reliefbench.frame.errors import ReliefbenchError
+from reliefbench.frame.files import fingerprint
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
-_SMALL_FILES = ["config.json", "*_config.json", "tokenizer.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model"]
+_SMALL_FILES = [
+    "config.json",
+    "*_config.json",
+    "tokenizer.json",
+    "special_tokens_map.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+]
 _IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
 
 
@@ -26,7 +34,9 @@ def locate(weights: str, revision: str | None = None) -> tuple[Path, str]:
         return folder, fingerprint(None, *sorted(file for file in folder.iterdir() if file.is_file()))
     try:
         for pattern in ("model*.safetensors*", "pytorch_model*.bin*"):
-            folder = Path(snapshot_download(weights, revision=revision, allow_patterns=[*_SMALL_FILES, pattern]))
+            folder = Path(
+                snapshot_download(weights, revision=revision, allow_patterns=[*_SMALL_FILES, pattern])
+            )
             if any(folder.glob(pattern)):
                 break
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
@@ -42,7 +52,9 @@ def load(loader: Any, folder: Path, **options: Any) -> Any:
     try:
         return loader.from_pretrained(folder, **options)
     except (OSError, ValueError) as error:
-        raise ReliefbenchError(f"{folder} does not hold a model that transformers can load: {error}") from None
+        raise ReliefbenchError(
+            f"{folder} does not hold a model that transformers can load: {error}"
+        ) from None
 
 
 def colour_statistics(folder: Path) -> list[list[float]]:

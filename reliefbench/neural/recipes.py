@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from reliefbench.settings import Seed, Settings
+from reliefbench.frame.params import Params, validated
+from reliefbench.frame.settings import Seed, Settings
 
 Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(gt=0)]
@@ -43,3 +44,10 @@ class Training(Settings):
     precision: Literal["auto", "float32"] = "auto"
     seed: Seed = 42
     paper_epochs: Count | None = None
+
+
+def check_networks(params: Params) -> None:
+    for key, settings in params.all_models():
+        if settings.network is not None:
+            validated(Network, settings.network, f"{key}.network")
+            validated(Training, settings.training or {}, f"{key}.training")

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from reliefbench.errors import ReliefbenchError, nearest, quoted
-from reliefbench.settings import Derived, Study
-from reliefbench.tasks import Task
+from reliefbench.frame.errors import ReliefbenchError, nearest, quoted
+from reliefbench.frame.settings import Derived, Study
+from reliefbench.frame.tasks import Task
 
 Counts = dict[str, int]
 
@@ -93,7 +93,9 @@ def _relabelled(table: pd.DataFrame, name: str, rule: Derived) -> Counts:
 def _require_columns(key: str, names: Iterable[str], known: Iterable[str]) -> None:
     for name in names:
         if name not in known:
-            raise StudyError(f"{key}: the dataset has no such column as {quoted(name)}. {nearest(name, known)}")
+            raise StudyError(
+                f"{key}: the dataset has no such column as {quoted(name)}. {nearest(name, known)}"
+            )
 
 
 def _require_values(table: pd.DataFrame, key: str, columns: list[str], values: list[int | str]) -> None:

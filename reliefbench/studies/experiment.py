@@ -1,12 +1,12 @@
 """A study once it is split: its task, its examples and their parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from reliefbench.tasks import Task
+from reliefbench.frame.tasks import Task
 
 MAIN = "main"
 PARTS = ("train", "validation", "test")
@@ -19,6 +19,7 @@ class Experiment:
     metric: str
     examples: pd.DataFrame
     splits: pd.DataFrame
+    counts: dict[str, int] = field(default_factory=dict)  # of the rows left out or changed, by reason
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -62,3 +63,8 @@ class Experiment:
                 piece = self.examples[["id"]].iloc[rows]
                 pieces.append(piece.assign(partition=partition, part=part, row=rows, section=section))
         return pd.concat(pieces, ignore_index=True)
+
+    def aligned(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table keyed as `scored` is, in its order. A row that the table lacks is empty."""
+        keys = self.scored[KEYS]
+        return table if table[KEYS].equals(keys) else keys.merge(table, how="left", on=KEYS)

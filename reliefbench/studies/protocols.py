@@ -3,16 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from reliefbench.errors import first_few
-from reliefbench.settings import Balance, Protocol
-from reliefbench.studies.examples import StudyError
-from reliefbench.studies.experiment import MAIN, PARTS
+from reliefbench.frame.errors import first_few
+from reliefbench.frame.settings import Balance, Protocol, Study
+from reliefbench.frame.tasks import Task
+from reliefbench.studies.examples import StudyError, select_examples
+from reliefbench.studies.experiment import MAIN, PARTS, Experiment
 from reliefbench.studies.sampling import deal_folds, hold_out, portion
-from reliefbench.tasks import Task
 
 # A partition is an array of these, one for each example.
 TRAIN, VALIDATION, TEST, ABSENT = range(4)
 NO_GROUP = "(no group)"
+
+
+def experiment_of(table: pd.DataFrame, labels: dict[str, list[str] | None], study: Study) -> Experiment:
+    examples, task, counts = select_examples(table, labels, study)
+    examples, splits = assign(examples, task, study.protocol)
+    if thinned := len(examples) - int((splits["partition"] == MAIN).sum()):
+        counts["left out of main: a negative beyond the balance"] = thinned
+    return Experiment(task, study.metric, examples, splits, counts)
 
 
 def assign(examples: pd.DataFrame, task: Task, protocol: Protocol) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,0 +1,1 @@
+"""Which differences between two revisions, or two models, are more than noise."""

@@ -1,0 +1,121 @@
+"""A user's own table: one file, or a folder of files with the same columns."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from reliefbench.datasets.pictures import with_checked_images
+from reliefbench.datasets.prepared import Prepared
+from reliefbench.datasets.user_labels import form_of, read_labels
+from reliefbench.frame.errors import ReliefbenchError, quoted
+from reliefbench.frame.settings import Columns, Dataset
+from reliefbench.tables.cells import folded, tidy
+from reliefbench.tables.columns import Column, read_columns
+from reliefbench.tables.formats import SUFFIXES, Source
+from reliefbench.tables.reading import Table
+
+MAX_BYTES = 2 * 10**9
+_PARTS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev", "eval"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+def read(dataset: Dataset) -> Prepared:
+    assert dataset.columns
+    columns = dataset.columns.model_copy(update={"form": dataset.columns.form})  # stated, so never guessed
+    return read_files([Path(dataset.path)], columns, dataset.unreadable_images)[0]
+
+
+def read_files(
+    places: Sequence[Path], settings: Columns, unreadable: str = "stop"
+) -> tuple[Prepared, Columns]:
+    """The files as one table, and the settings with the labels' form, which is found if they do not state it."""
+    given = settings.text or settings.image or ""
+    roles = {role: name for role in ("id", "split", "group", "date") if (name := getattr(settings, role))}
+    wanted = [given, *roles.values(), *(settings.labels or ())]
+    if twice := [name for name in settings.labels or () if list(map(folded, wanted)).count(folded(name)) > 1]:
+        raise ReliefbenchError(
+            f"The column {quoted(twice[0])} is named twice. A label column can have no other use."
+        )
+    tables = [Table(Source(file, settings.encoding, settings.sheet), wanted) for file in _files(places)]
+    if (labels := settings.labels) is None:  # every other column
+        roles = ({"id": "id"} if tables[0].has("id") else {}) | roles
+        used = set(map(folded, ["", given, *roles.values()]))
+        labels = [tidy(name) for name in tables[0].header if folded(name) not in used]
+    if not labels:
+        raise ReliefbenchError(f"{tables[0].source} has no label column.")
+    columns = read_columns(tables, [given, *roles.values(), *labels])
+
+    there = (columns[given].cells.str.strip() != "").to_numpy()
+    columns[given].refuse(pd.Series(~there & ~there.any()), "as in every row. Is it the right column?")
+    numbers = pd.Series(range(1, len(there) + 1), columns[given].cells.index).astype("str")[there]
+    columns = {name: Column(name, column.cells[there]) for name, column in columns.items()}
+    if "form" not in settings.model_fields_set:
+        listed = "separator" in settings.model_fields_set
+        settings = settings.model_copy(
+            update={"form": "lists"} if listed else form_of([columns[name] for name in labels])
+        )
+    targets = read_labels([columns[name] for name in labels], settings)
+
+    table = pd.DataFrame(
+        {"id": numbers} | _inputs(columns[given], settings) | _roles(roles, columns, settings)
+    )
+    labelled = targets.table.notna().any(axis=1)
+    table = pd.concat([table, targets.table], axis=1)[labelled].reset_index(drop=True)
+    left_out = {
+        f"left out: no {'text' if settings.text else 'image'}": (~there).sum(),
+        "left out: no label": (~labelled).sum(),
+    }
+    prepared = replace(targets, table=table, counts=targets.counts | left_out)
+    return with_checked_images(prepared, unreadable) if settings.image else prepared, settings
+
+
+def _files(places: Sequence[Path]) -> list[Path]:
+    """In the order of their names, so that a folder and its files give the same table."""
+    inside = (
+        file for place in places if place.is_dir() for file in place.iterdir() if file.name[0] not in ".~"
+    )
+    files = [
+        *(place for place in places if not place.is_dir()),
+        *(file for file in inside if file.suffix.lower() in SUFFIXES),
+    ]
+    if not files:
+        raise ReliefbenchError(f"{places[0]} holds no table.")
+    if (size := sum(file.stat().st_size for file in files if file.exists())) > MAX_BYTES:
+        raise ReliefbenchError(
+            f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. Add a sample of the rows."
+        )
+    return sorted(files, key=lambda file: file.name)
+
+
+def _inputs(column: Column, settings: Columns) -> dict[str, pd.Series]:
+    if settings.text:
+        return {"text": column.cells.str.replace(r"\r\n?", "\n", regex=True)}
+    places = (Path(file).parent / cell.strip().replace("\\", "/") for (file, _), cell in column.cells.items())
+    return {
+        "image": pd.Series([Path(os.path.normpath(place)).as_posix() for place in places], column.cells.index)
+    }
+
+
+def _roles(roles: dict[str, str], columns: dict[str, Column], settings: Columns) -> dict[str, pd.Series]:
+    found = {}
+    for role, name in roles.items():
+        column = columns[name]
+        if role == "id":
+            found[role] = column.ids()
+            column.refuse(
+                found[role].duplicated(),
+                "which an earlier row has too. Make the ids unique, or leave out --id.",
+            )
+        elif role == "split":
+            found[role] = column.meanings(
+                _PARTS, "expected train, validation or test. Correct the cell."
+            ).astype("str")
+        else:
+            found[role] = column.names() if role == "group" else column.dates(settings.date_order)
+    return found

@@ -1,0 +1,1 @@
+"""From predictions to figures: metric files, intervals, plots and what the report shows."""

@@ -1,0 +1,71 @@
+"""Clearing away the files and lock entries of what params.yaml no longer holds.
+
+DVC leaves them, and would hash them into the folders that later stages depend on.
+Downloads stay: they are slow to get again, and no stage depends on them unless it reads them.
+"""
+
+from pathlib import Path
+
+from reliefbench.frame import paths
+from reliefbench.frame.files import remove
+from reliefbench.frame.params import Params, parse_yaml
+
+LOCK = Path("dvc.lock")
+STAGES = {
+    "download": "downloads",
+    "prepare": "datasets",
+    "transfer": "transfers",
+    "split": "studies",
+    "audit": "studies",
+    "features": "features",
+    "train": "runs",
+    "probe": "probes",
+    "finetune": "finetunes",
+    "blend": "blends",
+    "external": "externals",
+    "curve": "curves",
+    "evaluate": "studies",
+}
+
+
+def prune(params: Params) -> list[str]:
+    """Delete what no entry owns, and return the paths that the entries do own."""
+    runs = [(run.study, run.model) for _, _, run in params.all_runs()]
+    trained = [(run.study, run.model) for section, _, run in params.all_runs() if section != "externals"]
+    studies = [(name,) for name in params.studies]
+    owners: dict = {
+        paths.prepared: [(name,) for name in (*params.datasets, *params.transfers)],
+        paths.features: [(name,) for name in params.features],
+        paths.curve: [(name,) for name in params.curves],
+        paths.loss: [(run.study, run.model) for run in params.finetunes.values()],
+        paths.model: trained,
+        **dict.fromkeys([paths.examples, paths.splits, paths.audit, paths.summary, paths.plots], studies),
+        **dict.fromkeys([paths.predictions, paths.scores, paths.metrics], runs),
+    }
+    owned = set()
+    for place, names in owners.items():
+        owned |= {place(*name) for name in names}
+        for path in set(Path().glob(place(*"*" * place.__code__.co_argcount).as_posix())) - owned:
+            remove(path)
+            if len(path.parts) > 2 and not any(path.parent.iterdir()):
+                path.parent.rmdir()
+    for folder in (paths.SUMMARIES, paths.CURVES):  # the report depends on them, even when they are empty
+        folder.mkdir(parents=True, exist_ok=True)
+    _prune_lock(params)
+    return sorted(path.as_posix() for path in owned)
+
+
+def _prune_lock(params: Params) -> None:
+    locked = (parse_yaml(LOCK.read_bytes()) or {}).get("stages", {}) if LOCK.exists() else {}
+    parts = (entry.partition("@") for entry in locked)
+    stale = [
+        f"{stage}@{name}"
+        for stage, _, name in parts
+        if stage in STAGES and name not in getattr(params, STAGES[stage])
+    ]
+    if stale:
+        from dvc.utils.serialize import modify_yaml  # DVC's own writer, so that the rest keeps its bytes
+
+        with modify_yaml(LOCK) as content:
+            for entry in stale:
+                del content["stages"][entry]

@@ -1,0 +1,1 @@
+"""The report and its tables. Nothing here computes a metric."""

@@ -1,0 +1,1 @@
+"""Tables as people save them: reading every common format, and writing text that stays text."""

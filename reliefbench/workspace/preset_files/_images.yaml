@@ -1,0 +1,25 @@
+include: [_pixels]
+
+encoders:
+  resnet50: {kind: image, weights: microsoft/resnet-50}
+  dinov2: {kind: image, weights: facebook/dinov2-small}
+
+models:
+  resnet50-svc:
+    features: {kind: frozen, encoder: resnet50}
+    estimator: {kind: svc, C: 1, gamma: scale}
+  resnet50-nb:
+    features: {kind: frozen, encoder: resnet50}
+    estimator: {kind: gaussian-nb}
+  resnet50-lr:
+    features: {kind: frozen, encoder: resnet50}
+    estimator: {kind: lr, C: 10, max_iter: 1000}
+  dinov2-svc:
+    features: {kind: frozen, encoder: dinov2}
+    estimator: {kind: svc, C: 1, gamma: scale}
+  dinov2-nb:
+    features: {kind: frozen, encoder: dinov2}
+    estimator: {kind: gaussian-nb}
+  dinov2-lr:
+    features: {kind: frozen, encoder: dinov2}
+    estimator: {kind: lr, C: 10, max_iter: 1000}

@@ -1,0 +1,1 @@
+"""The pandera contract of every table that a stage reads or writes."""

@@ -1,0 +1,42 @@
+"""data/prepared/<dataset>.parquet"""
+
+import pandera.pandas as pa
+
+from reliefbench.datasets.prepared import Prepared
+from reliefbench.frame import paths
+from reliefbench.frame.storage import read_parquet
+from reliefbench.studies import PARTS
+from schemas.studies import input_columns
+from schemas.validation import ID, one_of, validate, write_table
+
+
+def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
+    labels = {
+        name: one_of(classes, "str", nullable=True)
+        if classes is not None
+        else one_of(range(prepared.highest.get(name, 1) + 1), "Int8", nullable=True)
+        for name, classes in prepared.labels.items()
+    }
+    optional = {
+        "source_id": pa.Column("str"),
+        "genre": pa.Column("str"),
+        "split": one_of(PARTS, "str"),
+        "group": pa.Column("str", nullable=True),
+        "date": pa.Column("datetime64[us]"),
+    }
+    there = {name: column for name, column in optional.items() if name in prepared.table}
+    inputs = input_columns("image" if "image" in prepared.table else "text")
+    return pa.DataFrameSchema({"id": ID, **inputs, **there, **labels}, strict=True)
+
+
+def write_prepared(dataset: str, prepared: Prepared) -> None:
+    counts = {reason: int(count) for reason, count in prepared.counts.items() if count}
+    about = {"labels": prepared.labels, "counts": counts, "highest": prepared.highest}
+    write_table(prepared.table, paths.prepared(dataset), prepared_schema(prepared), about)
+
+
+def read_prepared(dataset: str) -> Prepared:
+    table, about = read_parquet(paths.prepared(dataset))
+    prepared = Prepared(table, **about)
+    validate(table, prepared_schema(prepared), paths.prepared(dataset))
+    return prepared

@@ -1,0 +1,33 @@
+"""Get a dataset's files from a mirror or a URL, and hold them to their checksums."""
+
+import os
+from pathlib import Path
+
+from reliefbench.downloads import medic
+from reliefbench.downloads.fetch import Unreachable, fetch
+from reliefbench.frame import paths
+from reliefbench.frame.files import remove, write_text
+from reliefbench.frame.params import Params
+from stages import run
+
+
+def main(params: Params, name: str) -> None:
+    download, raw, scratch = params.downloads[name], paths.raw(name), paths.SCRATCH / "downloads" / name
+    folders = [*os.environ.get("RELIEFBENCH_MIRROR", "").split(os.pathsep), *params.runtime.mirrors]
+    mirrors = [Path(folder).expanduser() for folder in folders if folder]
+    try:
+        if download.unpack:
+            return medic.provide(download, raw, paths.images(name), mirrors, scratch)
+        for file, checksum in download.files.items():
+            fetch(raw / file, str(checksum), mirrors, download.urls, scratch)
+    except Unreachable:
+        write_text(paths.UNREACHABLE, name)
+        raise
+    for path in raw.iterdir():
+        if path.name not in download.files:
+            remove(path)
+    remove(scratch)
+
+
+if __name__ == "__main__":
+    run(main)
