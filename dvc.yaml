@@ -153,7 +153,7 @@ stages:
              reliefbench/learning, reliefbench/features, reliefbench/models, reliefbench/metrics.py,
              reliefbench/curves.py]
       plots:
-        - reports/curves/${key}.json: {template: stages/plots/curve.json, x: size, y: score}
+        - data/summaries/curves/${key}.json: {template: stages/plots/curve.json, x: size, y: score}
 
   evaluate:
     foreach: ${studies}
@@ -176,6 +176,6 @@ stages:
     desc: Write the report and its tables.
     cmd: python -m stages.report
     params: [downloads, datasets, transfers, studies]
-    deps: [data/check/owned.json, data/summaries, reports/curves, requirements.txt,
+    deps: [data/check/owned.json, data/summaries, requirements.txt,
            stages/__init__.py, stages/report.py, reliefbench/frame, reliefbench/report, reliefbench/tables]
     outs: [reports/index.html, reports/tables]

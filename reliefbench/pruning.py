@@ -49,8 +49,7 @@ def prune(params: Params) -> list[str]:
             remove(path)
             if len(path.parts) > 2 and not any(path.parent.iterdir()):
                 path.parent.rmdir()
-    for folder in (paths.SUMMARIES, paths.CURVES):  # the report depends on them, even when they are empty
-        folder.mkdir(parents=True, exist_ok=True)
+    paths.SUMMARIES.mkdir(parents=True, exist_ok=True)  # the report depends on it, even with no study
     _prune_lock(params)
     return sorted(path.as_posix() for path in owned)
 

@@ -37,9 +37,8 @@ def _schemas(experiment: Experiment, about: dict[str, Any]) -> tuple[pd.DataFram
         low, high, error="expected a probability" if low == 0 else "expected a finite number"
     )
     scores = dict.fromkeys(task.columns if about["scores"] else [], pa.Column("float64", in_range))
-    return expected, *(
-        scored_schema(expected, c) for c in (label_columns(task, "int8", nullable=False), scores)
-    )
+    labels = label_columns(task, "int8", nullable=False)
+    return expected, scored_schema(expected, labels), scored_schema(expected, scores)
 
 
 def write_result(study: str, model: str, experiment: Experiment, result: Result) -> None:

@@ -26,6 +26,10 @@ class Rule(pa.Check):
         super().__init__(lambda table: bool(offenders(table).empty), error=problem)
         self.offenders, self.absent = offenders, absent
 
+    @classmethod
+    def get_backend(cls, check_obj: Any) -> Any:
+        return pa.Check.get_backend(check_obj)  # pandera registers its backends for that class alone
+
 
 def one_of(values: Any, dtype: str, *, nullable: bool = False) -> pa.Column:
     allowed = list(values)

@@ -1,13 +1,21 @@
 """One module for each stage of dvc.yaml: read, call the library, validate, write."""
 
+import gc
 import sys
 from collections.abc import Callable
 
-from reliefbench.frame.errors import plain_failures
-from reliefbench.frame.params import load_params
+# Imports make many objects and no garbage, and searching them takes a fifth of a short stage.
+gc.disable()
+# pandera would import it, and with it pytest, for a feature that no stage uses.
+sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
 
 
 def run(main: Callable[..., None]) -> None:
     """Call a stage with the checked params and, under `foreach`, the name of its entry."""
+    from reliefbench.frame.errors import plain_failures
+    from reliefbench.frame.params import load_params
+
+    gc.freeze()
+    gc.enable()
     with plain_failures():
         main(load_params(), *sys.argv[1:])

@@ -13,7 +13,10 @@ def main(params: Params, name: str) -> None:
     experiment = read_experiment(name)
     twins, findings = audit(experiment)
     write_audit(name, experiment, twins, findings)
-    line = "{near:,} of {examples:,} test examples have a twin in training ({exact:,} exact, {conflicting:,} with other labels)"
+    line = (
+        "{near:,} of {examples:,} test examples have a twin in training ({exact:,} exact, "
+        "{conflicting:,} with other labels)"
+    )
     log.info("%s: %s", name, line.format(**findings["twins"]["test"]))
     for gap in findings["no_positive"]:
         if gap["partition"] == MAIN:

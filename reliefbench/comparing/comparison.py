@@ -20,7 +20,7 @@ Side = tuple[Revision, str]
 
 @dataclass
 class Comparison:
-    """`difference` is the second less the first. `low`, `high` and the p-values need both sides' predictions."""
+    """`difference` is the second less the first. Its interval and p-values need both sides' predictions."""
 
     study: str
     model: str
@@ -119,7 +119,10 @@ def _pair(row: Comparison, sides: Sequence[Side], tests: list[dict[str, Any]]) -
     resampler = Resampler(experiments[1], [moved, second])
     for (revision, _), figure, test in zip(sides, resampler.figures()[:, 0], tests, strict=True):
         if abs(figure - test[row.metric]) > 1e-4:
-            row.reason = f"{revision.name}'s predictions do not give its metric file: run `dvc repro` or `dvc checkout`"
+            row.reason = (
+                f"{revision.name}'s predictions do not give its metric file: "
+                "run `dvc repro` or `dvc checkout`"
+            )
             return
     if np.array_equal(moved, second):
         row.verdict = "unchanged"

@@ -41,14 +41,10 @@ class Revision:
     @cached_property
     def metrics(self) -> dict[tuple[str, str], dict[str, Any]]:
         if self._commit:
-            files = map(
-                Path,
-                call(Path(), "git", "ls-tree", "-rz", "--name-only", self._commit, str(paths.METRICS)).split(
-                    "\0"
-                ),
-            )
+            listing = call(Path(), "git", "ls-tree", "-rz", "--name-only", self._commit, str(paths.METRICS))
+            files = [Path(name) for name in listing.split("\0")]
         else:
-            files = paths.METRICS.rglob("*")
+            files = list(paths.METRICS.rglob("*"))
         found = {
             (f.parent.name, f.stem): f
             for f in sorted(files)

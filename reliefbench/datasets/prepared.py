@@ -41,6 +41,7 @@ def require_values(path: Path, cells: pd.Series, allowed: Collection[str], first
     wrong = cells[~cells.isin(allowed)]
     if len(wrong):
         raise ReliefbenchError(
-            f"{path}, row {wrong.index[0] + first_row}, column {quoted(cells.name)}: found {quoted(wrong.iloc[0])}, "
+            f"{path}, row {wrong.index[0] + first_row}, column {quoted(cells.name)}: "
+            f"found {quoted(wrong.iloc[0])}, "
             f"expected {' or '.join(filter(None, allowed))} ({len(wrong):,} such rows)."
         )

@@ -34,7 +34,7 @@ def read(dataset: Dataset) -> Prepared:
 def read_files(
     places: Sequence[Path], settings: Columns, unreadable: str = "stop"
 ) -> tuple[Prepared, Columns]:
-    """The files as one table, and the settings with the labels' form, which is found if they do not state it."""
+    """The files as one table, and the settings with the labels' form: as stated, or else as found."""
     given = settings.text or settings.image or ""
     roles = {role: name for role in ("id", "split", "group", "date") if (name := getattr(settings, role))}
     wanted = [given, *roles.values(), *(settings.labels or ())]
@@ -88,7 +88,8 @@ def _files(places: Sequence[Path]) -> list[Path]:
         raise ReliefbenchError(f"{places[0]} holds no table.")
     if (size := sum(file.stat().st_size for file in files if file.exists())) > MAX_BYTES:
         raise ReliefbenchError(
-            f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. Add a sample of the rows."
+            f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
+            "Add a sample of the rows."
         )
     return sorted(files, key=lambda file: file.name)
 

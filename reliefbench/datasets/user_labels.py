@@ -28,7 +28,10 @@ _RESERVED = {
     "part",
 }
 _BRACKETED = re.compile(r"\s*\[(.*)\]\s*", re.DOTALL)
-_TOO_RARE = f"which fewer than {FEWEST_EXAMPLES} rows have: too rare to split. Correct it, or add --rare-classes skip."
+_TOO_RARE = (
+    f"which fewer than {FEWEST_EXAMPLES} rows have: too rare to split. Correct it, "
+    "or add --rare-classes skip."
+)
 
 
 def form_of(columns: Sequence[Column]) -> dict[str, str]:
@@ -45,15 +48,12 @@ def form_of(columns: Sequence[Column]) -> dict[str, str]:
         return {"form": "yes-no"}
     for column, keys in zip(columns, filled, strict=True):
         separators = [mark for mark in ";|" if keys.str.contains(mark, regex=False).any()]
-        if separators or (len(keys) and keys.map(_BRACKETED.fullmatch).all()):
+        if separators or (len(keys) and all(map(_BRACKETED.fullmatch, keys))):
             return {"form": "lists", "separator": [*separators, ";"][0]}
         alone = set(keys)
+        pieces = {key: set(map(folded, re.split("[,/+]", key))) - {key} for key in alone}
         column.refuse(
-            column.each(
-                lambda cell, alone=alone: (
-                    len(parts := re.split("[,/+]", cell)) > 1 and bool(alone & set(map(folded, parts)))
-                )
-            ),
+            column.each(folded).isin([key for key in alone if pieces[key] & alone]),
             "which could be one class or a list. Add --form classes, or name the --separator of the lists.",
         )
     return {"form": "classes"}
@@ -68,7 +68,8 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
         if settings.empty_labels == "stop":
             column.refuse(
                 empty,
-                "expected a label. Fill it in, or add --empty-labels skip (not labelled) or none (no label applies).",
+                "expected a label. Fill it in, "
+                "or add --empty-labels skip (not labelled) or none (no label applies).",
             )
         counts[
             f"{column.name} is empty, read as {'none' if settings.empty_labels == 'none' else 'not labelled'}"
@@ -93,7 +94,10 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
 
 
 def _yes_no(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
-    problem = "expected yes or no, true or false, 1 or 0. Correct the cell, leave the column out of --label, or add --form classes."
+    problem = (
+        "expected yes or no, true or false, 1 or 0. Correct the cell, leave the column out of --label, "
+        "or add --form classes."
+    )
     values = column.meanings(YES_NO, problem, required=False).astype("Int8").fillna(0)
     if len(settings.labels or ()) == 1:
         _require_two(column, values)
@@ -149,7 +153,8 @@ def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[st
 def _require_few(column: Column, classes: int) -> None:
     if classes > MAX_CLASSES:
         raise ReliefbenchError(
-            f"{column.cells.index[0][0]}, column {quoted(column.name)}: it has {classes:,} classes, over the limit "
+            f"{column.cells.index[0][0]}, column {quoted(column.name)}: it has {classes:,} classes, "
+            "over the limit "
             f"of {MAX_CLASSES:,}. Is it the label column?"
         )
 
@@ -157,6 +162,7 @@ def _require_few(column: Column, classes: int) -> None:
 def _require_two(column: Column, values: pd.Series) -> None:
     if values.nunique() < 2:
         raise ReliefbenchError(
-            f"{column.cells.index[0][0]}, column {quoted(column.name)}: every row has the same label, so there is "
+            f"{column.cells.index[0][0]}, column {quoted(column.name)}: every row has the same label, "
+            "so there is "
             "nothing to learn. Is it the label column?"
         )

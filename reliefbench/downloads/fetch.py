@@ -33,7 +33,8 @@ def require_space(folder: Path, needed: float, purpose: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if (free := shutil.disk_usage(folder).free) < needed:
         raise ReliefbenchError(
-            f"{purpose} needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. Make room first."
+            f"{purpose} needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. "
+            "Make room first."
         )
 
 

@@ -69,7 +69,7 @@ class Details:
         ]
 
     def without_twins(self, twins: pd.DataFrame) -> float | None:
-        """The headline on the test examples with no exact or near twin in training: a mean over partitions."""
+        """The headline on the test examples with no twin in training, as a mean over partitions."""
         fresh = (twins["twin"] == "none").to_numpy()[self._test.index]
         parts = [places[fresh[places]] for places in self._test.groupby("partition").indices.values()]
         figures = [self._headline(places) for places in parts if len(places)]

@@ -17,22 +17,17 @@ Figures = dict[tuple[str, ...], float]
 def metric_file(experiment: Experiment, result: Result, *, intervals: bool = True) -> dict[str, Any]:
     headline, content = experiment.metric, {}
     for section, rows in experiment.scored.groupby("section"):
-        if (
-            result.codes[rows.index] == UNLABELLED
-        ).any():  # outside predictions may cover the test part alone
+        # Outside predictions may cover the test part alone.
+        if (result.codes[rows.index] == UNLABELLED).any():
             continue
         each = [figures_of(experiment, result, part) for _, part in rows.groupby("partition")]
-        seen = {key: [one[key] for one in each if key in one] for figures in each for key in figures}
-        figures = {
-            key: np.mean(values)
-            for key, values in seen.items()
-            if section != "validation" or key[-1] == headline
-        }
-        if section == "cv":
-            spread = {key: values for key, values in seen.items() if key[-1] == headline and len(values) > 1}
-            figures |= {
-                (*key[:-1], f"{headline}_sd"): np.std(values, ddof=1) for key, values in spread.items()
-            }
+        figures: Figures = {}
+        for key in {key for one in each for key in one}:
+            values, leads = [one[key] for one in each if key in one], key[-1] == headline
+            if leads or section != "validation":
+                figures[key] = float(np.mean(values))
+            if leads and section == "cv" and len(values) > 1:
+                figures[*key[:-1], f"{headline}_sd"] = float(np.std(values, ddof=1))
         if section == "test" and intervals:
             figures |= _intervals(experiment, result)
         content[str(section)] = _nested(figures)
@@ -67,6 +62,6 @@ def _intervals(experiment: Experiment, result: Result) -> Figures:
 
 def _nested(figures: Figures) -> dict[str, Any]:
     content: dict[str, Any] = {}
-    for (*target, name), value in figures.items():
+    for (*target, name), value in sorted(figures.items()):
         (content.setdefault(target[0], {}) if target else content)[name] = round(float(value), 4)
     return content

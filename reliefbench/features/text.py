@@ -107,7 +107,7 @@ class TextFeatures(BaseEstimator):
                 "The training texts give no term with these feature settings. Check the text column, "
                 "and the model's stop_words, token_pattern, min_df and max_df."
             )
-        vars(self).pop("_vocabulary", None)
+        self.__dict__.pop("_vocabulary", None)
         self._terms = terms.take(kept)
         self.terms_: list[str] = self._terms.to_pylist()
         self.idf_ = np.log((len(texts) + self.smooth_idf) / (documents[kept] + self.smooth_idf)) + 1

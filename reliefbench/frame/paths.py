@@ -11,7 +11,6 @@ REPORTS = Path("reports")
 REPORT = REPORTS / "index.html"
 TABLES = REPORTS / "tables"
 SUMMARIES = Path("data/summaries")
-CURVES = Path("reports/curves")
 SCRATCH = Path("data/scratch")
 CHECKED = Path("data/check/passed")
 OWNED = Path("data/check/owned.json")
@@ -76,4 +75,4 @@ def loss(study: str, model: str) -> Path:
 
 
 def curve(name: str) -> Path:
-    return CURVES / f"{name}.json"
+    return SUMMARIES / "curves" / f"{name}.json"

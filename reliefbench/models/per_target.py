@@ -24,7 +24,7 @@ _thread_pools = cache(ThreadpoolController)
 
 
 class PerTarget(Classifier):
-    """Linear and Gaussian fits are kept as plain arrays, so that saved models outlive scikit-learn versions."""
+    """Linear and Gaussian fits are kept as plain arrays, which outlive scikit-learn's versions."""
 
     def __init__(self, estimator: Any) -> None:
         self._estimator = estimator
@@ -41,7 +41,8 @@ class PerTarget(Classifier):
         self.probabilities_ = hasattr(estimator, "predict_proba") or not hasattr(
             estimator, "decision_function"
         )
-        self.positions_ = [i for i in range(len(lesson.task.targets)) if i not in dict(self.sole_classes_)]
+        sole = lesson.sole_classes()
+        self.positions_ = [i for i in range(len(lesson.task.targets)) if i not in sole]
         columns = [lesson.codes[:, i] for i in self.positions_]
         heavy = lesson.inputs.size * len(columns) > 5_000_000
         self.fits_ = parallel.spread(partial(_fit, estimator, lesson.inputs), columns, heavy=heavy)

@@ -59,7 +59,7 @@ class FineTuned(Classifier):
 
         self.weights_: list[bytes] = []
         self.losses_: list[dict[str, Any]] = []
-        vars(self).pop("_modules", None)
+        self.__dict__.pop("_modules", None)
         for number, (task, targets) in enumerate(self._tasks()):
             train, *validation = (_labelled(data, codes[:, targets]) for data, codes in fed)
             torch.manual_seed(recipe.seed)

@@ -22,7 +22,8 @@ def verdict(figure: dict[str, Any], ours: float | None) -> str:
 
 
 def published_table(metrics: Metrics, *, only_run: bool = False) -> Table:
-    rows, caveats = [], {}
+    rows = []
+    caveats: dict[str, int] = {}
     for figure in PUBLISHED["figures"]:
         content, metric, value = (
             metrics.get((figure["study"], figure["model"]), {}),

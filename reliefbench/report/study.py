@@ -144,22 +144,23 @@ class StudyTables:
 
     def findings(self) -> list[str]:
         audit = self.summary["audit"]
-        near = "" if self.task["input"] == "image" else ", {near:,} once case, spaces and URLs are set aside"
-        twins = "Of {examples:,} {part} examples, {exact:,} have an exact twin in training" + near
-        return [
-            *(
-                f"{twins}; {{conflicting:,}} have a twin with other labels.".format(part=part, **n)
-                for part, n in audit["twins"].items()
-            ),
-            "The {examples:,} examples hold {distinct:,} distinct inputs, {conflicting:,} of them with conflicting labels.".format(
-                **audit["repeats"]
-            ),
-            *(
-                f"No positive in the {gap['part']} part of {gap['partition']}: {first_few(gap['labels'])}."
-                for gap in audit["no_positive"]
-            ),
-            *(f"{count:,} rows, {reason}." for reason, count in self.summary["counts"].items()),
-        ]
+        lines, repeats = [], audit["repeats"]
+        for part, twins in audit["twins"].items():
+            near = f", and {twins['near']:,} once case, spaces and URLs are set aside"
+            lines.append(
+                f"Of {twins['examples']:,} {part} examples, {twins['exact']:,} have an exact twin in training"
+                f"{near * (self.task['input'] == 'text')}. "
+                f"{twins['conflicting']:,} have one with other labels."
+            )
+        lines.append(
+            f"The {repeats['examples']:,} examples hold {repeats['distinct']:,} distinct inputs, "
+            f"{repeats['conflicting']:,} of them with conflicting labels."
+        )
+        for gap in audit["no_positive"]:
+            lines.append(
+                f"No positive in {gap['partition']}'s {gap['part']} part: {first_few(gap['labels'])}."
+            )
+        return lines + [f"{count:,} rows, {reason}." for reason, count in self.summary["counts"].items()]
 
     def matrices(self, model: str) -> list[Table]:
         cells: dict[str, dict[tuple[str, str], int]] = {}

@@ -19,7 +19,7 @@ CUES = {
     "floods": ["the river is rising", "the streets are flooded", "mud everywhere"],
 }
 NEEDS = ["water", "food", "shelter", "medical_help"]
-_FILLER = "near the old market since last night in our village by school bridge north side many families today".split()  # noqa: SIM905
+_FILLER = "near the old market since last night in our village by school bridge today".split()  # noqa: SIM905
 _CHATTER = ["happy birthday", "the match starts soon", "what a lovely song", "see you at the café"]
 _NOISE = 0.06
 

@@ -54,7 +54,7 @@ class Column:
         return ids
 
     def dates(self, order: str | None) -> pd.Series:
-        """Dates in UTC. Whether 03/04 has the day first follows from the column's other dates, or from `order`."""
+        """Dates in UTC. Whether 03/04 has the day first follows from the other dates, or from `order`."""
         parts = self.each(lambda cell: _NUMERIC_DATE.fullmatch(tidy(cell)))
         first, second = (parts.map(lambda found, i=i: int(found[i]) if found else 0) for i in (1, 2))
         if order is None and (first > 12).any() == (second > 12).any():

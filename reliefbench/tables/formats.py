@@ -87,7 +87,8 @@ def _text_lines(source: Source, newline: str | None) -> Iterator[str]:
         ) from None
     except UnicodeError as error:
         raise ReliefbenchError(
-            f"{source} is not in the encoding {source.encoding} ({error}). Name its encoding, as in --encoding "
+            f"{source} is not in the encoding {source.encoding} ({error}). Name its encoding, "
+            "as in --encoding "
             "cp1252, latin-1 or utf-16, or save it as UTF-8."
         ) from None
 

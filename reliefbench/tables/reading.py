@@ -40,7 +40,8 @@ class Table:
         sheets = {way for rank, way, _ in candidates if rank[0] == len(names)}
         if source.kind == "excel" and len(sheets) > 1:
             raise ReliefbenchError(
-                f"{source} has these columns on the sheets {first_few(sorted(sheets))}. Choose one with --sheet."
+                f"{source} has these columns on the sheets {first_few(sorted(sheets))}. "
+                "Choose one with --sheet."
             )
 
     def has(self, name: str) -> bool:
@@ -53,7 +54,8 @@ class Table:
             raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
         if len(found) > 1:
             raise ReliefbenchError(
-                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both {quoted(name)}. Rename one."
+                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both {quoted(name)}. "
+                "Rename one."
             )
         return found[0]
 
@@ -68,8 +70,10 @@ class Table:
             if len(cells) != width:
                 if extra := [cell for cell in cells[width:] if tidy(cell)]:
                     raise ReliefbenchError(
-                        f"{self.source}, row {number}: found {quoted(extra[0])} beyond the header's {width} columns. "
-                        "Give that column a name or, if a text holds the separator, put it in quotation marks."
+                        f"{self.source}, row {number}: "
+                        f"found {quoted(extra[0])} beyond the header's {width} columns. "
+                        "Give that column a name or, if a text holds the separator, "
+                        "put it in quotation marks."
                     )
                 cells = cells[:width] + ["" if kind == "csv" else None] * (width - len(cells))
             yield number, cells
@@ -77,7 +81,8 @@ class Table:
     def text(self, number: int, cells: list[Any], position: int) -> str:
         if len(text := as_text(cells[position])) > MAX_CHARACTERS:
             raise ReliefbenchError(
-                f"{self.source}, row {number}, column {quoted(self.header[position])}: the text has {len(text):,} "
+                f"{self.source}, row {number}, column {quoted(self.header[position])}: "
+                f"the text has {len(text):,} "
                 f"characters, over the limit of {MAX_CHARACTERS:,}. Shorten it."
             )
         return text

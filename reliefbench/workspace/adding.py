@@ -48,7 +48,7 @@ class Addition:
 
 
 def plan(files: Sequence[Path], name: str, options: dict[str, Any], train_on: str | None = None) -> Addition:
-    """Read and split the files as the pipeline will, and write nothing. `options` are the keys of `columns`."""
+    """Read and split the files as the pipeline will, and write nothing. `options` become `columns`."""
     params, place = load_params(), _place(files, name)
     if not re.fullmatch(NAME_PATTERN, name):
         raise ReliefbenchError(f"--name {quoted(name)}: use letters, digits, - and _, as in floods-2026.")

@@ -32,7 +32,8 @@ class ParamsText:
         self._spans: dict[Key, tuple[int, int, int]] = {}
         tops = [self._tree.lc.key(section)[0] for section in self._tree]
         for section, bottom in zip(self._tree, [*tops[1:], len(self._lines)], strict=True):
-            if isinstance(entries := self._tree[section], dict) and entries:
+            entries = self._tree[section]
+            if entries and isinstance(self.content[section], dict):
                 places = [entries.lc.key(name) for name in entries]
                 ends = [*(line for line, _ in places[1:]), bottom]
                 for name, (start, indent), end in zip(entries, places, ends, strict=True):

@@ -34,7 +34,7 @@ def init(folder: Path, *, sample: bool = False, empty: bool = False) -> None:
     skipped = shutil.ignore_patterns("__pycache__", "_template")
     for source in (_LIBRARY, _TEMPLATE / "stages", _TEMPLATE / "schemas"):
         shutil.copytree(source, folder / source.name, ignore=skipped)
-    for name in (*_FILES, paths.PINS, paths.EXTRA_PINS):
+    for name in (*map(Path, _FILES), paths.PINS, paths.EXTRA_PINS):
         shutil.copyfile(_TEMPLATE / name, folder / name)
     write_text(folder / "README.md", _README + _SYNTHETIC * sample)
 

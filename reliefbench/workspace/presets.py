@@ -23,7 +23,8 @@ def presets() -> dict[str, str]:
 
 def entries_of(name: str) -> dict[Key, tuple[Any, Lines]]:
     """The value and the lines of each entry of a preset, or of a shared piece."""
-    preset, entries = _read(name), {}
+    preset = _read(name)
+    entries: dict[Key, tuple[Any, Lines]] = {}
     for included in preset.content.get("include", []):
         entries |= entries_of(included)
     return entries | {key: (preset.content[key[0]][key[1]], lines) for key, lines in preset.entries().items()}
@@ -49,7 +50,7 @@ def enable(text: str, name: str) -> str:
 
 
 def disable(text: str, name: str, *, force: bool = False) -> str:
-    """Take a preset out. An entry stays if another entry needs it or, unless forced, if the user changed it."""
+    """Take a preset out. An entry stays if another needs it or, unless forced, if the user changed it."""
     params, wanted = _open(text, name)
     there = params.entries()
     values = {key: params.content[key[0]][key[1]] for key in there}

@@ -18,7 +18,7 @@ models:
   minilm:
     network: {kind: text, weights: sentence-transformers/all-MiniLM-L6-v2, pooling: mean, max_tokens: 96}
     training: {epochs: 3, batch_size: 32, learning_rate: 0.0001, head_rate_factor: 20, warmup_steps: 100,
-               weight_decay: 0.01, threshold: validation, precision: float32}
+               weight_decay: 0.01, threshold: validation}
   best:
     blend: {weight: 0.5}
 
