@@ -1,4 +1,4 @@
-# `make` builds the default studies. The other targets: test, sample, medic, deep.
+# `make` builds the default studies. The other targets: test, sample, medic, deep, benchmark.
 PYTHON ?= python3
 VENV ?= .venv
 # DVC runs whichever `python` comes first on PATH.
@@ -6,7 +6,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compile
 
-.PHONY: all test sample medic deep
+.PHONY: all test sample medic deep benchmark
 
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
@@ -30,6 +30,9 @@ medic deep: $(VENV)/.deep
 	$(BIN)/reliefbench enable $@
 	$(BIN)/dvc repro
 	@$(BIN)/reliefbench results
+
+benchmark: $(VENV)/.deep
+	$(BIN)/python -m benchmarks
 
 $(VENV)/.pinned: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.12")'

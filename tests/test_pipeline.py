@@ -192,6 +192,7 @@ def test_with_no_source_in_reach_make_says_so_and_builds_the_sample(tmp_path):
     (workspace / ".venv/pyvenv.cfg").symlink_to(Path(sys.prefix, "pyvenv.cfg"))
     (workspace / ".venv/lib").symlink_to(Path(sys.prefix, "lib"))
     output = workspace.run("make").output
-    assert re.search(r"(?s)Could not get disaster_response.*RELIEFBENCH_MIRROR.*NO real result", output)
+    assert re.search(r"(?s)Could not get disaster_response.*RELIEFBENCH_MIRROR", output)
+    assert "NO real result was built" in output
     assert "synthetic-openi" in output
     assert not workspace.contents("metrics/**/*")

@@ -110,10 +110,7 @@ def _pair(row: Comparison, sides: Sequence[Side], tests: list[dict[str, Any]]) -
     if experiments[0].task != experiments[1].task or not examples.equals(own_examples):
         row.reason = "the test parts differ, so the two figures are not paired"
         return
-    first, second = (
-        one.task.encode(one.aligned(revision.table(paths.predictions(row.study, model))[0]))
-        for one, (revision, model) in zip(experiments, sides, strict=True)
-    )
+    first, second = (revision.predictions(row.study, model) for revision, model in sides)
     moved = second.copy()  # the first side's predictions, in the second side's order
     moved[own_places] = first[places]
     resampler = Resampler(experiments[1], [moved, second])

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from reliefbench.frame import paths
@@ -63,11 +64,18 @@ class Revision:
 
     def experiment(self, study: str) -> Experiment:
         if study not in self._experiments:
-            (examples, about), splits = self.table(paths.examples(study)), self.table(paths.splits(study))[0]
+            (examples, about), splits = (
+                self._table(paths.examples(study)),
+                self._table(paths.splits(study))[0],
+            )
             self._experiments[study] = Experiment(Task(**about["task"]), about["metric"], examples, splits)
         return self._experiments[study]
 
-    def table(self, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    def predictions(self, study: str, model: str) -> np.ndarray:
+        experiment = self.experiment(study)
+        return experiment.task.encode(experiment.aligned(self._table(paths.predictions(study, model))[0]))
+
+    def _table(self, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
         if not self._commit and path.exists():
             return read_parquet(path)
         try:

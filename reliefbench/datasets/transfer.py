@@ -3,7 +3,7 @@
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame.errors import ReliefbenchError, first_few
+from reliefbench.frame.errors import ReliefbenchError, first_few, log
 
 
 def join(train: Prepared, test: Prepared) -> Prepared:
@@ -32,7 +32,7 @@ def join(train: Prepared, test: Prepared) -> Prepared:
             counts[f"kept: a class of {name} that the training dataset lacks"] = (
                 ~sides["test"][name].dropna().isin(known)
             ).sum()
-    for name in sorted(train.labels.keys() ^ test.labels.keys()):
-        counts[f"label left out, as only one dataset has it: {name}"] = 1
+    if unshared := sorted(train.labels.keys() ^ test.labels.keys()):
+        log.info("Left out, as only one dataset has them: the labels %s", first_few(unshared))
     pieces = [table.assign(id=f"{split}/" + table["id"], split=split) for split, table in sides.items()]
     return Prepared(pd.concat(pieces, ignore_index=True), labels, counts, train.highest | test.highest)

@@ -98,7 +98,7 @@ class Resampler:
         return np.concatenate([compute(min(step, total - start)) for start in range(0, total, step)])
 
     def _score(self, times: np.ndarray, swapped: np.ndarray | None = None) -> np.ndarray:
-        """The figures when each pattern is there so many `times`, and so many more with its models swapped."""
+        """The figures when each pattern is there so many `times`, and more with its models swapped."""
         total, weights = np.float64(0), np.float64(0)
         for partition in self._partitions:
             drawn = times[:, partition.patterns].astype(np.float64)

@@ -20,7 +20,7 @@ from reliefbench.studies import MAIN, PARTS, Experiment
 from reliefbench.studies.examples import StudyError
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.workspace.editing import Key, Lines, ParamsText, dumped
-from reliefbench.workspace.layout import call
+from reliefbench.workspace.layout import call, is_ignored
 from reliefbench.workspace.presets import entries_of
 
 MOST_GROUPS_ONE_BY_ONE = 20
@@ -42,8 +42,9 @@ class Addition:
             self.place.mkdir(parents=True)
             for file in self.files:
                 shutil.copyfile(file, self.place / file.name)
-        if ".." not in self.place.parts:  # of a file outside the workspace, dvc.lock keeps the checksum
-            call(Path(), "dvc", "add", "--quiet", "--", str(self.place))
+        # Where Git could hold no pointer to the file, dvc.lock still keeps its checksum.
+        if ".." not in self.place.parts and not is_ignored(f"{self.place}.dvc"):
+            call(Path(), "dvc", "add", "--", str(self.place))
         write_text(paths.PARAMS, self.params)
 
 

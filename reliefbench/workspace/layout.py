@@ -65,6 +65,10 @@ def call(folder: Path, program: str, *arguments: str) -> str:
     return done.stdout
 
 
+def is_ignored(path: str) -> bool:
+    return subprocess.run(["git", "check-ignore", "--quiet", "--", path], check=False).returncode == 0
+
+
 def _models_alone(text: str) -> str:
     params = ParamsText(text)
     gone = [key for key in params.entries() if key[0] not in ("models", "encoders", "runtime")]

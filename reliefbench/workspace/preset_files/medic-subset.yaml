@@ -53,17 +53,17 @@ finetunes:
     study: medic-subset
     model: resnet50-multitask
     settings:
-      network: {size: 160}
-      training: {epochs: 3, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
+      network: {size: 128}
+      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
   medic-subset-resnet50-single:
     study: medic-subset
     model: resnet50-single
     settings:
-      network: {size: 160}
-      training: {epochs: 3, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
+      network: {size: 128}
+      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
   medic-subset-resnet50-multilabel:
     study: medic-subset-multilabel
     model: resnet50-multilabel
     settings:
-      network: {size: 160}
-      training: {epochs: 3, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
+      network: {size: 128}
+      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}

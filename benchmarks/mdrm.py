@@ -1,0 +1,101 @@
+"""The SVC, the whole pipeline and the intervals, on the real MDRM."""
+
+import sys
+import time
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.bench import HERE, PARAMS, mdrm_workspace, stage, timed
+from reliefbench.evaluation.figures import metric_file
+from reliefbench.frame import paths
+from reliefbench.frame.files import remove
+from reliefbench.learning.runs import lesson_of
+from reliefbench.models.configured import model_of
+from schemas.results import read_result
+from schemas.studies import read_experiment
+
+STUDIES = ["mdrm-official", "mdrm-66-33"]
+BASELINES = ["majority", "bernoulli-nb", "multinomial-nb", "svc", "linear-svc", "lr"]
+
+
+def _plain(work: Path, folder: Path) -> Any:
+    """The plain script's predictions and times. They take half an hour, so `work` keeps them."""
+    if not (file := work / "plain-mdrm-official-main.npz").exists():
+        timed(folder, sys.executable, HERE / "plain_mdrm.py", paths.raw("mdrm"), file)
+    return np.load(file)
+
+
+def _agreement(folder: Path, model: str, peer: Any) -> str:
+    ours = pd.read_parquet(folder / paths.predictions(STUDIES[0], model))[list(peer["labels"])]
+    return f"{(ours.to_numpy() == peer[model]).mean():.3%} of labels equal"
+
+
+def svc(work: Path) -> None:
+    folder = mdrm_workspace(work / "svc", STUDIES[:1], ["svc"])
+    timed(folder, "dvc", "repro", "split")
+    for cache in [*folder.rglob("__pycache__")]:
+        remove(cache)
+    ours = stage(folder, "train", "mdrm-official-svc")
+    print(f"train stage, empty caches: {ours}")
+    print(f"the same again, with its caches: {stage(folder, 'train', 'mdrm-official-svc')}")
+    plain = _plain(work, folder)
+    seconds = float(plain["svc seconds"])
+    print(
+        f"scikit-learn: {seconds:.0f} s, "
+        f"{seconds / ours.seconds:.1f} times ours; {_agreement(folder, 'svc', plain)}"
+    )
+    if not (python := work / "intelex/bin/python").exists():
+        timed(work, sys.executable, "-m", "venv", "intelex")
+        timed(work, python, "-m", "pip", "install", "-r", HERE / "requirements.txt")
+    cost = timed(folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--intelex")
+    fits = float((peer := np.load(folder / "intelex.npz"))["svc seconds"])
+    print(f"scikit-learn-intelex: {cost}; its fits alone {fits:.1f} s, {fits / ours.seconds:.1f} times ours")
+    print(f"  {_agreement(folder, 'svc', peer)}")
+
+
+def pipeline(work: Path) -> None:
+    folder = mdrm_workspace(work / "pipeline", STUDIES, BASELINES)
+    ours, plain = timed(folder, "dvc", "repro"), _plain(work, folder)
+    seconds = sum(float(plain[f"{model} seconds"]) for model in BASELINES)
+    print(f"dvc repro of both studies: {ours}")
+    print(f"plain script, mdrm-official alone: {seconds:.0f} s, {seconds / ours.seconds:.1f} times ours")
+    for model in BASELINES:
+        print(f"  {model}: {_agreement(folder, model, plain)}")
+    status, idle = (min(timed(folder, "dvc", verb).seconds for _ in range(2)) for verb in ("status", "repro"))
+    print(f"dvc repro with nothing to do: {idle:.1f} s, {idle / status:.2f} times dvc status")
+
+    whole = stage(folder, "evaluate", STUDIES[1]).seconds
+    with chdir(folder):
+        experiment = read_experiment(STUDIES[1])
+        results = [read_result(STUDIES[1], model, experiment) for model in BASELINES]
+    spent = []
+    for intervals in (True, False):
+        start = time.perf_counter()
+        for result in results:
+            metric_file(experiment, result, intervals=intervals)
+        spent.append(time.perf_counter() - start)
+    print(
+        f"evaluate stage: {whole:.1f} s, "
+        f"{whole / (whole - spent[0] + spent[1]):.2f} times that without intervals"
+    )
+    print(f"  its metric files alone: {spent[0]:.2f} s, {spent[0] / spent[1]:.2f} times")
+
+
+def fit_times(work: Path) -> None:
+    folder = mdrm_workspace(work / "fit-times", STUDIES[:1], ["svc"])
+    timed(folder, "dvc", "repro", "split")
+    with chdir(folder):
+        experiment = read_experiment(STUDIES[0])
+    lesson = lesson_of(experiment, experiment.inputs, "main")
+    order = np.random.RandomState(42).permutation(len(lesson.codes))
+    for name in ("bernoulli-nb", "multinomial-nb", "svc"):
+        model, times = model_of(PARAMS.model_for(PARAMS.runs[f"{STUDIES[0]}-{name}"])), []
+        for size in (500, 2000, 7000, 14_000, len(order)):  # the first one only warms up
+            start = time.perf_counter()
+            model.learn(lesson.rows(order[:size]), warn=False)
+            times.append(f"{size:,}: {time.perf_counter() - start:.2f} s")
+        print(f"{name}: {', '.join(times[1:])}")
