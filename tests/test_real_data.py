@@ -71,7 +71,7 @@ def test_the_audit_finds_the_known_twins():
         346,
         pytest.approx(0.5, abs=0.06),
     )
-    assert official["twins"]["test"]["near"] == pytest.approx(5, abs=3)
+    assert official["twins"]["test"]["near"] == 5 + 4  # with case and spaces folded, and then without URLs
 
 
 def test_medics_label_files_have_their_class_counts_and_majority_scores():

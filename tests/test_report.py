@@ -70,9 +70,9 @@ def visit(browser, workspace):
 
 def test_the_report_opens_alone_and_fits_a_phone(browser, built):
     text = visit(browser, built)
-    assert browser.find_element("tag name", "caption").text == "Published against reproduced"
+    assert browser.find_element("class name", "caption").text == "Published against reproduced"
     assert "This report holds synthetic data" in text
-    assert "synthetic-medic (synthetic data): models on the test part, in percent" in text
+    assert "Models on the test part, in percent" in text
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride",
         {"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": False},

@@ -63,6 +63,7 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
     """A table of just the targets, in which a label that is skipped is missing."""
     targets: dict[str, pd.Series] = {}
     counts: dict[str, int] = {}
+    meaning = "no label" if settings.empty_labels == "none" else "not labelled"
     for column in columns:
         empty = column.each(folded) == ""
         if settings.empty_labels == "stop":
@@ -71,9 +72,7 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
                 "expected a label. Fill it in, "
                 "or add --empty-labels skip (not labelled) or none (no label applies).",
             )
-        counts[
-            f"{column.name} is empty, read as {'none' if settings.empty_labels == 'none' else 'not labelled'}"
-        ] = empty.sum()
+        counts[f"read as {meaning}: {column.name} is empty"] = empty.sum()
         read = {"yes-no": _yes_no, "classes": _classes, "lists": _lists}[settings.form]
         for name, values in read(column, settings, counts).items():
             name = f"{name}_label" if name in _RESERVED else name
@@ -120,7 +119,7 @@ def _classes(column: Column, settings: Columns, counts: dict[str, int]) -> dict[
     rare = names.map(names.value_counts()) < FEWEST_EXAMPLES
     if settings.rare_classes == "stop":
         column.refuse(rare, _TOO_RARE)
-    counts[f"{column.name} is a rare class, read as not labelled"] = rare.sum()
+    counts[f"read as not labelled: {column.name} is a rare class"] = rare.sum()
     _require_two(column, names.mask(rare))
     return {folded(column.name): names.mask(rare)}
 
@@ -143,7 +142,9 @@ def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[st
         column.refuse(
             lists.map(lambda labels: min(rare) in labels), f"with the label {quoted(min(rare))}, {_TOO_RARE}"
         )
-    counts[f"rare labels of {column.name}, left out"] = len(rare)
+    counts[f"kept, without that label: {column.name} has a rare one"] = (
+        lists.map(rare.intersection).map(bool).sum()
+    )
     return {
         label: lists.map(lambda labels, label=label: label in labels).astype("Int8")
         for label in sorted(sizes.keys() - rare)

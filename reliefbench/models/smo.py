@@ -56,29 +56,42 @@ def solve(gram: Gram, signs: np.ndarray, costs: np.ndarray, tolerance: float) ->
     """Each example's coefficient in the decision function, and the intercept."""
     low, high = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
     coefficients, residuals = np.zeros(len(signs)), signs.astype(np.float64)
-    half = min(WORKING_SET // 2, len(signs) - 1)
     while True:
-        rising = np.where(coefficients < high, -residuals, np.inf)
-        falling = np.where(coefficients > low, residuals, np.inf)
-        top, bottom = -rising.min(), falling.min()
-        if top - bottom < tolerance:
+        rising, top = _highest(residuals, coefficients, high, 1.0)
+        falling, depth = _highest(residuals, coefficients, low, -1.0)
+        if top + depth < tolerance:
             break
-        chosen = np.union1d(_lowest(rising, half), _lowest(falling, half))
+        chosen = np.union1d(rising, falling)
         moved = coefficients[chosen]
-        enough = max(tolerance / 2, (top - bottom) / 10)
+        enough = max(tolerance / 2, (top + depth) / 10)
         _pairwise_steps(gram.among(chosen), moved, residuals[chosen], low[chosen], high[chosen], enough)
         change = moved - coefficients[chosen]
         coefficients[chosen] = moved
         residuals -= gram.combine(chosen[change != 0], change[change != 0])
     free = (low < coefficients) & (coefficients < high)
-    return coefficients, float(residuals[free].mean() if free.any() else (top + bottom) / 2)
+    return coefficients, float(residuals[free].mean() if free.any() else (top - depth) / 2)
 
 
-def _lowest(values: np.ndarray, count: int) -> np.ndarray:
-    """Positions of the lowest values. Ties go to the earliest, whichever sort the CPU uses."""
-    cut = np.partition(values, count)[count]
-    below = np.flatnonzero(values < cut)
-    return np.append(below, np.flatnonzero(values == cut)[: count + 1 - len(below)])
+@njit(nogil=True, cache=True)
+def _highest(
+    residuals: np.ndarray, b: np.ndarray, bound: np.ndarray, side: float
+) -> tuple[np.ndarray, float]:
+    """Among the examples with room to move to one side, those that pull most that way, and the hardest pull."""
+    size, found = WORKING_SET // 2, 0
+    pulls, places = np.empty(size), np.empty(size, np.int64)
+    least = pulls[0] = -np.inf
+    for k in range(len(b)):
+        pull = side * residuals[k]
+        if pull > least and b[k] != bound[k]:
+            found = min(found + 1, size)
+            at = found - 1
+            while at and pulls[at - 1] < pull:
+                pulls[at], places[at] = pulls[at - 1], places[at - 1]
+                at -= 1
+            pulls[at], places[at] = pull, k
+            if found == size:
+                least = pulls[size - 1]
+    return places[:found], pulls[0]
 
 
 @njit(nogil=True, cache=True)

@@ -160,7 +160,7 @@ class StudyTables:
             lines.append(
                 f"No positive in {gap['partition']}'s {gap['part']} part: {first_few(gap['labels'])}."
             )
-        return lines + [f"{count:,} rows, {reason}." for reason, count in self.summary["counts"].items()]
+        return lines + [f"Rows {reason} ({count:,})." for reason, count in self.summary["counts"].items()]
 
     def matrices(self, model: str) -> list[Table]:
         cells: dict[str, dict[tuple[str, str], int]] = {}

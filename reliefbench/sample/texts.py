@@ -73,7 +73,7 @@ def tweets_files(random: Random) -> dict[str, bytes]:
     rows: list[list[Any]] = [["_unit_id", "choose_one", "keyword", "location", "text"]]
     for number in range(240):
         choice = random.choices(tweets.CHOICES, [1, 55, 44])[0]
-        text = message(random, random.sample(list(CUES), 2) if choice == "Relevant" else [])
+        text = message(random, random.sample(list(CUES), 1) if choice == "Relevant" else [])
         text += random.choice(["", ",\nmore soon", f" http://example.org/{number}"])
         rows.append([1000 + number, choice, random.choice(["", "storm", "blaze", "flood%20wave"]), "", text])
     rows[2][4] = rows[1][4]

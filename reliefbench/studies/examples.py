@@ -83,7 +83,7 @@ def _derive(table: pd.DataFrame, key: str, rule: Derived) -> pd.Series:
 def _relabelled(table: pd.DataFrame, name: str, rule: Derived) -> Counts:
     """The values other than a plain 0 that a derived target counts as no."""
     return {
-        f"{column} = {value} counts as {name} = 0": int(count)
+        f"read as {name} = 0: {column} is {value}": int(count)
         for column in rule.any_of
         for value, count in table[column].value_counts().sort_index().items()
         if value not in (0, rule.equals)
