@@ -2,15 +2,17 @@
 
 import contextlib
 import os
-import resource
 import signal
 import time
 from random import Random
 
 import psutil
 import pytest
+from dvc.utils.serialize import load_yaml, modify_yaml
 from servers import free_port
 from workspaces import new_workspace
+
+from reliefbench.frame.files import remove
 
 RESULTS = [
     "dvc.lock",
@@ -30,10 +32,17 @@ def wait_for(condition, seconds=300):
         time.sleep(0.02)
 
 
-def finished_stages(workspace):
-    with contextlib.suppress(FileNotFoundError):
-        return (workspace / "dvc.lock").read_text().count("cmd:")
-    return 0
+def rewind(workspace, done):
+    """Put a built workspace back to where its first run stood after some stages, the cache included."""
+    with modify_yaml(workspace / "dvc.lock") as lock:
+        for name in list(lock["stages"])[done:]:
+            for out in lock["stages"].pop(name)["outs"]:
+                remove(workspace / out["path"])
+            if name == "download@synthetic-medic":
+                remove(workspace / "data/images")
+    for folder in (".dvc/cache/runs", "data/scratch"):
+        remove(workspace / folder)
+    workspace.run("dvc gc --workspace --force")
 
 
 def assert_ends_as_unbroken(workspace, built):
@@ -43,26 +52,24 @@ def assert_ends_as_unbroken(workspace, built):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RELIEFBENCH_KILLS", "2"))))
-def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, tmp_path):
-    random, workspace = Random(seed), new_workspace(tmp_path / "killed", "--sample")
-    stages, process = random.randrange(finished_stages(built) - 2), workspace.start("dvc repro")
-    wait_for(lambda: finished_stages(workspace) >= stages)
-    time.sleep(random.uniform(0, 1.2))
+def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, sample):
+    random, stages = Random(seed), (built / "dvc.lock").read_text().count("cmd:")
+    rewind(sample, random.randrange(1, stages - 3))
+    start, process = (sample / "dvc.lock").stat().st_mtime_ns, sample.start("dvc repro")
+    wait_for(lambda: (sample / "dvc.lock").stat().st_mtime_ns != start)
+    time.sleep(random.uniform(0, 3))
     os.killpg(process.pid, signal.SIGKILL)
     assert process.wait() == -signal.SIGKILL
-    assert_ends_as_unbroken(workspace, built)
+    assert_ends_as_unbroken(sample, built)
 
 
-def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(built, tmp_path):
-    workspace = new_workspace(tmp_path / "full", "--sample")
-    workspace.repro("evaluate@synthetic-floods")
-    workspace.repro("split@synthetic-openi")
-    limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))}
-    assert "File too large" in workspace.refusal("python -m stages.train synthetic-openi-tuned", **limit)
-    assert not workspace.contents("models/synthetic-openi/*", "**/*.partial")
-    workspace.run("dvc repro", ok=False, **limit)
-    workspace.repro()
-    assert workspace.contents(*RESULTS[1:]) == built.contents(*RESULTS[1:])
+def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(built, sample):
+    rewind(sample, list(load_yaml(built / "dvc.lock")["stages"]).index("train@synthetic-openi-tuned"))
+    sample.edit("python -m stages.train", "ulimit -f 20; python -m stages.train", "dvc.yaml")
+    assert "File too large" in sample.refusal("dvc repro train@synthetic-openi-tuned")
+    assert not sample.contents("models/synthetic-openi/*", "**/*.partial")
+    sample.run("git checkout dvc.yaml")
+    assert_ends_as_unbroken(sample, built)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
@@ -98,7 +105,7 @@ def cluster(homes):
     processes = [homes[0].start(f"dask scheduler --port {port} {local}")]
     try:
         processes += [
-            home.start(f"python -m dask worker {address} --nthreads 1 --no-nanny {local}") for home in homes
+            home.start(f"python -m dask worker {address} --nthreads 2 --no-nanny {local}") for home in homes
         ]
         with distributed.Client(address, timeout=120) as client:
             client.wait_for_workers(len(homes), timeout=120)

@@ -172,7 +172,7 @@ def test_without_torch_a_neural_run_stops_with_the_install_command(empty):
         models={"net": {"network": {"kind": "lstm"}}}, finetunes={"net": {"study": "m", "model": "net"}}
     )
     hidden = (
-        "import sys, runpy; sys.modules['torch'] = None; runpy.run_module('stages.finetune', "
+        "import sys, runpy, sklearn; sys.modules['torch'] = None; runpy.run_module('stages.finetune', "
         "run_name='__main__')"
     )
     assert 'pip install -c requirements.txt -c requirements-extras.txt ".[deep]"' in empty.refusal(

@@ -65,7 +65,7 @@ def test_an_installed_copy_runs_the_sample_and_the_tutorial(how, tmp_path, built
     labelled = pd.read_excel(own / "labelled.xlsx", dtype={"Ticket": str})
     assert list(labelled["Ticket"]) == [f"{n:03}" for n in range(1, 9)]
     assert labelled.filter(like="predicted_").sum(axis=1).mean() > 0.7
-    assert own.run("git ls-files inputs").stdout == "inputs/messages.csv.dvc\n"
+    assert own.run("git add inputs && git ls-files inputs").stdout == "inputs/messages.csv.dvc\n"
     assert "Event C" in (own / "reports/tables/needs-held-out.csv").read_text()
 
 

@@ -76,7 +76,7 @@ def solve(gram: Gram, signs: np.ndarray, costs: np.ndarray, tolerance: float) ->
 def _highest(
     residuals: np.ndarray, b: np.ndarray, bound: np.ndarray, side: float
 ) -> tuple[np.ndarray, float]:
-    """Among the examples with room to move to one side, those that pull most that way, and the hardest pull."""
+    """The examples that pull most to one side and have room to move there, and the hardest pull."""
     size, found = WORKING_SET // 2, 0
     pulls, places = np.empty(size), np.empty(size, np.int64)
     least = pulls[0] = -np.inf
