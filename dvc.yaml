@@ -4,7 +4,7 @@ stages:
   check:
     desc: Refuse a params.yaml that cannot work, and clear away what it no longer owns.
     cmd: python -m stages.check
-    params: [datasets, transfers, studies, features, runs, probes, finetunes, blends, externals, curves]
+    params: [downloads, datasets, transfers, studies, features, runs, probes, finetunes, blends, externals, curves]
     deps: [stages/__init__.py, stages/check.py, reliefbench/frame, reliefbench/pruning.py,
            reliefbench/studies, reliefbench/learning, reliefbench/features, reliefbench/models,
            reliefbench/metrics.py, reliefbench/neural/recipes.py]

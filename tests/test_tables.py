@@ -54,6 +54,7 @@ FORMS = {
     "yes and no": delimited(spelt(" No", "YES ")),
     "true and false": delimited(spelt("False", "TRUE")),
     "1.0 and 0.0": delimited(spelt("0.0", "1.0")),
+    "exponents and full-width digits": delimited(spelt("0.00E+00", "\uff11")),
     "1,0 and 0,0": delimited(spelt("0,0", "1,0"), delimiter=";"),
 }
 

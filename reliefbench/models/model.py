@@ -97,6 +97,10 @@ class Model(Classifier):
         return build("features", features, FEATURES) if features else None, head
 
     def _learn(self, lesson: Lesson) -> None:
+        if self.estimator["kind"] == "svc":  # before any time goes into features
+            from reliefbench.models.svc import refuse_if_too_large
+
+            refuse_if_too_large(len(lesson.codes))
         point = self._search(lesson) if self.search else {}
         self.features_, self.head_ = self._parts(point)
         if self.features_ is not None:

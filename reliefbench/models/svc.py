@@ -70,7 +70,6 @@ class SharedKernelSVC(Classifier):
         self.memory_gb = memory_gb
 
     def _learn(self, lesson: Lesson) -> None:
-        refuse_if_too_large(len(lesson.codes))
         points = single(lesson.inputs)
         self.gamma_ = resolve_gamma(self.gamma, lesson.inputs)
         self.pairs_, problems = [], []

@@ -7,10 +7,10 @@ import unicodedata
 from typing import Any
 
 YES_NO = {
-    **dict.fromkeys(["1", "yes", "y", "true", "t"], 1),
+    **dict.fromkeys(["1", "yes", "y", "true", "t", "x"], 1),
     **dict.fromkeys(["0", "no", "n", "false", "f"], 0),
 }
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
+_WHOLE_NUMBER = re.compile(r"(-?\d+)([.,]0{1,2}|([.,]0+)?[eE]\+?0+)")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"\s*[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?\s*")
 
@@ -40,7 +40,7 @@ def tidy(value: Any) -> str:
 
 def folded(value: Any) -> str:
     """What two spellings of one name have in common."""
-    return unicodedata.normalize("NFC", tidy(value).casefold())
+    return tidy(unicodedata.normalize("NFKC", as_text(value)).casefold())
 
 
 def guarded(text: str) -> str:
