@@ -137,7 +137,8 @@ models:
     estimator: {kind: svc, C: 1, gamma: 1}
   linear-svc:
     features: {kind: tfidf}
-    estimator: {kind: linear-svc, C: 1}
+    # scikit-learn would turn to its slower primal solver once there are more examples than words.
+    estimator: {kind: linear-svc, C: 1, dual: true}
   lr:
     features: {kind: tfidf}
     estimator: {kind: lr, C: 1}

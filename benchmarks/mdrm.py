@@ -22,10 +22,10 @@ STUDIES = ["mdrm-official", "mdrm-66-33"]
 BASELINES = ["majority", "bernoulli-nb", "multinomial-nb", "svc", "linear-svc", "lr"]
 
 
-def _plain(work: Path, folder: Path) -> Any:
+def _plain(work: Path, folder: Path, *flags: str) -> Any:
     """The plain script's predictions and times. They take half an hour, so `work` keeps them."""
-    if not (file := work / "plain-mdrm-official-main.npz").exists():
-        timed(folder, sys.executable, HERE / "plain_mdrm.py", paths.raw("mdrm"), file)
+    if not (file := work / f"plain{''.join(flags)}.npz").exists():
+        timed(folder, sys.executable, HERE / "plain_mdrm.py", paths.raw("mdrm"), file, *flags)
     return np.load(file)
 
 
@@ -60,9 +60,13 @@ def svc(work: Path) -> None:
 def pipeline(work: Path) -> None:
     folder = mdrm_workspace(work / "pipeline", STUDIES, BASELINES)
     ours, plain = timed(folder, "dvc", "repro"), _plain(work, folder)
-    seconds = sum(float(plain[f"{model} seconds"]) for model in BASELINES)
+    peers = plain, _plain(work, folder, "--fold")
+    official, fold = (sum(float(peer[f"{model} seconds"]) for model in BASELINES) for peer in peers)
     print(f"dvc repro of both studies: {ours}")
-    print(f"plain script, mdrm-official alone: {seconds:.0f} s, {seconds / ours.seconds:.1f} times ours")
+    print(
+        f"plain script: {official:.0f} s on mdrm-official, over {fold:.0f} s on each of 6 partitions of 66/33"
+    )
+    print(f"  over {(official + 6 * fold) / ours.seconds:.1f} times ours")
     for model in BASELINES:
         print(f"  {model}: {_agreement(folder, model, plain)}")
     status, idle = (min(timed(folder, "dvc", verb).seconds for _ in range(2)) for verb in ("status", "repro"))

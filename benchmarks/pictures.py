@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.bench import stage, workspace
 from reliefbench.datasets.medic import FILES
-from reliefbench.encoding.encoders import SHARD, encode, encode_in_shards
+from reliefbench.encoding.encoders import encode, encode_in_shards
 from reliefbench.frame.files import read_json, remove
 from reliefbench.frame.settings import Encoder
 from reliefbench.sample.pictures import label_file, picture
@@ -79,7 +79,7 @@ def features(work: Path) -> None:
 
     from reliefbench.neural import frozen, networks, pretrained
 
-    random, files = Random(42), [work / f"photo-{number}.jpg" for number in range(SHARD // 2)]
+    random, files = Random(42), [work / f"photo-{number}.jpg" for number in range(128)]
     for file in files:
         file.write_bytes(picture(random, (800, 600))[0])
     inputs = np.array([str(file) for file in files], dtype=object)
@@ -88,13 +88,15 @@ def features(work: Path) -> None:
         encode(encoder, inputs[:32])  # loads the weights and warms up
         network, blueprint, body = frozen.loaded(encoder)
         batch = pretrained.to_device(networks.feed(network, blueprint, inputs).batch(np.arange(32)))
-        start = time.perf_counter()
-        with torch.no_grad(), pretrained.precision():
-            for _ in range(len(inputs) // 32):
-                body(**batch).cpu()
-        bare = len(inputs) / (time.perf_counter() - start)
-        remove(work / "shards")
-        start = time.perf_counter()
-        encode_in_shards(encoder, inputs, work / "shards")
-        ours = len(inputs) / (time.perf_counter() - start)
+        bare = ours = 0.0
+        for _ in range(3):  # in turns, and the best of each, because a shared machine's speed drifts
+            start = time.perf_counter()
+            with torch.no_grad(), pretrained.precision():
+                for _ in range(len(inputs) // 32):
+                    body(**batch).cpu()
+            bare = max(bare, len(inputs) / (time.perf_counter() - start))
+            remove(work / "shards")
+            start = time.perf_counter()
+            encode_in_shards(encoder, inputs, work / "shards")
+            ours = max(ours, len(inputs) / (time.perf_counter() - start))
         print(f"{name}: {ours:.1f} images/s from files, {bare:.1f} on tensors in memory: {ours / bare:.0%}")

@@ -1,7 +1,8 @@
 """The peer: the six baselines of mdrm-official as one would script them with scikit-learn, on all cores.
 
 It shares no code with reliefbench, so its predictions are an independent check as well.
-With --intelex it fits the SVC alone, through scikit-learn-intelex.
+With --intelex it fits the SVC alone, through scikit-learn-intelex. With --fold it fits one
+fold of mdrm-66-33 instead, and the SVC on only four of the 35 labels: a lower bound on that time.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.svm import SVC, LinearSVC
 
@@ -31,6 +33,7 @@ def main() -> None:
     parser.add_argument("raw", type=Path)
     parser.add_argument("out")
     parser.add_argument("--intelex", action="store_true")
+    parser.add_argument("--fold", action="store_true")
     args = parser.parse_args()
 
     jobs = -1
@@ -50,6 +53,13 @@ def main() -> None:
     train, *others = (pd.read_csv(file, keep_default_na=False, low_memory=False) for file in files)
     scored = pd.concat(others)
     labels = [name for name in train.columns[5:] if name not in ("PII", "child_alone", "related", "offer")]
+    if args.fold:
+        rows = pd.concat([train, scored]).drop_duplicates("message").query("related != 2")
+        train, scored = train_test_split(
+            train_test_split(rows, test_size=0.33, random_state=42)[0], test_size=0.2, random_state=42
+        )
+        labels = ["related", "offer", *labels]
+        models |= {"bernoulli-nb": (A, BernoulliNB()), "multinomial-nb": (A, MultinomialNB())}
     results: dict[str, Any] = {"labels": np.array(labels)}
     for name, (settings, estimator) in models.items():
         start = time.perf_counter()
@@ -57,7 +67,8 @@ def main() -> None:
         known, unseen = vectorizer.fit_transform(train.message), vectorizer.transform(scored.message)
         known.sort_indices()  # libsvm would, but cannot in the read-only copy that a worker gets
         unseen.sort_indices()
-        fits = (delayed(fit_and_predict)(estimator, known, train[label], unseen) for label in labels)
+        some = labels[:4] if args.fold and name == "svc" else labels
+        fits = (delayed(fit_and_predict)(estimator, known, train[label], unseen) for label in some)
         results[name] = np.column_stack(Parallel(jobs)(fits))
         results[f"{name} seconds"] = time.perf_counter() - start
     np.savez(args.out, **results)

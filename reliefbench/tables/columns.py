@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+import numpy as np
 import pandas as pd
 
 from reliefbench.frame.errors import ReliefbenchError, quoted
@@ -34,8 +35,9 @@ class Column:
         raise ReliefbenchError(f"{file}, row {row}, column {quoted(self.name)}: {found}{more}, {problem}")
 
     def each(self, function: Callable[[str], Any]) -> pd.Series:
-        distinct = {cell: function(cell) for cell in self.cells.unique()}
-        return pd.Series([distinct[cell] for cell in self.cells], self.cells.index, dtype=object)
+        places, distinct = self.cells.factorize()
+        values = np.fromiter(map(function, distinct.tolist()), object, len(distinct))
+        return pd.Series(values[places], self.cells.index, dtype=object)
 
     def meanings(self, known: Mapping[str, Any], problem: str, *, required: bool = True) -> pd.Series:
         """What each cell stands for. An empty one gives None unless it is required."""

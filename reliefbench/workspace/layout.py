@@ -74,5 +74,5 @@ def _models_alone(text: str) -> str:
     gone = [key for key in params.entries() if key[0] not in ("models", "encoders", "runtime")]
     lines = params.changed({key: [] for key in gone}).splitlines()
     # The comments and gaps that stood among the entries go with them.
-    kept = [line for line in lines if not (line.startswith("  #") or "MDRM" in line)]
+    kept = [line for line in lines if not (line.startswith("  # ") or "MDRM" in line)]
     return "".join(f"{line}\n" for line, before in zip(kept, ["", *kept], strict=False) if line or before)
