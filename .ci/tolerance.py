@@ -23,7 +23,8 @@ def flat(content: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float
 
 def one_change(experiment: Experiment, codes: np.ndarray) -> dict[str, float]:
     """How far each figure can move when one prediction changes. Each kind of change is tried once."""
-    before, effects = dict(flat(metric_file(experiment, Result(codes)))), {}
+    before = dict(flat(metric_file(experiment, Result(codes))))
+    effects: dict[str, float] = {}
     truth, sections = experiment.codes[experiment.scored["row"]], experiment.scored["section"].factorize()[0]
     for column, size in enumerate(experiment.task.sizes):
         kinds = np.column_stack([sections, truth[:, column], codes[:, column]])

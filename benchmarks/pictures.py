@@ -28,7 +28,7 @@ def _pictures(seed: int, count: int) -> list[tuple[bytes, dict[str, str]]]:
 
 
 def _write_archive(file: Path, share: float) -> None:
-    members = {}
+    members: dict[str, bytes] = {}
     for seed, (split, size) in enumerate(SIZES.items()):
         halves = np.array_split(range(round(size * share)), 2)
         made = Parallel(2)(delayed(_pictures)(2 * seed + i, len(half)) for i, half in enumerate(halves))

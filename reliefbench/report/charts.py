@@ -16,14 +16,15 @@ class Chart:
     series: dict[str, list[dict[str, Any]]]
     widest: float = 1
     diagonal: bool = False
+    paired: bool = False  # the series come in twos of one colour, the first dashed
 
     def lines(self) -> list[dict[str, Any]]:
         """A series keeps its colour in every chart of a study, even where another has no points."""
         return [
             {
                 "name": name,
-                "colour": COLOURS[number % len(COLOURS)],
-                "dashed": number >= len(COLOURS),
+                "colour": COLOURS[(number // 2 if self.paired else number) % len(COLOURS)],
+                "dashed": number % 2 == 0 if self.paired else number >= len(COLOURS),
                 "points": [(self._across(row[self.x]), self._up(row[self.y])) for row in rows],
             }
             for number, (name, rows) in enumerate(self.series.items())

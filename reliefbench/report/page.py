@@ -69,7 +69,7 @@ class Report:
         step = 5 * 10 ** max(len(str(largest)) - 2, 0)
         widest = math.ceil(largest / step) * step
         return [
-            Chart(f"Learning curves: {metric}", "size", "score", lines, widest)
+            Chart(f"Learning curves: {metric}", "size", "score", lines, widest, paired=True)
             for metric, lines in series.items()
         ]
 
