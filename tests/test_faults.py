@@ -8,6 +8,7 @@ from random import Random
 
 import psutil
 import pytest
+from dvc.schema import COMPILED_LOCKFILE_SCHEMA
 from dvc.utils.serialize import load_yaml, modify_yaml
 from servers import free_port
 from workspaces import new_workspace
@@ -45,6 +46,12 @@ def rewind(workspace, done):
     workspace.run("dvc gc --workspace --force")
 
 
+def is_readable(lock):
+    with contextlib.suppress(Exception):
+        return COMPILED_LOCKFILE_SCHEMA(load_yaml(lock))
+    return False
+
+
 def assert_ends_as_unbroken(workspace, built):
     workspace.repro()
     ours, unbroken = workspace.contents(*RESULTS), built.contents(*RESULTS)
@@ -60,6 +67,17 @@ def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, sampl
     time.sleep(random.uniform(0, 3))
     os.killpg(process.pid, signal.SIGKILL)
     assert process.wait() == -signal.SIGKILL
+    if not is_readable(sample / "dvc.lock"):  # the kill fell inside DVC's own write
+        sample.run("python -m stages.check")
+    assert_ends_as_unbroken(sample, built)
+
+
+def test_the_check_mends_a_lock_file_that_dvc_left_cut_short(built, sample):
+    whole = (built / "dvc.lock").read_text()
+    for end in (0, whole.index("deps:") + 2, whole.index("params:", whole.index("evaluate@") - 3000) + 7):
+        (sample / "dvc.lock").write_text(whole[:end])
+        assert "dvc.lock" in sample.refusal("dvc repro")
+        assert "cut short" in sample.run("python -m stages.check").output
     assert_ends_as_unbroken(sample, built)
 
 
