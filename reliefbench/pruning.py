@@ -6,6 +6,7 @@ Downloads stay: they are slow to get again, and no stage depends on them unless 
 
 import re
 from pathlib import Path
+from typing import Any
 
 from reliefbench.frame import paths
 from reliefbench.frame.errors import ReliefbenchError, log
@@ -52,36 +53,38 @@ def prune(params: Params) -> list[str]:
             if len(path.parts) > 2 and not any(path.parent.iterdir()):
                 path.parent.rmdir()
     paths.SUMMARIES.mkdir(parents=True, exist_ok=True)  # the report depends on it, even with no study
-    _mend_lock()
     _prune_lock(params)
     return sorted(path.as_posix() for path in owned)
 
 
-def _mend_lock() -> None:
+def _mended_lock() -> dict[str, Any]:
     """DVC rewrites its lock file in place, so a kill can cut it short, and DVC then refuses to start."""
     from dvc.schema import COMPILED_LOCKFILE_SCHEMA
     from voluptuous import Invalid
 
-    def is_whole(text: str) -> bool:
+    def whole(text: str) -> dict[str, Any]:
         try:
-            return bool(COMPILED_LOCKFILE_SCHEMA(parse_yaml(text)))
+            return COMPILED_LOCKFILE_SCHEMA(parse_yaml(text))
         except (ReliefbenchError, Invalid):
-            return False
+            return {}
 
-    if not LOCK.exists() or is_whole(text := LOCK.read_text("utf-8", errors="replace")):
-        return
+    if not LOCK.exists():
+        return {}
+    if content := whole(text := LOCK.read_text("utf-8", errors="replace")):
+        return content
     starts = [found.start() for found in re.finditer(r"^  \S", text, re.MULTILINE)]
     if len(starts) < 2:
         LOCK.unlink()
-    elif is_whole(text[: starts[-1]]):
+    elif content := whole(text[: starts[-1]]):
         write_text(LOCK, text[: starts[-1]])
     else:
         raise ReliefbenchError(f"{LOCK} is damaged. Restore it with `git checkout {LOCK}`, or delete it.")
     log.warning("warning: %s was cut short. DVC will restore or rerun the stages that it lost.", LOCK)
+    return content
 
 
 def _prune_lock(params: Params) -> None:
-    locked = (parse_yaml(LOCK.read_bytes()) or {}).get("stages", {}) if LOCK.exists() else {}
+    locked = _mended_lock().get("stages", {})
     parts = (entry.partition("@") for entry in locked)
     stale = [
         f"{stage}@{name}"

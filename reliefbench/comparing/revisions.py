@@ -15,6 +15,7 @@ from reliefbench.frame.errors import ReliefbenchError, quoted
 from reliefbench.frame.params import parse_yaml
 from reliefbench.frame.storage import read_parquet
 from reliefbench.frame.tasks import Task
+from reliefbench.pruning import LOCK
 from reliefbench.studies import Experiment
 from reliefbench.workspace.layout import call
 
@@ -57,10 +58,7 @@ class Revision:
 
     def checksums(self, *outputs: Path) -> list[str | None]:
         """What dvc.lock records for some outputs."""
-        recorded = {
-            out["path"]: out.get("md5") for stage in self._lock.values() for out in stage.get("outs", [])
-        }
-        return [recorded.get(path.as_posix()) for path in outputs]
+        return [self._recorded.get(path.as_posix()) for path in outputs]
 
     def experiment(self, study: str) -> Experiment:
         if study not in self._experiments:
@@ -100,11 +98,12 @@ class Revision:
         )
 
     @cached_property
-    def _lock(self) -> dict[str, Any]:
+    def _recorded(self) -> dict[str, str | None]:
         try:
-            return parse_yaml(self._in_git(Path("dvc.lock")))["stages"]
+            stages = parse_yaml(self._in_git(LOCK))["stages"]
         except (ReliefbenchError, FileNotFoundError):
             return {}
+        return {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
 
     @cached_property
     def _dvc(self) -> Any:
