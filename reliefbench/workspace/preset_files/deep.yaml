@@ -19,6 +19,10 @@ models:
     network: {kind: text, weights: sentence-transformers/all-MiniLM-L6-v2, pooling: mean, max_tokens: 96}
     training: {epochs: 3, batch_size: 32, learning_rate: 0.0001, head_rate_factor: 20, warmup_steps: 100,
                weight_decay: 0.01, threshold: validation}
+  minilm-l12:
+    network: {kind: text, weights: sentence-transformers/all-MiniLM-L12-v2, pooling: mean, max_tokens: 96}
+    training: {epochs: 3, batch_size: 32, learning_rate: 0.0001, head_rate_factor: 20, warmup_steps: 100,
+               weight_decay: 0.01, threshold: validation}
   best:
     blend: {weight: 0.5}
 
@@ -27,6 +31,7 @@ probes:
 
 finetunes:
   mdrm-official-minilm: {study: mdrm-official, model: minilm}
+  mdrm-official-minilm-l12: {study: mdrm-official, model: minilm-l12}
   floods-severity-distilbert: {study: floods-severity, model: distilbert}
   mdrm-disaster-distilbert:
     study: mdrm-disaster
@@ -50,4 +55,4 @@ finetunes:
   openi-findings-biobert: {study: openi-findings, model: biobert}
 
 blends:
-  mdrm-official-best: {study: mdrm-official, model: best, first: tuned, second: minilm}
+  mdrm-official-best: {study: mdrm-official, model: best, first: tuned, second: minilm-l12}
