@@ -1,4 +1,4 @@
-# `make` builds the default studies. The other targets: test, sample, medic, deep, benchmark.
+# `make` builds what params.yaml holds. `make install` only sets up .venv.
 PYTHON ?= python3
 VENV ?= .venv
 # DVC runs whichever `python` comes first on PATH.
@@ -6,7 +6,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compile
 
-.PHONY: all test sample medic deep benchmark
+.PHONY: all install sample medic deep
 
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
@@ -18,8 +18,10 @@ all: $(VENV)/.pinned
 		printf '\nThose figures are synthetic. For real ones, mend the download above and run make again.\n'; \
 	else exit 1; fi
 
-test: $(VENV)/.pinned
-	$(BIN)/python -m pytest --numprocesses=auto
+install:
+	@rm -f $(VENV)/.pinned
+	@$(MAKE) --no-print-directory $(VENV)/.pinned
+	@$(BIN)/python -c 'from reliefbench.workspace.stamping import watch_library; watch_library()'
 
 sample: $(VENV)/.pinned
 	rm -rf .sample
@@ -31,16 +33,29 @@ medic deep: $(VENV)/.deep
 	$(BIN)/dvc repro
 	@$(BIN)/reliefbench results
 
-benchmark: $(VENV)/.deep
-	$(BIN)/python -m benchmarks
-
-$(VENV)/.pinned: requirements.txt pyproject.toml
+# A workspace installs the release that its manifest records, and the project's checkout its own code.
+$(VENV)/.pinned: requirements.txt $(wildcard reliefbench.json pyproject.toml)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements.txt
+ifeq ($(wildcard reliefbench.json),)
 	$(PIP) --no-deps --no-build-isolation --editable .
+else
+	@source=$${SOURCE:-$$($(BIN)/python -c 'import json; print(json.load(open("reliefbench.json"))["source"])')}; \
+	$(PIP) --no-deps --no-build-isolation --force-reinstall -- "$$source" || \
+	{ echo "Could not install reliefbench from '$$source'. Name its wheel, folder or Git URL: make install SOURCE=..."; exit 1; }
+endif
 	@touch $@
 
 $(VENV)/.deep: $(VENV)/.pinned requirements-extras.txt
 	$(PIP) -c requirements.txt -c requirements-extras.txt torch transformers safetensors
 	@touch $@
+
+# For work on reliefbench itself. A workspace's Makefile ends above this line.
+.PHONY: test benchmark
+
+test: $(VENV)/.pinned
+	$(BIN)/python -m pytest --numprocesses=auto
+
+benchmark: $(VENV)/.deep
+	$(BIN)/python -m benchmarks

@@ -54,8 +54,6 @@ datasets:
     licence: CC BY-NC-ND 4.0.
     citation: Open-i, from Indiana University and the US National Library of Medicine.
 
-transfers: {}
-
 # To leave out MDRM's social-media rows, give a study `drop: {genre: [social]}`.
 studies:
   mdrm-official:
@@ -226,16 +224,7 @@ runs:
     settings:
       estimator: {longest_phrase: 3}
 
-# Frozen features, and the runs that other stages make. Presets fill these: `reliefbench enable --help`.
-encoders: {}
-features: {}
-probes: {}
-finetunes: {}
-blends: {}
-externals: {}
-curves: {}
-
-# No stage depends on these, because they cannot change a result.
+# These cannot change a result, so changing them reruns none.
 runtime:
   jobs: -1
   mirrors: [../shared/datasets]

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.comparing.revisions import Revision
 from reliefbench.evaluation.figures import metric_file
-from reliefbench.studies import Experiment, Result
+from reliefbench.evaluation.revisions import Revision
+from reliefbench.runs.result import Result
+from reliefbench.studies import Experiment
 
 TOLERANCE = 0.002
 

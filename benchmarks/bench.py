@@ -12,8 +12,8 @@ from typing import Any
 import psutil
 from ruamel.yaml import YAML
 
-from reliefbench.frame.files import remove
-from reliefbench.frame.params import load_params
+from reliefbench.config.params import load_params
+from reliefbench.store.files import remove
 from reliefbench.workspace.layout import init
 
 HERE = Path(__file__).parent
@@ -61,7 +61,8 @@ def workspace(folder: Path, **sections: dict[str, Any]) -> Path:
     init(folder, empty=True)
     params = YAML(typ="safe").load(folder / "params.yaml")
     YAML().dump(
-        {name: entries | sections.get(name, {}) for name, entries in params.items()}, folder / "params.yaml"
+        params | {name: params.get(name, {}) | entries for name, entries in sections.items()},
+        folder / "params.yaml",
     )
     return folder
 

@@ -11,12 +11,12 @@ import pandas as pd
 
 from benchmarks.bench import HERE, PARAMS, mdrm_workspace, stage, timed
 from reliefbench.evaluation.figures import metric_file
-from reliefbench.frame import paths
-from reliefbench.frame.files import remove
-from reliefbench.learning.runs import lesson_of
-from reliefbench.models.configured import model_of
-from schemas.results import read_result
-from schemas.studies import read_experiment
+from reliefbench.models.kinds import model_of
+from reliefbench.runs.fitting import lesson_of
+from reliefbench.runs.stored import read_result
+from reliefbench.store import paths
+from reliefbench.store.files import remove
+from reliefbench.studies.stored import read_experiment
 
 STUDIES = ["mdrm-official", "mdrm-66-33"]
 BASELINES = ["majority", "bernoulli-nb", "multinomial-nb", "svc", "linear-svc", "lr"]

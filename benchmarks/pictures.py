@@ -11,13 +11,13 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.bench import stage, workspace
-from reliefbench.datasets.medic import FILES
-from reliefbench.encoding.encoders import encode, encode_in_shards
-from reliefbench.frame.files import read_json, remove
-from reliefbench.frame.settings import Encoder
-from reliefbench.sample.pictures import label_file, picture
-from reliefbench.sample.texts import archive
+from reliefbench.config.networks import Encoder
+from reliefbench.downloads.medic_layout import FILES
+from reliefbench.models.features.encoders import encode, encode_in_shards
+from reliefbench.store.files import read_json, remove
 from reliefbench.workspace.presets import entries_of
+from reliefbench.workspace.sample.pictures import label_file, picture
+from reliefbench.workspace.sample.texts import archive
 
 SIZES = {"train": 49_353, "validation": 6_157, "test": 15_688}
 
@@ -77,7 +77,7 @@ def medic(work: Path) -> None:
 def features(work: Path) -> None:
     import torch
 
-    from reliefbench.neural import frozen, networks, pretrained
+    from reliefbench.models.neural import frozen, networks, pretrained
 
     random, files = Random(42), [work / f"photo-{number}.jpg" for number in range(128)]
     for file in files:

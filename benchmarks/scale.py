@@ -7,7 +7,7 @@ import pandas as pd
 
 from benchmarks.bench import HERE, mdrm_workspace, stage, timed, workspace
 from benchmarks.corpus import messages
-from reliefbench.frame import paths
+from reliefbench.store import paths
 
 MODELS = ["multinomial-nb", "bernoulli-nb", "lr", "linear-svc", "tuned"]
 

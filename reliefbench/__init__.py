@@ -7,14 +7,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from reliefbench.frame.errors import ReliefbenchError
-    from reliefbench.frame.tasks import Task
-    from reliefbench.learning.classifier import Classifier
-    from reliefbench.learning.saving import load_model, save_model
-    from reliefbench.models import Model
-    from reliefbench.predicting import predict, predict_file
+from reliefbench import moved
 
+if TYPE_CHECKING:
+    from reliefbench.errors import ReliefbenchError
+    from reliefbench.labelling.predicting import predict, predict_file
+    from reliefbench.models.classifier import Classifier
+    from reliefbench.models.model import Model
+    from reliefbench.models.saving import load_model, save_model
+    from reliefbench.tasks import Task
+
+__version__ = "0.2.0"
 __all__ = [
     "Classifier",
     "Model",
@@ -28,14 +31,14 @@ __all__ = [
 
 # Imported on first use: every stage imports this package, and most need none of these.
 _HOMES = {
-    "Classifier": "learning.classifier",
-    "Model": "models",
-    "ReliefbenchError": "frame.errors",
-    "Task": "frame.tasks",
-    "load_model": "learning.saving",
-    "predict": "predicting",
-    "predict_file": "predicting",
-    "save_model": "learning.saving",
+    "Classifier": "models.classifier",
+    "Model": "models.model",
+    "ReliefbenchError": "errors",
+    "Task": "tasks",
+    "load_model": "models.saving",
+    "predict": "labelling.predicting",
+    "predict_file": "labelling.predicting",
+    "save_model": "models.saving",
 }
 
 
@@ -43,3 +46,6 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'reliefbench' has no attribute {name!r}")
     return getattr(import_module(f"reliefbench.{_HOMES[name]}"), name)
+
+
+moved.install()

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.frame.tasks import UNLABELLED, Task
+from reliefbench.tasks import UNLABELLED, Task
 
 LABEL_METRICS = {
     "binary": ["precision", "recall", "f1", "accuracy"],

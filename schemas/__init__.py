@@ -1,1 +1,16 @@
 """The pandera contract of every table that a stage reads or writes."""
+
+from schemas.features import features_schema
+from schemas.prepared import prepared_schema
+from schemas.results import predictions_schema, scores_schema, twins_schema
+from schemas.studies import examples_schema, splits_schema
+
+__all__ = [
+    "examples_schema",
+    "features_schema",
+    "predictions_schema",
+    "prepared_schema",
+    "scores_schema",
+    "splits_schema",
+    "twins_schema",
+]

@@ -3,11 +3,9 @@
 import pandera.pandas as pa
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame import paths
-from reliefbench.frame.storage import read_parquet
 from reliefbench.studies import PARTS
+from schemas.rules import ID, one_of
 from schemas.studies import input_columns
-from schemas.validation import ID, one_of, validate, write_table
 
 
 def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
@@ -27,16 +25,3 @@ def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
     there = {name: column for name, column in optional.items() if name in prepared.table}
     inputs = input_columns("image" if "image" in prepared.table else "text")
     return pa.DataFrameSchema({"id": ID, **inputs, **there, **labels}, strict=True)
-
-
-def write_prepared(dataset: str, prepared: Prepared) -> None:
-    counts = {reason: int(count) for reason, count in prepared.counts.items() if count}
-    about = {"labels": prepared.labels, "counts": counts, "highest": prepared.highest}
-    write_table(prepared.table, paths.prepared(dataset), prepared_schema(prepared), about)
-
-
-def read_prepared(dataset: str) -> Prepared:
-    table, about = read_parquet(paths.prepared(dataset))
-    prepared = Prepared(table, **about)
-    validate(table, prepared_schema(prepared), paths.prepared(dataset))
-    return prepared

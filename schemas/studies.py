@@ -1,15 +1,11 @@
 """data/studies/<study>/examples.parquet and splits.parquet"""
 
-from dataclasses import asdict
-
 import pandas as pd
 import pandera.pandas as pa
 
-from reliefbench.frame import paths
-from reliefbench.frame.storage import read_parquet
-from reliefbench.frame.tasks import Task
-from reliefbench.studies import MAIN, PARTS, Experiment
-from schemas.validation import ID, Rule, one_of, validate, write_table
+from reliefbench.studies import MAIN, PARTS
+from reliefbench.tasks import Task
+from schemas.rules import ID, Rule, one_of
 
 KEY_COLUMNS = {
     "id": pa.Column("str"),
@@ -87,23 +83,3 @@ def splits_schema(examples: pd.DataFrame, *, thinned: bool, grouped: bool) -> pa
 
 def _times(ids: pd.Index, found: pd.Series) -> pd.Series:
     return pd.Series(ids.get_indexer(found)).value_counts().reindex(range(len(ids)), fill_value=0)
-
-
-def write_experiment(
-    study: str, experiment: Experiment, prepared_counts: dict[str, int], **promises: bool
-) -> None:
-    counts = prepared_counts | experiment.counts
-    about = {"task": asdict(experiment.task), "metric": experiment.metric, "counts": counts}
-    write_table(experiment.examples, paths.examples(study), examples_schema(experiment.task), about)
-    write_table(
-        experiment.splits, paths.splits(study), splits_schema(experiment.examples, **promises), promises
-    )
-
-
-def read_experiment(study: str) -> Experiment:
-    examples, about = read_parquet(paths.examples(study))
-    splits, promises = read_parquet(paths.splits(study))
-    task = Task(**about["task"])
-    validate(examples, examples_schema(task), paths.examples(study))
-    validate(splits, splits_schema(examples, **promises), paths.splits(study))
-    return Experiment(task, about["metric"], examples, splits, about["counts"])

@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 # Imports make many objects and no garbage, and searching them takes a fifth of a short stage.
 gc.disable()
@@ -12,10 +13,14 @@ sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
 
 def run(main: Callable[..., None]) -> None:
     """Call a stage with the checked params and, under `foreach`, the name of its entry."""
-    from reliefbench.frame.errors import plain_failures
-    from reliefbench.frame.params import load_params
+    from reliefbench.config.params import load_params
+    from reliefbench.errors import plain_failures
+    from reliefbench.store.stamps import require_current
+    from reliefbench.workspace.manifest import require_release
 
     gc.freeze()
     gc.enable()
     with plain_failures():
+        require_release()
+        require_current(Path(main.__code__.co_filename).stem, *sys.argv[1:2])
         main(load_params(), *sys.argv[1:])

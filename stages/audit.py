@@ -1,18 +1,18 @@
 """Count a study's labels, and find the scored examples that have a twin in training."""
 
-from reliefbench.audit import audit
-from reliefbench.frame.errors import first_few, log
-from reliefbench.frame.params import Params
+import schemas
+from reliefbench.config.params import Params
+from reliefbench.errors import first_few, log
 from reliefbench.studies import MAIN
-from schemas.results import write_audit
-from schemas.studies import read_experiment
+from reliefbench.studies.audit import audit
+from reliefbench.studies.stored import read_experiment, write_audit
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
-    experiment = read_experiment(name)
+    experiment = read_experiment(name, schemas)
     twins, findings = audit(experiment)
-    write_audit(name, experiment, twins, findings)
+    write_audit(name, experiment, twins, findings, schemas)
     line = (
         "{near:,} of {examples:,} test examples have a twin in training ({exact:,} exact, "
         "{conflicting:,} with other labels)"

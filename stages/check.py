@@ -1,27 +1,24 @@
-"""Refuse a params.yaml that cannot work, and clear away what it no longer owns."""
+"""Refuse a params.yaml that cannot work, clear away what it no longer owns, and stamp every stage."""
 
 from pathlib import Path
 
-from reliefbench.frame import paths
-from reliefbench.frame.files import write_json, write_text
-from reliefbench.frame.params import Params, ParamsError
-from reliefbench.models.configured import check_estimators
-from reliefbench.neural.recipes import check_networks
-from reliefbench.pruning import prune
+from reliefbench.config.params import Params, ParamsError
+from reliefbench.runs.checking import check_models
+from reliefbench.store import paths
+from reliefbench.store.pruning import prune
+from reliefbench.workspace.stamping import write_stamps
 from stages import run
 
 
 def main(params: Params) -> None:
-    check_estimators(params)
-    check_networks(params)
+    check_models(params)
     downloaded = [paths.raw(name) for name in params.downloads]
     for name, dataset in params.datasets.items():
         path = Path(dataset.path)
         if not (path in downloaded or path.exists() or path.with_name(f"{path.name}.dvc").exists()):
             raise ParamsError(f"datasets.{name}.path", f"{path} is not there. {dataset.about}".strip())
-    # The list makes this stage run again after a change of branch. Later stages wait for the mark.
-    write_json(paths.OWNED, prune(params))
-    write_text(paths.CHECKED, "params.yaml is valid\n")
+    prune(params)
+    write_stamps(params)
 
 
 if __name__ == "__main__":

@@ -2,20 +2,24 @@
 
 from sklearn.base import clone
 
-from reliefbench.curves import learning_curve
-from reliefbench.features.corpus import Corpus
-from reliefbench.frame import parallel, paths
-from reliefbench.frame.files import write_json
-from reliefbench.frame.params import Params
-from reliefbench.models.configured import check_estimators, model_of
-from schemas.studies import read_experiment
+import schemas
+from reliefbench import parallel
+from reliefbench.config.params import Params
+from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.kinds import model_of
+from reliefbench.runs.curves import learning_curve
+from reliefbench.store import paths
+from reliefbench.store.files import write_json
+from reliefbench.studies.stored import read_experiment
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
-    check_estimators(params)
     entry = params.curves[name]
-    experiment, model = read_experiment(entry.study), model_of(params.model_for(params.runs[entry.run]))
+    experiment, model = (
+        read_experiment(entry.study, schemas),
+        model_of(params.model_for(params.runs[entry.run])),
+    )
     inputs = Corpus(experiment.inputs) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         write_json(paths.curve(name), learning_curve(lambda: clone(model), experiment, inputs, entry.shares))

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from reliefbench.config.params import Params
 from reliefbench.downloads import medic
 from reliefbench.downloads.fetch import Unreachable, fetch
-from reliefbench.frame import paths
-from reliefbench.frame.files import remove, write_text
-from reliefbench.frame.params import Params
+from reliefbench.store import paths
+from reliefbench.store.files import remove, write_text
 from stages import run
 
 

@@ -2,18 +2,23 @@
 
 from pathlib import Path
 
-from reliefbench.external import read_external
-from reliefbench.frame.params import Params
-from schemas.results import write_result
-from schemas.studies import read_experiment
+import schemas
+from reliefbench.config.params import Params
+from reliefbench.runs.external import read_external
+from reliefbench.runs.stored import write_result
+from reliefbench.studies.stored import read_experiment
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
     entry = params.externals[name]
-    experiment = read_experiment(entry.study)
+    experiment = read_experiment(entry.study, schemas)
     write_result(
-        entry.study, entry.model, experiment, read_external(Path(entry.file), experiment, entry.encoding)
+        entry.study,
+        entry.model,
+        experiment,
+        read_external(Path(entry.file), experiment, entry.encoding),
+        schemas,
     )
 
 

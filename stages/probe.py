@@ -4,28 +4,28 @@ from dataclasses import replace
 
 from sklearn.base import clone
 
-from reliefbench.encoding.frozen import Frozen
-from reliefbench.frame import parallel, paths
-from reliefbench.frame.params import Params
-from reliefbench.learning.runs import run_model
-from reliefbench.learning.saving import save_model
-from reliefbench.models.configured import check_estimators, model_of
-from schemas.features import read_features
-from schemas.results import write_result
-from schemas.studies import read_experiment
+import schemas
+from reliefbench import parallel
+from reliefbench.config.params import Params
+from reliefbench.models.features.frozen import Frozen
+from reliefbench.models.kinds import model_of
+from reliefbench.models.saving import save_model
+from reliefbench.runs.fitting import run_model
+from reliefbench.runs.stored import read_features, write_result
+from reliefbench.store import paths
+from reliefbench.studies.stored import read_experiment
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
-    check_estimators(params)
     entry = params.probes[name]
-    experiment, model = read_experiment(entry.study), model_of(params.model_for(entry))
-    vectors, encoder = read_features(entry.features, experiment.examples["id"])
+    experiment, model = read_experiment(entry.study, schemas), model_of(params.model_for(entry))
+    vectors, encoder = read_features(entry.features, experiment.examples["id"], schemas)
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         fitted, result = run_model(lambda _: clone(model), experiment, vectors)
     whole = Frozen.around(encoder, fitted)
     save_model(whole, paths.model(entry.study, entry.model))
-    write_result(entry.study, entry.model, experiment, replace(result, notes=whole.notes_))
+    write_result(entry.study, entry.model, experiment, replace(result, notes=whole.notes_), schemas)
 
 
 if __name__ == "__main__":

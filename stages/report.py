@@ -1,10 +1,10 @@
 """Write the report and its tables."""
 
-from reliefbench.frame import paths
-from reliefbench.frame.files import read_json, write_text
-from reliefbench.frame.params import Params
+from reliefbench.config.params import Params
 from reliefbench.report.formats import FORMATS
 from reliefbench.report.page import Report
+from reliefbench.store import paths
+from reliefbench.store.files import read_json, write_text
 from stages import run
 
 

@@ -1,16 +1,17 @@
 """Join two datasets into one, whose own split trains on the first and tests on the second."""
 
+import schemas
+from reliefbench.config.params import Params
+from reliefbench.datasets.prepared import read_prepared, write_prepared
 from reliefbench.datasets.transfer import join
-from reliefbench.frame.errors import log_counts
-from reliefbench.frame.params import Params
-from schemas.prepared import read_prepared, write_prepared
+from reliefbench.errors import log_counts
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
     pair = params.transfers[name]
-    joined = join(read_prepared(pair.train), read_prepared(pair.test))
-    write_prepared(name, joined)
+    joined = join(read_prepared(pair.train, schemas), read_prepared(pair.test, schemas))
+    write_prepared(name, joined, schemas)
     log_counts(
         f"{name}: {len(joined.table):,} rows, with the labels {', '.join(joined.labels)}", joined.counts
     )

@@ -1,18 +1,15 @@
 import os
-import sys
-from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from tests.servers import FileServer
+from tests.workspaces import Workspace, new_workspace
+
 os.environ["HF_HUB_OFFLINE"] = "1"
-sys.path.insert(0, str(Path(__file__).parent))
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
-
-from servers import FileServer  # noqa: E402
-from workspaces import Workspace, new_workspace  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -51,7 +48,7 @@ def server(monkeypatch):
 def tiny(tmp_path_factory):
     """The folders of a tiny text encoder and a tiny image backbone, with random weights."""
     torch, transformers = (pytest.importorskip(name) for name in ("torch", "transformers"))
-    from examples import text_lesson
+    from tests.examples import text_lesson
 
     folder = tmp_path_factory.mktemp("tiny")
     words = sorted({word for text in text_lesson("multilabel").inputs for word in text.lower().split()})

@@ -5,12 +5,12 @@ from random import Random
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.settings import Study
-from reliefbench.frame.tasks import Task
-from reliefbench.learning.classifier import Lesson
-from reliefbench.sample.texts import NEEDS, message
+from reliefbench.config.studies import Study
+from reliefbench.models.classifier import Lesson
 from reliefbench.studies import Experiment
 from reliefbench.studies.protocols import experiment_of
+from reliefbench.tasks import Task
+from reliefbench.workspace.sample.texts import NEEDS, message
 
 KINDS = ("binary", "multilabel", "multiclass")
 

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-from examples import scored_only, text_experiment
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn import metrics as reference
 
 from reliefbench.evaluation.figures import metric_file
-from reliefbench.frame.tasks import Task
 from reliefbench.metrics import label_metrics, ranking_metrics
-from reliefbench.studies import Result
+from reliefbench.runs.result import Result
+from reliefbench.tasks import Task
+from tests.examples import scored_only, text_experiment
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -77,7 +77,7 @@ class Workspace:
         """Merge entries into sections of params.yaml."""
         params = YAML(typ="safe").load(self / "params.yaml")
         for section, entries in sections.items():
-            params[section] |= entries
+            params[section] = params.get(section, {}) | entries
         YAML().dump(params, self / "params.yaml")
 
     def metrics(self, study, model):

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame.settings import Dataset
 
-_READERS = {
+READERS = {
     "mdrm": ("mdrm", "read"),
     "mdrm-2021": ("mdrm", "read_2021"),
     "mdrm-udacity": ("mdrm", "read_udacity"),
@@ -18,5 +18,8 @@ _READERS = {
 
 
 def read_dataset(dataset: Dataset) -> Prepared:
-    module, function = _READERS[dataset.reader]
-    return getattr(import_module(f"reliefbench.datasets.{module}"), function)(dataset)
+    return getattr(import_module(reader_module(dataset)), READERS[dataset.reader][1])(dataset)
+
+
+def reader_module(dataset: Dataset) -> str:
+    return f"{__name__}.{READERS[dataset.reader][0]}"

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.frame.settings import Dataset
 
 FILE = "Stevens2016_Met_CEH_Dataset_Public_Version.csv"
 IMPACTS = {"impact_1": "1", "impact_2": "2", "impact_3": "3"}

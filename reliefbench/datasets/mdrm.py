@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.frame.errors import ReliefbenchError, first_few
-from reliefbench.frame.settings import Dataset
+from reliefbench.errors import ReliefbenchError, first_few
 
 FILES = {
     "train": "disaster_response_messages_training.csv",

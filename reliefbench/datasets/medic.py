@@ -5,32 +5,12 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset, Expected
 from reliefbench.datasets.pictures import with_checked_images
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.frame import paths
-from reliefbench.frame.errors import ReliefbenchError, quoted
-from reliefbench.frame.settings import Dataset, Expected
-
-FILES = {"train": "MEDIC_train.tsv", "validation": "MEDIC_dev.tsv", "test": "MEDIC_test.tsv"}
-CLASSES = {
-    "disaster_types": [
-        "earthquake",
-        "fire",
-        "flood",
-        "hurricane",
-        "landslide",
-        "not_disaster",
-        "other_disaster",
-    ],
-    "informative": ["informative", "not_informative"],
-    "humanitarian": [
-        "affected_injured_or_dead_people",
-        "infrastructure_and_utility_damage",
-        "not_humanitarian",
-        "rescue_volunteering_or_donation_effort",
-    ],
-    "damage_severity": ["little_or_none", "mild", "severe"],
-}
+from reliefbench.downloads.medic_layout import CLASSES, FILES
+from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.store import paths
 
 
 def read(dataset: Dataset) -> Prepared:

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame.errors import ReliefbenchError
-from reliefbench.frame.settings import Dataset
+from reliefbench.errors import ReliefbenchError
 
 FILE = "NLMCXR_reports.tgz"
 # The most frequent headings that are not anatomy.

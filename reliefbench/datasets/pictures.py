@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from reliefbench import images
+from reliefbench import parallel
+from reliefbench.datasets import images
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame import parallel
-from reliefbench.frame.errors import SHOWN_CASES, ReliefbenchError, log
+from reliefbench.errors import SHOWN_CASES, ReliefbenchError, log
 
 _CHUNK = 500
 

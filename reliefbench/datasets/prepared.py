@@ -1,4 +1,4 @@
-"""What a reader returns, and the checks that readers share."""
+"""What a reader returns, its file, and the checks that readers share."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from reliefbench.frame.errors import ReliefbenchError, first_few, quoted
+from reliefbench.errors import ReliefbenchError, first_few, quoted
+from reliefbench.store import paths
+from reliefbench.store.tables import read_parquet, write_parquet
+from reliefbench.store.validation import validate
 
 
 @dataclass
@@ -22,6 +25,21 @@ class Prepared:
     labels: dict[str, list[str] | None]
     counts: dict[str, int] = field(default_factory=dict)
     highest: dict[str, int] = field(default_factory=dict)
+
+
+def write_prepared(dataset: str, prepared: Prepared, schemas: Any = None) -> None:
+    counts = {reason: int(count) for reason, count in prepared.counts.items() if count}
+    about = {"labels": prepared.labels, "counts": counts, "highest": prepared.highest}
+    write_parquet(
+        paths.prepared(dataset), prepared.table, about, schemas and schemas.prepared_schema(prepared)
+    )
+
+
+def read_prepared(dataset: str, schemas: Any = None) -> Prepared:
+    table, about = read_parquet(paths.prepared(dataset))
+    prepared = Prepared(table, **about)
+    validate(table, schemas and schemas.prepared_schema(prepared), paths.prepared(dataset))
+    return prepared
 
 
 def read_published(path: Path, columns: Sequence[str], **options: Any) -> pd.DataFrame:

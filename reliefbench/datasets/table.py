@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from reliefbench.config.columns import Columns
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.pictures import with_checked_images
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.datasets.user_labels import form_of, read_labels
-from reliefbench.frame.errors import ReliefbenchError, quoted
-from reliefbench.frame.settings import Columns, Dataset
+from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import folded, tidy
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.formats import SUFFIXES, Source

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame.errors import ReliefbenchError, first_few, log
+from reliefbench.errors import ReliefbenchError, first_few, log
 
 
 def join(train: Prepared, test: Prepared) -> Prepared:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared, read_published, require_values
-from reliefbench.frame.settings import Dataset
 
 FILE = "socialmedia-disaster-tweets-DFE.csv"
 CHOICES = ["Can't Decide", "Not Relevant", "Relevant"]

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from reliefbench.config.columns import Columns
 from reliefbench.datasets.prepared import Prepared
-from reliefbench.frame.errors import ReliefbenchError, quoted
-from reliefbench.frame.settings import Columns
+from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import YES_NO, folded
 from reliefbench.tables.columns import Column
 

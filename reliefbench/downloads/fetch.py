@@ -10,8 +10,8 @@ from urllib.parse import quote
 import requests
 from tqdm import tqdm
 
-from reliefbench.frame.errors import ReliefbenchError, log
-from reliefbench.frame.files import replacing, sha256, write_text
+from reliefbench.errors import ReliefbenchError, log
+from reliefbench.store.files import replacing, sha256, write_text
 
 TIMEOUT_SECONDS = (10.0, 60.0)  # to connect, and between bytes
 TRIES = 4

@@ -10,13 +10,11 @@ from pathlib import Path, PureWindowsPath
 
 from tqdm import tqdm
 
+from reliefbench.config.datasets import Download
 from reliefbench.downloads.fetch import find, require_space
-from reliefbench.frame.errors import ReliefbenchError, log, quoted
-from reliefbench.frame.files import read_json, remove, replacing, sha256, write_json
-from reliefbench.frame.settings import Download
-
-LABEL_FILES = {split: f"MEDIC_{split}.tsv" for split in ("train", "dev", "test")}
-_TASKS = ("damage_severity", "informative", "humanitarian", "disaster_types")
+from reliefbench.downloads.medic_layout import CLASSES, FILES
+from reliefbench.errors import ReliefbenchError, log, quoted
+from reliefbench.store.files import read_json, remove, replacing, sha256, write_json
 
 
 def provide(download: Download, raw: Path, images: Path, mirrors: Sequence[Path], scratch: Path) -> None:
@@ -37,7 +35,7 @@ def provide(download: Download, raw: Path, images: Path, mirrors: Sequence[Path]
             images.symlink_to(root.resolve(), target_is_directory=True)
         write_json(receipt, {"wanted": wanted, "sha256": seen})
     remove(scratch)  # a downloaded archive would be a second copy of the images
-    for name in LABEL_FILES.values():
+    for name in FILES.values():
         with replacing(raw / name) as copy:
             shutil.copyfile(images / name, copy)
     write_json(raw / "checksums.json", read_json(receipt)["sha256"])
@@ -74,11 +72,9 @@ def _lay_out(
 
 def _root(folder: Path, source: Path) -> Path:
     for candidate in [folder, *sorted(folder.glob("*/"))]:
-        if all((candidate / name).is_file() for name in LABEL_FILES.values()):
+        if all((candidate / name).is_file() for name in FILES.values()):
             return candidate
-    raise ReliefbenchError(
-        f"{source} holds neither {', '.join(LABEL_FILES.values())} nor MEDIC's Parquet files."
-    )
+    raise ReliefbenchError(f"{source} holds neither {', '.join(FILES.values())} nor MEDIC's Parquet files.")
 
 
 def _place(folder: Path, name: str, source: Path) -> Path:
@@ -110,9 +106,10 @@ def _unpack(archive: Path, folder: Path) -> None:
 def _from_parquet(source: Path, folder: Path) -> dict[str, str]:
     import pyarrow.parquet as pq
 
+    label_files = {Path(name).stem.removeprefix("MEDIC_"): name for name in FILES.values()}
     files = {
         split: sorted([*source.glob(f"{split}-*.parquet"), *source.glob(f"data/{split}-*.parquet")])
-        for split in LABEL_FILES
+        for split in label_files
     }
     require_space(
         folder, sum(file.stat().st_size for some in files.values() for file in some), "Unpacking MEDIC"
@@ -120,22 +117,22 @@ def _from_parquet(source: Path, folder: Path) -> dict[str, str]:
     for split, some in files.items():
         if not some:
             raise ReliefbenchError(f"{source} has no {split}-*.parquet file.")
-        lines = ["\t".join(["image_path", *_TASKS])]
+        lines = ["\t".join(["image_path", *CLASSES])]
         for file in tqdm(some, desc=f"unpacking {split}", unit="file"):
             try:
                 table = pq.ParquetFile(file)
                 # The integers count classes in the file's own order, which is not alphabetical.
                 features = json.loads((table.schema_arrow.metadata or {})[b"huggingface"])["info"]["features"]
                 names = {
-                    task: {None: "", -1: ""} | dict(enumerate(features[task]["names"])) for task in _TASKS
+                    task: {None: "", -1: ""} | dict(enumerate(features[task]["names"])) for task in CLASSES
                 }
-                for batch in table.iter_batches(256, columns=["image", "image_path", *_TASKS]):
+                for batch in table.iter_batches(256, columns=["image", "image_path", *CLASSES]):
                     for row in batch.to_pylist():
                         _place(folder, row["image_path"], file).write_bytes(row["image"]["bytes"])
                         lines.append(
-                            "\t".join([row["image_path"], *(names[task][row[task]] for task in _TASKS)])
+                            "\t".join([row["image_path"], *(names[task][row[task]] for task in CLASSES)])
                         )
             except (KeyError, TypeError, ValueError) as error:
                 raise ReliefbenchError(f"{file} is not one of MEDIC's Parquet files ({error!r}).") from None
-        (folder / LABEL_FILES[split]).write_bytes("\n".join([*lines, ""]).encode())
+        (folder / label_files[split]).write_bytes("\n".join([*lines, ""]).encode())
     return {file.name: sha256(file) for some in files.values() for file in some}

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.tasks import UNLABELLED
 from reliefbench.metrics import headlines, outcomes, per_column, ranking
-from reliefbench.studies import MAIN, Experiment, Result
+from reliefbench.runs.result import Result
+from reliefbench.studies import MAIN, Experiment
+from reliefbench.tasks import UNLABELLED
 
 Rows = list[dict[str, Any]]
 CURVE_POINTS = 50

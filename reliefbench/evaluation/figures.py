@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.evaluation.bootstrap import Resampler
-from reliefbench.frame.tasks import UNLABELLED
 from reliefbench.metrics import label_metrics, ranking_metrics
-from reliefbench.studies import Experiment, Result
+from reliefbench.runs.result import Result
+from reliefbench.studies import Experiment
+from reliefbench.tasks import UNLABELLED
 
 # A figure's place in its section: a metric, or a multiclass target and a metric.
 Figures = dict[tuple[str, ...], float]

@@ -6,9 +6,9 @@ import pandas as pd
 
 from reliefbench.evaluation.details import Details
 from reliefbench.evaluation.figures import metric_file
-from reliefbench.studies import Experiment, Result
-
-PLOTS = ("labels", "precision_recall", "confusion", "held_out")
+from reliefbench.runs.result import Result
+from reliefbench.store.paths import PLOTS
+from reliefbench.studies import Experiment
 
 
 def summarise(experiment: Experiment, result: Result, twins: pd.DataFrame) -> dict[str, Any]:

@@ -8,31 +8,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
-from reliefbench.frame import parallel
-from reliefbench.frame.errors import log, nearest
-from reliefbench.learning.classifier import Classifier, Lesson, SettingError, build
+from reliefbench import parallel
+from reliefbench.errors import SettingError, log, nearest
 from reliefbench.metrics import LABEL_METRICS, score
-from reliefbench.models.per_target import PerTarget
+from reliefbench.models.classical.per_target import PerTarget
+from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.kinds import KINDS, build, kind_of
 from reliefbench.studies.sampling import deal_folds
-
-FEATURES = {
-    "tfidf": "reliefbench.features.text.TextFeatures",
-    "counts": "reliefbench.features.text.word_counts",
-    "frozen": "reliefbench.models.model.frozen",
-}
-ESTIMATORS = {
-    "majority": "reliefbench.models.majority.Majority",
-    "bernoulli-nb": "reliefbench.models.naive_bayes.bernoulli",
-    "multinomial-nb": "reliefbench.models.naive_bayes.multinomial",
-    "authors-nb": "reliefbench.models.naive_bayes.AuthorsNaiveBayes",
-    "gaussian-nb": "sklearn.naive_bayes.GaussianNB",
-    "svc": "reliefbench.models.svc.SharedKernelSVC",
-    "nystroem-svc": "reliefbench.models.nystroem.NystroemSVC",
-    "linear-svc": "sklearn.svm.LinearSVC",
-    "lr": "sklearn.linear_model.LogisticRegression",
-    "tuned": "reliefbench.models.tuned.Tuned",
-}
-READ_INPUTS_THEMSELVES = ("majority", "tuned")
 
 Point = dict[str, dict[str, Any]]
 
@@ -65,7 +47,10 @@ class Model(Classifier):
     @property
     def counts_terms(self) -> bool:
         """Whether it can read a `Corpus`, in which texts are counted once for all fits."""
-        return self.estimator["kind"] == "tuned" or (self.features or {}).get("kind") in ("tfidf", "counts")
+        return "texts" in (
+            kind_of("estimator", self.estimator).reads,
+            kind_of("features", self.features).reads,
+        )
 
     def _grid(self) -> list[Point]:
         grid = self.search["grid"] if self.search else {}
@@ -79,28 +64,22 @@ class Model(Classifier):
         ]
 
     def _parts(self, point: Point) -> tuple[Any, Classifier]:
-        head = build("estimator", self.estimator | point.get("estimator", {}), ESTIMATORS)
+        head = build("estimator", self.estimator | point.get("estimator", {}))
         kind = self.estimator["kind"]
         if not isinstance(head, Classifier):
             if not (hasattr(head, "__sklearn_tags__") and is_classifier(head)):
                 raise SettingError("estimator.kind", f"{kind} is not a scikit-learn classifier.")
             head = PerTarget(head)
         features = (self.features or {}) | point.get("features", {})
-        if kind in READ_INPUTS_THEMSELVES and features:
-            raise SettingError("features", f"the estimator {kind} takes no features.")
-        if (
-            not features
-            and (kind in ESTIMATORS or isinstance(head, PerTarget))
-            and kind not in READ_INPUTS_THEMSELVES
-        ):
+        if kind_of("estimator", self.estimator).reads != "features":
+            if features:
+                raise SettingError("features", f"the estimator {kind} takes no features.")
+        elif not features and (kind in KINDS["estimator"] or isinstance(head, PerTarget)):
             raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
-        return build("features", features, FEATURES) if features else None, head
+        return build("features", features) if features else None, head
 
     def _learn(self, lesson: Lesson) -> None:
-        if self.estimator["kind"] == "svc":  # before any time goes into features
-            from reliefbench.models.svc import refuse_if_too_large
-
-            refuse_if_too_large(len(lesson.codes))
+        self._parts(self._grid()[0])[1].admit(len(lesson.codes))
         point = self._search(lesson) if self.search else {}
         self.features_, self.head_ = self._parts(point)
         if self.features_ is not None:

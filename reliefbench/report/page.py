@@ -9,13 +9,12 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from reliefbench.frame.params import Params
+from reliefbench.config.params import Params
+from reliefbench.report import PACKAGES
 from reliefbench.report.charts import Chart
 from reliefbench.report.formats import Table
 from reliefbench.report.published import PUBLISHED, published_table
 from reliefbench.report.study import StudyTables
-
-PACKAGES = ("dvc", "numba", "numpy", "pandas", "pandera", "pillow", "pyarrow", "scikit-learn", "scipy")
 
 
 @dataclass(frozen=True)
@@ -38,12 +37,14 @@ class Report:
 
     def published(self) -> Table:
         real = [study for study in self.studies if not study.synthetic]
-        return published_table(
-            {(s.name, model): run["metrics"] for s in real for model, run in s.runs.items()}
-        )
+        metrics = {(s.name, model): run["metrics"] for s in real for model, run in s.runs.items()}
+        return published_table(metrics)
 
     def tables(self) -> list[Table]:
-        return [self.published(), *(table for study in self.studies for table in study.all())]
+        return [
+            *filter(lambda table: table.rows, [self.published()]),
+            *(t for s in self.studies for t in s.all()),
+        ]
 
     def charts(self, study: StudyTables) -> list[Chart]:
         def of_runs(key: str) -> dict[str, Any]:

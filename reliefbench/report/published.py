@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from reliefbench.frame.params import parse_yaml
+from reliefbench.config.params import parse_yaml
 from reliefbench.report.formats import Table
 
 TOLERANCE = 0.02
@@ -22,7 +22,8 @@ def verdict(figure: dict[str, Any], ours: float | None) -> str:
 
 
 def published_table(metrics: Metrics, *, only_run: bool = False) -> Table:
-    rows = []
+    """The published figures of the studies that have metrics."""
+    rows, studies = [], {study for study, _ in metrics}
     caveats: dict[str, int] = {}
     for figure in PUBLISHED["figures"]:
         content, metric, value = (
@@ -31,7 +32,7 @@ def published_table(metrics: Metrics, *, only_run: bool = False) -> Table:
             figure["value"],
         )
         test, ours = content.get("test", {}), content.get("test", {}).get(metric)
-        if only_run and ours is None:
+        if (only_run and ours is None) or figure["study"] not in studies:
             continue
         beside = [
             test.get(metric.replace("precision", name)) if "precision" in metric else None

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from reliefbench.frame.errors import ReliefbenchError
-from reliefbench.frame.files import read_json
-from reliefbench.frame.params import Params
-from reliefbench.frame.paths import metrics as metric_file
+from reliefbench.config.params import Params
+from reliefbench.errors import ReliefbenchError
 from reliefbench.report.formats import Table, as_markdown
 from reliefbench.report.published import Metrics, published_table
+from reliefbench.store.files import read_json
+from reliefbench.store.paths import metrics as metric_file
 
 README = Path("README.md")
 _SHOWN = ("majority", "svc", "linear-svc", "lr", "tuned")

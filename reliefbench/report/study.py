@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from reliefbench.frame.errors import first_few
+from reliefbench.errors import first_few
 from reliefbench.report.formats import Table
 
 _BESIDE = {

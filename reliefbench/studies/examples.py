@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from reliefbench.frame.errors import ReliefbenchError, nearest, quoted
-from reliefbench.frame.settings import Derived, Study
-from reliefbench.frame.tasks import Task
+from reliefbench.config.studies import Derived, Study
+from reliefbench.errors import ReliefbenchError, nearest, quoted
+from reliefbench.tasks import Task
 
 Counts = dict[str, int]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.tasks import Task
+from reliefbench.tasks import Task
 
 MAIN = "main"
 PARTS = ("train", "validation", "test")

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.errors import first_few
-from reliefbench.frame.settings import Balance, Protocol, Study
-from reliefbench.frame.tasks import Task
+from reliefbench.config.studies import Balance, Protocol, Study
+from reliefbench.errors import first_few
 from reliefbench.studies.examples import StudyError, select_examples
 from reliefbench.studies.experiment import MAIN, PARTS, Experiment
 from reliefbench.studies.sampling import deal_folds, hold_out, portion
+from reliefbench.tasks import Task
 
 # A partition is an array of these, one for each example.
 TRAIN, VALIDATION, TEST, ABSENT = range(4)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.errors import ReliefbenchError
+from reliefbench.errors import ReliefbenchError
 
 
 def _units(count: int, groups: np.ndarray | None, strata: np.ndarray | None) -> tuple[np.ndarray, ...]:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from reliefbench.frame.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import folded, tidy
 from reliefbench.tables.reading import Table
 

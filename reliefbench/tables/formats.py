@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reliefbench.frame.errors import ReliefbenchError, nearest, quoted
+from reliefbench.errors import ReliefbenchError, nearest, quoted
 
 MAX_CHARACTERS = 100_000
 SUFFIXES = {

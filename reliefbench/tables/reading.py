@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from reliefbench.frame.errors import ReliefbenchError, first_few, nearest, quoted
+from reliefbench.errors import ReliefbenchError, first_few, nearest, quoted
 from reliefbench.tables.cells import as_text, folded, tidy
 from reliefbench.tables.formats import MAX_CHARACTERS, BrokenRecord, Records, Source, readings
 

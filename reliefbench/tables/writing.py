@@ -12,7 +12,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from reliefbench.frame.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import as_text, guarded
 
 Chunks = Iterable[Sequence[Any]]

@@ -8,19 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from reliefbench.config.columns import Columns
+from reliefbench.config.params import Params, load_params, parse_params, validated
+from reliefbench.config.settings import NAME_PATTERN
+from reliefbench.config.studies import Study
 from reliefbench.datasets import read_dataset
+from reliefbench.datasets.prepared import Prepared, read_prepared
 from reliefbench.datasets.table import read_files
-from reliefbench.frame import paths
-from reliefbench.frame.errors import ReliefbenchError, quoted
-from reliefbench.frame.files import write_text
-from reliefbench.frame.params import Params, load_params, parse_params, validated
-from reliefbench.frame.settings import NAME_PATTERN, Columns, Study
-from reliefbench.frame.storage import read_parquet
+from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.store import paths
+from reliefbench.store.files import write_text
+from reliefbench.store.programs import call, is_ignored
 from reliefbench.studies import MAIN, PARTS, Experiment
 from reliefbench.studies.examples import StudyError
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.workspace.editing import Key, Lines, ParamsText, dumped
-from reliefbench.workspace.layout import call, is_ignored
 from reliefbench.workspace.presets import entries_of
 
 MOST_GROUPS_ONE_BY_ONE = 20
@@ -112,17 +114,14 @@ def _place(files: Sequence[Path], name: str) -> Path:
     return folder
 
 
-def _existing(params: Params, name: str) -> Any:
-    from reliefbench.datasets.prepared import Prepared
-
+def _existing(params: Params, name: str) -> Prepared:
     if name not in params.datasets:
         raise ReliefbenchError(
             f"--train-on: there is no dataset {quoted(name)}. There are: {', '.join(params.datasets)}."
         )
     if params.datasets[name].reader == "table":
         return read_dataset(params.datasets[name])
-    table, about = read_parquet(paths.prepared(name))
-    return Prepared(table, **about)
+    return read_prepared(name)
 
 
 def _protocol(columns: Columns, table: Any) -> dict[str, Any]:
@@ -144,7 +143,7 @@ def _protocol(columns: Columns, table: Any) -> dict[str, Any]:
 
 
 def _runs(params: Params, study: str, dataset: str, experiment: Experiment) -> dict[Key, Any]:
-    from reliefbench.models.svc import MAX_EXAMPLES
+    from reliefbench.models.classical.svc import MAX_EXAMPLES
 
     images = experiment.task.input == "image"
     fits = len(experiment.rows(MAIN, "train")) <= MAX_EXAMPLES

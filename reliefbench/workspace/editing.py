@@ -7,8 +7,8 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from reliefbench.frame.errors import ReliefbenchError
-from reliefbench.frame.params import parse_yaml
+from reliefbench.config.params import Params, parse_yaml
+from reliefbench.errors import ReliefbenchError
 
 # A section and the name of an entry in it.
 Key = tuple[str, str]
@@ -48,8 +48,41 @@ class ParamsText:
             for key, (start, end, indent) in self._spans.items()
         }
 
+    def only(self, *sections: str) -> str:
+        """The text's opening comment, and these sections with their own."""
+        starts = [self._start(section) for section in self._tree]
+        spans = zip(self._tree, starts, [*starts[1:], len(self._lines)], strict=True)
+        kept = [
+            line for section, start, end in spans if section in sections for line in self._lines[start:end]
+        ]
+        return self._newline.join([*self._lines[: starts[0]], *kept])
+
+    def without_empty_sections(self) -> str:
+        """A heading that has a comment on its line stays."""
+        return self._newline.join(line for line in self._lines if not re.fullmatch(r"\w+: *\{ *\} *", line))
+
+    def _start(self, section: str) -> int:
+        """The line of a section's heading, or of the comment right above it."""
+        line = self._tree.lc.key(section)[0]
+        while line and self._lines[line - 1].startswith("#"):
+            line -= 1
+        return line
+
+    def _with_section(self, section: str) -> "ParamsText":
+        order, lines = list(Params.model_fields), list(self._lines)
+        if later := [name for name in self._tree if name in order[order.index(section) :]]:
+            lines[self._start(later[0]) : self._start(later[0])] = [f"{section}: {{}}", ""]
+        else:
+            lines += [*[""] * bool(lines[-1]), f"{section}: {{}}", ""]
+        return ParamsText(self._newline.join(lines))
+
     def changed(self, changes: dict[Key, Lines]) -> str:
-        """The text with these entries replaced, taken out (no lines) or added at the end of their section."""
+        """The text with these entries replaced, taken out (no lines) or added at the end of their section.
+
+        A section comes with its first entry. It goes with its last, unless the file lists empty ones.
+        """
+        if missing := [section for section, _ in changes if section not in self._tree]:
+            return self._with_section(missing[0]).changed(changes)
         lines: list[Lines] = [[line] for line in self._lines]
         by_section = defaultdict(list)
         for key in changes:
@@ -69,8 +102,12 @@ class ParamsText:
                     lines[start:end] = [indented, *([] for _ in range(start + 1, end))]
                 else:
                     lines[bottom - 1] += indented
-            if not any(changes.get(key, True) for key in [*spans, *keys]):
-                lines[top][0] = re.sub(r":( \{\})?", ": {}", lines[top][0], count=1)
-            elif not spans:
+            if any(changes.get(key, True) for key in [*spans, *keys]):
                 lines[top][0] = re.sub(r": *\{ *\}", ":", lines[top][0], count=1)
+            elif {} in self.content.values() or self._start(section) < top or "#" in self._lines[top]:
+                lines[top][0] = re.sub(r":( \{\})?", ": {}", lines[top][0], count=1)
+            else:
+                lines[top] = []
+                if self._lines[bottom : bottom + 1] == [""]:
+                    lines[bottom] = []
         return self._newline.join(line for some in lines for line in some)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from reliefbench.frame.errors import ReliefbenchError, first_few, log, nearest, quoted
-from reliefbench.frame.params import parse_params
+from reliefbench.config.params import parse_params
+from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.workspace.editing import Key, Lines, ParamsText
 
 _FOLDER = Path(__file__).with_name("preset_files")

@@ -1,8 +1,10 @@
 include: [_pixels]
 
 encoders:
-  resnet50: {kind: image, weights: microsoft/resnet-50}
-  dinov2: {kind: image, weights: facebook/dinov2-small}
+  resnet50: {kind: image, weights: microsoft/resnet-50,
+             revision: 34c2154c194f829b11125337b98c8f5f9965ff19}
+  dinov2: {kind: image, weights: facebook/dinov2-small,
+           revision: ed25f3a31f01632728cabb09d1542f84ab7b0056}
 
 models:
   resnet50-svc:

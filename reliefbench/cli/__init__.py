@@ -1,0 +1,18 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+from importlib import import_module
+
+from reliefbench.cli.app import app
+from reliefbench.errors import plain_failures
+from reliefbench.workspace import manifest
+
+for _group in ("workspace", "adding", "results", "comparing", "labelling"):  # in the order of `--help`
+    import_module(f"{__name__}.{_group}")
+
+
+def main() -> None:
+    sys.path.append("")  # a user's own estimator is imported from the workspace, as it is in a stage
+    with plain_failures():
+        manifest.before_command(sys.argv[1:])
+        app(prog_name="reliefbench")

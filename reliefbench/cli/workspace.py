@@ -1,0 +1,67 @@
+"""Commands that make and change a workspace."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from reliefbench.cli.app import app
+from reliefbench.store import paths
+from reliefbench.store.files import write_text
+
+
+@app.command(epilog="Example: reliefbench init my-study --empty")
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new or empty folder.")],
+    sample: Annotated[bool, Option("--sample", help="With synthetic data, which needs no download.")] = False,
+    empty: Annotated[
+        bool, Option("--empty", help="With the models and no study, for your own data.")
+    ] = False,
+) -> None:
+    """Lay out a working copy of the pipeline, with Git and DVC initialised."""
+    from reliefbench.workspace import layout
+
+    layout.init(folder, sample=sample, empty=empty)
+    print(f"Made {folder}. Next, in that folder: {'reliefbench add --help' if empty else 'dvc repro'}")
+
+
+@app.command(epilog="Example: reliefbench enable medic-subset")
+def enable(
+    preset: Annotated[
+        str, Argument(help="authors, curves, deep, head-ct, medic, medic-finetune or medic-subset.")
+    ],
+) -> None:
+    """Merge a preset into params.yaml."""
+    from reliefbench.config.params import parse_params
+    from reliefbench.workspace import presets
+
+    write_text(paths.PARAMS, text := presets.enable(_params_text(), preset))
+    print(f"Enabled {preset}. {presets.presets()[preset]}")
+    for dataset in parse_params(text).datasets.values():
+        if dataset.reader == "table" and not Path(dataset.path).exists():
+            print(f"{dataset.path} is not there yet. {dataset.about}")
+    print("Next: dvc repro")
+
+
+@app.command(epilog="Example: reliefbench disable medic-subset")
+def disable(
+    preset: Annotated[str, Argument(help="A preset that is enabled.")],
+    force: Annotated[
+        bool, Option("--force", help="Take out even the entries that you have changed.")
+    ] = False,
+) -> None:
+    """Take a preset out of params.yaml, with its results. Its downloads stay."""
+    from reliefbench.config.params import parse_params
+    from reliefbench.store.pruning import prune
+    from reliefbench.workspace import presets
+
+    write_text(paths.PARAMS, text := presets.disable(_params_text(), preset, force=force))
+    prune(parse_params(text))
+    print("Next: dvc repro")
+
+
+def _params_text() -> str:
+    from reliefbench.config.params import load_params
+
+    load_params()
+    return paths.PARAMS.read_bytes().decode()

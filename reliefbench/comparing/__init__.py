@@ -1,1 +1,0 @@
-"""Which differences between two revisions, or two models, are more than noise."""

@@ -1,0 +1,5 @@
+"""params.yaml as types. docs/params.md explains each key."""
+
+from pathlib import Path
+
+PARAMS = Path("params.yaml")

@@ -1,0 +1,55 @@
+"""Encoders, and the `network` and `training` blocks of a fine-tuned model. They need no torch."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reliefbench.config.settings import Seed, Settings
+
+Count = Annotated[int, Field(ge=1)]
+Rate = Annotated[float, Field(gt=0)]
+
+
+class _Body(Settings):
+    """What turns a text or an image into a vector."""
+
+    kind: str
+    weights: str | None = None
+    revision: str | None = None
+    max_tokens: Annotated[int, Field(ge=2)] = 128
+    size: Annotated[int, Field(ge=8)] = 224
+
+    @model_validator(mode="after")
+    def _has_weights(self) -> Self:
+        if (self.kind in ("text", "image")) == (self.weights is None):
+            raise ValueError("the kinds text and image, and no other, need `weights`")
+        return self
+
+
+class Encoder(_Body):
+    kind: Literal["pixels", "image", "text"]
+
+
+class Network(_Body):
+    kind: Literal["text", "image", "lstm"]
+    pretrained: bool = True
+    pooling: Literal["first", "mean"] = "first"
+    width: Count = 128
+    dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
+    shared: bool = True
+
+
+class Training(Settings):
+    epochs: Count = 3
+    batch_size: Count = 32
+    learning_rate: Rate = 5e-5
+    head_rate_factor: Rate = 1
+    weight_decay: Annotated[float, Field(ge=0)] = 0
+    warmup_steps: Annotated[int, Field(ge=0)] = 0
+    schedule: Literal["linear", "plateau", "constant"] = "linear"
+    patience: Count = 5
+    keep: Literal["last", "best"] = "last"
+    threshold: Literal["half", "validation"] = "half"
+    precision: Literal["auto", "float32"] = "auto"
+    seed: Seed = 42
+    paper_epochs: Count | None = None

@@ -1,0 +1,85 @@
+"""The entries under `studies`."""
+
+import datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from reliefbench.config.settings import Name, Seed, Settings
+from reliefbench.tasks import HEADLINES
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+Day = Annotated[datetime.date, Field(strict=False)]
+TaskKind = Literal["binary", "multiclass", "multilabel"]
+
+
+class Balance(Settings):
+    ratio: Annotated[float, Field(gt=0)]
+    parts: list[Literal["train", "validation", "test"]] = ["train"]
+
+
+class Protocol(Settings):
+    kind: Literal["official", "holdout", "date", "leave-one-group-out"]
+    seed: Seed = 42
+    test: Share = 0.2
+    validation: Share = 0
+    folds: Annotated[int, Field(ge=0)] = 0
+    repeats: Annotated[int, Field(ge=1)] = 1
+    stratify: bool = False
+    together: Literal["text", "group"] | None = None
+    test_from: Day | None = None
+    train_on_validation: bool = False
+    balance: Balance | None = None
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        own = {
+            "official": {"train_on_validation", "stratify", "together"},
+            "holdout": {"test", "validation", "repeats", "stratify", "together"},
+            "date": {"test", "validation", "test_from", "stratify", "together"},
+            "leave-one-group-out": set(),
+        }[self.kind] | {"kind", "seed", "folds", "balance"}
+        if idle := sorted(self.model_fields_set - own):
+            raise ValueError(f"{idle[0]} does not apply to the kind {self.kind}")
+        if self.folds == 1:
+            raise ValueError("folds is 0 for none, or at least 2")
+        if not self.test or self.test + self.validation >= 1:
+            raise ValueError("test must be above 0, and leave room with validation for a training part")
+        return self
+
+    @property
+    def grouping(self) -> str | None:
+        return "group" if self.kind == "leave-one-group-out" else self.together
+
+
+class Derived(Settings):
+    """A yes/no target that is yes where any of some columns equals a value."""
+
+    any_of: Annotated[list[str], Field(min_length=1)]
+    equals: int | str = 1
+
+
+class Study(Settings):
+    dataset: Name
+    task: TaskKind
+    protocol: Protocol
+    targets: list[str] | None = None
+    derive: dict[str, Derived] = {}
+    headline: str | None = None
+    deduplicate: bool = False
+    keep: dict[str, list[int | str]] = {}
+    drop: dict[str, list[int | str]] = {}
+
+    @model_validator(mode="after")
+    def _suits_its_task(self) -> Self:
+        if self.metric not in HEADLINES[self.task]:
+            raise ValueError(f"the headline of a {self.task} task is {' or '.join(HEADLINES[self.task])}")
+        if self.protocol.balance and self.task != "binary":
+            raise ValueError("balance applies to binary tasks only")
+        if self.derive and self.task == "multiclass":
+            raise ValueError("derived targets are yes/no, so the task cannot be multiclass")
+        return self
+
+    @property
+    def metric(self) -> str:
+        return self.headline or HEADLINES[self.task][0]

@@ -1,0 +1,109 @@
+"""Reading a revision's results without touching the working tree."""
+
+import io
+import json
+import logging
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reliefbench.config.params import parse_yaml
+from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.runs.stored import read_result
+from reliefbench.store import paths
+from reliefbench.store.programs import call
+from reliefbench.store.tables import read_parquet
+from reliefbench.studies import Experiment
+from reliefbench.studies.stored import read_experiment
+
+
+class OutOfReach(Exception):
+    """A file is neither in the DVC cache nor on a remote that answers."""
+
+
+class Revision:
+    """A Git revision or, with no name, the working tree."""
+
+    def __init__(self, name: str | None = None) -> None:
+        self.name, self._commit = name or "workspace", None
+        self._experiments: dict[str, Experiment] = {}
+        if name:
+            try:
+                self._commit = call(
+                    Path(), "git", "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"
+                ).strip()
+            except ReliefbenchError:
+                raise ReliefbenchError(
+                    f"Git knows no revision {quoted(name)} here. Name a branch, a tag or a commit."
+                ) from None
+
+    @cached_property
+    def metrics(self) -> dict[tuple[str, str], dict[str, Any]]:
+        if self._commit:
+            listing = call(Path(), "git", "ls-tree", "-rz", "--name-only", self._commit, str(paths.METRICS))
+            files = [Path(name) for name in listing.split("\0")]
+        else:
+            files = list(paths.METRICS.rglob("*"))
+        found = {
+            (f.parent.name, f.stem): f
+            for f in sorted(files)
+            if f == paths.metrics(f.parent.name or ".", f.stem)
+        }
+        if not found:
+            raise ReliefbenchError(f"{self.name} has no metric files. Run `dvc repro`, and commit metrics/.")
+        return {key: self._metric_file(file) for key, file in found.items()}
+
+    def checksums(self, *outputs: Path) -> list[str | None]:
+        """What dvc.lock records for some outputs."""
+        return [self._recorded.get(path.as_posix()) for path in outputs]
+
+    def experiment(self, study: str) -> Experiment:
+        if study not in self._experiments:
+            self._experiments[study] = read_experiment(study, read=self._table)
+        return self._experiments[study]
+
+    def predictions(self, study: str, model: str) -> np.ndarray:
+        return read_result(study, model, self.experiment(study), read=self._table).codes
+
+    def _table(self, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+        if not self._commit and path.exists():
+            return read_parquet(path)
+        try:
+            content = self._dvc.read_bytes(path.as_posix())
+        except Exception as error:  # each kind of remote fails with errors of its own
+            raise OutOfReach(
+                f"{self.name}'s predictions are in neither the DVC cache nor a remote"
+            ) from error
+        return read_parquet(io.BytesIO(content))
+
+    def _metric_file(self, path: Path) -> dict[str, Any]:
+        try:
+            return json.loads(self._in_git(path))
+        except ValueError as error:
+            raise ReliefbenchError(f"{path} in {self.name} is not valid JSON: {error}") from None
+
+    def _in_git(self, path: Path) -> str:
+        return (
+            call(Path(), "git", "show", f"{self._commit}:./{path.as_posix()}")
+            if self._commit
+            else path.read_text("utf-8")
+        )
+
+    @cached_property
+    def _recorded(self) -> dict[str, str | None]:
+        try:
+            stages = parse_yaml(self._in_git(paths.LOCK))["stages"]
+        except (ReliefbenchError, FileNotFoundError):
+            return {}
+        return {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
+
+    @cached_property
+    def _dvc(self) -> Any:
+        from dvc.api import DVCFileSystem
+        from dvc.repo import Repo
+
+        logging.getLogger("dvc").setLevel(logging.CRITICAL)
+        return DVCFileSystem(repo=Repo(rev=self._commit))

@@ -1,1 +1,0 @@
-"""Features that are fitted on a training part."""

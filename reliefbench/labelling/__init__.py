@@ -1,0 +1,1 @@
+"""Putting a saved model to work on new messages."""

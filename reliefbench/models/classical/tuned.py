@@ -1,0 +1,130 @@
+"""`tuned`: our best model with no pretrained weights."""
+
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils._param_validation import Interval
+
+from reliefbench import parallel
+from reliefbench.metrics import score
+from reliefbench.models.classical.logistic import fit_logistic
+from reliefbench.models.classical.per_target import PerTarget
+from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.text import TextFeatures, word_counts
+from reliefbench.models.thresholds import best_threshold
+from reliefbench.studies.sampling import deal_folds
+from reliefbench.tasks import Task
+
+SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
+
+
+class Tuned(Classifier):
+    """The weighted mean of two logistic regressions that err in different ways.
+
+    The smooth one reads TF-IDF of words and of pieces of words; the selective one, with an L1 penalty,
+    reads which words and phrases are there. Their shares and the threshold are chosen on the
+    validation part or, without one, by cross-validation inside the training part.
+    """
+
+    _parameter_constraints: ClassVar = {
+        "smooth_C": [POSITIVE],
+        "selective_C": [POSITIVE],
+        "longest_phrase": [Interval(Integral, 1, None, closed="left")],
+        "folds": [Interval(Integral, 2, None, closed="left")],
+    }
+
+    def __init__(
+        self, smooth_C: float = 4.0, selective_C: float = 0.5, longest_phrase: int = 1, folds: int = 3
+    ) -> None:
+        self.smooth_C = smooth_C
+        self.selective_C = selective_C
+        self.longest_phrase = longest_phrase
+        self.folds = folds
+
+    def _learn(self, lesson: Lesson) -> None:
+        texts = lesson.inputs if isinstance(lesson.inputs, Corpus) else Corpus(lesson.inputs)
+        common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
+        self.features_ = [
+            TextFeatures(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+", **common),
+            TextFeatures(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, **common),
+            word_counts(ngram_range=(1, self.longest_phrase), binary=True, token_pattern=r"\w+", **common),
+        ]
+        views = _views(features.fit_transform(texts) for features in self.features_)
+        self.members_ = self._fit_members(views, lesson)
+        if lesson.validation:
+            truth, where = lesson.validation[1], "the validation part"
+            opinions = _opinions(self.members_, self._transform(lesson.validation[0]))
+        else:
+            truth, where = lesson.codes, f"{self.folds} folds of the training part"
+            opinions = self._out_of_fold(views, lesson)
+
+        def trial(share: float) -> tuple[float, float, float]:
+            mixed = _mix(lesson.task, opinions, share)
+            threshold = best_threshold(lesson.task, truth, mixed, lesson.metric)
+            return (
+                score(lesson.task, truth, lesson.task.decide(mixed, threshold), lesson.metric),
+                share,
+                threshold,
+            )
+
+        _, self.share_, self.threshold_ = max(map(trial, SHARES), key=lambda result: result[0])
+        cut = "" if lesson.task.multiclass else f", threshold {self.threshold_}"
+        self.notes_.append(f"Chosen on {where}: selective share {self.share_}{cut}.")
+
+    def _transform(self, texts: Any) -> tuple[Any, Any]:
+        return _views(features.transform(texts) for features in self.features_)
+
+    def _fit_members(self, views: tuple[Any, Any], lesson: Lesson) -> list[Any]:
+        """Both members take every score column as a yes/no label of its own."""
+        task = lesson.task
+        signs = np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)
+        flat = Lesson(Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1")
+        selective = PerTarget(
+            LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
+        )
+        shares = np.array_split(signs, min(parallel.cores(), signs.shape[1]), axis=1)
+        fits = parallel.in_threads(lambda some: fit_logistic(views[0], some, self.smooth_C), shares)
+        weights, bias = (np.hstack(parts) for parts in zip(*fits, strict=True))
+        return [weights, bias, selective.learn(flat, warn=False)]
+
+    def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson) -> np.ndarray:
+        available = len(lesson.codes) if lesson.groups is None else len(set(lesson.groups))
+        groups = lesson.groups if available >= self.folds else None
+        fold_of = deal_folds(len(lesson.codes), self.folds, 42, groups)
+        opinions = np.empty((2, len(fold_of), len(lesson.task.columns)))
+        for fold in range(self.folds):
+            kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+            members = self._fit_members(
+                (views[0][kept], views[1][kept]), replace(lesson, codes=lesson.codes[kept])
+            )
+            opinions[:, held] = _opinions(members, (views[0][held], views[1][held]))
+        return opinions
+
+    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        scores = _mix(self.task_, _opinions(self.members_, self._transform(inputs)), self.share_)
+        return self.task_.decide(scores, self.threshold_), scores
+
+
+def _views(matrices: Any) -> tuple[Any, Any]:
+    """What each member reads, from the three feature matrices."""
+    smooth = [next(matrices).astype(np.float32) for _ in range(2)]
+    return sparse.hstack(smooth, format="csr"), next(matrices)
+
+
+def _opinions(members: list[Any], views: tuple[Any, Any]) -> np.ndarray:
+    weights, bias, selective = members
+    return np.stack([expit((views[0] @ weights + bias).astype(np.float64)), selective.label(views[1])[1]])
+
+
+def _mix(task: Task, opinions: np.ndarray, share: float) -> np.ndarray:
+    mixed = (1 - share) * opinions[0] + share * opinions[1]
+    if task.multiclass:
+        for span in task.spans():
+            mixed[:, span] /= mixed[:, span].sum(axis=1, keepdims=True)
+    return mixed

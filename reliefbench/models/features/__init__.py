@@ -1,0 +1,1 @@
+"""What an estimator reads: terms that are fitted on a training part, and frozen vectors."""

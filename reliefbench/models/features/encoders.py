@@ -1,0 +1,61 @@
+"""Encoding a whole dataset, in shards that survive a kill."""
+
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from reliefbench import parallel
+from reliefbench.config.networks import Encoder
+from reliefbench.datasets import images
+from reliefbench.errors import log, require_extra
+from reliefbench.models.features.pixels import histograms
+from reliefbench.models.kinds import ENCODING_NETWORKS
+from reliefbench.store.files import replacing
+
+SHARD = 512
+
+
+def pinned(encoder: Encoder) -> Encoder:
+    """The encoder with the revision of the weights that it has now."""
+    if encoder.weights is None:
+        return encoder
+    require_extra("deep", f"The encoder {encoder.weights}")
+    return encoder.model_copy(update={"revision": import_module(ENCODING_NETWORKS).revision_of(encoder)})
+
+
+def encode(encoder: Encoder, inputs: Any) -> np.ndarray:
+    """A vector of length 1 for each text or image."""
+    if encoder.kind == "pixels":
+        vectors = np.stack([histograms(source) for source in inputs])
+    else:
+        vectors = import_module(ENCODING_NETWORKS).embed(encoder, inputs)
+    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+
+
+def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.ndarray:
+    shards = {
+        scratch / f"{start}.npy": inputs[start : start + SHARD] for start in range(0, len(inputs), SHARD)
+    }
+    todo = [file for file in shards if not file.exists()]
+    if len(todo) < len(shards):
+        log.info("Resuming: %d of %d shards are done.", len(shards) - len(todo), len(shards))
+    # A network uses all cores by itself.
+    in_processes = encoder.kind == "pixels" and len(inputs) > 4 * SHARD
+    at_once = 2 * parallel.workers() or (2 * parallel.cores() if in_processes else 1)
+    left = sum(len(shards[file]) for file in todo)
+    with tqdm(total=len(inputs), initial=len(inputs) - left, desc="encoding", unit=" inputs") as bar:
+        for start in range(0, len(todo), at_once):
+            files = todo[start : start + at_once]
+            sources: list[Any] = [shards[file] for file in files]
+            if parallel.workers() and encoder.kind != "text":  # workers need not see our disk
+                sources = [[images.read_bytes(path) for path in paths] for paths in sources]
+            encoded = parallel.spread(partial(encode, encoder), sources, heavy=in_processes)
+            for file, vectors in zip(files, encoded, strict=True):
+                with replacing(file) as draft, draft.open("wb") as stream:
+                    np.save(stream, vectors)
+                bar.update(len(vectors))
+    return np.vstack([np.load(file) for file in shards])

@@ -1,0 +1,39 @@
+"""A model that was fitted on frozen features, joined to the encoder that new inputs must go through."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reliefbench.config.networks import Encoder
+from reliefbench.errors import ReliefbenchError
+from reliefbench.models.classifier import Classifier
+from reliefbench.models.features.encoders import encode, pinned
+
+
+class Frozen(Classifier):
+    def __init__(self, encoder: dict[str, Any], model: Classifier) -> None:
+        self.encoder = encoder
+        self.model = model
+
+    @classmethod
+    def around(cls, encoder: dict[str, Any], fitted: Classifier) -> "Frozen":
+        joined = cls(encoder, fitted)
+        joined.task_, joined.probabilities_, joined.sole_classes_ = fitted.task_, fitted.probabilities_, []
+        source = (
+            [f"Weights {encoder['weights']}, revision {encoder['revision']}."] if encoder["weights"] else []
+        )
+        joined.notes_ = [*fitted.notes_, *source]
+        return joined
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        trained_with = Encoder(**self.encoder)
+        if pinned(trained_with) != trained_with:
+            raise ReliefbenchError(
+                f"{trained_with.weights} has changed since this model was fitted on its features."
+            )
+        return trained_with
+
+    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        return self.model.label(encode(self._encoder, inputs))

@@ -1,0 +1,1 @@
+"""Pretrained encoders and fine-tuning. They need the extra `deep`."""

@@ -1,0 +1,103 @@
+"""Turning texts and images into batches of arrays."""
+
+import re
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from tokenizers import Tokenizer
+
+from reliefbench import parallel
+from reliefbench.datasets import images
+
+Batch = dict[str, np.ndarray]
+_WORD = re.compile(r"\w+|[^\w\s]")
+_PADDING, _UNKNOWN = 0, 1
+_BATCHES_SORTED_TOGETHER = 50
+
+
+class Texts:
+    """Token ids, padded only to the longest text of each batch."""
+
+    def __init__(self, ids: list[list[int]], padding: int) -> None:
+        self._ids, self._padding = ids, padding
+        self.lengths = np.array([len(one) for one in ids])
+
+    @classmethod
+    def by_tokenizer(cls, texts: Sequence[str], tokenizer: str, padding: int, max_tokens: int) -> "Texts":
+        cutter = Tokenizer.from_str(tokenizer)
+        cutter.no_padding()
+        cutter.enable_truncation(max_tokens)
+        return cls([encoding.ids or [padding] for encoding in cutter.encode_batch(list(texts))], padding)
+
+    @classmethod
+    def by_words(cls, texts: Sequence[str], words: list[str], max_tokens: int) -> "Texts":
+        known = {word: number for number, word in enumerate(words, start=_UNKNOWN + 1)}
+        ids = [
+            [known.get(word, _UNKNOWN) for word in _WORD.findall(text.lower())[:max_tokens]] for text in texts
+        ]
+        return cls([one or [_UNKNOWN] for one in ids], _PADDING)
+
+    def batch(self, rows: np.ndarray, seed: Sequence[int] | None = None) -> Batch:
+        mask = np.arange(self.lengths[rows].max()) < self.lengths[rows, None]
+        ids = np.full(mask.shape, self._padding)
+        ids[mask] = [token for row in rows for token in self._ids[row]]
+        return {"input_ids": ids, "attention_mask": mask.astype(np.int64)}
+
+
+def frequent_words(texts: Sequence[str]) -> list[str]:
+    counts = Counter(word for text in texts for word in _WORD.findall(text.lower()))
+    return sorted(word for word, count in counts.items() if count > 1)
+
+
+class Pictures:
+    """Images from paths or from their bytes. With a seed they are cropped and flipped at random."""
+
+    def __init__(self, sources: Sequence[str | bytes], size: int, statistics: list[list[float]]) -> None:
+        self._sources, self._size = sources, size
+        self._mean, self._deviation = np.array(statistics, np.float32) * 255
+        self.lengths = np.zeros(len(sources), int)
+
+    def batch(self, rows: np.ndarray, seed: Sequence[int] | None = None) -> Batch:
+        random = None if seed is None else np.random.default_rng(seed)
+        pixels = np.stack([np.asarray(self._picture(self._sources[row], random)) for row in rows])
+        return {"pixel_values": ((pixels - self._mean) / self._deviation).transpose(0, 3, 1, 2)}
+
+    def _picture(self, source: str | bytes, random: np.random.Generator | None) -> Image.Image:
+        content, name = images.opened(source)
+        if random is None:
+            return images.square(content, name, self._size)
+        side = self._size * 256 // 224
+        left, top = random.integers(side - self._size + 1, size=2).tolist()
+        crop = images.square(content, name, side).crop((left, top, left + self._size, top + self._size))
+        return crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if random.random() < 0.5 else crop
+
+
+def in_order(lengths: np.ndarray, size: int) -> list[np.ndarray]:
+    """Batches of similar lengths, for scoring."""
+    order = np.argsort(lengths, kind="stable")
+    return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def shuffled(lengths: np.ndarray, size: int, seed: Sequence[int]) -> list[np.ndarray]:
+    """One epoch's batches: random, yet each of similar lengths, so that little of it is padding."""
+    random = np.random.default_rng(seed)
+    order, step = random.permutation(len(lengths)), size * _BATCHES_SORTED_TOGETHER
+    pools = (order[start : start + step] for start in range(0, len(order), step))
+    batches = [pool[rows] for pool in pools for rows in in_order(lengths[pool], size)]
+    return [batches[i] for i in random.permutation(len(batches))]
+
+
+def ahead(make: Callable[[Any], Batch], items: Iterable[Any]) -> Iterator[Batch]:
+    """Make the next batches in threads while the network works on this one."""
+    with ThreadPoolExecutor(parallel.cores()) as pool:
+        waiting: deque[Future[Batch]] = deque()
+        for item in items:
+            waiting.append(pool.submit(make, item))
+            if len(waiting) > parallel.cores():
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

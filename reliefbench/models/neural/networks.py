@@ -1,0 +1,135 @@
+"""The networks: a body that turns an input into a vector, and a linear head on it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from reliefbench.config.networks import Network
+from reliefbench.errors import ReliefbenchError
+from reliefbench.models.neural import pretrained
+from reliefbench.models.neural.batches import Pictures, Texts, ahead, frequent_words, in_order
+
+# All that is needed besides the weights to build a network again and to feed it.
+Blueprint = dict[str, Any]
+_SCORING_BATCH = 32
+
+
+def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blueprint:
+    if folder is None:
+        return {"words": frequent_words(texts)}
+    config = json.loads(pretrained.load(AutoConfig, folder).to_json_string(use_diff=False))
+    for unneeded in ("_name_or_path", "id2label", "label2id", "dtype"):
+        config.pop(unneeded, None)
+    if network.dropout is not None:
+        config |= {
+            key: network.dropout for key, value in config.items() if "dropout" in key and type(value) is float
+        }
+    if network.kind == "image":
+        return {"config": config, "colours": pretrained.colour_statistics(folder)}
+    tokenizer = pretrained.load(AutoTokenizer, folder)
+    if network.max_tokens > (
+        limit := min(tokenizer.model_max_length, config.get("max_position_embeddings", 10**9))
+    ):
+        raise ReliefbenchError(f"{network.weights} reads at most {limit} tokens. Lower max_tokens.")
+    return {
+        "config": config,
+        "tokenizer": tokenizer.backend_tokenizer.to_str(),
+        "padding": tokenizer.pad_token_id or 0,
+    }
+
+
+def feed(network: Network, blueprint: Blueprint, inputs: Any) -> Texts | Pictures:
+    if network.kind == "image":
+        return Pictures(inputs, network.size, blueprint["colours"])
+    if network.kind == "lstm":
+        return Texts.by_words(inputs, blueprint["words"], network.max_tokens)
+    return Texts.by_tokenizer(inputs, blueprint["tokenizer"], blueprint["padding"], network.max_tokens)
+
+
+def body_of(network: Network, blueprint: Blueprint, folder: Path | None = None) -> nn.Module:
+    """A body with the weights in `folder`, or with random ones."""
+    if network.kind == "lstm":
+        return _Recurrent(len(blueprint["words"]) + 2, network.width)
+    config = AutoConfig.for_model(**blueprint["config"])
+    if folder is None:
+        model = AutoModel.from_config(config, dtype=torch.float32)
+    else:
+        model = pretrained.load(AutoModel, folder, config=config, dtype=torch.float32)
+    return _Backbone(model) if network.kind == "image" else _Transformer(model, network.pooling)
+
+
+def with_head(body: nn.Module, data: Texts | Pictures, outputs: int, dropout: float) -> nn.Module:
+    width = outputs_of(body.to(pretrained.device()), data, "float32", np.arange(1)).shape[1]
+    return Headed(body, width, outputs, dropout).to(pretrained.device())
+
+
+def outputs_of(
+    module: nn.Module, data: Texts | Pictures, precision: str, rows: np.ndarray | None = None
+) -> np.ndarray:
+    rows = np.arange(len(data.lengths)) if rows is None else rows
+    batches = in_order(data.lengths[rows], _SCORING_BATCH)
+    module.eval()
+    with torch.no_grad(), pretrained.precision(precision):
+        fed = ahead(lambda batch: data.batch(rows[batch]), batches)
+        outputs = np.vstack([module(**pretrained.to_device(batch)).float().cpu().numpy() for batch in fed])
+    return outputs[np.argsort(np.concatenate(batches))]
+
+
+class Headed(nn.Module):
+    def __init__(self, body: nn.Module, width: int, outputs: int, dropout: float) -> None:
+        super().__init__()
+        self.body, self.dropout, self.head = body, nn.Dropout(dropout), nn.Linear(width, outputs)
+
+    def forward(self, **batch: torch.Tensor) -> torch.Tensor:
+        return self.head(self.dropout(self.body(**batch)))
+
+
+class _Transformer(nn.Module):
+    def __init__(self, model: nn.Module, pooling: str) -> None:
+        super().__init__()
+        self.model, self.pooling = model, pooling
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        states = self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        if self.pooling == "first":
+            return states[:, 0]
+        mask = attention_mask[..., None]
+        return (states * mask).sum(dim=1) / mask.sum(dim=1)
+
+
+class _Backbone(nn.Module):
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model.to(memory_format=torch.channels_last)
+
+    def forward(self, pixel_values: torch.Tensor) -> torch.Tensor:
+        output = self.model(pixel_values=pixel_values)
+        # ViT's pooler is a layer that its classification checkpoints hold no weights for.
+        if getattr(output, "pooler_output", None) is None or hasattr(
+            getattr(self.model, "pooler", None), "dense"
+        ):
+            states = output.last_hidden_state
+            return states[:, 0] if states.ndim == 3 else states.mean(dim=(2, 3))
+        return output.pooler_output.flatten(1)
+
+
+class _Recurrent(nn.Module):
+    """A bidirectional LSTM, with each unit's highest value over the text."""
+
+    def __init__(self, words: int, width: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(words, width, padding_idx=0)
+        self.forwards, self.backwards = (nn.LSTM(width, width, batch_first=True) for _ in range(2))
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        # Each text is reversed within its own length, so that padding always comes last.
+        places = torch.arange(input_ids.shape[1], device=input_ids.device)
+        mirror = (attention_mask.sum(dim=1, keepdim=True) - 1 - places).clamp(min=0)
+        passes = (self.forwards, input_ids), (self.backwards, input_ids.gather(1, mirror))
+        states = torch.cat([lstm(self.embedding(ids))[0] for lstm, ids in passes], dim=2)
+        return states.masked_fill(attention_mask[..., None] == 0, -1).amax(dim=1)

@@ -1,1 +1,0 @@
-"""Pretrained encoders and fine-tuning. All but `recipes` needs the extra `deep`."""

@@ -1,0 +1,37 @@
+"""Learning curves: how a model's scores move with the size of its training part."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from reliefbench.metrics import score
+from reliefbench.models.classifier import Classifier
+from reliefbench.runs.fitting import lesson_of
+from reliefbench.studies import MAIN, Experiment
+from reliefbench.studies.sampling import portion
+
+
+def learning_curve(
+    new_model: Callable[[], Classifier], experiment: Experiment, inputs: Any, shares: Sequence[float]
+) -> list[dict[str, Any]]:
+    """Scores on the examples trained on and on held-out ones, for nested random shares of a training part.
+
+    A curve guides choices, so it holds out the validation part or the first fold where there is one.
+    """
+    choices = [(MAIN, "validation"), ("fold-1", "test"), (MAIN, "test")]
+    partition, part = next(choice for choice in choices if len(experiment.rows(*choice)))
+    lesson, held = lesson_of(experiment, inputs, partition), experiment.rows(partition, part)
+    order = np.random.RandomState(42).permutation(len(lesson.codes))
+    exact = "subset_accuracy" if lesson.task.kind == "multilabel" else "accuracy"
+    points = []
+    for share in shares:
+        some = lesson.rows(np.sort(order[: portion(share, len(order))]))
+        model = new_model().learn(some, warn=False)
+        sides = {"training": (some.inputs, some.codes), "held-out": (inputs[held], experiment.codes[held])}
+        for side, (given, truth) in sides.items():
+            predicted = model.label(given)[0]
+            for metric in (exact, lesson.metric):
+                figure = round(score(lesson.task, truth, predicted, metric), 4)
+                points.append({"size": len(some.codes), "part": side, "metric": metric, "score": figure})
+    return points

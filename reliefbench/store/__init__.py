@@ -1,0 +1,1 @@
+"""The workspace on disk: paths, whole files, our own tables, stamps and pruning."""

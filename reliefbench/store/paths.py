@@ -1,0 +1,97 @@
+"""Where everything lies, relative to a workspace's root. dvc.yaml names the same paths."""
+
+from pathlib import Path
+
+from reliefbench import config
+
+LIBRARY = Path(__file__).parents[1]
+# A wheel carries the pipeline inside the library. In a checkout it lies beside it.
+FROM_WHEEL = (LIBRARY / "_template").is_dir()
+TEMPLATE = LIBRARY / "_template" if FROM_WHEEL else LIBRARY.parent
+
+PARAMS = config.PARAMS
+PIPELINE = Path("dvc.yaml")
+LOCK = Path("dvc.lock")
+MANIFEST = Path("reliefbench.json")
+PINS = Path("requirements.txt")
+EXTRA_PINS = Path("requirements-extras.txt")
+INPUTS = Path("inputs")
+METRICS = Path("metrics")
+REPORTS = Path("reports")
+REPORT = REPORTS / "index.html"
+TABLES = REPORTS / "tables"
+PLOTS = ("labels", "precision_recall", "confusion", "held_out")
+SUMMARIES = Path("data/summaries")
+SCRATCH = Path("data/scratch")
+STAMPS = Path("data/stamps")
+# What `check` last found the entries to own. It belongs to this working copy, whatever its branch.
+OWNED = Path("data/owned.json")
+# Links through which DVC sees code, wherever that lies.
+WATCHED_LIBRARY = Path(".watched/library")
+WATCHED_OWN = Path(".watched/own")
+# Left by a download that found no source, so that `make` can tell this failure from others.
+UNREACHABLE = SCRATCH / "unreachable"
+
+
+def stamp(stage: str, entry: str = "") -> Path:
+    return STAMPS / stage / entry
+
+
+def raw(dataset: str) -> Path:
+    return Path("data/raw", dataset)
+
+
+def images(dataset: str) -> Path:
+    return Path("data/images", dataset)
+
+
+def prepared(dataset: str) -> Path:
+    return Path("data/prepared", f"{dataset}.parquet")
+
+
+def features(name: str) -> Path:
+    return Path("data/features", f"{name}.parquet")
+
+
+def examples(study: str) -> Path:
+    return Path("data/studies", study, "examples.parquet")
+
+
+def splits(study: str) -> Path:
+    return Path("data/studies", study, "splits.parquet")
+
+
+def audit(study: str) -> Path:
+    return Path("data/audits", f"{study}.parquet")
+
+
+def predictions(study: str, model: str) -> Path:
+    return Path("data/predictions", study, f"{model}.parquet")
+
+
+def scores(study: str, model: str) -> Path:
+    return Path("data/scores", study, f"{model}.parquet")
+
+
+def model(study: str, model: str) -> Path:
+    return Path("models", study, f"{model}.zip")
+
+
+def metrics(study: str, model: str) -> Path:
+    return METRICS / study / f"{model}.json"
+
+
+def summary(study: str) -> Path:
+    return SUMMARIES / f"{study}.json"
+
+
+def plots(study: str) -> Path:
+    return REPORTS / "plots" / study
+
+
+def loss(study: str, model: str) -> Path:
+    return REPORTS / "loss" / study / f"{model}.json"
+
+
+def curve(name: str) -> Path:
+    return SUMMARIES / "curves" / f"{name}.json"

@@ -1,0 +1,82 @@
+"""What a study predicts, and how its labels turn into arrays and back.
+
+Inside the library labels are *codes*: an integer array with a column per target. A yes/no
+target holds 0 or 1, a multiclass target the position of its class, and either holds UNLABELLED
+where the example has no label for it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+UNLABELLED = -1
+# The metrics that can lead each kind of task. The first is the default.
+HEADLINES = {
+    "binary": ["f1"],
+    "multilabel": ["micro_f1", "weighted_f1", "macro_f1"],
+    "multiclass": ["weighted_f1", "macro_f1"],
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    """`kind` is binary, multilabel or multiclass; `classes` names each multiclass target's classes."""
+
+    kind: str
+    targets: list[str]
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    input: str = "text"
+
+    @property
+    def multiclass(self) -> bool:
+        return self.kind == "multiclass"
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of the scores: one per yes/no label, or one per class of each target."""
+        if not self.multiclass:
+            return self.targets
+        return [f"{target}:{name}" for target in self.targets for name in self.classes[target]]
+
+    @property
+    def sizes(self) -> list[int]:
+        """The number of classes of each target."""
+        return [len(self.classes[target]) if self.multiclass else 2 for target in self.targets]
+
+    def spans(self) -> Iterator[slice]:
+        """Where each target's scores lie among `columns`."""
+        start = 0
+        for size in self.sizes:
+            width = size if self.multiclass else 1
+            yield slice(start, start + width)
+            start += width
+
+    def encode(self, labels: pd.DataFrame) -> np.ndarray:
+        if not self.multiclass:
+            return labels[self.targets].fillna(UNLABELLED).to_numpy(np.int16)
+        codes = [pd.Index(self.classes[target]).get_indexer(labels[target]) for target in self.targets]
+        return np.column_stack(codes).astype(np.int16)
+
+    def decode(self, codes: np.ndarray) -> pd.DataFrame:
+        if not self.multiclass:
+            return pd.DataFrame(codes.astype(np.int8), columns=self.targets)
+        names = {t: np.array(self.classes[t], dtype=object)[codes[:, i]] for i, t in enumerate(self.targets)}
+        return pd.DataFrame(names, dtype="str")
+
+    def indicators(self, codes: np.ndarray) -> np.ndarray:
+        """A boolean column for each of `columns`: whether the example has that label or class."""
+        if not self.multiclass:
+            return codes == 1
+        return np.hstack([codes[:, [i]] == np.arange(size) for i, size in enumerate(self.sizes)])
+
+    def labelled(self, codes: np.ndarray) -> np.ndarray:
+        """A boolean column for each of `columns`: whether the example is labelled for its target."""
+        return np.repeat(codes != UNLABELLED, self.sizes if self.multiclass else 1, axis=1)
+
+    def decide(self, scores: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
+        """Codes from scores: the best class of each target, or yes above the threshold."""
+        if not self.multiclass:
+            return (scores > threshold).astype(np.int16)
+        return np.column_stack([scores[:, span].argmax(axis=1) for span in self.spans()]).astype(np.int16)

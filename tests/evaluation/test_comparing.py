@@ -1,0 +1,55 @@
+"""The loop of branch, change, repro and compare, with real Git and DVC on the sample."""
+
+import json
+import re
+import shutil
+
+STUDY = "synthetic-mdrm-official"
+
+
+def test_a_changed_model_reruns_only_its_runs_and_the_diffs_show_it(sample, tmp_path):
+    sample.run("git switch --quiet --create weak")
+    sample.edit("kind: lr, C: 1}", "kind: lr, C: 0.01}")
+    assert sample.repro() == {"check", f"train@{STUDY}-lr", f"evaluate@{STUDY}", "report"}
+    diff = sample.run("dvc metrics diff main")
+    assert diff.stderr == ""
+    assert set(re.findall(r"metrics/\S+", diff.stdout)) == {f"metrics/{STUDY}/lr.json"}
+    assert re.search(r"test\.micro_f1 +0\.\d+ +0\.\d+ +-0\.\d+", diff.stdout)
+    assert re.search(r"models\.lr\.estimator\.C +1 +0\.01", sample.run("dvc params diff main").stdout)
+    plots = sample.run("dvc plots diff main --json")
+    assert plots.stderr == ""
+    labels = json.loads(plots.stdout)["data"][f"reports/plots/{STUDY}/labels.json"][0]["content"]
+    assert {row["rev"] for row in labels["data"]["values"]} == {"main", "workspace"}
+
+    sample.commit()
+    (row,) = (
+        r
+        for r in json.loads(sample.run("reliefbench compare main weak --format json").stdout)["comparisons"]
+        if r["verdict"] != "unchanged"
+    )
+    assert (row["model"], row["verdict"]) == ("lr", "worse")
+    assert row["low"] < row["difference"] < row["high"] < 0 < row["corrected_p_value"] < 0.01
+    assert "| worse |" in sample.refusal("reliefbench compare main --format markdown --fail-on-regression")
+    assert "better" in sample.run("reliefbench compare weak main --fail-on-regression").stdout
+
+    sample.run(f"dvc remote add --local --default store {tmp_path / 'store'} && dvc push --all-branches")
+    shutil.rmtree(sample / ".dvc/cache")
+    assert "worse" in sample.run("reliefbench compare main").stdout
+    shutil.rmtree(tmp_path / "store")
+    shutil.rmtree(sample / ".dvc/cache", ignore_errors=True)
+    (bare,) = (
+        r
+        for r in json.loads(sample.run("reliefbench compare main --format json").stdout)["comparisons"]
+        if r["verdict"] != "unchanged"
+    )
+    assert (bare["difference"], bare["p_value"], bare["verdict"]) == (row["difference"], None, "not tested")
+    assert "main's predictions are in neither the DVC cache nor a remote" in bare["reason"]
+    assert sample.run("git status --porcelain").output == ""
+
+
+def test_compare_sets_two_models_side_by_side_and_will_not_pair_other_test_parts(sample):
+    assert "better" in sample.run(f"reliefbench compare --study {STUDY} --models majority svc").stdout
+    sample.edit("test: 0.33, folds: 5, seed: 42", "test: 0.33, folds: 5, seed: 1")
+    sample.repro()
+    assert "the test parts differ" in sample.run("reliefbench compare main").stdout
+    assert 'no revision "mian"' in sample.refusal("reliefbench compare mian")
