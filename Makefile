@@ -6,7 +6,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compile
 
-.PHONY: all install sample medic deep
+.PHONY: all install sample medic deep events
 
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
@@ -28,7 +28,7 @@ sample: $(VENV)/.pinned
 	$(BIN)/reliefbench init .sample --sample
 	cd .sample && dvc repro && reliefbench results
 
-medic deep: $(VENV)/.deep
+medic deep events: $(VENV)/.deep
 	$(BIN)/reliefbench enable $@
 	$(BIN)/dvc repro
 	@$(BIN)/reliefbench results

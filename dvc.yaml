@@ -2,7 +2,7 @@
 # A stage depends on its inputs, its settings and its stamp, which stands for the code that it runs.
 vars:
   - {downloads: {}, datasets: {}, transfers: {}, studies: {}, runs: {}, features: {}, probes: {},
-     finetunes: {}, blends: {}, externals: {}, curves: {}}
+     finetunes: {}, blends: {}, externals: {}, curves: {}, replays: {}}
 
 stages:
   check:
@@ -111,6 +111,14 @@ stages:
       params: ["curves.${key}", "runs.${item.run}", "models.${item.model}"]
       deps: ["data/studies/${item.study}", "data/stamps/curve/${key}"]
       plots: [{"data/summaries/curves/${key}.json": {template: stages/plots/curve.json, x: size, y: score}}]
+  replay:
+    foreach: ${replays}
+    do:
+      desc: On each held-out event, label a few messages, adapt a run's model, and score the others.
+      cmd: python -m stages.replay ${key}
+      params: ["replays.${key}", "runs.${item.run}", "models.${item.model}"]
+      deps: ["data/studies/${item.study}", "models/${item.study}/${item.model}.zip", "data/stamps/replay/${key}"]
+      outs: ["data/summaries/replays/${key}.json"]
   evaluate:
     foreach: ${studies}
     do:

@@ -35,6 +35,7 @@ def examples_schema(task: Task) -> pa.DataFrameSchema:
             **input_columns(task.input),
             **label_columns(task, "Int8", nullable=True),
             "group": pa.Column("str", required=False),
+            "source_group": pa.Column("str", required=False),
         },
         checks=Rule("has no label", lambda table: table["id"][table[task.targets].isna().all(axis=1)]),
         strict=True,

@@ -4,8 +4,9 @@ import schemas
 from reliefbench.config.models import Blend as BlendSettings
 from reliefbench.config.params import Params
 from reliefbench.models.blending import Blend
-from reliefbench.models.saving import load_model, save_model
+from reliefbench.models.saving import load_model
 from reliefbench.runs.blending import settle
+from reliefbench.runs.cards import save_run
 from reliefbench.runs.stored import read_result, write_result
 from reliefbench.store import paths
 from reliefbench.studies.stored import read_experiment
@@ -20,7 +21,7 @@ def main(params: Params, name: str) -> None:
     result = settle(
         blend, experiment, *(read_result(entry.study, member, experiment, schemas) for member in members)
     )
-    save_model(blend, paths.model(entry.study, entry.model))
+    save_run(params, entry, blend, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 
 

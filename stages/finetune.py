@@ -7,7 +7,7 @@ from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.errors import log, require_extra
 from reliefbench.models.kinds import model_of
-from reliefbench.models.saving import save_model
+from reliefbench.runs.cards import save_run
 from reliefbench.runs.fitting import run_model
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths, stamps
@@ -29,7 +29,7 @@ def main(params: Params, name: str) -> None:
 
     with parallel.using(params.runtime.jobs):
         fitted, result = run_model(new_model, experiment, experiment.inputs)
-    save_model(fitted, paths.model(entry.study, entry.model))
+    save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
     write_json(paths.loss(entry.study, entry.model), fitted.losses_)
     log.info(" ".join(result.notes))

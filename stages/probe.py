@@ -9,10 +9,9 @@ from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.models.features.frozen import Frozen
 from reliefbench.models.kinds import model_of
-from reliefbench.models.saving import save_model
+from reliefbench.runs.cards import save_run
 from reliefbench.runs.fitting import run_model
 from reliefbench.runs.stored import read_features, write_result
-from reliefbench.store import paths
 from reliefbench.studies.stored import read_experiment
 from stages import run
 
@@ -24,7 +23,7 @@ def main(params: Params, name: str) -> None:
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         fitted, result = run_model(lambda _: clone(model), experiment, vectors)
     whole = Frozen.around(encoder, fitted)
-    save_model(whole, paths.model(entry.study, entry.model))
+    save_run(params, entry, whole, experiment, result)
     write_result(entry.study, entry.model, experiment, replace(result, notes=whole.notes_), schemas)
 
 

@@ -7,7 +7,7 @@ from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.kinds import model_of
-from reliefbench.models.saving import save_model
+from reliefbench.runs.cards import save_run
 from reliefbench.runs.fitting import run_model
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths
@@ -25,7 +25,7 @@ def main(params: Params, name: str) -> None:
     inputs = Corpus(experiment.inputs, counts) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         fitted, result = run_model(lambda _: clone(model), experiment, inputs)
-    save_model(fitted, paths.model(entry.study, entry.model))
+    save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 
 

@@ -11,6 +11,7 @@ from reliefbench.config import PARAMS
 from reliefbench.config.datasets import Dataset, Download, Transfer
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.networks import Encoder
+from reliefbench.config.replays import Replay
 from reliefbench.config.runs import RUN_KINDS, BlendRun, Curve, External, Features, Probe, Run
 from reliefbench.config.settings import Name, Runtime, Settings
 from reliefbench.config.studies import Study
@@ -27,6 +28,7 @@ STAGES = {
     "features": "features",
     **{kind.stage: section for section, kind in RUN_KINDS.items()},
     "curve": "curves",
+    "replay": "replays",
     "evaluate": "studies",
 }
 
@@ -50,6 +52,7 @@ class Params(Settings):
     blends: dict[Name, BlendRun] = {}
     externals: dict[Name, External] = {}
     curves: dict[Name, Curve] = {}
+    replays: dict[Name, Replay] = {}
     runtime: Runtime = Runtime()
 
     def all_runs(self) -> Iterator[tuple[str, str, Any]]:
@@ -191,8 +194,11 @@ def _check_runs(params: Params) -> None:
     for name in params.studies:
         if not params.models_of(name):
             raise ParamsError(f"studies.{name}", "no run uses this study. Add one, or take the study out.")
-    for name, curve in params.curves.items():
-        _refers(f"curves.{name}.run", curve.run, "run", params.runs)
-        run = params.runs[curve.run]
-        if (run.study, run.model) != (curve.study, curve.model):
-            raise ParamsError(f"curves.{name}", f"its run has study {run.study} and model {run.model}.")
+    for section in ("curves", "replays"):
+        for name, entry in getattr(params, section).items():
+            _refers(f"{section}.{name}.run", entry.run, "run", params.runs)
+            run = params.runs[entry.run]
+            if (run.study, run.model) != (entry.study, entry.model):
+                raise ParamsError(
+                    f"{section}.{name}", f"its run has study {run.study} and model {run.model}."
+                )

@@ -17,7 +17,10 @@ POSITIVE = Interval(Real, 0, None, closed="neither")
 
 @dataclass(frozen=True)
 class Lesson:
-    """All that a fit may learn from. The test part is never in it."""
+    """All that a fit may learn from. The test part is never in it.
+
+    `groups` must not be divided. `events` are given where the model will be scored on other events.
+    """
 
     task: Task
     inputs: Any
@@ -25,10 +28,12 @@ class Lesson:
     metric: str
     groups: np.ndarray | None = None
     validation: tuple[Any, np.ndarray] | None = None
+    events: np.ndarray | None = None
+    validation_events: np.ndarray | None = None
 
     def rows(self, rows: np.ndarray) -> "Lesson":
-        groups = None if self.groups is None else self.groups[rows]
-        return Lesson(self.task, self.inputs[rows], self.codes[rows], self.metric, groups)
+        groups, events = (None if one is None else one[rows] for one in (self.groups, self.events))
+        return Lesson(self.task, self.inputs[rows], self.codes[rows], self.metric, groups, events=events)
 
     def sole_classes(self) -> dict[int, int]:
         """The targets that have just one class here, by position, with that class."""
@@ -48,6 +53,7 @@ class Classifier(BaseEstimator):
     task_: Task
     notes_: list[str]
     probabilities_ = True
+    chose_on_validation_ = False  # if so, its figure on that part is flattered
 
     def fit(self, X: Any, y: pd.DataFrame, task: Task | None = None) -> Self:
         """Fit on inputs and a table with a column of labels per target. The task defaults to yes/no."""

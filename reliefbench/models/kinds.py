@@ -52,6 +52,8 @@ KINDS = {
         "linear-svc": Kind("sklearn.svm.LinearSVC"),
         "lr": Kind("sklearn.linear_model.LogisticRegression"),
         "tuned": Kind(".classical.tuned.Tuned", reads="texts"),
+        "new-event": Kind(".classical.new_event.NewEvent", reads="texts"),
+        "new-event-best": Kind(".neural.new_event_best.NewEventBest", reads="texts"),
     },
     # What a saved file may hold besides our estimators. A name here is part of the format.
     "part": {
@@ -65,6 +67,7 @@ KINDS = {
         "gaussian": Kind(".classical.per_target.Gaussian"),
         "foreign": Kind(".classical.per_target.Foreign"),
         "frozen": Kind(".features.frozen.Frozen"),
+        "adapted": Kind(".adapted.Adapted"),
         "blend": Kind(".blending.Blend"),
         "fine-tuned": Kind(".neural.finetuned.FineTuned"),
     },

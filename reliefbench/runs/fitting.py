@@ -18,6 +18,7 @@ Labelled = list[tuple[np.ndarray, np.ndarray]]
 def lesson_of(experiment: Experiment, inputs: Any, partition: str) -> Lesson:
     train, validation = (experiment.rows(partition, part) for part in ("train", "validation"))
     codes, groups = experiment.codes, experiment.groups
+    events = experiment.events if experiment.holds_out_events else None
     return Lesson(
         experiment.task,
         inputs[train],
@@ -25,6 +26,7 @@ def lesson_of(experiment: Experiment, inputs: Any, partition: str) -> Lesson:
         experiment.metric,
         None if groups is None else groups[train],
         (inputs[validation], codes[validation]) if len(validation) else None,
+        *(() if events is None else (events[train], events[validation])),
     )
 
 

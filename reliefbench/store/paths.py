@@ -95,3 +95,7 @@ def loss(study: str, model: str) -> Path:
 
 def curve(name: str) -> Path:
     return SUMMARIES / "curves" / f"{name}.json"
+
+
+def replay(name: str) -> Path:
+    return SUMMARIES / "replays" / f"{name}.json"

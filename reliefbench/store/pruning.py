@@ -49,6 +49,7 @@ def _owned(params: Params) -> Iterator[Path]:
     yield from map(paths.prepared, [*params.datasets, *params.transfers])
     yield from map(paths.features, params.features)
     yield from map(paths.curve, params.curves)
+    yield from map(paths.replay, params.replays)
     for study in params.studies:
         yield from (place(study) for place in (paths.examples, paths.splits, paths.audit, paths.summary))
         yield from (paths.plots(study) / f"{plot}.json" for plot in paths.PLOTS)

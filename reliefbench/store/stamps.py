@@ -25,6 +25,7 @@ _ARITHMETIC = {
     "openpyxl": ["openpyxl"],
     "pandas": ["numpy", "pandas"],
     "pyarrow": ["pyarrow"],
+    "python_calamine": ["python-calamine"],
     "scipy": ["scipy"],
     "sklearn": ["scikit-learn", "scipy"],
     "tokenizers": ["tokenizers"],

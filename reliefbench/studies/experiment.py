@@ -35,6 +35,22 @@ class Experiment:
         return self.examples["group"].to_numpy(dtype=object) if "group" in self.examples else None
 
     @cached_property
+    def events(self) -> np.ndarray | None:
+        """The dataset's own group of each example, under any protocol."""
+        if "source_group" in self.examples:
+            return self.examples["source_group"].to_numpy(dtype=object)
+        return None if len(self.rows(MAIN, "test")) else self.groups
+
+    @cached_property
+    def holds_out_events(self) -> bool:
+        """Whether every test part is of events that its training part does not have."""
+        events = self.events
+        return events is not None and all(
+            set(events[self.rows(name, "test")]).isdisjoint(events[self.rows(name, "train")])
+            for name in ([MAIN] if len(self.rows(MAIN, "test")) else self.partitions)
+        )
+
+    @cached_property
     def partitions(self) -> list[str]:
         return list(self.splits["partition"].unique())
 

@@ -52,6 +52,9 @@ def assign(examples: pd.DataFrame, task: Task, protocol: Protocol) -> tuple[pd.D
         there = parts != ABSENT
         pieces.append(examples.loc[there, ["id"]].assign(partition=name, part=np.array(PARTS)[parts[there]]))
     kept_columns = ["id", task.input, *(["digest"] if task.input == "image" else []), *task.targets]
+    if "group" in examples:
+        examples = examples.assign(source_group=examples["group"].fillna(NO_GROUP))
+        kept_columns.append("source_group")
     examples = examples[kept_columns] if groups is None else examples[kept_columns].assign(group=groups)
     return examples, pd.concat(pieces, ignore_index=True)
 

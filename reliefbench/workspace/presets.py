@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reliefbench.config.params import parse_params
+from reliefbench.config.runs import RUN_KINDS
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.workspace.editing import Key, Lines, ParamsText
 
@@ -117,7 +118,7 @@ def _needs(key: Key, value: Any, everything: dict[Key, Any]) -> Iterator[list[Ke
 
     def runs(study: str, model: str | None = None) -> list[Key]:
         on_study = {k: v for k, v in everything.items() if isinstance(v, dict) and v.get("study") == study}
-        return [k for k, run in on_study.items() if k[0] != "curves" and model in (None, run["model"])]
+        return [k for k, run in on_study.items() if k[0] in RUN_KINDS and model in (None, run["model"])]
 
     section, name = key
     if section in ("runtime", "downloads", "encoders", "models"):

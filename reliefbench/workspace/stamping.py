@@ -14,6 +14,7 @@ from reliefbench.store import paths
 from reliefbench.store.files import remove, write_json, write_text
 from reliefbench.store.stamps import Stamp, Stamper, version_of
 
+_TRAINING = [kind.stage for kind in RUN_KINDS.values() if kind.trains]
 _ABOUT_LINKS = "`check` links your own models' modules here, so that DVC sees an edit. Commit the links.\n"
 # DVC stops at a link whose file is gone, and all that it prints is the link's name.
 _LINK_NAME = "{} (delete this link if its file is gone)"
@@ -21,7 +22,9 @@ _LINK_NAME = "{} (delete this link if its file is gone)"
 
 def stamps_of(params: Params, stamper: Stamper) -> dict[Path, Stamp]:
     stamps = {
-        paths.stamp(stage, name): stamper.stamp([f"stages.{stage}", *_named(params, stage, entry)])
+        paths.stamp(stage, name): stamper.stamp(
+            [f"stages.{stage}", *_named(params, stage, entry)], _credits(params, stage, entry)
+        )
         for stage, section in STAGES.items()
         for name, entry in getattr(params, section).items()
     }
@@ -37,10 +40,16 @@ def _named(params: Params, stage: str, entry: Any) -> Iterator[str]:
         yield reader_module(entry)
     elif stage == "features" and params.encoders[entry.encoder].weights:
         yield ENCODING_NETWORKS
-    elif STAGES[stage] in RUN_KINDS and RUN_KINDS[STAGES[stage]].trains:
+    elif stage in _TRAINING:
         yield from modules_of(params.model_for(entry))
     elif hasattr(entry, "run"):
         yield from modules_of(params.model_for(params.runs[entry.run]))
+
+
+def _credits(params: Params, stage: str, entry: Any) -> list[Any]:
+    """What a saved model says of its data."""
+    sources = params.sources_of(params.studies[entry.study].dataset) if stage in _TRAINING else []
+    return [[source.about, source.licence, source.citation, source.synthetic] for source in sources]
 
 
 def write_stamps(params: Params) -> None:
