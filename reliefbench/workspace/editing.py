@@ -1,8 +1,12 @@
 """Changing params.yaml line by line, so that its comments, order and spacing stay as they are."""
 
+import fcntl
 import io
+import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -13,6 +17,20 @@ from reliefbench.errors import ReliefbenchError
 # A section and the name of an entry in it.
 Key = tuple[str, str]
 Lines = list[str]
+
+
+@contextmanager
+def editing_params() -> Iterator[None]:
+    """Hold this from reading params.yaml to writing it, so that of two commands at once neither is lost.
+
+    The lock is on the workspace's folder, and ends with its process.
+    """
+    folder = os.open(".", os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
 
 
 def dumped(name: str, entry: Any) -> Lines:
