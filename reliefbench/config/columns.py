@@ -2,29 +2,49 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from reliefbench.config.settings import Settings
 
+# DVC takes `${` in any string of params.yaml for a variable, and `dvc exp run -S` undoes DVC's own escape.
+Verbatim = Annotated[
+    str,
+    AfterValidator(lambda text: text.replace("$\\{", "${")),
+    PlainSerializer(lambda text: text.replace("${", "$\\{")),
+]
+
 
 class Columns(Settings):
-    text: str | None = None
-    image: str | None = None
-    labels: list[str] | None = None
+    text: Verbatim | None = None
+    image: Verbatim | None = None
+    labels: list[Verbatim] | None = None
     form: Literal["yes-no", "classes", "lists"] = "yes-no"
     separator: Annotated[str, Field(min_length=1)] = ";"
-    id: str | None = None
-    split: str | None = None
-    group: str | None = None
-    date: str | None = None
+    positive: Verbatim | None = None
+    id: Verbatim | None = None
+    ids: Literal["rows", "hash"] = "rows"
+    split: Verbatim | None = None
+    split_by_file: bool = False
+    group: Verbatim | None = None
+    group_by_file: bool = False
+    date: Verbatim | None = None
     date_order: Literal["day-first", "month-first"] | None = None
     empty_labels: Literal["stop", "skip", "none"] = "stop"
     rare_classes: Literal["stop", "skip"] = "stop"
     encoding: str = "utf-8"
-    sheet: str | None = None
+    sheet: Verbatim | None = None
+    subfolders: bool = False
+    class_folders: bool = False
 
     @model_validator(mode="after")
-    def _has_one_input(self) -> Self:
+    def _is_consistent(self) -> Self:
         if (self.text is None) == (self.image is None):
             raise ValueError("name either a text column or an image column")
+        for role in ("split", "group"):
+            if getattr(self, role) and getattr(self, f"{role}_by_file"):
+                raise ValueError(f"the {role} comes from a column or from the file's name, not from both")
+        if self.positive is not None and self.form == "lists":
+            raise ValueError("`positive` is for a column of two classes, not for lists")
+        if self.class_folders and (self.text or len(self.labels or ()) != 1):
+            raise ValueError("class folders hold images, and give one label")
         return self

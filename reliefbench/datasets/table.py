@@ -3,8 +3,10 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import blake2s
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from reliefbench.config.columns import Columns
@@ -15,20 +17,17 @@ from reliefbench.datasets.user_labels import form_of, read_labels
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import folded, tidy
 from reliefbench.tables.columns import Column, read_columns
-from reliefbench.tables.formats import SUFFIXES, Source
+from reliefbench.tables.folders import PARTS, events_of, files_under, parts_of, tables_with, without_joined
+from reliefbench.tables.formats import Source
 from reliefbench.tables.reading import Table
 
 MAX_BYTES = 2 * 10**9
-_PARTS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev", "eval"], "validation"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
 
 
 def read(dataset: Dataset) -> Prepared:
     assert dataset.columns
-    columns = dataset.columns.model_copy(update={"form": dataset.columns.form})  # stated, so never guessed
+    stated = {key: getattr(dataset.columns, key) for key in ("form", "subfolders")}  # so never guessed
+    columns = dataset.columns.model_copy(update=stated)
     return read_files([Path(dataset.path)], columns, dataset.unreadable_images)[0]
 
 
@@ -43,7 +42,9 @@ def read_files(
         raise ReliefbenchError(
             f"The column {quoted(twice[0])} is named twice. A label column can have no other use."
         )
-    tables = [Table(Source(file, settings.encoding, settings.sheet), wanted) for file in _files(places)]
+    if "subfolders" not in settings.model_fields_set and any(place.is_dir() for place in places):
+        settings = settings.model_copy(update={"subfolders": True})
+    tables = _tables(places, wanted, settings)
     if (labels := settings.labels) is None:  # every other column
         roles = ({"id": "id"} if tables[0].has("id") else {}) | roles
         used = set(map(folded, ["", given, *roles.values()]))
@@ -59,15 +60,17 @@ def read_files(
     if "form" not in settings.model_fields_set:
         listed = "separator" in settings.model_fields_set
         settings = settings.model_copy(
-            update={"form": "lists"} if listed else form_of([columns[name] for name in labels])
+            update={"form": "lists"} if listed else form_of([columns[name] for name in labels], settings)
         )
     targets = read_labels([columns[name] for name in labels], settings)
 
-    table = pd.DataFrame(
-        {"id": numbers} | _inputs(columns[given], settings) | _roles(roles, columns, settings)
-    )
+    inputs, named = _inputs(columns[given], settings), _from_names(numbers.index, settings)
+    table = pd.DataFrame({"id": numbers} | inputs | _roles(roles, columns, settings) | named)
     labelled = targets.table.notna().any(axis=1)
-    table = pd.concat([table, targets.table], axis=1)[labelled].reset_index(drop=True)
+    table = pd.concat([table, targets.table], axis=1)
+    if settings.ids == "hash" and "id" not in roles:
+        table["id"] = _hashed_ids(inputs.get("text", columns[given].cells), table)
+    table = table[labelled].reset_index(drop=True)
     left_out = {
         f"left out: no {'text' if settings.text else 'image'}": (~there).sum(),
         "left out: no label": (~labelled).sum(),
@@ -76,23 +79,43 @@ def read_files(
     return with_checked_images(prepared, unreadable) if settings.image else prepared, settings
 
 
-def _files(places: Sequence[Path]) -> list[Path]:
+def _tables(places: Sequence[Path], wanted: Sequence[str], settings: Columns) -> list[Table]:
     """In the order of their names, so that a folder and its files give the same table."""
-    inside = (
-        file for place in places if place.is_dir() for file in place.iterdir() if file.name[0] not in ".~"
-    )
-    files = [
-        *(place for place in places if not place.is_dir()),
-        *(file for file in inside if file.suffix.lower() in SUFFIXES),
-    ]
-    if not files:
+    named = [place for place in places if not place.is_dir()]
+    inside = [f for place in places if place.is_dir() for f in files_under(place, deep=settings.subfolders)]
+    if not (files := sorted([*named, *inside], key=lambda file: file.name)):
         raise ReliefbenchError(f"{places[0]} holds no table.")
-    if (size := sum(file.stat().st_size for file in files if file.exists())) > MAX_BYTES:
+    tables = tables_with(wanted, (Source(file, settings.encoding, settings.sheet) for file in files), named)
+    if (size := sum(table.source.path.stat().st_size for table in tables)) > MAX_BYTES:
         raise ReliefbenchError(
             f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
             "Add a sample of the rows."
         )
-    return sorted(files, key=lambda file: file.name)
+    if settings.subfolders or settings.group_by_file or settings.split_by_file:
+        return without_joined(tables, keep_finest=settings.group_by_file)
+    return tables
+
+
+def _from_names(index: pd.Index, settings: Columns) -> dict[str, pd.Series]:
+    places, files = index.get_level_values(0).factorize()
+    readers = {"split": parts_of, "group": events_of}
+    return {
+        role: pd.Series(np.array(read(list(map(Path, files))), object)[places], index, dtype="str")
+        for role, read in readers.items()
+        if getattr(settings, f"{role}_by_file")
+    }
+
+
+def _hashed_ids(inputs: pd.Series, table: pd.DataFrame) -> pd.Series:
+    """Repeats of an input are numbered in the order of their other cells, which sorting the file keeps."""
+    # The letter keeps a spreadsheet from taking an id for a number.
+    hashes = [f"h{blake2s(given.encode(), digest_size=6).hexdigest()}" for given in inputs.tolist()]
+    ids = pd.Series(hashes, dtype="str")
+    repeats = table.reset_index(drop=True).assign(id=ids)[ids.duplicated(keep=False)]
+    ranks = repeats.sort_values(sorted(set(table) - {"id", "text", "image"})).groupby("id").cumcount()
+    later = ranks[ranks > 0]
+    ids[later.index] = ids[later.index] + "-" + (later + 1).astype("str")
+    return ids.set_axis(table.index)
 
 
 def _inputs(column: Column, settings: Columns) -> dict[str, pd.Series]:
@@ -116,7 +139,7 @@ def _roles(roles: dict[str, str], columns: dict[str, Column], settings: Columns)
             )
         elif role == "split":
             found[role] = column.meanings(
-                _PARTS, "expected train, validation or test. Correct the cell."
+                PARTS, "expected train, validation or test. Correct the cell."
             ).astype("str")
         else:
             found[role] = column.names() if role == "group" else column.dates(settings.date_order)

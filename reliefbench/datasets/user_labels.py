@@ -34,8 +34,10 @@ _TOO_RARE = (
 )
 
 
-def form_of(columns: Sequence[Column]) -> dict[str, str]:
+def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
     """The `form` that label columns are in, and the `separator` of lists."""
+    if settings.positive is not None:
+        return {"form": "classes"}
     filled = [keys[keys != ""] for keys in (column.each(folded) for column in columns)]
     # A few other words among yes and no are slips, which reading will then name.
     plain = [keys.empty or keys.isin(list(YES_NO)).mean() >= 0.8 for keys in filled]
@@ -74,6 +76,7 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
             )
         counts[f"read as {meaning}: {column.name} is empty"] = empty.sum()
         read = {"yes-no": _yes_no, "classes": _classes, "lists": _lists}[settings.form]
+        read = read if settings.positive is None else _positive
         for name, values in read(column, settings, counts).items():
             name = f"{name}_label" if name in _RESERVED else name
             if name in targets:
@@ -86,7 +89,7 @@ def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
             f"The column {quoted(columns[0].name)} holds no label that {FEWEST_EXAMPLES} rows have."
         )
     labels = {
-        name: sorted(values.dropna().unique(), key=folded) if settings.form == "classes" else None
+        name: sorted(values.dropna().unique(), key=folded) if values.dtype == "str" else None
         for name, values in targets.items()
     }
     return Prepared(pd.DataFrame(targets), labels, counts)
@@ -122,6 +125,12 @@ def _classes(column: Column, settings: Columns, counts: dict[str, int]) -> dict[
     counts[f"read as not labelled: {column.name} is a rare class"] = rare.sum()
     _require_two(column, names.mask(rare))
     return {folded(column.name): names.mask(rare)}
+
+
+def _positive(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
+    (names,) = _classes(column, settings, counts).values()
+    key = folded(settings.positive)
+    return {key: (names.map(folded, na_action="ignore") == key).astype("Int8").mask(names.isna())}
 
 
 def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:

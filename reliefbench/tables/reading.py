@@ -13,7 +13,9 @@ ROWS_SEARCHED = 30
 
 
 class MissingColumn(ReliefbenchError):
-    pass
+    """`found` says whether the file has any of the other wanted columns."""
+
+    found = False
 
 
 class Table:
@@ -35,8 +37,12 @@ class Table:
         )
         self._records, self._header_row = ways[way], -rank[2]
         self.header = [as_text(cell) for cell in cells]
-        for name in wanted:
-            self.position(name)
+        try:
+            for name in wanted:
+                self.position(name)
+        except MissingColumn as error:
+            error.found = rank[0] > 0
+            raise
         sheets = {way for rank, way, _ in candidates if rank[0] == len(names)}
         if source.kind == "excel" and len(sheets) > 1:
             raise ReliefbenchError(

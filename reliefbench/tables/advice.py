@@ -1,0 +1,23 @@
+"""Naming a setting as its user would write it: as a command's option, or as a key of params.yaml."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_entry: ContextVar[str | None] = ContextVar("entry", default=None)
+
+
+@contextmanager
+def settings_under(entry: str) -> Iterator[None]:
+    """While files are read for this entry of params.yaml, messages name its keys."""
+    token = _entry.set(entry)
+    try:
+        yield
+    finally:
+        _entry.reset(token)
+
+
+def option(key: str, value: str = "") -> str:
+    if entry := _entry.get():
+        return f"`{entry}.{key}{': ' * bool(value)}{value}` in params.yaml"
+    return f"--{'label' if key == 'labels' else key.replace('_', '-')} {value}".strip()
