@@ -1,6 +1,7 @@
 """The entries under `downloads`, `datasets` and `transfers`."""
 
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 
 from pydantic import StringConstraints, model_validator
 
@@ -14,6 +15,7 @@ Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 class Download(Settings):
     files: dict[FileName, Sha256 | None]
     urls: list[str] = []
+    folder_before: Annotated[str, StringConstraints(min_length=1)] | None = None
     unpack: Literal["medic"] | None = None
     gigabytes: float = 0
     local: str | None = None
@@ -26,6 +28,12 @@ class Download(Settings):
             raise ValueError("only an archive that is unpacked may have `local` or go without a SHA-256")
         return self
 
+    def urls_of(self, file: str) -> list[str]:
+        """The folders that hold a file. With `folder_before` each file has its own, named as it begins."""
+        if not self.folder_before:
+            return self.urls
+        return [f"{url.rstrip('/')}/{quote(file.partition(self.folder_before)[0])}" for url in self.urls]
+
 
 class Expected(Settings):
     """What an archive with no published checksum must hold."""
@@ -35,7 +43,9 @@ class Expected(Settings):
 
 
 class Dataset(Settings):
-    reader: Literal["mdrm", "mdrm-2021", "mdrm-udacity", "tweets", "floods", "openi", "medic", "table"]
+    reader: Literal[
+        "mdrm", "mdrm-2021", "mdrm-udacity", "tweets", "floods", "openi", "crisislex", "medic", "table"
+    ]
     path: str
     columns: Columns | None = None
     expect: Expected | None = None

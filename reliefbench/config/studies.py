@@ -19,7 +19,7 @@ class Balance(Settings):
 
 
 class Protocol(Settings):
-    kind: Literal["official", "holdout", "date", "leave-one-group-out"]
+    kind: Literal["official", "holdout", "date", "leave-one-group-out", "later-groups"]
     seed: Seed = 42
     test: Share = 0.2
     validation: Share = 0
@@ -28,6 +28,9 @@ class Protocol(Settings):
     stratify: bool = False
     together: Literal["text", "group"] | None = None
     test_from: Day | None = None
+    order: Literal["date", "id"] = "date"
+    test_groups: Annotated[int, Field(ge=1)] | None = None
+    validation_groups: Annotated[int, Field(ge=0)] | None = None
     train_on_validation: bool = False
     balance: Balance | None = None
 
@@ -38,9 +41,13 @@ class Protocol(Settings):
             "holdout": {"test", "validation", "repeats", "stratify", "together"},
             "date": {"test", "validation", "test_from", "stratify", "together"},
             "leave-one-group-out": set(),
+            "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
         }[self.kind] | {"kind", "seed", "folds", "balance"}
         if idle := sorted(self.model_fields_set - own):
             raise ValueError(f"{idle[0]} does not apply to the kind {self.kind}")
+        for part in ("test", "validation"):
+            if {part, f"{part}_groups"} <= self.model_fields_set:
+                raise ValueError(f"give either {part}, a share of the groups, or {part}_groups, their number")
         if self.folds == 1:
             raise ValueError("folds is 0 for none, or at least 2")
         if not self.test or self.test + self.validation >= 1:
@@ -49,7 +56,7 @@ class Protocol(Settings):
 
     @property
     def grouping(self) -> str | None:
-        return "group" if self.kind == "leave-one-group-out" else self.together
+        return "group" if self.kind in ("leave-one-group-out", "later-groups") else self.together
 
 
 class Derived(Settings):
@@ -66,7 +73,7 @@ class Study(Settings):
     targets: list[str] | None = None
     derive: dict[str, Derived] = {}
     headline: str | None = None
-    deduplicate: bool = False
+    deduplicate: Literal[False, True, "retweets"] = False
     keep: dict[str, list[int | str]] = {}
     drop: dict[str, list[int | str]] = {}
 

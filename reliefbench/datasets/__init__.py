@@ -12,6 +12,7 @@ READERS = {
     "tweets": ("tweets", "read"),
     "floods": ("floods", "read"),
     "openi": ("openi", "read"),
+    "crisislex": ("crisislex", "read"),
     "medic": ("medic", "read"),
     "table": ("table", "read"),
 }

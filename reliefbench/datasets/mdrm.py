@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared, read_published, require_values
+from reliefbench.datasets.prepared import Prepared, read_published, require_values, unique_ids
 from reliefbench.errors import ReliefbenchError, first_few
 
 FILES = {
@@ -37,7 +37,10 @@ def read_2021(dataset: Dataset) -> Prepared:
     for path in sorted(source.glob("*.csv")) if source.is_dir() else [source]:
         rows = read_published(path, [*_COLUMNS, "split", "related"])
         require_values(path, rows["split"], _SPLIT_NAMES)
-        parts.append(_tidy(path, rows, missing="NULL").assign(split=rows["split"].map(_SPLIT_NAMES)))
+        part = _tidy(path, rows, missing="NULL").assign(split=rows["split"].map(_SPLIT_NAMES))
+        if "event" in rows:
+            part["group"] = rows["event"].mask(rows["event"].isin(["", "NULL"]))
+        parts.append(part)
     if not parts:
         raise ReliefbenchError(f"{source} holds no CSV file.")
     table = pd.concat(parts).sort_values("split", key=lambda s: s.map(list(FILES).index), kind="stable")
@@ -72,13 +75,10 @@ def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.Data
 
 
 def _finish(table: pd.DataFrame) -> Prepared:
-    repeat = table.groupby("source_id").cumcount()
-    table.insert(
-        0, "id", table["source_id"].where(repeat == 0, table["source_id"] + "-" + (repeat + 1).astype("str"))
-    )
+    table.insert(0, "id", unique_ids(table["source_id"]))
     labels = [name for name in LABELS if name in table]
     counts = {
-        "kept, with a suffix on the id: repeats an id": (repeat > 0).sum(),
+        "kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum(),
         "kept: the message is blank": (table["text"].str.strip() == "").sum(),
         "kept: the message is #NAME?": (table["text"] == "#NAME?").sum(),
         "kept: related is 2 (unsure)": (table["related"] == 2).sum(),

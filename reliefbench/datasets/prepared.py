@@ -63,3 +63,9 @@ def require_values(path: Path, cells: pd.Series, allowed: Collection[str], first
             f"found {quoted(wrong.iloc[0])}, "
             f"expected {' or '.join(filter(None, allowed))} ({len(wrong):,} such rows)."
         )
+
+
+def unique_ids(ids: pd.Series) -> pd.Series:
+    """A publisher's ids, with -2, -3 and so on after those that an earlier row has."""
+    repeat = ids.groupby(ids).cumcount()
+    return ids.where(repeat == 0, ids + "-" + (repeat + 1).astype("str"))

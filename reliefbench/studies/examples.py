@@ -1,5 +1,6 @@
 """Choosing a study's rows and targets from a prepared dataset."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
@@ -9,6 +10,7 @@ from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.tasks import Task
 
 Counts = dict[str, int]
+_NOT_WORDING = re.compile(r"^rt\s|https?://\S+|@\w+:?")
 
 
 class StudyError(ReliefbenchError):
@@ -52,7 +54,15 @@ def select_examples(
     examples = pd.concat([others, pd.DataFrame(targets)], axis=1)
     unlabelled = examples[task.targets].isna().all(axis=1)
     counts["left out: no label for any target"] = int(unlabelled.sum())
-    examples = examples[~unlabelled].reset_index(drop=True)
+    examples = examples[~unlabelled]
+    if study.deduplicate == "retweets":
+        # Last of all, so that a copy which is left out anyway does not displace a labelled one.
+        repeated = (examples["digest"] if kind == "image" else examples["text"].map(_wording)).duplicated()
+        counts["left out: repeats an earlier example but for links, mentions, RT and case"] = int(
+            repeated.sum()
+        )
+        examples = examples[~repeated]
+    examples = examples.reset_index(drop=True)
     if examples.empty:
         raise StudyError("keep: no example is left.")
     return examples, task, {reason: count for reason, count in counts.items() if count}
@@ -60,7 +70,7 @@ def select_examples(
 
 def _select_rows(table: pd.DataFrame, study: Study, identity: str) -> tuple[pd.DataFrame, Counts]:
     counts, whole = {}, table
-    if study.deduplicate:
+    if study.deduplicate is True:
         repeated = table.duplicated(identity)
         counts["left out: repeats an earlier example exactly"] = int(repeated.sum())
         table = table[~repeated]
@@ -72,6 +82,10 @@ def _select_rows(table: pd.DataFrame, study: Study, identity: str) -> tuple[pd.D
             counts[f"left out: {column} {verb} {' or '.join(map(str, values))}"] = int(unwanted.sum())
             table = table[~unwanted]
     return table, counts
+
+
+def _wording(text: str) -> str:
+    return " ".join(_NOT_WORDING.sub(" ", text.lower()).split())
 
 
 def _derive(table: pd.DataFrame, key: str, rule: Derived) -> pd.Series:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.config.studies import Balance, Protocol, Study
-from reliefbench.errors import first_few
+from reliefbench.errors import first_few, quoted
 from reliefbench.studies.examples import StudyError, select_examples
 from reliefbench.studies.experiment import MAIN, PARTS, Experiment
 from reliefbench.studies.sampling import deal_folds, hold_out, portion
@@ -35,6 +35,10 @@ def assign(examples: pd.DataFrame, task: Task, protocol: Protocol) -> tuple[pd.D
             partitions = _holdouts(len(examples), protocol, groups, strata)
         case "date":
             partitions = {MAIN: _by_date(examples, protocol)}
+        case "later-groups":
+            partitions = {
+                MAIN: _latest_groups(_group_ranks(examples, np.asarray(groups), protocol), protocol)
+            }
         case _:
             partitions = _by_group(np.asarray(groups), protocol)
     if protocol.balance:
@@ -109,6 +113,36 @@ def _by_date(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray:
             start = open_dates[-min(portion(share, len(dates)), len(open_dates))]
             parts[(parts == TRAIN) & (dates >= start)] = part
     return parts
+
+
+def _group_ranks(examples: pd.DataFrame, groups: np.ndarray, protocol: Protocol) -> np.ndarray:
+    """For each example its group's place in time, from 0, by the group's first date or smallest id."""
+    times = _column(examples, "date") if protocol.order == "date" else _id_numbers(examples)
+    order = times.groupby(groups).min().sort_values(kind="stable").index
+    return order.get_indexer(groups)
+
+
+def _id_numbers(examples: pd.DataFrame) -> pd.Series:
+    ids = examples["source_id" if "source_id" in examples else "id"]
+    digits = ids.str.extract(r"^[^0-9]*([0-9]+)[^0-9]*$")[0]
+    if digits.isna().any():
+        raise StudyError(
+            f"protocol.order: the id {quoted(ids[digits.isna()].iloc[0])} is no number, so it tells no time. "
+            "Give the dataset ids that grow with time, or order by date."
+        )
+    return digits.str.zfill(int(digits.str.len().max()))  # as text, since a tweet's id does not fit a float
+
+
+def _latest_groups(ranks: np.ndarray, protocol: Protocol) -> np.ndarray:
+    """The test share of the groups is rounded up, and the validation share down."""
+    count = int(ranks.max()) + 1
+    test = protocol.test_groups or portion(protocol.test, count)
+    validation = protocol.validation_groups or int(round(protocol.validation * count, 6))
+    if test + validation >= count:
+        raise StudyError(
+            f"protocol: of {count} group(s), {test} test and {validation} validate, so none is left to train."
+        )
+    return np.select([ranks >= count - test, ranks >= count - test - validation], [TEST, VALIDATION], TRAIN)
 
 
 def _by_group(groups: np.ndarray, protocol: Protocol) -> dict[str, np.ndarray]:
