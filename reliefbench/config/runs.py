@@ -1,11 +1,28 @@
 """The entries that set models to work on studies, and the table of the kinds of run."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, PlainValidator, model_validator
 
 from reliefbench.config.settings import Name, Settings
+
+MOST_SEEDS = 20
+
+
+def _seeds(given: Any) -> int | list[int]:
+    if type(given) is int and 1 <= given <= MOST_SEEDS:
+        return given
+    listed = isinstance(given, list) and all(type(seed) is int and 0 <= seed < 2**32 for seed in given)
+    if listed and 1 <= len(set(given)) == len(given) <= MOST_SEEDS:
+        return given
+    raise ValueError(
+        f"found {given!r}, expected a number of seeds from 1 to {MOST_SEEDS}, "
+        "or a list of that many different ones, such as [1, 2, 3]"
+    )
+
+
+Seeds = Annotated[int | list[int], PlainValidator(_seeds)]
 
 
 class Features(Settings):
@@ -17,6 +34,7 @@ class Run(Settings):
     study: Name
     model: Name
     settings: dict[str, Any] = {}
+    seeds: Seeds | None = None
 
 
 class Probe(Run):
@@ -26,6 +44,12 @@ class Probe(Run):
 class BlendRun(Run):
     first: Name
     second: Name
+
+    @model_validator(mode="after")
+    def _draws_nothing(self) -> Self:
+        if self.seeds is not None:
+            raise ValueError("a blend follows the seeds of its two models, so give `seeds` to their runs")
+        return self
 
 
 class External(Settings):
