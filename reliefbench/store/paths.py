@@ -20,6 +20,7 @@ METRICS = Path("metrics")
 REPORTS = Path("reports")
 REPORT = REPORTS / "index.html"
 TABLES = REPORTS / "tables"
+FIGURES = REPORTS / "figures"
 PLOTS = ("labels", "precision_recall", "confusion", "held_out")
 SUMMARIES = Path("data/summaries")
 SCRATCH = Path("data/scratch")
