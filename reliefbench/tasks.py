@@ -75,6 +75,14 @@ class Task:
         """A boolean column for each of `columns`: whether the example is labelled for its target."""
         return np.repeat(codes != UNLABELLED, self.sizes if self.multiclass else 1, axis=1)
 
+    def as_shares(self, scores: np.ndarray) -> np.ndarray:
+        """Each class's probability against the rest, scaled so that a target's classes sum to one."""
+        if not self.multiclass:
+            return scores
+        return np.hstack(
+            [scores[:, span] / scores[:, span].sum(axis=1, keepdims=True) for span in self.spans()]
+        )
+
     def decide(self, scores: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
         """Codes from scores: the best class of each target, or yes above the threshold."""
         if not self.multiclass:

@@ -54,6 +54,7 @@ class Classifier(BaseEstimator):
     notes_: list[str]
     probabilities_ = True
     chose_on_validation_ = False  # if so, its figure on that part is flattered
+    card_: Any = None  # see `models.card`; what a saved file says of itself
 
     def fit(self, X: Any, y: pd.DataFrame, task: Task | None = None) -> Self:
         """Fit on inputs and a table with a column of labels per target. The task defaults to yes/no."""
@@ -69,6 +70,7 @@ class Classifier(BaseEstimator):
         return pd.DataFrame(self.label(as_inputs(X))[1], columns=self.task_.columns)
 
     def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
+        vars(self).pop("card_", None)  # it described an earlier fit
         self.task_, self.notes_ = lesson.task, []
         sole = lesson.sole_classes()
         self.sole_classes_ = [list(pair) for pair in sole.items()]
@@ -92,6 +94,10 @@ class Classifier(BaseEstimator):
             yes = task.indicators(codes)[:, spans[position]]
             scores[:, spans[position]] = np.where(yes, 1, 0 if self.probabilities_ else -1)
         return codes, scores.astype(np.float64, copy=False)
+
+    def unknown(self, texts: Any) -> np.ndarray | None:
+        """Whether each text holds no term that the model knows. None if the model reads no terms."""
+        return None
 
     def admit(self, examples: int) -> None:
         """Refuse a training part that is too large, before any time goes into its features."""

@@ -90,9 +90,14 @@ class Model(Classifier):
         self.head_.learn(lesson, warn=False)
         self.notes_ += self.head_.notes_
         self.probabilities_ = self.head_.probabilities_
+        self.chose_on_validation_ = self.head_.chose_on_validation_
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         return self.head_.label(inputs if self.features_ is None else self.features_.transform(inputs))
+
+    def unknown(self, texts: Any) -> np.ndarray | None:
+        reader = self.head_ if self.features_ is None else self.features_
+        return reader.unknown(texts) if hasattr(reader, "unknown") else None
 
     def _search(self, lesson: Lesson) -> Point:
         search = self.search or {}

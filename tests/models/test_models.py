@@ -25,7 +25,7 @@ from tests.examples import KINDS, text_experiment, text_lesson
 
 TFIDF = {"kind": "tfidf"}
 MODELS = {
-    **{kind: Model({"kind": kind}) for kind in ("majority", "tuned")},
+    **{kind: Model({"kind": kind}) for kind in ("majority", "tuned", "new-event")},
     **{
         kind: Model({"kind": kind}, TFIDF)
         for kind in ("bernoulli-nb", "multinomial-nb", "gaussian-nb", "svc", "nystroem-svc", "linear-svc")
@@ -150,7 +150,7 @@ def test_the_svc_refuses_a_training_part_past_its_limit(monkeypatch):
 def test_the_logistic_solver_matches_liblinear():
     lesson = text_lesson("multilabel")
     matrix = TextFeatures().fit_transform(lesson.inputs)
-    weights, bias = fit_logistic(matrix, 2 * lesson.codes - 1, 4.0)
+    weights, bias, _ = fit_logistic(matrix, 2 * lesson.codes - 1, 4.0)
     plain = LogisticRegression(C=4, solver="liblinear", tol=1e-6).fit(matrix, lesson.codes[:, 2])
     assert (matrix @ weights + bias)[:, 2] == pytest.approx(plain.decision_function(matrix), abs=0.02)
 

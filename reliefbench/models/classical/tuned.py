@@ -10,12 +10,12 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils._param_validation import Interval
 
-from reliefbench import parallel
 from reliefbench.metrics import score
-from reliefbench.models.classical.logistic import fit_logistic
+from reliefbench.models.classical.logistic import fit_logistic, signs_of
 from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
 from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures, word_counts
 from reliefbench.models.thresholds import best_threshold
 from reliefbench.studies.sampling import deal_folds
@@ -37,26 +37,37 @@ class Tuned(Classifier):
         "selective_C": [POSITIVE],
         "longest_phrase": [Interval(Integral, 1, None, closed="left")],
         "folds": [Interval(Integral, 2, None, closed="left")],
+        "any_script": ["boolean"],
     }
 
+    any_script = False
+
     def __init__(
-        self, smooth_C: float = 4.0, selective_C: float = 0.5, longest_phrase: int = 1, folds: int = 3
+        self,
+        smooth_C: float = 4.0,
+        selective_C: float = 0.5,
+        longest_phrase: int = 1,
+        folds: int = 3,
+        any_script: bool = False,
     ) -> None:
         self.smooth_C = smooth_C
         self.selective_C = selective_C
         self.longest_phrase = longest_phrase
         self.folds = folds
+        self.any_script = any_script
 
     def _learn(self, lesson: Lesson) -> None:
         texts = lesson.inputs if isinstance(lesson.inputs, Corpus) else Corpus(lesson.inputs)
         common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
+        words = common | ({"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"})
         self.features_ = [
-            TextFeatures(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"\w+", **common),
+            TextFeatures(ngram_range=(1, 2), sublinear_tf=True, **words),
             TextFeatures(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, **common),
-            word_counts(ngram_range=(1, self.longest_phrase), binary=True, token_pattern=r"\w+", **common),
+            word_counts(ngram_range=(1, self.longest_phrase), binary=True, **words),
         ]
         views = _views(features.fit_transform(texts) for features in self.features_)
         self.members_ = self._fit_members(views, lesson)
+        self.chose_on_validation_ = bool(lesson.validation)
         if lesson.validation:
             truth, where = lesson.validation[1], "the validation part"
             opinions = _opinions(self.members_, self._transform(lesson.validation[0]))
@@ -83,14 +94,12 @@ class Tuned(Classifier):
     def _fit_members(self, views: tuple[Any, Any], lesson: Lesson) -> list[Any]:
         """Both members take every score column as a yes/no label of its own."""
         task = lesson.task
-        signs = np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)
+        signs = signs_of(lesson)
         flat = Lesson(Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1")
         selective = PerTarget(
             LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
         )
-        shares = np.array_split(signs, min(parallel.cores(), signs.shape[1]), axis=1)
-        fits = parallel.in_threads(lambda some: fit_logistic(views[0], some, self.smooth_C), shares)
-        weights, bias = (np.hstack(parts) for parts in zip(*fits, strict=True))
+        weights, bias, _ = fit_logistic(views[0], signs, self.smooth_C)
         return [weights, bias, selective.learn(flat, warn=False)]
 
     def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson) -> np.ndarray:
@@ -105,6 +114,9 @@ class Tuned(Classifier):
             )
             opinions[:, held] = _opinions(members, (views[0][held], views[1][held]))
         return opinions
+
+    def unknown(self, texts: Any) -> np.ndarray:
+        return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         scores = _mix(self.task_, _opinions(self.members_, self._transform(inputs)), self.share_)
@@ -123,8 +135,4 @@ def _opinions(members: list[Any], views: tuple[Any, Any]) -> np.ndarray:
 
 
 def _mix(task: Task, opinions: np.ndarray, share: float) -> np.ndarray:
-    mixed = (1 - share) * opinions[0] + share * opinions[1]
-    if task.multiclass:
-        for span in task.spans():
-            mixed[:, span] /= mixed[:, span].sum(axis=1, keepdims=True)
-    return mixed
+    return task.as_shares((1 - share) * opinions[0] + share * opinions[1])

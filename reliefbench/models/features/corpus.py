@@ -5,7 +5,7 @@ from the rows of a training part alone.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,19 @@ import sklearn
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
+from reliefbench.models.features import scripts
 from reliefbench.store.files import fingerprint, replacing
 
 Counted = tuple[sparse.csr_array, pa.Array]
+
+
+def analyser(tokens: dict[str, Any]) -> Callable[[str], list[str]]:
+    """What cuts a text into terms, by the settings of `CountVectorizer` or with the analyzer `any-script`."""
+    if tokens.get("analyzer") != scripts.ANY_SCRIPT:
+        return CountVectorizer(**tokens).build_analyzer()
+    return scripts.with_pieces(
+        analyser(tokens | {"analyzer": "word", "token_pattern": scripts.word_pattern()})
+    )
 
 
 def count_terms(
@@ -28,8 +38,8 @@ def count_terms(
     if tokens.get("analyzer") == "char_wb":
         # These n-grams never cross a space, so each distinct word needs cutting up only once.
         words, texts = count_terms(texts, {"lowercase": False, "token_pattern": r"\S+"})
-    vectorizer = CountVectorizer(**tokens, dtype=np.int32)
-    analyse = vectorizer.build_analyzer()
+    analyse = analyser(tokens)
+    vectorizer = CountVectorizer(analyzer=analyse, dtype=np.int32)
     terms: Sequence[str] = []
     if vocabulary is None and any(map(analyse, texts)):
         counts, terms = vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
@@ -63,9 +73,13 @@ class Corpus:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_cache": None}  # a worker may be on another disk
 
+    @property
+    def texts(self) -> np.ndarray:
+        return np.asarray(self._texts, dtype=object)[self._rows]
+
     def counts(self, tokens: dict[str, Any]) -> Counted:
         """These rows' counts, and the terms, in alphabetical order, of the whole set."""
-        key = fingerprint([tokens, sklearn.__version__], Path(__file__))
+        key = fingerprint([tokens, sklearn.__version__], Path(__file__), Path(scripts.__file__))
         if key not in self._counted:
             self._counted[key] = self._count(tokens, self._cache / f"{key}.npz" if self._cache else None)
         counts, terms = self._counted[key]

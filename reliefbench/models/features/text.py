@@ -11,9 +11,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
+from sklearn.utils._param_validation import StrOptions
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.features.corpus import Corpus, count_terms
+from reliefbench.models.features.scripts import ANY_SCRIPT
 
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
 
@@ -26,7 +28,10 @@ class TextFeatures(BaseEstimator):
     `count_unknown` adds a last column: how many of a text's terms are outside the vocabulary.
     """
 
-    _parameter_constraints: ClassVar = TfidfVectorizer._parameter_constraints | {"count_unknown": ["boolean"]}
+    _parameter_constraints: ClassVar = TfidfVectorizer._parameter_constraints | {
+        "analyzer": [StrOptions({"word", "char", "char_wb", ANY_SCRIPT}), callable],
+        "count_unknown": ["boolean"],
+    }
 
     def __init__(
         self,
@@ -123,6 +128,10 @@ class TextFeatures(BaseEstimator):
         # Both lists of terms are alphabetical, so the columns stay in order.
         arrays = some.data, column[known][some.indices], some.indptr
         return self._weigh(sparse.csr_array(arrays, shape=(len(texts), len(self.terms_))), counts)
+
+    def unknown(self, texts: Any) -> np.ndarray:
+        """Whether each text holds no term of the vocabulary."""
+        return np.diff(self.transform(texts)[:, : len(self.terms_)].indptr) == 0
 
     def _weigh(self, counts: sparse.csr_array, everything: Any = None) -> sparse.csr_array:
         values = np.ones(counts.nnz) if self.binary else counts.data.astype(np.float64)

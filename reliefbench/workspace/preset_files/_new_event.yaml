@@ -1,0 +1,3 @@
+models:
+  new-event:
+    estimator: {kind: new-event}
