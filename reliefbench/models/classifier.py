@@ -70,7 +70,7 @@ class Classifier(BaseEstimator):
         return pd.DataFrame(self.label(as_inputs(X))[1], columns=self.task_.columns)
 
     def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
-        vars(self).pop("card_", None)  # it described an earlier fit
+        self.__dict__.pop("card_", None)  # it described an earlier fit
         self.task_, self.notes_ = lesson.task, []
         sole = lesson.sole_classes()
         self.sole_classes_ = [list(pair) for pair in sole.items()]

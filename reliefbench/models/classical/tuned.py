@@ -59,7 +59,8 @@ class Tuned(Classifier):
     def _learn(self, lesson: Lesson) -> None:
         texts = lesson.inputs if isinstance(lesson.inputs, Corpus) else Corpus(lesson.inputs)
         common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
-        words = common | ({"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"})
+        words: dict[str, Any] = {"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"}
+        words |= common
         self.features_ = [
             TextFeatures(ngram_range=(1, 2), sublinear_tf=True, **words),
             TextFeatures(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, **common),
