@@ -4,7 +4,7 @@ import schemas
 from reliefbench.config.models import Blend as BlendSettings
 from reliefbench.config.params import Params
 from reliefbench.models.blending import Blend
-from reliefbench.models.saving import load_model
+from reliefbench.models.saving import Unopened
 from reliefbench.runs.blending import settle
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.stored import read_result, write_result
@@ -16,7 +16,7 @@ from stages import run
 def main(params: Params, name: str) -> None:
     entry = params.blends[name]
     experiment, members = read_experiment(entry.study, schemas), (entry.first, entry.second)
-    first, second = (load_model(paths.model(entry.study, member)) for member in members)
+    first, second = (Unopened(paths.model(entry.study, member)) for member in members)
     blend = Blend(first, second, (params.model_for(entry).blend or BlendSettings()).weight)
     result = settle(
         blend, experiment, *(read_result(entry.study, member, experiment, schemas) for member in members)

@@ -1,27 +1,54 @@
 """Whole files or none, and the digests that tell one file from another."""
 
+import fcntl
+import glob
 import hashlib
 import json
+import os
+import secrets
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which takes the place of `path` only once it is complete.
+    """Yield a draft to write, which takes the place and the mode of `path` only once it is complete.
 
-    Git and DVC ignore the draft's suffix, so one left by a kill is never hashed or committed.
+    Each writer has a draft of its own, and holds a lock on it. One that a kill has left has no lock, and
+    the next writer deletes it. Git and DVC ignore its suffix, so it is never hashed or committed.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.partial")
+    mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
+    draft, lock = _new_draft(path, private=mode is not None)
     try:
         yield draft
+        if mode is not None:
+            with suppress(PermissionError):  # a USB stick has no modes
+                draft.chmod(mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+        os.close(lock)
+
+
+def _new_draft(path: Path, *, private: bool) -> tuple[Path, int]:
+    stem = f".{path.name[:50]}."  # so that the draft of a long name is not over the limit of 255 bytes
+    for other in path.parent.glob(f"{glob.escape(stem)}*partial"):
+        with suppress(OSError), other.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            other.unlink()
+    while True:
+        draft = path.with_name(f"{stem}{secrets.token_hex(4)}.partial")
+        lock = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
+        with suppress(OSError):  # some network disks have no locks, and there no draft is deleted either
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        if draft.exists():  # until it was locked, another writer could take it for a dead one
+            return draft, lock
+        os.close(lock)
 
 
 def remove(path: Path) -> None:
