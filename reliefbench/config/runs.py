@@ -57,6 +57,7 @@ class External(Settings):
     model: Name
     file: str
     encoding: str = "utf-8"
+    sheet: str | None = None
 
 
 class Curve(Settings):
