@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from reliefbench.config.runs import Seeds
 from reliefbench.config.settings import Name, Seed, Settings
 from reliefbench.tasks import HEADLINES
 
@@ -21,6 +22,7 @@ class Balance(Settings):
 class Protocol(Settings):
     kind: Literal["official", "holdout", "date", "leave-one-group-out", "later-groups"]
     seed: Seed = 42
+    seeds: Seeds | None = None
     test: Share = 0.2
     validation: Share = 0
     folds: Annotated[int, Field(ge=0)] = 0
@@ -42,7 +44,7 @@ class Protocol(Settings):
             "date": {"test", "validation", "test_from", "stratify", "together"},
             "leave-one-group-out": set(),
             "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
-        }[self.kind] | {"kind", "seed", "folds", "balance"}
+        }[self.kind] | {"kind", "seed", "seeds", "folds", "balance"}
         if idle := sorted(self.model_fields_set - own):
             raise ValueError(f"{idle[0]} does not apply to the kind {self.kind}")
         for part in ("test", "validation"):

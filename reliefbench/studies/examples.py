@@ -1,16 +1,15 @@
 """Choosing a study's rows and targets from a prepared dataset."""
 
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from reliefbench.config.studies import Derived, Study
 from reliefbench.errors import ReliefbenchError, nearest, quoted
+from reliefbench.studies.retweets import wording
 from reliefbench.tasks import Task
 
 Counts = dict[str, int]
-_NOT_WORDING = re.compile(r"^rt\s|https?://\S+|@\w+:?")
 
 
 class StudyError(ReliefbenchError):
@@ -57,7 +56,7 @@ def select_examples(
     examples = examples[~unlabelled]
     if study.deduplicate == "retweets":
         # Last of all, so that a copy which is left out anyway does not displace a labelled one.
-        repeated = (examples["digest"] if kind == "image" else examples["text"].map(_wording)).duplicated()
+        repeated = (examples["digest"] if kind == "image" else examples["text"].map(wording)).duplicated()
         counts["left out: repeats an earlier example but for links, mentions, RT and case"] = int(
             repeated.sum()
         )
@@ -82,10 +81,6 @@ def _select_rows(table: pd.DataFrame, study: Study, identity: str) -> tuple[pd.D
             counts[f"left out: {column} {verb} {' or '.join(map(str, values))}"] = int(unwanted.sum())
             table = table[~unwanted]
     return table, counts
-
-
-def _wording(text: str) -> str:
-    return " ".join(_NOT_WORDING.sub(" ", text.lower()).split())
 
 
 def _derive(table: pd.DataFrame, key: str, rule: Derived) -> pd.Series:
