@@ -7,19 +7,16 @@ from reliefbench.config.params import Params
 from reliefbench.runs.external import read_external
 from reliefbench.runs.stored import write_result
 from reliefbench.studies.stored import read_experiment
+from reliefbench.tables.advice import settings_under
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
     entry = params.externals[name]
     experiment = read_experiment(entry.study, schemas)
-    write_result(
-        entry.study,
-        entry.model,
-        experiment,
-        read_external(Path(entry.file), experiment, entry.encoding),
-        schemas,
-    )
+    with settings_under(f"externals.{name}"):
+        result = read_external(Path(entry.file), experiment, entry.encoding, entry.sheet)
+    write_result(entry.study, entry.model, experiment, result, schemas)
 
 
 if __name__ == "__main__":

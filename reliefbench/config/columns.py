@@ -45,6 +45,15 @@ class Columns(Settings):
                 raise ValueError(f"the {role} comes from a column or from the file's name, not from both")
         if self.positive is not None and self.form == "lists":
             raise ValueError("`positive` is for a column of two classes, not for lists")
-        if self.class_folders and (self.text or len(self.labels or ()) != 1):
-            raise ValueError("class folders hold images, and give one label")
+        others = (
+            self.text,
+            self.id,
+            self.split,
+            self.group,
+            self.date,
+            self.group_by_file,
+            self.split_by_file,
+        )
+        if self.class_folders and (any(others) or len(self.labels or ()) != 1):
+            raise ValueError("folders of classes give images and one label, and have no other column")
         return self

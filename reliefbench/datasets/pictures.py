@@ -1,16 +1,52 @@
-"""Checking that each image of a dataset is there and decodes."""
+"""A dataset's images: finding them in a folder for each class, and checking that each decodes."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
+import pandas as pd
 from tqdm import tqdm
 
 from reliefbench import parallel
+from reliefbench.config.columns import Columns
 from reliefbench.datasets import images
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import SHOWN_CASES, ReliefbenchError, log
+from reliefbench.tables.advice import option
+from reliefbench.tables.columns import Column
+from reliefbench.tables.folders import PARTS, files_under
 
 _CHUNK = 500
+
+
+def class_folders(
+    places: Sequence[Path], settings: Columns
+) -> tuple[Column, dict[str, Column], list[Column]]:
+    """The images as a table would list them: their paths, their parts if folders name those, and classes."""
+    folder = places[0]
+    if len(places) > 1 or not folder.is_dir():
+        raise ReliefbenchError(
+            f"{places[-1]}: give one folder with a subfolder of images for each class. "
+            f"For a table, name its column with {option('text')} or {option('image')}."
+        )
+    if not (files := [file.relative_to(folder) for file in files_under(folder, images.SUFFIXES)]):
+        raise ReliefbenchError(
+            f"{folder} holds no image. For tables, name their column with {option('text')}."
+        )
+    trails, roles = [list(file.parent.parts) for file in files], {}
+    while all(len(trail) > 1 and trail[0] == trails[0][0] for trail in trails):  # as unpacking leaves them
+        trails = [trail[1:] for trail in trails]
+    # `*` stands where a table's name would, as paths count from a table's folder.
+    index = pd.MultiIndex.from_product([[str(folder / "*")], range(1, len(files) + 1)])
+    for depth in (0, 1):
+        if all(len(trail) > 1 and trail[depth].casefold() in PARTS for trail in trails):
+            roles["split"] = Column("split", pd.Series([trail.pop(depth) for trail in trails], index))
+    for file, trail in zip(files, trails, strict=True):
+        if not trail or trail[0].casefold() in PARTS:
+            raise ReliefbenchError(f"{folder / file} is in no class's subfolder. Move it into one, or away.")
+    paths = Column("image", pd.Series([file.as_posix() for file in files], index))
+    return paths, roles, [Column((settings.labels or ["class"])[0], pd.Series([t[0] for t in trails], index))]
 
 
 def with_checked_images(prepared: Prepared, unreadable: str) -> Prepared:

@@ -5,34 +5,33 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reliefbench.errors import ReliefbenchError, first_few, quoted
+from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
-from reliefbench.tables.cells import YES_NO, folded
+from reliefbench.tables.cells import folded, unguarded
 from reliefbench.tables.columns import Column, read_columns
-from reliefbench.tables.formats import Source
+from reliefbench.tables.labels import column_named, read_answers, words_of
 from reliefbench.tables.reading import Table
-from reliefbench.tasks import UNLABELLED
+from reliefbench.tables.sources import Source
+from reliefbench.tasks import UNLABELLED, Task
+
+_SCORE_WORDS = {"score", "scores", "prob", "proba", "probability", "confidence", "logit"}
 
 
-def read_external(path: Path, experiment: Experiment, encoding: str = "utf-8") -> Result:
+def read_external(
+    path: Path, experiment: Experiment, encoding: str = "utf-8", sheet: str | None = None
+) -> Result:
     """The file covers the test part wholly, and the validation part and the folds wholly or not at all."""
-    task, table = experiment.task, Table(Source(path, encoding), ["id"])
+    task, table = experiment.task, Table(Source(path, encoding, sheet), ["id"])
     # `predict` writes its answers beside the true labels, so its names come first.
-    prefix = "predicted_" if any(table.has(f"predicted_{target}") for target in task.targets) else ""
-    labels = [prefix + target for target in task.targets]
-    scores = [f"score_{name}" for name in task.columns]
-    scores = scores if any(map(table.has, scores)) else []
-    columns = read_columns([table], ["id", *["partition"] * table.has("partition"), *labels, *scores])
+    prefix = "predicted_" * any(column_named(table, f"predicted_{target}") for target in task.targets)
+    lists = [name for name in table.header if words_of(name)[:1] == ["predicted"]]
+    scores = _score_columns(table, task)
+    columns = read_columns([table], ["id", *["partition"] * table.has("partition"), *scores])
     places = _places(path, experiment, columns["id"], columns.get("partition"))
 
-    codes = np.full((len(experiment.scored), len(labels)), UNLABELLED, np.int16)
-    for position, (target, name) in enumerate(zip(task.targets, labels, strict=True)):
-        classes = task.classes.get(target)
-        known = {folded(one): code for code, one in enumerate(classes)} if classes else YES_NO
-        codes[places, position] = columns[name].meanings(
-            known, f"expected {first_few(classes) if classes else '0 or 1'}."
-        )
+    codes = np.full((len(experiment.scored), len(task.targets)), UNLABELLED, np.int16)
+    codes[places] = task.encode(read_answers(table, task, required=True, lists=lists, prefix=prefix))
     notes = [f"Predicted elsewhere: {path.name}."]
     if not scores:
         return Result(codes, notes=notes)
@@ -44,15 +43,34 @@ def read_external(path: Path, experiment: Experiment, encoding: str = "utf-8") -
     return Result(codes, values, bool(((values >= 0) & (values <= 1)).all()), notes)
 
 
+def _score_columns(table: Table, task: Task) -> list[str]:
+    """A column for every score, or for none. One that looks like a score and is not read gets a warning."""
+    wanted = [f"score_{name}" for name in task.columns]
+    found = [column_named(table, name) for name in wanted]
+    scores = [name or missing for name, missing in zip(found, wanted, strict=True)] if any(found) else []
+    read = [words_of(name) for name in [*scores, *task.targets, *(f"predicted_{t}" for t in task.targets)]]
+    if ignored := [
+        n for n in table.header if _SCORE_WORDS.intersection(words_of(n)) and words_of(n) not in read
+    ]:
+        log.warning(
+            "warning: %s: %s not read. Scores are read from %s.",
+            table.source,
+            first_few(map(quoted, ignored)) + (" are" if len(ignored) > 1 else " is"),
+            first_few(wanted),
+        )
+    return scores
+
+
 def _places(path: Path, experiment: Experiment, ids: Column, partitions: Column | None) -> np.ndarray:
     """Where each of the file's rows belongs among the scored ones."""
-    scored = experiment.scored
+    scored, given = experiment.scored, ids.ids()
+    given = given.where(given.isin(scored["id"]), given.map(unguarded))
     if partitions:
         expected = pd.MultiIndex.from_frame(scored[["id", "partition"]])
-        found = pd.MultiIndex.from_arrays([ids.ids(), partitions.each(folded)])
+        found = pd.MultiIndex.from_arrays([given, partitions.each(folded)])
     else:
         scored = scored[scored["section"] != "cv"]
-        expected, found = pd.Index(scored["id"]), pd.Index(ids.ids())
+        expected, found = pd.Index(scored["id"]), pd.Index(given)
         if not expected.is_unique:
             raise ReliefbenchError(
                 f"{path} needs a column `partition`: this study scores an example in several."

@@ -46,3 +46,7 @@ def folded(value: Any) -> str:
 def guarded(text: str) -> str:
     """For a CSV file: an apostrophe before what a spreadsheet would otherwise run as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text

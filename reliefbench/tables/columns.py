@@ -1,19 +1,20 @@
 """A user's columns, read to the end, with the file and row of each cell for error messages."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded, tidy
-from reliefbench.tables.reading import Table
+from reliefbench.tables.reading import ROUNDED, Table
 
-_NUMERIC_DATE = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
+MAX_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,17 @@ class Column:
     name: str
     cells: pd.Series
 
-    def refuse(self, wrong: pd.Series, problem: str) -> None:
+    def __str__(self) -> str:
+        return f"{self.cells.index[0][0]}, column {quoted(self.name)}"
+
+    def refuse(self, wrong: pd.Series | np.ndarray, problem: str) -> None:
         """Stop at the first of the cells that are marked as wrong, if there is one."""
         if wrong.any():
-            self._stop(self.cells[wrong.to_numpy()], problem)
+            self._stop(self.cells[np.asarray(wrong, bool)], problem)
+
+    def refuse_any(self, cells: Iterable[str], problem: str) -> None:
+        """Stop at the first row that has one of these cells, if there is one."""
+        self.refuse(self.cells.isin(list(cells)), problem)
 
     def _stop(self, cells: pd.Series, problem: str) -> NoReturn:
         (file, row), value = cells.index[0], cells.iloc[0]
@@ -34,72 +42,82 @@ class Column:
         more = f" ({len(cells):,} such rows)" if len(cells) > 1 else ""
         raise ReliefbenchError(f"{file}, row {row}, column {quoted(self.name)}: {found}{more}, {problem}")
 
-    def each(self, function: Callable[[str], Any]) -> pd.Series:
+    @cached_property
+    def _factors(self) -> tuple[np.ndarray, list[str]]:
         places, distinct = self.cells.factorize()
-        values = np.fromiter(map(function, distinct.tolist()), object, len(distinct))
-        return pd.Series(values[places], self.cells.index, dtype=object)
+        return places, distinct.tolist()
 
-    def meanings(self, known: Mapping[str, Any], problem: str, *, required: bool = True) -> pd.Series:
-        """What each cell stands for. An empty one gives None unless it is required."""
-        keys = self.each(folded)
-        self.refuse(~keys.isin([*known, *([] if required else [""])]), problem)
-        return self.each(lambda cell: known.get(folded(cell)))
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How many rows have each distinct cell."""
+        places, distinct = self._factors
+        return dict(zip(distinct, np.bincount(places).tolist(), strict=True))
+
+    def each(self, function: Callable[[str], Any], dtype: Any = object) -> pd.Series:
+        """The function is called once for each distinct cell."""
+        places, distinct = self._factors
+        values = pd.Series(np.fromiter(map(function, distinct), object, len(distinct)), dtype=object)
+        return values.astype(dtype).take(places).set_axis(self.cells.index)
+
+    def tally(self, function: Callable[[str], Iterable[str]]) -> Counter[str]:
+        """How many rows give each of the function's values."""
+        total: Counter[str] = Counter()
+        for cell, count in self.counts.items():
+            for value in function(cell):
+                total[value] += count
+        del total[""]
+        return total
+
+    def meanings(self, known: Mapping[str, Any], problem: str, dtype: Any = object) -> pd.Series:
+        """What each cell stands for. `known` is by folded spelling, and has "" if a cell may be empty."""
+        self.refuse_any((cell for cell in self.counts if folded(cell) not in known), problem)
+        return self.each(lambda cell: known[folded(cell)], dtype)
 
     def names(self) -> pd.Series:
         """The cells as names, each in its most frequent spelling. An empty one is missing."""
-        spelling = spellings(self.each(tidy))
-        return self.each(lambda cell: spelling.get(folded(cell))).astype("str")
+        counts = self.tally(lambda cell: [tidy(cell)])
+        spelling = {folded(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
+        return self.each(lambda cell: spelling.get(folded(cell)), "str")
 
     def ids(self) -> pd.Series:
         ids = self.cells.str.strip()
         self.refuse(ids == "", "expected an id. Fill it in.")
+        long = ids[ids.str.fullmatch(r"\d{17,}")]
+        if ids.str.fullmatch(r"\d[.,]\d+[Ee]\+\d\d").any() or (
+            len(long) > 1 and long.str.fullmatch(r"\d{15}0+").all()
+        ):
+            log.warning("warning: %s %s", self, ROUNDED)
         return ids
-
-    def dates(self, order: str | None) -> pd.Series:
-        """Dates in UTC. Whether 03/04 has the day first follows from the other dates, or from `order`."""
-        parts = self.each(lambda cell: _NUMERIC_DATE.fullmatch(tidy(cell)))
-        first, second = (parts.map(lambda found, i=i: int(found[i]) if found else 0) for i in (1, 2))
-        if order is None and (first > 12).any() == (second > 12).any():
-            self.refuse(
-                first != second,
-                "which could have the day or the month first. Add --date-order day-first or month-first.",
-            )
-        day_first = order == "day-first" if order else (first > 12).any()
-
-        def year_first(cell: str) -> str | None:
-            if found := _NUMERIC_DATE.fullmatch(text := tidy(cell)):
-                month, day = (found[2], found[1]) if day_first else (found[1], found[2])
-                year = found[3] if len(found[3]) == 4 else f"{19 if found[3] > '68' else 20}{found[3]}"
-                return f"{year}-{month:0>2}-{day:0>2}{found[4]}" if int(month) <= 12 else None
-            # Given less than a day, a month and a year, the parser would make up the rest.
-            whole = len(re.findall(r"\d+|[^\W\d]{3,}", text)) >= 3 and re.search(r"(?<!\d)\d{4}(?!\d)", text)
-            return text if whole or re.fullmatch(r"\d{8}", text) else None
-
-        dates = pd.to_datetime(self.each(year_first), format="mixed", utc=True, errors="coerce")
-        self.refuse(dates.isna(), "expected a date such as 2026-03-31. Correct the cell.")
-        return dates.dt.tz_localize(None).astype("datetime64[us]")
-
-
-def spellings(names: Iterable[str]) -> dict[str, str]:
-    """The most frequent spelling of each name, by its folded form."""
-    counts = Counter(filter(None, names))
-    return {folded(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
 
 
 def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Column]:
-    places, rows = [], []
+    """Several tables are joined by their columns' names."""
+    pieces: dict[str, list[pa.Array]] = {name: [] for name in names}
+    files, rows, size = [], [], 0
     for table in tables:
-        positions, file = [table.position(name) for name in names], str(table.source)
-        for number, cells in table.rows():
-            places.append((file, number))
-            rows.append([table.text(number, cells, position) for position in positions])
+        positions = {name: table.position(name) for name in pieces}
+        for numbers, columns in table.chunks():
+            files.append(str(table.source))
+            rows.append(np.array(numbers))
+            for name, position in positions.items():
+                pieces[name].append(pa.array(table.texts(numbers, columns, position), pa.large_string()))
+                size += pieces[name][-1].nbytes
+            require_fit(table.source, size)
     if not rows:
         raise ReliefbenchError(f"{tables[0].source} has a header, and no row under it.")
-    index = pd.MultiIndex.from_tuples(places)
-    try:
-        columns = [pd.Series(cells, index, dtype="str") for cells in zip(*rows, strict=True)]
-    except UnicodeError as error:
+    (codes, levels), numbered = pd.Index(files).factorize(), np.concatenate(rows)
+    index = pd.MultiIndex(
+        [levels, pd.RangeIndex(numbered.max() + 1)], [np.repeat(codes, list(map(len, rows))), numbered]
+    )
+    return {
+        name: Column(name, pd.Series(pd.array(pa.concat_arrays(some), "str"), index))
+        for name, some in pieces.items()
+    }
+
+
+def require_fit(place: object, size: int) -> None:
+    if size > MAX_BYTES:
         raise ReliefbenchError(
-            f"{tables[0].source} holds half of a character ({error}). Correct that text."
-        ) from None
-    return {name: Column(name, cells) for name, cells in zip(names, columns, strict=True)}
+            f"{place}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
+            "Add a sample of the rows."
+        )

@@ -8,30 +8,26 @@ from pathlib import Path
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import as_text
-from reliefbench.tables.formats import SUFFIXES, Source
+from reliefbench.tables.formats import SUFFIXES, NoTable
+from reliefbench.tables.packing import PACKED, is_litter
 from reliefbench.tables.reading import MissingColumn, Table
+from reliefbench.tables.sources import Source
 
 PARTS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev", "eval"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-_PACKED = (".gz", ".zip")
 _GAP = r"[-_. /]"
 _PART = re.compile(rf"(?:^|{_GAP})({'|'.join(PARTS)})(?={_GAP}|$)", re.IGNORECASE)
 
 
 def files_under(folder: Path, suffixes: Collection[str] = SUFFIXES, *, deep: bool = True) -> list[Path]:
-    """In order, less what systems and editors leave behind: `._*`, `~$*`, `__MACOSX` and hidden folders."""
     return sorted(
         file
         for file in (folder.rglob("*") if deep else folder.iterdir())
         if file.suffix.lower() in suffixes and not is_litter(file.relative_to(folder)) and file.is_file()
     )
-
-
-def is_litter(path: Path) -> bool:
-    return any(name.startswith((".", "~", "__MACOSX")) for name in path.parts)
 
 
 def tables_with(
@@ -42,8 +38,8 @@ def tables_with(
     for source in sources:
         try:
             tables.append(Table(source, wanted))
-        except MissingColumn as error:
-            if source.path in named or error.found:
+        except (MissingColumn, NoTable) as error:
+            if source.path in named or getattr(error, "found", False):
                 raise
             others.append((source, error))
     if not tables:
@@ -121,7 +117,7 @@ def events_of(files: Sequence[Path]) -> list[str]:
 
 
 def _stem(file: Path) -> str:
-    name = Path(file.stem) if file.suffix.lower() in _PACKED else file
+    name = Path(file.stem) if file.suffix.lower() in PACKED else file
     return name.stem if name.suffix.lower() in SUFFIXES else name.name
 
 

@@ -1,15 +1,21 @@
-"""Finding a table's header, and reading the rows under it."""
+"""A table: a file's header, and the rows under it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, islice
 from typing import Any
 
-from reliefbench.errors import ReliefbenchError, first_few, nearest, quoted
-from reliefbench.tables.cells import as_text, folded, tidy
-from reliefbench.tables.formats import MAX_CHARACTERS, BrokenRecord, Records, Source, readings
+from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
+from reliefbench.tables.advice import option
+from reliefbench.tables.cells import as_text, tidy
+from reliefbench.tables.formats import kind_of, readings
+from reliefbench.tables.headers import candidates, key
+from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Source
+from reliefbench.tables.workbooks import EXACT_BELOW, Below
 
-ROWS_SEARCHED = 30
+ROUNDED = (
+    "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
+    "true ones: import the original with that column as text."
+)
 
 
 class MissingColumn(ReliefbenchError):
@@ -19,87 +25,123 @@ class MissingColumn(ReliefbenchError):
 
 
 class Table:
-    """A file whose header is the row that names the wanted columns, in any letter case."""
+    """A file whose header is the row that names the `wanted` columns and one of `any_of`, in any case.
 
-    def __init__(self, source: Source, wanted: Sequence[str]) -> None:
-        self.source = source
-        ways, names, candidates = readings(source), set(map(folded, wanted)), []
-        for way, records in ways.items():
-            for number, cells in _opening(records):
-                filled = [cell for cell in map(folded, cells) if cell]
-                candidates.append(((len(names.intersection(filled)), len(filled), -number), way, cells))
-        if not any(rank[1] for rank, _, _ in candidates):
-            list(islice(next(iter(ways.values()))(), ROWS_SEARCHED))  # a broken first row says so itself
+    `found` is the first of `any_of` that it has. `types` are the columns' Arrow types, in Parquet.
+    """
+
+    def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
+        ways, names, others = readings(source), set(map(key, wanted)), set(map(key, any_of)) - {""}
+        ranked = [
+            (header.rank(names, others), header, file, reading)
+            for file, reading in ways
+            for header in candidates(reading)
+            if header.places
+        ]
+        if not ranked:
+            for _, reading in ways[:1]:
+                list(islice(reading, ROWS_SEARCHED))  # a broken first row says so itself
             raise MissingColumn(f"{source} is empty.")
-        # With no wanted name anywhere, the likeliest header is the first row of several cells.
-        rank, way, cells = max(
-            candidates, key=lambda c: c[0] if c[0][0] else (0, min(c[0][1], 2), c[0][2], c[0][1])
-        )
-        self._records, self._header_row = ways[way], -rank[2]
-        self.header = [as_text(cell) for cell in cells]
+        rank, self._header, self.source, self._reading = max(ranked, key=lambda candidate: candidate[0])
+        self._kind, self._said = kind_of(self.source), set[str]()
+        self.header = [str(name) for name in self._header.names if not isinstance(name, Nested)]
+        self.types, self.found = self._reading.types, next(filter(self.has, any_of), "")
         try:
-            for name in wanted:
+            for name in [*wanted, *[self.found] * bool(self.found)]:
                 self.position(name)
         except MissingColumn as error:
             error.found = rank[0] > 0
             raise
-        sheets = {way for rank, way, _ in candidates if rank[0] == len(names)}
-        if source.kind == "excel" and len(sheets) > 1:
+        if any_of and not self.found:
+            raise MissingColumn(f"{self.source} has no column {' or '.join(map(quoted, any_of))}.")
+        if len(sheets := {reading.sheet for other, _, _, reading in ranked if other[0] == rank[0]}) > 1:
             raise ReliefbenchError(
                 f"{source} has these columns on the sheets {first_few(sorted(sheets))}. "
-                "Choose one with --sheet."
+                f"Choose one with {option('sheet')}."
             )
 
     def has(self, name: str) -> bool:
-        return folded(name) in map(folded, self.header)
+        return key(name) in self._header.places
 
     def position(self, name: str) -> int:
-        found = [i for i, cell in enumerate(self.header) if folded(cell) == folded(name)]
-        if not found:
-            names = [tidy(cell) for cell in self.header if tidy(cell)]
+        """That of a nested field lies beyond the header. `text` and `texts` find its cells."""
+        if not (found := self._header.places.get(key(name))):
+            names = filter(None, map(tidy, self._header.names))
             raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
-        if len(found) > 1:
+        if len(found) > 1 and found[1] < len(self.header):
             raise ReliefbenchError(
                 f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both {quoted(name)}. "
                 "Rename one."
             )
         return found[0]
 
+    def chunks(self, size: int = 4096) -> Iterator[tuple[list[int], list[list[Any]]]]:
+        """The numbers and the columns of up to `size` rows at a time. Empty rows are left out."""
+        last, width = self._header.tags or self._header.row, len(self.header)
+        if self._header.tags:
+            self._say(f"{self.source}, row {last}: these are HXL tags, and not read as a row.")
+        records = dropwhile(lambda record: record[0] <= last, self._reading)
+        while some := list(islice(records, size)):
+            numbers, rows = zip(*some, strict=True)
+            # Rows need no look of their own where each is whole, and starts with some text.
+            whole = set(map(len, rows)) == {width} and all(type(r[0]) is str and r[0].strip() for r in rows)
+            if not whole and self._kind != "lines":
+                kept = [(number, self._fitted(number, cells)) for number, cells in some if _is_filled(cells)]
+                numbers, rows = zip(*kept, strict=True) if kept else ((), ())
+            columns = list(map(list, zip(*rows, strict=True)))
+            if self._kind == "excel":
+                columns = [self._plain(*pair) for pair in zip(self.header, columns, strict=False)]
+            for note in self._reading.notes:
+                self._say(note)
+            if numbers:
+                yield list(numbers), columns
+
     def rows(self) -> Iterator[tuple[int, list[Any]]]:
         """Each row that is not empty, as wide as the header, with its number as a spreadsheet shows it."""
-        width, kind = len(self.header), self.source.kind
-        for number, cells in self._records():
-            if number <= self._header_row or (
-                kind != "lines" and not any(as_text(cell).strip() for cell in cells)
-            ):
-                continue
-            if len(cells) != width:
-                if extra := [cell for cell in cells[width:] if tidy(cell)]:
-                    raise ReliefbenchError(
-                        f"{self.source}, row {number}: "
-                        f"found {quoted(extra[0])} beyond the header's {width} columns. "
-                        "Give that column a name or, if a text holds the separator, "
-                        "put it in quotation marks."
-                    )
-                cells = cells[:width] + ["" if kind == "csv" else None] * (width - len(cells))
-            yield number, cells
+        for numbers, columns in self.chunks():
+            yield from zip(numbers, map(list, zip(*columns, strict=True)), strict=True)
+
+    def texts(self, numbers: Sequence[int], columns: Sequence[list[Any]], position: int) -> list[str]:
+        if isinstance(name := self._header.names[position], Nested):
+            cells = columns[self.header.index(name.path[0])]
+            for step in name.path[1:]:
+                cells = [cell.get(step) if isinstance(cell, dict) else None for cell in cells]
+        else:
+            cells = columns[position]
+        texts = cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+        if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
+            number = numbers[list(map(len, texts)).index(longest)]
+            raise ReliefbenchError(
+                f"{self.source}, row {number}, column {quoted(name)}: the text has {longest:,} characters, "
+                f"over the limit of {MAX_CHARACTERS:,}. Shorten it."
+            )
+        return texts
 
     def text(self, number: int, cells: list[Any], position: int) -> str:
-        if len(text := as_text(cells[position])) > MAX_CHARACTERS:
+        return self.texts([number], [[cell] for cell in cells], position)[0]
+
+    def _fitted(self, number: int, cells: list[Any]) -> list[Any]:
+        if len(cells) == (width := len(self.header)):
+            return cells
+        if extra := [cell for cell in cells[width:] if tidy(cell)]:
             raise ReliefbenchError(
-                f"{self.source}, row {number}, column {quoted(self.header[position])}: "
-                f"the text has {len(text):,} "
-                f"characters, over the limit of {MAX_CHARACTERS:,}. Shorten it."
+                f"{self.source}, row {number}: found {quoted(extra[0])} beyond the header's {width} columns. "
+                "Give that column a name or, if a text holds the separator, put it in quotation marks."
             )
-        return text
+        return cells[:width] + [""] * (width - len(cells))
+
+    def _plain(self, name: str, cells: list[Any]) -> list[Any]:
+        """A sheet's column without the marks of merging."""
+        if any(type(cell) in (int, float) and abs(cell) >= EXACT_BELOW for cell in cells):
+            self._say(f"warning: {self.source}, column {quoted(name)} {ROUNDED}")
+        return [str(cell) if isinstance(cell, str) else cell for cell in cells]
+
+    def _say(self, note: str) -> None:
+        if note not in self._said:
+            self._said.add(note)
+            log.warning("%s", note)
 
 
-def _opening(records: Callable[[], Records]) -> list[tuple[int, list[Any]]]:
-    """The rows that could be the header. A format that names its columns gives them as row 0."""
-    rows = []
-    with suppress(BrokenRecord):  # under a wrong separator, quotation marks seem out of place
-        for number, cells in islice((row for row in records() if not row[0] or any(row[1])), ROWS_SEARCHED):
-            rows.append((number, cells))
-            if not number:
-                break
-    return rows
+def _is_filled(cells: list[Any]) -> bool:
+    """The lower half of a row that is merged throughout is no second row."""
+    return any(as_text(cell).strip() for cell in cells if type(cell) is not Below)

@@ -7,7 +7,6 @@ from openpyxl import Workbook
 
 from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
-from reliefbench.datasets import table as reader
 from reliefbench.datasets.table import read_files
 from reliefbench.workspace.sample.texts import delimited
 
@@ -180,7 +179,7 @@ def test_a_class_too_rare_to_split_is_named_or_skipped(tmp_path):
 def test_limits_on_classes_and_size_are_refused(tmp_path, monkeypatch):
     with pytest.raises(ReliefbenchError, match="1,001 classes, over the limit of 1,000"):
         one_column(tmp_path, [f"c{i}" for i in range(1001)])
-    monkeypatch.setattr(reader, "MAX_BYTES", 10)
+    monkeypatch.setattr("reliefbench.tables.columns.MAX_BYTES", 10)
     with pytest.raises(ReliefbenchError, match="GB is over the limit"):
         read(tmp_path, CLEAN)
 

@@ -1,0 +1,125 @@
+"""Which of a file's first rows is its header."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from reliefbench.tables.cells import as_text, folded, unguarded
+from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Nested, Reading
+from reliefbench.tables.workbooks import Below, Beside
+
+_HXL_TAG = re.compile(r"#[a-z]\w*( ?\+ ?[a-z]\w*)*")
+# One hashtag alone could be a message, unless it is one of the standard's usual ones.
+_USUAL_HXL_TAG = re.compile(r"#(description|sector|need|meta|indicator|event|date|loc|status|item)\b.*")
+
+Row = tuple[int, list[Any]]
+
+
+@dataclass(frozen=True)
+class Header:
+    """`places` has each name's positions by its key. `tags` is the number of a row of HXL tags under it."""
+
+    row: int
+    names: list[str]
+    places: dict[str, list[int]]
+    among_rows: bool
+    tags: int | None
+
+    def rank(self, wanted: set[str], any_of: set[str]) -> tuple[int, bool, int, int]:
+        """Most wanted names first. Then the first row of several cells, as a title is one."""
+        found = len(wanted & self.places.keys()) + bool(any_of & self.places.keys())
+        return (
+            0 if found == 1 and self.among_rows else found,
+            len(self.places) > 1,
+            -self.row,
+            len(self.places),
+        )
+
+
+def key(name: Any) -> str:
+    return unguarded(folded(name))
+
+
+def candidates(reading: Reading) -> Iterator[Header]:
+    rows = _opening(reading)
+    keys = [["" if isinstance(cell, Beside) else key(cell) for cell in cells] for _, cells in rows]
+    for at, (number, cells) in enumerate(rows):
+        names = ["" if isinstance(cell, Beside) else as_text(cell) for cell in cells]
+        below = rows[at + 1 : at + 3]
+        if below and (joined := _joined(cells, below[0][1])):
+            yield _header(below[0][0], joined, False, below[1:])
+            if any(isinstance(cell, Below) for cell in below[0][1]):
+                continue
+            # Where only the upper row names a column, the lower is still no row of data.
+            names = [name if name not in joined else "" for name in names]
+        yield _header(number, names, _is_among_rows(at, rows, keys), below)
+
+
+def _header(row: int, names: list[str], among_rows: bool, below: Sequence[Row]) -> Header:
+    places: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        if known := key(name):
+            places.setdefault(known, []).append(position)
+    for position, name in enumerate(names):
+        if isinstance(name, Nested) and name.path[0] == "data":  # where many tools keep a record's own fields
+            places.setdefault(key(".".join(name.path[1:])), [position])
+    return Header(row, names, places, among_rows, below[0][0] if below and _is_hxl(below[0][1]) else None)
+
+
+def _opening(reading: Reading) -> list[Row]:
+    rows = []
+    with suppress(BrokenRecord):  # under a wrong separator, quotation marks seem out of place
+        for row in islice((row for row in reading if not row[0] or any(row[1])), ROWS_SEARCHED):
+            rows.append(row)
+            if not row[0]:
+                break
+    return rows
+
+
+def _joined(upper: list[Any], lower: list[Any]) -> list[str] | None:
+    """The names of a header of two rows. A name that repeats takes its heading's too: Monday.water."""
+    if not any(isinstance(cell, Beside) for cell in upper) and not any(isinstance(c, Below) for c in lower):
+        return None
+    headings = [
+        isinstance(a, Beside) or isinstance(b, Beside) for a, b in zip(upper, [*upper[1:], 0], strict=True)
+    ]
+    own = [as_text(cell) if not isinstance(cell, Below | Beside) else "" for cell in lower]
+    spans = [isinstance(cell, Below) for cell in lower]
+    columns = list(zip(map(as_text, upper), own, headings, spans, strict=True))
+    if not any(spans) and any(top and name and not heading for top, name, heading, _ in columns):
+        return None
+    counts = Counter(map(key, own))
+    names = [
+        (f"{top}.{name}" if top and counts[key(name)] > 1 else name) if name else top * (span or not heading)
+        for top, name, heading, span in columns
+    ]
+    return [
+        "" if isinstance(top, Beside) and not name else whole
+        for top, name, whole in zip(upper, own, names, strict=True)
+    ]
+
+
+def _is_among_rows(at: int, rows: Sequence[Row], keys: Sequence[list[str]]) -> bool:
+    """Whether a row is data by its looks, so that a cell such as "text" in it names no column."""
+    filled = sum(map(bool, keys[at]))
+    above = [
+        back
+        for back in (1, 2)
+        if back <= at
+        and rows[at - back][0] == rows[at][0] - back
+        and sum(map(bool, keys[at - back])) >= filled
+    ]
+    if 1 not in above:
+        return False
+    others = (other for row, other in enumerate(keys) if row != at)
+    recurs = any(a and a == b for other in others for a, b in zip(keys[at], other, strict=False))
+    return 2 in above or recurs or any(cell.isdigit() for cell in keys[at])
+
+
+def _is_hxl(cells: list[Any]) -> bool:
+    tags = list(filter(None, map(folded, cells)))
+    return all(map(_HXL_TAG.fullmatch, tags)) and (len(tags) > 1 or any(map(_USUAL_HXL_TAG.fullmatch, tags)))
