@@ -1,18 +1,21 @@
 """Logistic regression for many labels in one pass over a sparse matrix.
 
 Coordinate descent on the dual (Yu, Huang and Lin 2011), as in liblinear. Here each example is read
-once for all labels, whose weights lie side by side in memory.
+once for sixteen labels, whose weights lie side by side in memory.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 from scipy.special import xlogy
 
 from reliefbench import parallel
 from reliefbench.models.classifier import Lesson
 
+_LANES = 16
 _ROUND = 15  # passes between two checks
 MAX_PASSES = 1500
 _TOLERANCE = 1e-4  # how far the loss may be above its minimum, as a share of it
@@ -28,82 +31,107 @@ def fit_logistic(matrix: Any, signs: np.ndarray, costs: Any) -> tuple[np.ndarray
     """Weights and biases for columns of signs, and whether all converged.
 
     `costs` is liblinear's C, for all or for each sign. As there, the bias is the penalised weight of a
-    constant feature. Each label stops by itself, so how they are dealt to the cores changes nothing.
+    constant feature. Each label stops by itself, so its weights do not depend on the other labels.
     """
     matrix, costs = matrix.astype(np.float32, copy=False), np.broadcast_to(np.float64(costs), signs.shape)
-    shares = np.array_split(np.arange(signs.shape[1]), min(parallel.cores(), signs.shape[1]))
-    spans = [slice(share[0], share[-1] + 1) for share in shares]
+    spans = [slice(start, start + _LANES) for start in range(0, signs.shape[1], _LANES)]
     fits = parallel.in_threads(lambda span: _descend(matrix, signs[:, span], costs[:, span]), spans)
     weights = np.hstack([weights for weights, _ in fits])
     return weights[:-1], weights[-1], all(converged for _, converged in fits)
 
 
 def _descend(matrix: Any, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, bool]:
-    found = np.empty((matrix.shape[1] + 1, signs.shape[1]), np.float32)
-    labels, weights, duals = np.arange(signs.shape[1]), np.zeros_like(found), np.zeros(signs.shape)
-    rows, signs = (matrix.data, matrix.indices, matrix.indptr), np.ascontiguousarray(signs, np.int8)
-    random = np.random.RandomState(42)
+    signs, costs = np.array(signs, np.int8, order="C"), np.array(costs, order="C")
+    weights, duals = np.zeros((matrix.shape[1] + 1, _LANES), np.float32), np.zeros(signs.shape)
+    found, left = np.empty((len(weights), signs.shape[1]), np.float32), list(range(signs.shape[1]))
+    rows, random = (matrix.data, matrix.indices, matrix.indptr), np.random.RandomState(42)
     for _ in range(MAX_PASSES // _ROUND):
         for _ in range(_ROUND):
             _one_pass(rows, signs, costs, random.permutation(len(signs)), duals, weights)
-        found[:, labels] = weights
-        left = _excess(matrix, signs, costs, duals, weights) > _TOLERANCE
-        if not left.any():
-            return found, True
-        labels, signs, costs, duals, weights = (
-            each.compress(left, axis=-1) for each in (labels, signs, costs, duals, weights)
+        found[:, left] = weights[:, left]
+        margins, squares = (
+            matrix @ weights[:-1] + weights[-1],
+            np.einsum("ij,ij->j", weights, weights, dtype=float),
         )
-    return found, False
+        left = [
+            i
+            for i in left
+            if not _converged(signs[:, i], costs[:, i], duals[:, i], margins[:, i], squares[i])
+        ]
+        if not left:
+            break
+    return found, not left
 
 
-def _excess(
-    matrix: Any, signs: np.ndarray, costs: np.ndarray, duals: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    """For each label the duality gap over the loss: no weights could lower the loss by a larger share."""
-    margins = matrix @ weights[:-1] + weights[-1]
-    excess = np.empty(signs.shape[1])
-    for label, (sign, cost, dual) in enumerate(zip(signs.T, costs.T, duals.T, strict=True)):
-        penalty, share = np.square(weights[:, label], dtype=np.float64).sum() / 2, dual / cost
-        loss = (
-            penalty + (cost * np.logaddexp(0.0, -sign * margins[:, label], dtype=np.float64))[sign != 0].sum()
-        )
-        bound = -penalty - (cost * (xlogy(share, share) + xlogy(1 - share, 1 - share)))[sign != 0].sum()
-        excess[label] = 1 - bound / loss if loss else 0
-    return excess
+def _converged(
+    signs: np.ndarray, costs: np.ndarray, duals: np.ndarray, margins: np.ndarray, square: float
+) -> bool:
+    """Whether a label's loss is near the dual's value, below which no weights can bring it."""
+    shares, costs = duals / costs, costs * (signs != 0)
+    loss = square / 2 + (costs * np.logaddexp(0, -signs * margins)).sum()
+    bound = -square / 2 - (costs * (xlogy(shares, shares) + xlogy(1 - shares, 1 - shares))).sum()
+    return bool(loss - bound <= _TOLERANCE * loss)
 
 
-@njit(nogil=True, cache=True)
+@intrinsic
+def _add_row(_: Any, target: Any, row: Any, factor: Any, source: Any, source_row: Any) -> Any:
+    """`target[row] += factor * source[source_row]` as one vector, which numba makes of no loop this short."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        lanes = ir.VectorType(ir.FloatType(), _LANES)
+
+        def address(array: int) -> Any:
+            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
+            return builder.gep(
+                builder.bitcast(data, lanes.as_pointer()), [arguments[array + 1]], source_etype=lanes
+            )
+
+        def load(array: int) -> Any:
+            return builder.load(address(array), align=4, typ=lanes)
+
+        factors = lanes(None)
+        for lane in range(_LANES):
+            factors = builder.insert_element(factors, arguments[2], ir.IntType(32)(lane))
+        builder.store(builder.fadd(load(0), builder.fmul(factors, load(3))), address(0), align=4)
+
+    return types.void(target, types.intp, types.float32, source, types.intp), generate
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
 def _one_pass(
     rows: Any, signs: np.ndarray, costs: np.ndarray, order: np.ndarray, duals: np.ndarray, weights: np.ndarray
 ) -> None:
     values, terms, starts = rows
-    labels, bias = signs.shape[1], weights[-1]
-    margins, steps = np.empty(labels, np.float32), np.empty(labels, np.float32)
+    labels, bias = signs.shape[1], len(weights) - 1
+    margins, steps = np.empty(_LANES, np.float32), np.zeros(_LANES, np.float32)
+    targets, zs, shares, moves = np.empty(labels), np.empty(labels), np.empty(labels), np.empty(labels)
     for i in order:
-        length = 1.0
+        length, own = 1.0, range(np.uintp(starts[i]), np.uintp(starts[i + 1]))
+        for label in range(_LANES):
+            margins[label] = weights[bias, label]
+        for k in own:
+            length += values[k] * values[k]
+            _add_row(margins, 0, values[k], weights, terms[k])
+        # The new dual is cost * sigmoid(z), where z + length * cost * sigmoid(z) = target. From the curve's
+        # turning point Newton's steps never overshoot. The labels take them in turn, so that they overlap.
         for label in range(labels):
-            margins[label] = bias[label]
-        for k in range(starts[i], starts[i + 1]):
-            value, row = values[k], weights[terms[k]]
-            length += value * value
+            targets[label] = length * duals[i, label] - signs[i, label] * margins[label]
+            zs[label], shares[label], moves[label] = 0.0, 0.5, 1.0
+        for _ in range(30):
+            settled = True
             for label in range(labels):
-                margins[label] += value * row[label]
+                if abs(moves[label]) >= 1e-2:
+                    share, pull = shares[label], length * costs[i, label] * shares[label]
+                    moves[label] = (zs[label] + pull - targets[label]) / (1 + pull * (1 - share))
+                    zs[label] -= moves[label]
+                    shares[label] = 1 / (1 + np.exp(-zs[label]))
+                    settled = False
+            if settled:
+                break
         for label in range(labels):
-            # The new dual is cost * sigmoid(z), where z + length * cost * sigmoid(z) = target.
-            cost = costs[i, label]
-            target = length * duals[i, label] - signs[i, label] * margins[label]
-            z = 0.0  # the curve's turning point: from there Newton's steps never overshoot
-            share = 0.5
-            for _ in range(30):
-                move = (z + length * cost * share - target) / (1 + length * cost * share * (1 - share))
-                z -= move
-                share = 1 / (1 + np.exp(-z))
-                if abs(move) < 1e-2:
-                    break
-            steps[label] = (cost * share - duals[i, label]) * signs[i, label]
-            duals[i, label] = cost * share
-            bias[label] += steps[label]
-        for k in range(starts[i], starts[i + 1]):
-            value, row = values[k], weights[terms[k]]
-            for label in range(labels):
-                row[label] += value * steps[label]
+            dual = costs[i, label] * shares[label]
+            steps[label] = (dual - duals[i, label]) * signs[i, label]
+            duals[i, label] = dual
+            weights[bias, label] += steps[label]
+        for k in own:
+            _add_row(weights, terms[k], values[k], steps, 0)

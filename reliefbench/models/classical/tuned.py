@@ -14,7 +14,7 @@ from reliefbench.metrics import score
 from reliefbench.models.classical.logistic import fit_logistic, signs_of
 from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
-from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.corpus import as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures, word_counts
 from reliefbench.models.thresholds import best_threshold
@@ -57,7 +57,7 @@ class Tuned(Classifier):
         self.any_script = any_script
 
     def _learn(self, lesson: Lesson) -> None:
-        texts = lesson.inputs if isinstance(lesson.inputs, Corpus) else Corpus(lesson.inputs)
+        texts = as_corpus(lesson.inputs)
         common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
         words: dict[str, Any] = {"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"}
         words |= common

@@ -5,7 +5,7 @@ from the rows of a training part alone.
 """
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,46 +13,12 @@ import numpy as np
 import pyarrow as pa
 import sklearn
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
 
-from reliefbench.models.features import scripts
+from reliefbench.models.features import counting, scripts
+from reliefbench.models.features.counting import Counted, count_terms
 from reliefbench.store.files import fingerprint, replacing
 
-Counted = tuple[sparse.csr_array, pa.Array]
-
-
-def analyser(tokens: dict[str, Any]) -> Callable[[str], list[str]]:
-    """What cuts a text into terms, by the settings of `CountVectorizer` or with the analyzer `any-script`."""
-    if tokens.get("analyzer") != scripts.ANY_SCRIPT:
-        return CountVectorizer(**tokens).build_analyzer()
-    return scripts.with_pieces(
-        analyser(tokens | {"analyzer": "word", "token_pattern": scripts.word_pattern()})
-    )
-
-
-def count_terms(
-    texts: Any, tokens: dict[str, Any], vocabulary: dict[str, int] | None = None
-) -> tuple[sparse.csr_array, Sequence[str]]:
-    """Term counts as `CountVectorizer(**tokens)` gives them, and the terms if no vocabulary is given."""
-    words = None
-    if tokens.get("analyzer") == "char_wb":
-        # These n-grams never cross a space, so each distinct word needs cutting up only once.
-        words, texts = count_terms(texts, {"lowercase": False, "token_pattern": r"\S+"})
-    analyse = analyser(tokens)
-    vectorizer = CountVectorizer(analyzer=analyse, dtype=np.int32)
-    terms: Sequence[str] = []
-    if vocabulary is None and any(map(analyse, texts)):
-        counts, terms = vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
-    elif vocabulary and len(texts):
-        vectorizer.vocabulary_ = vocabulary  # as an argument it would be copied and checked at each call
-        counts = vectorizer.transform(texts)
-    else:
-        counts = (len(texts), len(vocabulary or ()))
-    counts = sparse.csr_array(counts, dtype=np.int32)
-    if words is not None:
-        counts = words @ counts
-    counts.sort_indices()
-    return counts, terms
+Rewrite = Callable[[np.ndarray], np.ndarray]
 
 
 class Corpus:
@@ -61,6 +27,7 @@ class Corpus:
     def __init__(self, texts: np.ndarray, cache: Path | None = None) -> None:
         self._texts, self._rows, self._cache = texts, np.arange(len(texts)), cache
         self._counted: dict[str, Counted] = {}
+        self._rewritten: dict[Rewrite, Corpus] = {}
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -77,9 +44,15 @@ class Corpus:
     def texts(self) -> np.ndarray:
         return np.asarray(self._texts, dtype=object)[self._rows]
 
+    def rewritten(self, rewrite: Rewrite) -> "Corpus":
+        """The same rows after a change that treats each text by itself, and is made once for the set."""
+        if rewrite not in self._rewritten:
+            self._rewritten[rewrite] = Corpus(rewrite(self._texts))
+        return self._rewritten[rewrite][self._rows]
+
     def counts(self, tokens: dict[str, Any]) -> Counted:
         """These rows' counts, and the terms, in alphabetical order, of the whole set."""
-        key = fingerprint([tokens, sklearn.__version__], Path(__file__), Path(scripts.__file__))
+        key = fingerprint([tokens, sklearn.__version__], Path(counting.__file__), Path(scripts.__file__))
         if key not in self._counted:
             self._counted[key] = self._count(tokens, self._cache / f"{key}.npz" if self._cache else None)
         counts, terms = self._counted[key]
@@ -93,8 +66,7 @@ class Corpus:
                 )
                 arrays = kept["data"], kept["indices"], kept["indptr"]
             return sparse.csr_array(arrays, shape=(len(self._texts), len(terms))), terms
-        counts, names = count_terms(self._texts, tokens)
-        terms = pa.array(names, pa.large_string())
+        counts, terms = count_terms(self._texts, tokens)
         if file and len(terms):
             _, offsets, letters = terms.buffers()
             with replacing(file) as draft, draft.open("wb") as stream:
@@ -107,3 +79,7 @@ class Corpus:
                     letters=np.frombuffer(letters, np.uint8),
                 )
         return counts, terms
+
+
+def as_corpus(texts: Any) -> Corpus:
+    return texts if isinstance(texts, Corpus) else Corpus(texts)

@@ -14,7 +14,8 @@ from sklearn.preprocessing import normalize
 from sklearn.utils._param_validation import StrOptions
 
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.features.corpus import Corpus, count_terms
+from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.counting import Counted, count_terms
 from reliefbench.models.features.scripts import ANY_SCRIPT
 
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
@@ -85,9 +86,8 @@ class TextFeatures(BaseEstimator):
             "ngram_range": tuple(self.ngram_range)
         }
 
-    @cached_property
-    def _vocabulary(self) -> dict[str, int]:
-        return {term: column for column, term in enumerate(self.terms_)}
+    def _count(self, texts: Any) -> Counted:
+        return texts.counts(self._tokens) if isinstance(texts, Corpus) else count_terms(texts, self._tokens)
 
     @cached_property
     def _terms(self) -> pa.Array:
@@ -98,7 +98,7 @@ class TextFeatures(BaseEstimator):
         return self
 
     def fit_transform(self, texts: Any, y: None = None) -> sparse.csr_array:
-        counts, terms = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts(self._tokens)
+        counts, terms = self._count(texts)
         documents = np.bincount(counts.indices, minlength=len(terms))
         low, high = (
             limit if type(limit) is int else limit * len(texts) for limit in (self.min_df, self.max_df)
@@ -112,21 +112,18 @@ class TextFeatures(BaseEstimator):
                 "The training texts give no term with these feature settings. Check the text column, "
                 "and the model's stop_words, token_pattern, min_df and max_df."
             )
-        self.__dict__.pop("_vocabulary", None)
         self._terms = terms.take(kept)
         self.terms_: list[str] = self._terms.to_pylist()
         self.idf_ = np.log((len(texts) + self.smooth_idf) / (documents[kept] + self.smooth_idf)) + 1
         return self._weigh(counts[:, kept], counts)
 
     def transform(self, texts: Any) -> sparse.csr_array:
-        if not isinstance(texts, Corpus) and not self.count_unknown:
-            return self._weigh(count_terms(texts, self._tokens, self._vocabulary)[0])
-        counts, terms = (texts if isinstance(texts, Corpus) else Corpus(texts)).counts(self._tokens)
-        column = pc.index_in(terms, self._terms).fill_null(-1).to_numpy()
+        counts, terms = self._count(texts)
+        column = pc.index_in(self._terms, terms).fill_null(-1).to_numpy()
         known = np.flatnonzero(column >= 0)
-        some = counts[:, known]
+        some = counts[:, column[known]]
         # Both lists of terms are alphabetical, so the columns stay in order.
-        arrays = some.data, column[known][some.indices], some.indptr
+        arrays = some.data, known.astype(np.int32)[some.indices], some.indptr
         return self._weigh(sparse.csr_array(arrays, shape=(len(texts), len(self.terms_))), counts)
 
     def unknown(self, texts: Any) -> np.ndarray:

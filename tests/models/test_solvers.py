@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import BernoulliNB, GaussianNB, MultinomialNB
+from sklearn.svm import SVC, LinearSVC
+
+from reliefbench import Model, ReliefbenchError
+from reliefbench.metrics import score
+from reliefbench.models.classical import svc
+from reliefbench.models.classical.logistic import fit_logistic
+from reliefbench.models.features.text import TextFeatures
+from reliefbench.models.thresholds import CANDIDATES, best_threshold
+from tests.examples import KINDS, text_lesson
+
+TFIDF = {"kind": "tfidf"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("settings", "plain"),
+    [
+        ({"kind": "multinomial-nb"}, MultinomialNB()),
+        ({"kind": "bernoulli-nb", "alpha": 0.5}, BernoulliNB(alpha=0.5)),
+        ({"kind": "gaussian-nb"}, GaussianNB()),
+        ({"kind": "lr"}, LogisticRegression()),
+        ({"kind": "linear-svc"}, LinearSVC(random_state=42)),
+        ({"kind": "svc", "gamma": 1}, SVC(gamma=1)),
+        ({"kind": "svc", "C": 10, "memory_gb": 0}, SVC(C=10)),
+        ({"kind": "svc", "C": 0.1, "class_weight": "balanced"}, SVC(C=0.1, class_weight="balanced")),
+    ],
+)
+def test_baselines_answer_as_scikit_learns_do(settings, plain, kind):
+    lesson, unseen = text_lesson(kind, 600), text_lesson(kind, 100, seed=1).inputs
+    codes, scores = Model(settings, TFIDF).learn(lesson).label(unseen)
+    vectorizer = TfidfVectorizer().fit(lesson.inputs)
+    train, test = (vectorizer.transform(texts).toarray() for texts in (lesson.inputs, unseen))
+    for position, span in enumerate(lesson.task.spans()):
+        fitted = clone(plain).fit(train, lesson.codes[:, position])
+        expected = (fitted.predict_proba if hasattr(fitted, "predict_proba") else fitted.decision_function)(
+            test
+        )
+        assert list(codes[:, position]) == list(fitted.predict(test))
+        if not (
+            lesson.task.multiclass and settings["kind"] == "svc"
+        ):  # there a margin near 0 moves a whole vote
+            assert scores[:, span] == pytest.approx(
+                expected.reshape(100, -1)[:, span.start - span.stop :], abs=0.01
+            )
+
+
+def test_the_svc_matches_libsvm_on_dense_noisy_features_with_missing_labels():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(900, 10))
+    labels = pd.DataFrame({"a": (points[:, 0] * points[:, 1] + random.normal(size=900) > 0)}, dtype="Int8")
+    labels.loc[:99, "a"] = None
+    ours = Model({"kind": "svc", "gamma": 0.2}, {"kind": "frozen", "encoder": "e"}).fit(
+        points[:800], labels[:800]
+    )
+    plain = SVC(gamma=0.2).fit(points[100:800], labels["a"][100:800].astype(int))
+    assert ours.predict_scores(points[800:])["a"].to_numpy() == pytest.approx(
+        plain.decision_function(points[800:]), abs=0.005
+    )
+
+
+def test_the_svc_refuses_a_training_part_past_its_limit(monkeypatch):
+    monkeypatch.setattr(svc, "MAX_EXAMPLES", 100)
+    with pytest.raises(ReliefbenchError, match=r"240 examples.*linear-svc.*nystroem-svc"):
+        Model({"kind": "svc"}, TFIDF).learn(text_lesson("binary"))
+
+
+def test_the_logistic_solver_matches_liblinear():
+    lesson = text_lesson("multilabel")
+    matrix = TextFeatures().fit_transform(lesson.inputs)
+    weights, bias, _ = fit_logistic(matrix, 2 * lesson.codes - 1, 4.0)
+    plain = LogisticRegression(C=4, solver="liblinear", tol=1e-6).fit(matrix, lesson.codes[:, 2])
+    assert (matrix @ weights + bias)[:, 2] == pytest.approx(plain.decision_function(matrix), abs=0.02)
+
+
+def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():
+    features = {"kind": "counts", "token_pattern": "[a-z]{3,}", "ngram_range": [2, 2], "count_unknown": True}
+    texts, labels = (
+        ["homes were lost", "minor road flooding", "minor road closed"],
+        pd.DataFrame({"severe": [1, 0, 0]}),
+    )
+    model = Model({"kind": "authors-nb"}, features).fit(texts, labels)
+    assert list(model.predict(["Severe", "minor road"])["severe"]) == [1, 0]
+    # Each token adds log(prior x likelihood): 1/3 x 2/8 for yes, against 2/3 x 1/10 for no.
+    assert model.predict_scores(["homes were"])["severe"][0] == pytest.approx(np.log((2 / 8) / (2 * 1 / 10)))
+
+
+@pytest.mark.parametrize("metric", ["micro_f1", "macro_f1", "weighted_f1"])
+def test_no_candidate_beats_the_chosen_threshold(metric):
+    task, random = text_lesson("multilabel").task, np.random.default_rng(0)
+    truth = random.choice([-1, 0, 0, 0, 1], (300, len(task.targets)))
+    probabilities = (0.7 * random.random(truth.shape) + 0.2 * (truth == 1)).round(2)
+    figures = {cut: score(task, truth, task.decide(probabilities, cut), metric) for cut in CANDIDATES}
+    assert figures[best_threshold(task, truth, probabilities, metric)] == max(figures.values())
