@@ -18,6 +18,7 @@ PARTS = {
     **dict.fromkeys(["validation", "valid", "val", "dev", "eval"], "validation"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+_NOTES = re.compile(r"readme|licen[cs]e|terms", re.IGNORECASE)
 _GAP = r"[-_. /]"
 _PART = re.compile(rf"(?:^|{_GAP})({'|'.join(PARTS)})(?={_GAP}|$)", re.IGNORECASE)
 
@@ -38,8 +39,9 @@ def tables_with(
     for source in sources:
         try:
             tables.append(Table(source, wanted))
-        except (MissingColumn, NoTable) as error:
-            if source.path in named or getattr(error, "found", False):
+        except ReliefbenchError as error:
+            unrelated = isinstance(error, NoTable) or (isinstance(error, MissingColumn) and not error.found)
+            if source.path in named or not (unrelated or _NOTES.match(source.path.name)):
                 raise
             others.append((source, error))
     if not tables:
@@ -104,7 +106,9 @@ def events_of(files: Sequence[Path]) -> list[str]:
     Where names repeat, as in haiti/tweets.csv and nepal/tweets.csv, the folders' names count too.
     """
     names, paths = [_stem(file) for file in files], _paths(files)
-    if len(set(zip(names, map(_part, paths), strict=True))) < len(files) or all(n in PARTS for n in names):
+    if len(set(zip(names, map(_part, paths), strict=True))) < len(files) or PARTS.keys() >= set(
+        map(str.casefold, names)
+    ):
         names = paths
     if all(map(_part, names)):
         names = [_without_part(name) or "all" for name in names]

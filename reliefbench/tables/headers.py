@@ -48,15 +48,12 @@ def candidates(reading: Reading) -> Iterator[Header]:
     rows = _opening(reading)
     keys = [["" if isinstance(cell, Beside) else key(cell) for cell in cells] for _, cells in rows]
     for at, (number, cells) in enumerate(rows):
-        names = ["" if isinstance(cell, Beside) else as_text(cell) for cell in cells]
         below = rows[at + 1 : at + 3]
         if below and (joined := _joined(cells, below[0][1])):
             yield _header(below[0][0], joined, False, below[1:])
-            if any(isinstance(cell, Below) for cell in below[0][1]):
-                continue
-            # Where only the upper row names a column, the lower is still no row of data.
-            names = [name if name not in joined else "" for name in names]
-        yield _header(number, names, _is_among_rows(at, rows, keys), below)
+        else:
+            names = ["" if isinstance(cell, Beside) else as_text(cell) for cell in cells]
+            yield _header(number, names, _is_among_rows(at, rows, keys), below)
 
 
 def _header(row: int, names: list[str], among_rows: bool, below: Sequence[Row]) -> Header:
@@ -81,25 +78,23 @@ def _opening(reading: Reading) -> list[Row]:
 
 
 def _joined(upper: list[Any], lower: list[Any]) -> list[str] | None:
-    """The names of a header of two rows. A name that repeats takes its heading's too: Monday.water."""
-    if not any(isinstance(cell, Beside) for cell in upper) and not any(isinstance(c, Below) for c in lower):
+    """The names of a two-row header, if it is one. A name that repeats takes its heading: Monday.water."""
+    across, down = [isinstance(c, Beside) for c in upper], [isinstance(c, Below) for c in lower]
+    if not any(across) and not any(down):
         return None
-    headings = [
-        isinstance(a, Beside) or isinstance(b, Beside) for a, b in zip(upper, [*upper[1:], 0], strict=True)
-    ]
-    own = [as_text(cell) if not isinstance(cell, Below | Beside) else "" for cell in lower]
-    spans = [isinstance(cell, Below) for cell in lower]
-    columns = list(zip(map(as_text, upper), own, headings, spans, strict=True))
-    if not any(spans) and any(top and name and not heading for top, name, heading, _ in columns):
+    tops, own = (
+        list(map(as_text, upper)),
+        ["" if isinstance(c, Below | Beside) else as_text(c) for c in lower],
+    )
+    headings = [here or following for here, following in zip(across, [*across[1:], False], strict=True)]
+    singles = [i for i, top in enumerate(tops) if top and not headings[i]]
+    divided = len(set(tops) - {""}) > 1 and any(own[i] for i, beside in enumerate(across) if beside)
+    if not (divided or any(down)) or sum(bool(own[i]) for i in singles) > sum(down):
         return None
     counts = Counter(map(key, own))
-    names = [
-        (f"{top}.{name}" if top and counts[key(name)] > 1 else name) if name else top * (span or not heading)
-        for top, name, heading, span in columns
-    ]
     return [
-        "" if isinstance(top, Beside) and not name else whole
-        for top, name, whole in zip(upper, own, names, strict=True)
+        (f"{top}.{name}" if top and counts[key(name)] > 1 else name) if name else top * (not beside)
+        for top, name, beside in zip(tops, own, across, strict=True)
     ]
 
 

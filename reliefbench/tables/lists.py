@@ -1,9 +1,10 @@
 """Cells that hold several labels: what stands between them, and which labels they are."""
 
+import heapq
 import json
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
@@ -17,6 +18,7 @@ from reliefbench.tables.columns import Column
 # In the order of their likelihood. Names of classes seldom hold the first two, and often the last two.
 MARKS = (";", "|", ",", "#", "\n", "\uff1b", "\uff0c", "\u3001", "\u060c", "/", "+", "&", "space")
 _SURE, _WEAK = MARKS[:2], MARKS[-2:]
+_CELLS_WEIGHED = 5000
 _STRAYS = " ;,|"
 # JSON, Python, NumPy, R and PostgreSQL. Round brackets are a list only round quotations, numbers or nothing.
 _BRACKETED = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\(((?:\s*["'].*|[\d\s.]+,[\d\s.,]*)?)\)""", re.DOTALL)
@@ -49,17 +51,9 @@ def labels_in(column: Column, separator: str) -> dict[str, Labels]:
             "which gives the labels no name. List their names, or give each a column of its own.",
         )
     lists = {cell: items(cell, separator) for cell in column.counts}
-    pairs = {cell: [_PAIR.fullmatch(item) for item in some] for cell, some in lists.items() if some}
-    names = Counter(
-        frozenset(pair[1] for pair in some if pair) if all(some) else frozenset() for some in pairs.values()
-    )
-    usual, times = max(names.items(), key=lambda entry: (entry[1], len(entry[0])), default=(frozenset(), 0))
-    if (
-        len(usual) < 2
-        or times * 2 < len(pairs)
-        or not any(p and not YES_NO.get(p[2]) for s in pairs.values() for p in s)
-    ):
+    if not (usual := _paired_names(lists.values())):
         return {cell: dict.fromkeys(some, 1) for cell, some in lists.items()}
+    pairs = {cell: [_PAIR.fullmatch(item) for item in some] for cell, some in lists.items()}
     column.refuse_any(
         (cell for cell, some in pairs.items() if not all(some)),
         "expected each label with its value, as in water-1. Correct the cell.",
@@ -85,7 +79,7 @@ def is_vectors(column: Column) -> bool:
 
 def separator_of(column: Column) -> str | None:
     """The mark between the labels, or None for classes. Where the cells leave it in doubt, refuse."""
-    cells = set(filter(folded, column.counts))
+    cells = set(filter(folded, heapq.nlargest(_CELLS_WEIGHED, column.counts, column.counts.__getitem__)))
     listed = {cell for cell in cells if is_bracketed(cell)}
     # One class in square brackets, such as [other], makes no column of lists.
     if (listed and (listed == cells or any(re.search("[\"',]", cell) for cell in listed))) or is_vectors(
@@ -98,6 +92,9 @@ def separator_of(column: Column) -> str | None:
         ):
             return _announced(column, mark)
     marks = [mark for mark in MARKS if any(_splitter(mark).search(cell.strip()) for cell in cells)]
+    for mark in marks:
+        if _paired_names(items(cell, mark) for cell in cells):
+            return _announced(column, mark)
     signs = {mark: _signs(cells, mark) for mark in marks}
     for mark in sorted(marks, key=lambda mark: (-len(signs[mark][0]), mark in _WEAK, -len(signs[mark][1]))):
         whole, partly, several, recombined = signs[mark]
@@ -117,6 +114,16 @@ def separator_of(column: Column) -> str | None:
                 choice,
             )
     return None
+
+
+def _paired_names(lists: Iterable[list[str]]) -> frozenset[str]:
+    """The names to which most lists give a value each, as in water-1;food-0, if some of those say no."""
+    pairs = [[_PAIR.fullmatch(item) for item in some] for some in lists if some]
+    if all(YES_NO.get(pair[2]) != 0 for some in pairs for pair in some if pair):
+        return frozenset()
+    names = Counter(frozenset(pair[1] for pair in some if pair) for some in pairs if all(some))
+    usual, times = max(names.items(), key=lambda entry: (entry[1], len(entry[0])), default=(frozenset(), 0))
+    return usual if len(usual) > 1 and 2 * times >= len(pairs) else frozenset()
 
 
 def _signs(cells: Collection[str], mark: str) -> tuple[set[str], set[str], set[str], bool]:

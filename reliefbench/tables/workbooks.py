@@ -43,7 +43,7 @@ def sheets(source: Source) -> list[Reading]:
 
         def records(notes: list[str]) -> Records:
             cells, remarks = rows()
-            notes += remarks
+            notes[:] = remarks
             return enumerate(cells, 1)
 
         return Reading(records, name)
@@ -86,7 +86,7 @@ def _rows(
             cells += [None] * (width - len(cells))
         for corners in sheet.merged_cell_ranges or extras.merges:
             _fill(rows, *corners)
-    unsaved = f"warning: {source}: {extras.unsaved:,} formulas have no saved result, and are read as typed."
+    unsaved = f"warning: {source}: formulas with no saved result ({extras.unsaved:,}) are read as typed."
     return rows, [unsaved] * bool(extras.unsaved)
 
 

@@ -7,8 +7,10 @@ from openpyxl import Workbook
 
 from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
+from reliefbench.config.params import Params
 from reliefbench.datasets.table import read_files
 from reliefbench.workspace.sample.texts import delimited
+from stages import prepare
 
 TEXTS = ["NA", "None", "007", 'two\nlines, "quoted"; here', "=1+1", "café"]
 ROWS = [[text, str(i % 2), str(i // 3)] for i, text in enumerate(TEXTS)]
@@ -227,3 +229,52 @@ def test_roles_read_in_any_case_and_the_date_order_can_be_stated(tmp_path):
     assert with_column(tmp_path, "split", ["TRAIN", " Dev"]) == ["train", "validation"]
     assert len(set(with_column(tmp_path, "group", ["Haiti ", "haiti"]))) == 1
     assert with_column(tmp_path, "date", ["03/04/2025"] * 2, date_order="day-first")[0].month == 4
+
+
+@pytest.mark.parametrize(
+    ("time", "utc"),
+    [
+        ("9:00:00 AM GMT+3", "06:00"),
+        ("9:00:00\u202fAM UTC-03:30", "12:30"),
+        ("09:00 GMT+0545 (Nepal Time)", "03:15"),
+        ("9:00:00 AM EST", "14:00"),
+        ("1:00:00 PM EAT", "10:00"),
+        ("09:00 UTC", "09:00"),
+    ],
+)
+def test_a_time_is_read_in_its_zone(time, utc, tmp_path):
+    assert f"{with_column(tmp_path, 'date', [f'2026/03/01 {time}'] * 2)[0]:%F %R}" == f"2026-03-01 {utc}"
+
+
+def test_a_zone_that_means_several_things_is_refused(tmp_path):
+    with pytest.raises(ReliefbenchError, match=r"IST.*with a time and its zone"):
+        with_column(tmp_path, "date", ["2026/03/01 9:00 AM IST"] * 2)
+
+
+def test_a_column_named_with_a_placeholder_is_written_so_that_dvc_leaves_it():
+    written = Columns(text="Does ${name} need it?", labels=["${x}"]).model_dump(exclude_unset=True)
+    assert "${" not in str(written)
+    assert (Columns(**written).text, Columns(**written).labels) == ("Does ${name} need it?", ["${x}"])
+
+
+@pytest.mark.parametrize(
+    ("last", "settings", "key"),
+    [
+        (b"x,,1,a", {}, "empty_labels: skip"),
+        (b"x,maybe,1,a", {}, "form: classes"),
+        (b"x,2,1,a", {"form": "classes"}, "rare_classes: skip"),
+        (b"x,1,1,a", {"id": "extra"}, "id"),
+        (b"x,1,1,a", {"date": "extra"}, "date_order: day-first"),
+        (b"x,1,1,a", {"split_by_file": True}, "split_by_file"),
+        (b"caf\xe9,1,1,a", {}, "encoding"),
+    ],
+)
+def test_an_error_in_the_pipeline_names_the_key_and_no_flag(last, settings, key, tmp_path):
+    rows = [[*HEADER, "extra"], *([*row, "03/04/2026"] for row in ROWS)]
+    (tmp_path / "m.csv").write_bytes(delimited(rows) + last)
+    columns = {"text": "message", "labels": ["water", "food"], **settings}
+    dataset = {"reader": "table", "path": str(tmp_path / "m.csv"), "columns": columns}
+    with pytest.raises(ReliefbenchError) as failure:
+        prepare.main(Params.model_validate({"datasets": {"m": dataset}}), "m")
+    assert f"`datasets.m.columns.{key}` in params.yaml" in str(failure.value)
+    assert " --" not in str(failure.value)
