@@ -42,8 +42,13 @@ def examples_schema(task: Task) -> pa.DataFrameSchema:
     )
 
 
-def splits_schema(examples: pd.DataFrame, *, thinned: bool, grouped: bool) -> pa.DataFrameSchema:
-    """`thinned` allows examples that `balance` left out; `grouped` demands that no group is in two parts."""
+def splits_schema(
+    examples: pd.DataFrame, *, thinned: bool, grouped: bool, forward: bool = False
+) -> pa.DataFrameSchema:
+    """`thinned` allows examples that `balance` left out, and `forward` folds that leave out later ones.
+
+    `grouped` demands that no group is in two parts.
+    """
     ids = pd.Index(examples["id"])
 
     def unassigned(splits: pd.DataFrame) -> pd.Series:
@@ -60,6 +65,11 @@ def splits_schema(examples: pd.DataFrame, *, thinned: bool, grouped: bool) -> pa
         wrong |= _times(ids, folds["id"]) != trained * folds["partition"].nunique()
         return splits["id"][splits["id"].isin(ids[wrong])].drop_duplicates()
 
+    def leaked(splits: pd.DataFrame) -> pd.Series:
+        in_fold = splits["partition"].str.startswith("fold-")
+        held_out = splits["id"][(splits["partition"] == MAIN) & (splits["part"] != "train")]
+        return splits["id"][in_fold & (_times(ids, held_out).to_numpy()[ids.get_indexer(splits["id"])] > 0)]
+
     def divided(splits: pd.DataFrame) -> pd.Series:
         groups = examples["group"].to_numpy()[ids.get_indexer(splits["id"])]
         return splits["id"][
@@ -72,11 +82,9 @@ def splits_schema(examples: pd.DataFrame, *, thinned: bool, grouped: bool) -> pa
             "is in its partition twice", lambda splits: splits["id"][splits.duplicated(["id", "partition"])]
         ),
         *([] if thinned else [Rule("is in no part of some partition", unassigned, absent=True)]),
-        *(
-            []
-            if thinned and grouped
-            else [Rule("breaks the rule that folds cover main's training part once", uncovered)]
-        ),
+        Rule("is in a fold, though main holds it out", leaked)
+        if thinned or forward
+        else Rule("breaks the rule that folds cover main's training part once", uncovered),
         *([Rule("is not in the same part as the rest of its group", divided)] if grouped else []),
     ]
     return pa.DataFrameSchema(KEY_COLUMNS, checks=rules, strict=True)

@@ -11,6 +11,8 @@ from reliefbench.tasks import HEADLINES
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Day = Annotated[datetime.date, Field(strict=False)]
+# A cell as params.yaml names it, whatever YAML takes it for.
+Value = int | str | bool | float | datetime.date
 TaskKind = Literal["binary", "multiclass", "multilabel"]
 
 
@@ -27,6 +29,7 @@ class Protocol(Settings):
     validation: Share = 0
     folds: Annotated[int, Field(ge=0)] = 0
     repeats: Annotated[int, Field(ge=1)] = 1
+    by_hash: bool = False
     stratify: bool = False
     together: Literal["text", "group"] | None = None
     test_from: Day | None = None
@@ -40,9 +43,9 @@ class Protocol(Settings):
     def _suits_its_kind(self) -> Self:
         own = {
             "official": {"train_on_validation", "stratify", "together"},
-            "holdout": {"test", "validation", "repeats", "stratify", "together"},
+            "holdout": {"test", "validation", "repeats", "by_hash", "stratify", "together"},
             "date": {"test", "validation", "test_from", "stratify", "together"},
-            "leave-one-group-out": set(),
+            "leave-one-group-out": {"by_hash"},
             "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
         }[self.kind] | {"kind", "seed", "seeds", "folds", "balance"}
         if idle := sorted(self.model_fields_set - own):
@@ -60,12 +63,21 @@ class Protocol(Settings):
     def grouping(self) -> str | None:
         return "group" if self.kind in ("leave-one-group-out", "later-groups") else self.together
 
+    @property
+    def promises(self) -> dict[str, bool]:
+        """What the splits are held to. A dataset's own split stands even where it divides a group."""
+        return {
+            "thinned": bool(self.balance),
+            "grouped": bool(self.grouping) and self.kind != "official",
+            "forward": self.kind in ("date", "later-groups"),
+        }
+
 
 class Derived(Settings):
     """A yes/no target that is yes where any of some columns equals a value."""
 
     any_of: Annotated[list[str], Field(min_length=1)]
-    equals: int | str = 1
+    equals: Value = 1
 
 
 class Study(Settings):
@@ -76,8 +88,9 @@ class Study(Settings):
     derive: dict[str, Derived] = {}
     headline: str | None = None
     deduplicate: Literal[False, True, "retweets"] = False
-    keep: dict[str, list[int | str]] = {}
-    drop: dict[str, list[int | str]] = {}
+    keep: dict[str, list[Value]] = {}
+    drop: dict[str, list[Value]] = {}
+    merge: dict[str, dict[Value, Value]] = {}
 
     @model_validator(mode="after")
     def _suits_its_task(self) -> Self:

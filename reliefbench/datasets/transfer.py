@@ -18,6 +18,9 @@ def join(train: Prepared, test: Prepared) -> Prepared:
         raise ReliefbenchError("One dataset holds texts and the other images.")
     columns = ["id", *(["image", "digest"] if "image" in train.table else ["text"]), *shared]
     sides = {"train": train.table[columns].copy(), "test": test.table[columns].copy()}
+    if "group" in train.table or "group" in test.table:
+        for split, source in (("train", train), ("test", test)):
+            sides[split]["group"] = source.table.get("group", f"(the {split} dataset)")
     labels: dict[str, list[str] | None] = {}
     counts = {}
     for name in shared:

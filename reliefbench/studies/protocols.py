@@ -4,49 +4,68 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.config.studies import Balance, Protocol, Study
-from reliefbench.errors import first_few, quoted
-from reliefbench.studies.examples import StudyError, select_examples
+from reliefbench.errors import first_few
+from reliefbench.studies import timeline
+from reliefbench.studies.examples import Labels, select_examples
 from reliefbench.studies.experiment import MAIN, PARTS, Experiment
-from reliefbench.studies.sampling import deal_folds, hold_out, portion
+from reliefbench.studies.sampling import deal_folds, hold_out, hold_out_by_lot, lots, portion
+from reliefbench.studies.selecting import Counts, StudyError
 from reliefbench.tasks import Task
 
 # A partition is an array of these, one for each example.
 TRAIN, VALIDATION, TEST, ABSENT = range(4)
+Partitions = dict[str, np.ndarray]
 NO_GROUP = "(no group)"
 
 
-def experiment_of(table: pd.DataFrame, labels: dict[str, list[str] | None], study: Study) -> Experiment:
+def experiment_of(table: pd.DataFrame, labels: Labels, study: Study) -> Experiment:
     examples, task, counts = select_examples(table, labels, study)
-    examples, splits = assign(examples, task, study.protocol)
-    if thinned := len(examples) - int((splits["partition"] == MAIN).sum()):
-        counts["left out of main: a negative beyond the balance"] = thinned
-    return Experiment(task, study.metric, examples, splits, counts)
+    groups = _groups(examples, study.protocol)
+    partitions = _partitions(examples, task, study.protocol, groups)
+    counts |= _oddities(examples, partitions[MAIN], study.protocol)
+    splits = _splits(examples, partitions, study.protocol)
+
+    kept = examples[["id", task.input, *(["digest"] if task.input == "image" else []), *task.targets]]
+    if "group" in examples:
+        kept = kept.assign(source_group=examples["group"].fillna(NO_GROUP))
+    return Experiment(
+        task, study.metric, kept if groups is None else kept.assign(group=groups), splits, counts
+    )
 
 
-def assign(examples: pd.DataFrame, task: Task, protocol: Protocol) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The examples with only the columns that later stages need, and their `id, partition, part`."""
-    groups = _groups(examples, protocol)
-    codes = task.encode(examples)
-    strata = _strata(task, codes) if protocol.stratify else None
+def _partitions(
+    examples: pd.DataFrame, task: Task, protocol: Protocol, groups: np.ndarray | None
+) -> Partitions:
+    codes, times = task.encode(examples), None
+    has = task.indicators(codes) if protocol.stratify else None
     match protocol.kind:
         case "official":
             partitions = {MAIN: _official(examples, protocol)}
         case "holdout":
-            partitions = _holdouts(len(examples), protocol, groups, strata)
+            partitions = _holdouts(examples, protocol, groups, has)
         case "date":
-            partitions = {MAIN: _by_date(examples, protocol)}
+            times = timeline.first_dates(_column(examples, "date"), groups)
+            partitions = {MAIN: _latest_dates(times, protocol)}
         case "later-groups":
-            partitions = {
-                MAIN: _latest_groups(_group_ranks(examples, np.asarray(groups), protocol), protocol)
-            }
+            times = _group_ranks(examples, protocol, np.asarray(groups))
+            partitions = {MAIN: _latest_groups(times, protocol)}
         case _:
-            partitions = _by_group(np.asarray(groups), protocol)
-    if protocol.balance:
-        for name, parts in partitions.items():
-            partitions[name] = _balance(parts, codes[:, 0], protocol.balance, protocol.seed)
+            partitions = _each_group(examples, protocol, np.asarray(groups))
     if protocol.folds and protocol.kind != "leave-one-group-out":
-        partitions |= _folds(partitions[MAIN], protocol, groups, strata)
+        train = partitions[MAIN] == TRAIN
+        if times is None:
+            partitions |= _folds(examples, train, protocol, groups, has)
+        else:
+            partitions |= _forward_folds(times, train, protocol.folds)
+    if balance := protocol.balance:
+        # After the folds are cut, so that each is tested on the same mix of labels as main is.
+        return {
+            name: _balance(parts, codes[:, 0], balance, protocol.seed) for name, parts in partitions.items()
+        }
+    return partitions
 
+
+def _splits(examples: pd.DataFrame, partitions: Partitions, protocol: Protocol) -> pd.DataFrame:
     pieces = []
     for name, parts in partitions.items():
         unscored = name == MAIN and protocol.kind == "leave-one-group-out"
@@ -55,12 +74,15 @@ def assign(examples: pd.DataFrame, task: Task, protocol: Protocol) -> tuple[pd.D
                 raise StudyError(f"protocol: it leaves the {PARTS[needed]} part of {name} empty.")
         there = parts != ABSENT
         pieces.append(examples.loc[there, ["id"]].assign(partition=name, part=np.array(PARTS)[parts[there]]))
-    kept_columns = ["id", task.input, *(["digest"] if task.input == "image" else []), *task.targets]
-    if "group" in examples:
-        examples = examples.assign(source_group=examples["group"].fillna(NO_GROUP))
-        kept_columns.append("source_group")
-    examples = examples[kept_columns] if groups is None else examples[kept_columns].assign(group=groups)
-    return examples, pd.concat(pieces, ignore_index=True)
+    return pd.concat(pieces, ignore_index=True)
+
+
+def _oddities(examples: pd.DataFrame, main: np.ndarray, protocol: Protocol) -> Counts:
+    counts = {"left out of main: a negative beyond the balance": int((main == ABSENT).sum())}
+    if protocol.promises["forward"] and "date" in examples:
+        late = examples["date"][main == TRAIN] >= examples["date"][main == TEST].min()
+        counts["kept in training with its group: dated after the test part begins"] = int(late.sum())
+    return {reason: count for reason, count in counts.items() if count}
 
 
 def _column(examples: pd.DataFrame, name: str) -> pd.Series:
@@ -69,18 +91,26 @@ def _column(examples: pd.DataFrame, name: str) -> pd.Series:
     return examples[name]
 
 
-def _groups(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray | None:
+def _keys(examples: pd.DataFrame, protocol: Protocol) -> pd.Series:
+    """What the examples that stay together have in common."""
     if protocol.grouping == "group":
-        return _column(examples, "group").fillna(NO_GROUP).to_numpy(dtype=object)
+        return _column(examples, "group").fillna(NO_GROUP)
     if protocol.grouping == "text":
-        same = examples["digest" if "digest" in examples else "text"]
-        return examples.groupby(same)["id"].transform("first").to_numpy(dtype=object)
-    return None
+        return examples["digest" if "digest" in examples else "text"]
+    return examples["id"]
 
 
-def _strata(task: Task, codes: np.ndarray) -> np.ndarray:
+def _groups(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray | None:
+    keys = _keys(examples, protocol)
+    if protocol.grouping == "text":
+        keys = examples.groupby(keys)["id"].transform("first")
+    return keys.to_numpy(dtype=object) if protocol.grouping else None
+
+
+def _strata(has: np.ndarray | None) -> np.ndarray | None:
     """An example's stratum is the rarest label or class that it has."""
-    has = task.indicators(codes)
+    if has is None:
+        return None
     rarest = np.where(has, has.sum(axis=0), len(has) + 1).argmin(axis=1)
     return np.where(has.any(axis=1), rarest, -1)
 
@@ -93,17 +123,22 @@ def _official(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray:
 
 
 def _holdouts(
-    count: int, protocol: Protocol, groups: np.ndarray | None, strata: np.ndarray | None
-) -> dict[str, np.ndarray]:
-    random = np.random.RandomState(protocol.seed)
+    examples: pd.DataFrame, protocol: Protocol, groups: np.ndarray | None, has: np.ndarray | None
+) -> Partitions:
     names = [MAIN, *(f"repeat-{number}" for number in range(1, protocol.repeats))]
     shares, parts = (protocol.test, protocol.validation), np.array([TEST, VALIDATION, TRAIN])
-    return {name: parts[hold_out(count, shares, random, groups, strata)] for name in names}
+    if protocol.by_hash:
+        keys = _keys(examples, protocol)
+        has = None if has is None else np.column_stack([has, ~has.any(axis=1)])  # "no" is a class too
+        return {
+            name: parts[hold_out_by_lot(lots(keys, f"{protocol.seed}/{name}"), shares, has)] for name in names
+        }
+    random, strata = np.random.RandomState(protocol.seed), _strata(has)
+    return {name: parts[hold_out(len(examples), shares, random, groups, strata)] for name in names}
 
 
-def _by_date(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray:
+def _latest_dates(dates: np.ndarray, protocol: Protocol) -> np.ndarray:
     """The latest examples are the test part, and those just before them the validation part."""
-    dates = _column(examples, "date").to_numpy()
     parts = np.full(len(dates), TRAIN)
     for part, share in ((TEST, protocol.test), (VALIDATION, protocol.validation)):
         open_dates = np.sort(dates[parts == TRAIN])
@@ -115,22 +150,9 @@ def _by_date(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray:
     return parts
 
 
-def _group_ranks(examples: pd.DataFrame, groups: np.ndarray, protocol: Protocol) -> np.ndarray:
-    """For each example its group's place in time, from 0, by the group's first date or smallest id."""
-    times = _column(examples, "date") if protocol.order == "date" else _id_numbers(examples)
-    order = times.groupby(groups).min().sort_values(kind="stable").index
-    return order.get_indexer(groups)
-
-
-def _id_numbers(examples: pd.DataFrame) -> pd.Series:
-    ids = examples["source_id" if "source_id" in examples else "id"]
-    digits = ids.str.extract(r"^[^0-9]*([0-9]+)[^0-9]*$")[0]
-    if digits.isna().any():
-        raise StudyError(
-            f"protocol.order: the id {quoted(ids[digits.isna()].iloc[0])} is no number, so it tells no time. "
-            "Give the dataset ids that grow with time, or order by date."
-        )
-    return digits.str.zfill(int(digits.str.len().max()))  # as text, since a tweet's id does not fit a float
+def _group_ranks(examples: pd.DataFrame, protocol: Protocol, groups: np.ndarray) -> np.ndarray:
+    times = _column(examples, "date") if protocol.order == "date" else timeline.times_of_ids(examples, groups)
+    return timeline.group_ranks(times, groups)
 
 
 def _latest_groups(ranks: np.ndarray, protocol: Protocol) -> np.ndarray:
@@ -145,27 +167,48 @@ def _latest_groups(ranks: np.ndarray, protocol: Protocol) -> np.ndarray:
     return np.select([ranks >= count - test, ranks >= count - test - validation], [TEST, VALIDATION], TRAIN)
 
 
-def _by_group(groups: np.ndarray, protocol: Protocol) -> dict[str, np.ndarray]:
+def _each_group(examples: pd.DataFrame, protocol: Protocol, groups: np.ndarray) -> Partitions:
     fold_of, names = pd.factorize(groups, sort=True)
     if len(names) < 2:
         raise StudyError(f"protocol: it needs two groups or more, and the only one is {first_few(names)}.")
     if protocol.folds:
-        fold_of = deal_folds(len(groups), protocol.folds, protocol.seed, groups)
+        fold_of = _deal(examples, protocol, groups, None)
     folds = {f"fold-{fold + 1}": np.where(fold_of == fold, TEST, TRAIN) for fold in np.unique(fold_of)}
     return {MAIN: np.full(len(groups), TRAIN)} | folds
 
 
+def _deal(
+    examples: pd.DataFrame, protocol: Protocol, groups: np.ndarray | None, strata: np.ndarray | None
+) -> np.ndarray:
+    if protocol.by_hash:
+        return (lots(_keys(examples, protocol), f"{protocol.seed}/folds") * protocol.folds).astype(int)
+    return deal_folds(len(examples), protocol.folds, protocol.seed, groups, strata)
+
+
 def _folds(
-    main: np.ndarray, protocol: Protocol, groups: np.ndarray | None, strata: np.ndarray | None
-) -> dict[str, np.ndarray]:
-    train = main == TRAIN
-    within = [None if values is None else values[train] for values in (groups, strata)]
-    fold_of = deal_folds(int(train.sum()), protocol.folds, protocol.seed, *within)
-    folds = {}
-    for fold in range(protocol.folds):
-        folds[f"fold-{fold + 1}"] = parts = np.full(len(main), ABSENT)
-        parts[train] = np.where(fold_of == fold, TEST, TRAIN)
-    return folds
+    examples: pd.DataFrame,
+    train: np.ndarray,
+    protocol: Protocol,
+    groups: np.ndarray | None,
+    has: np.ndarray | None,
+) -> Partitions:
+    within = [None if values is None else values[train] for values in (groups, _strata(has))]
+    fold_of = np.full(len(train), -1)
+    fold_of[train] = _deal(examples[train], protocol, *within)
+    return {
+        f"fold-{fold + 1}": np.select([fold_of == fold, train], [TEST, TRAIN], ABSENT)
+        for fold in range(protocol.folds)
+    }
+
+
+def _forward_folds(times: np.ndarray, train: np.ndarray, folds: int) -> Partitions:
+    """Each fold tests on one period of the training part, and trains on the periods before it."""
+    period = np.full(len(train), folds + 1)
+    period[train] = timeline.periods(times[train], folds)
+    return {
+        f"fold-{fold}": np.select([period == fold, period < fold], [TEST, TRAIN], ABSENT)
+        for fold in range(1, folds + 1)
+    }
 
 
 def _balance(parts: np.ndarray, labels: np.ndarray, balance: Balance, seed: int) -> np.ndarray:

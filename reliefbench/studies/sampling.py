@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
+from hashlib import blake2s
 
 import numpy as np
 import pandas as pd
@@ -65,3 +66,24 @@ def deal_folds(
         load, fold_of[one] = loads[0]
         heapq.heapreplace(loads, (load + weight, loads[0][1]))
     return fold_of[unit]
+
+
+def lots(keys: pd.Series, salt: str) -> np.ndarray:
+    """For each key a number from 0 to 1 that depends on no other key."""
+    digests = b"".join(blake2s(f"{salt}/{key}".encode(), digest_size=8).digest() for key in keys.tolist())
+    return (np.frombuffer(digests, ">u8") >> 11) / 2**53
+
+
+def hold_out_by_lot(lot: np.ndarray, shares: Sequence[float], has: np.ndarray | None = None) -> np.ndarray:
+    """As `hold_out`, by each example's own lot. Examples with the same lot stay together.
+
+    `has` marks each example's labels. A label that the lots keep out of the first share, or out of the
+    rest, sends its nearest example there. Nothing else depends on which other examples there are.
+    """
+    share_of = np.searchsorted(np.cumsum(shares), lot, side="right")
+    # The rest comes last, since a label must be trained on before it is worth testing.
+    for wanted, nearest in ((0, np.min), (len(shares), np.max)):
+        for members in () if has is None else has.T:
+            if members.any() and wanted not in share_of[members]:
+                share_of[lot == nearest(lot[members])] = wanted
+    return share_of

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -82,6 +83,23 @@ def test_a_group_in_two_parts_is_refused(result):
     change(EXAMPLES, lambda table: table.assign(group="all"))
     with pytest.raises(ReliefbenchError, match=r"(?s)same part as the rest of its group.*and \d+ more"):
         read_experiment("s", schemas)
+
+
+@pytest.mark.parametrize("promise", ["thinned", "forward"])
+def test_folds_that_need_not_cover_the_training_part_still_leave_the_test_part_alone(result, promise):
+    experiment = read_experiment("s")
+    promises = {"thinned": False, "grouped": False, promise: True}
+    splits = experiment.splits
+    write_experiment("s", replace(experiment, splits=splits[:-1]), {}, schemas, **promises)
+    leak = splits[(splits["partition"] == "main") & (splits["part"] == "test")][:1].assign(partition="fold-1")
+    with pytest.raises(ReliefbenchError, match="is in a fold, though main holds it out"):
+        write_experiment(
+            "s",
+            replace(experiment, splits=pd.concat([splits, leak], ignore_index=True)),
+            {},
+            schemas,
+            **promises,
+        )
 
 
 def test_predictions_are_matched_by_id_and_not_by_position(result):

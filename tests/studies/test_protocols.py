@@ -14,8 +14,8 @@ from reliefbench.datasets.transfer import join
 from reliefbench.store.validation import validate
 from reliefbench.studies import PARTS
 from reliefbench.studies.audit import audit
-from reliefbench.studies.examples import StudyError
 from reliefbench.studies.protocols import NO_GROUP, experiment_of
+from reliefbench.studies.selecting import StudyError
 from schemas.studies import splits_schema
 from tests.examples import study, text_experiment, text_table
 
@@ -88,6 +88,18 @@ def test_balance_thins_only_the_training_negatives():
     assert list(thinned.rows("main", "test")) == list(plain.rows("main", "test"))
 
 
+@pytest.mark.parametrize("thinned", [["train"], ["train", "test"]])
+def test_balance_treats_a_folds_parts_as_it_does_mains(thinned):
+    plain = text_experiment("binary", folds=3)
+    balanced = text_experiment("binary", folds=3, balance={"ratio": 2.0, "parts": thinned})
+    splits_schema(balanced.examples, thinned=True, grouped=False).validate(balanced.splits)
+    for fold in balanced.partitions[1:]:
+        for part in ("train", "test"):
+            negatives, positives = np.bincount(plain.codes[plain.rows(fold, part), 0])
+            expected = [positives // 2 if part in thinned else negatives, positives]
+            assert list(np.bincount(balanced.codes[balanced.rows(fold, part), 0])) == expected
+
+
 @pytest.mark.parametrize("folds", [0, 3])
 def test_each_group_is_held_out_once_and_those_with_none_form_one(folds):
     table, labels = text_table("binary", 60)
@@ -119,6 +131,14 @@ def test_a_transfer_trains_on_one_dataset_and_tests_on_the_other():
     assert list(experiment.inputs[experiment.rows("main", "test")]) == list(
         text_table("binary", 20, seed=1)[0]["text"]
     )
+
+
+def test_a_transfer_keeps_the_events_that_its_datasets_have():
+    table, labels = text_table("binary", 20, seed=1)
+    joined = join(Prepared(*text_table("binary", 30)), Prepared(table.assign(group=["a", "b"] * 10), labels))
+    experiment = experiment_of(joined.table, joined.labels, study("binary", kind="official"))
+    assert set(experiment.events[experiment.rows("main", "test")]) == {"a", "b"}
+    assert experiment.holds_out_events
 
 
 def test_rows_are_left_out_in_the_papers_order_and_counted():
