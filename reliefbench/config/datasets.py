@@ -44,7 +44,16 @@ class Expected(Settings):
 
 class Dataset(Settings):
     reader: Literal[
-        "mdrm", "mdrm-2021", "mdrm-udacity", "tweets", "floods", "openi", "crisislex", "medic", "table"
+        "mdrm",
+        "mdrm-2021",
+        "mdrm-udacity",
+        "tweets",
+        "floods",
+        "openi",
+        "crisislex",
+        "humaid",
+        "medic",
+        "table",
     ]
     path: str
     columns: Columns | None = None

@@ -13,6 +13,7 @@ READERS = {
     "floods": ("floods", "read"),
     "openi": ("openi", "read"),
     "crisislex": ("crisislex", "read"),
+    "humaid": ("humaid", "read"),
     "medic": ("medic", "read"),
     "table": ("table", "read"),
 }

@@ -67,7 +67,13 @@ def test_the_2021_release_reads_null_as_not_labelled(files, rows, tmp_path):
     assert rows.shape[1] == 45
     table = read("mdrm-2021", tmp_path, {"all.csv": rows.to_csv(index=False).encode()}).table
     assert table["water"][0] is pd.NA
-    assert table[1:].equals(read("mdrm", tmp_path, files).table[1:])
+    assert table[1:].drop(columns="group").equals(read("mdrm", tmp_path, files).table[1:])
+
+
+def test_the_2021_release_keeps_its_events(rows, tmp_path):
+    rows = rows.assign(event=["haiti_earthquake", "NULL", "usa_sandy"] * 200)
+    table = read("mdrm-2021", tmp_path, {"all.csv": rows.to_csv(index=False).encode()}).table
+    assert list(table["group"][:3].fillna("none")) == ["haiti_earthquake", "none", "usa_sandy"]
 
 
 def test_tweets_keep_their_line_feeds_and_accents(tmp_path):

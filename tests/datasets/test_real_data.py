@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reliefbench.config.datasets import Expected
+from reliefbench.config.datasets import Dataset, Expected
 from reliefbench.config.params import load_params
+from reliefbench.config.studies import Study
 from reliefbench.datasets import medic, read_dataset
 from reliefbench.metrics import label_metrics
 from reliefbench.studies import PARTS
@@ -51,6 +52,15 @@ def test_part_sizes_are_the_papers(name, sizes, positives):
     rows = [one.rows("main", part) for part in PARTS[::2]]
     assert tuple(map(len, rows)) == sizes
     assert positives in (None, tuple(one.codes[some].sum() for some in rows))
+
+
+def test_crisislex_has_its_known_parts():
+    preset = {section: value for (section, _), (value, _) in entries_of("events").items()}
+    folder = [mirrored(file) for file in preset["downloads"]["files"]][0].parent  # noqa: RUF015
+    prepared = read_dataset(Dataset(reader="crisislex", path=str(folder)))
+    one = experiment_of(prepared.table, prepared.labels, Study(**preset["studies"]))
+    rows = [one.rows("main", part) for part in PARTS]
+    assert [(len(some), len(set(one.events[some]))) for some in rows] == [(12593, 15), (4237, 5), (4778, 6)]
 
 
 def test_openi_has_its_known_label_counts():

@@ -1,4 +1,5 @@
 about: Disasters that a model has never seen. It trains on CrisisLex's earlier events, and is tested on later ones.
+include: [_new_event]
 
 downloads:
   crisislex:
@@ -58,3 +59,4 @@ runs:
   crisislex-later-events-linear-svc: {study: crisislex-later-events, model: linear-svc}
   crisislex-later-events-lr: {study: crisislex-later-events, model: lr}
   crisislex-later-events-tuned: {study: crisislex-later-events, model: tuned}
+  crisislex-later-events-new-event: {study: crisislex-later-events, model: new-event}
