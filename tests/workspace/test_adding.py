@@ -1,6 +1,53 @@
-import pandas as pd
+import json
+import shlex
+import shutil
+from pathlib import Path
 
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from reliefbench import ReliefbenchError
+from reliefbench.cli import app
+from reliefbench.config.params import load_params
+from reliefbench.datasets import read_dataset
+from reliefbench.studies.protocols import experiment_of
+from reliefbench.workspace.editing import ParamsText
 from reliefbench.workspace.sample.texts import delimited
+from tests.datasets.humaid import EVENTS, write_humaid
+from tests.examples import text_table
+from tests.workspaces import ROOT
+
+HUMAID = "--name x --text tweet_text --label class_label"
+NEEDS = "--text text --label need"
+
+
+@pytest.fixture
+def add(tmp_path, monkeypatch):
+    """The command, run in this process in a workspace with no DVC. It returns what was printed."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    Path("params.yaml").write_text(ParamsText((ROOT / "params.yaml").read_text()).only("models"))
+    monkeypatch.setattr("reliefbench.workspace.adding.placing.is_ignored", lambda path: True)
+
+    def run(arguments):
+        done = CliRunner().invoke(app, ["add", *shlex.split(arguments)], catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.stdout
+
+    return run
+
+
+def as_the_pipeline_splits(name="x"):
+    params = load_params()
+    prepared = read_dataset(params.datasets[name])
+    return experiment_of(prepared.table, prepared.labels, params.studies[name])
+
+
+def write_needs(path, count=60, seed=0):
+    table = text_table("multiclass", count, seed)[0].drop(columns="id")
+    table.to_csv(path, index=False)
+    return table
 
 
 def test_editing_the_users_file_reruns_what_depends_on_it(empty, built):
@@ -44,3 +91,136 @@ def test_a_table_of_image_paths_goes_from_add_to_predict(empty, built):
     empty.run("reliefbench predict photos pixels-svc inputs/MEDIC_test.tsv --output out.csv")
     table = pd.read_csv(empty / "out.csv")
     assert (table["informative"] == table["predicted_informative"]).mean() > 0.7
+
+
+def test_a_folder_of_events_gives_scores_per_held_out_event_in_three_commands(empty):
+    folder = write_humaid(empty.path.parent / "humaid")
+    empty.run(f"reliefbench add {folder} {HUMAID} --group-by-file --protocol later-groups --id tweet_id")
+    params = load_params(empty / "params.yaml")
+    # Each other baseline would only add a stage's start to the time.
+    text = ParamsText((empty / "params.yaml").read_text())
+    (empty / "params.yaml").write_text(
+        text.changed({("runs", run): [] for run in params.runs if run != "x-new-event"})
+    )
+    empty.repro()
+    figures = empty.metrics("x", "new-event")
+    assert figures["test"]["weighted_f1"] > 0.9
+    assert [event for event in EVENTS if event in json.dumps(figures["test"])] == EVENTS[-1:]
+
+
+def test_a_table_outside_the_workspace_is_found_from_a_temporary_copy(empty):
+    write_needs(empty.path.parent / "needs.csv")
+    empty.run(f"reliefbench add ../needs.csv --name x {NEEDS}")
+    empty.commit()
+    assert "x: 60 rows" in empty.run("dvc exp run --temp prepare@x").output
+
+
+def test_of_several_adds_at_once_none_is_lost(empty):
+    write_needs(empty.path.parent / "needs.csv")
+    running = [empty.start(f"reliefbench add ../needs.csv --name {name} {NEEDS}") for name in "abc"]
+    assert [process.wait() for process in running] == [0, 0, 0]
+    assert sorted(load_params(empty / "params.yaml").studies) == list("abc")
+
+
+def test_an_add_that_was_cut_short_can_be_run_again(add, monkeypatch):
+    for seed, name in enumerate(["../a.csv", "../b.csv"]):
+        write_needs(name, seed=seed)
+    copy = shutil.copyfile
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copyfile", lambda old, new: copy(old if old.name == "a.csv" else "lost", new))
+        with pytest.raises(FileNotFoundError):
+            add(f"../a.csv ../b.csv --name x {NEEDS}")
+    assert [file.name for file in Path("inputs/x").iterdir()] == ["a.csv"]
+    assert "reads inputs/x." in add(f"../a.csv ../b.csv --name x {NEEDS}")
+    assert len(as_the_pipeline_splits().examples) == 120
+
+
+def test_copies_never_join_or_replace_a_users_own_files(add):
+    Path("inputs/x").mkdir(parents=True)
+    for seed, name in enumerate(["../a.csv", "../b.csv", "inputs/x/a.csv"]):
+        write_needs(name, seed=seed)
+    own = Path("inputs/x/a.csv").read_bytes()
+    assert "reads inputs/x-2." in add(f"../a.csv ../b.csv --name x {NEEDS}")
+    assert [file.read_bytes() for file in Path("inputs/x").iterdir()] == [own]
+
+
+def test_added_and_sorted_rows_leave_the_others_their_ids_and_parts(add):
+    table = write_needs("needs.csv", 520)
+    table[:500].to_csv("needs.csv", index=False)
+    add(f"needs.csv --name x {NEEDS}")
+    before = as_the_pipeline_splits()
+    table.sort_values("text").to_csv("needs.csv", index=False)
+    after = as_the_pipeline_splits()
+    assert (
+        len(
+            before.splits.merge(before.examples).merge(
+                after.splits.merge(after.examples), on=["id", "part", "text"]
+            )
+        )
+        == 500
+    )
+
+
+def test_events_and_parts_come_from_the_files_names(add):
+    printed = add(f"{write_humaid(Path('../humaid'))} {HUMAID} --group-by-file --split-by-file")
+    assert "Protocol: official (150 train, 50 validation, 50 test)" in printed
+    for event in EVENTS:
+        assert f"50  {event} (30 train, 10 validation, 10 test)" in printed
+    assert "new-event" in load_params().models_of("x")
+
+
+def test_several_folders_are_copied_with_their_events(add):
+    for seed, event in enumerate(["haiti", "nepal", "chile"]):
+        Path("..", event).mkdir()
+        write_needs(f"../{event}/messages.csv", seed=seed)
+    printed = add(f"../haiti ../nepal ../chile/messages.csv --name x {NEEDS} --group-by-file")
+    assert "3 groups in 3 folds" in printed
+    assert set(as_the_pipeline_splits().events) == {"haiti", "nepal", "chile"}
+
+
+def test_the_options_shape_the_study(add):
+    options = "--group-by-file --protocol later-groups --id tweet_id --headline macro_f1 --deduplicate"
+    printed = add(f"{write_humaid(Path('../humaid'))} {HUMAID} {options} --drop Not_Humanitarian")
+    assert f"45  {EVENTS[3]} (validation)\n       45  {EVENTS[4]} (test)" in printed
+    experiment = as_the_pipeline_splits()
+    assert (experiment.metric, experiment.task.sizes) == ("macro_f1", [9])
+    assert load_params().studies["x"].deduplicate == "retweets"
+
+
+def test_a_positive_class_makes_the_task_binary(add):
+    table = write_needs("needs.csv")
+    table.assign(need=table["need"].eq("water").map({True: "on-topic", False: "off-topic"})).to_csv(
+        "needs.csv"
+    )
+    assert "Task: binary" in add(f"needs.csv --name x {NEEDS} --positive On-Topic")
+    assert list(as_the_pipeline_splits().codes[:, 0]) == list(table["need"] == "water")
+
+
+def test_the_baselines_suit_the_tables_script(add):
+    rows = [
+        [f"हमें {word} चाहिए {i}", need]
+        for i in range(20)
+        for need, word in (("water", "पानी"), ("food", "खाना"))
+    ]
+    Path("needs.csv").write_bytes(delimited([["text", "need"], *rows]))
+    assert "40 have combining marks" in add(f"needs.csv --name x {NEEDS}")
+    assert load_params().runs["x-lr"].settings == {"features": {"analyzer": "any-script"}}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (f"needs.csv {NEEDS} --protocol later-groups", "needs --group or --group-by-file"),
+        (f"needs.csv {NEEDS} --protocol later-groups --group-by-file", "in order by --date, or by an --id"),
+        (f"needs.csv {NEEDS} --group event --group-by-file", "either --group or --group-by-file"),
+        (f"needs.csv {NEEDS} --headline f1", "is scored by weighted_f1 or macro_f1"),
+        (f"needs.csv {NEEDS} --drop watr", 'Did you mean "water"'),
+        (f"needs.csv ./needs.csv {NEEDS}", "is given twice"),
+        (f".. {NEEDS}", "holds this workspace"),
+        ("needs.csv --text text", "with --label"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(add, arguments, message):
+    write_needs("needs.csv")
+    with pytest.raises(ReliefbenchError, match=message):
+        add(f"{arguments} --name x")
