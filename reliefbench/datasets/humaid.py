@@ -11,8 +11,8 @@ from reliefbench.datasets.prepared import Prepared, unique_ids
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import PARTS, files_under
-from reliefbench.tables.formats import Source
 from reliefbench.tables.reading import Table
+from reliefbench.tables.sources import Source
 
 EVENTS = 19
 CLASSES = [
@@ -64,6 +64,8 @@ def _rows(file: Path) -> pd.DataFrame:
     name = _NAME.fullmatch(file.name)
     assert name
     ids, texts, labels = read_columns([Table(Source(file), _COLUMNS)], _COLUMNS).values()
-    classes = labels.meanings({one: one for one in CLASSES}, "which is not one of HumAID's ten classes.")
-    rows = {"text": texts.cells, "source_id": ids.ids(), "class_label": classes.astype("str")}
+    classes = labels.meanings(
+        {one: one for one in CLASSES}, "which is not one of HumAID's ten classes.", "str"
+    )
+    rows = {"text": texts.cells, "source_id": ids.ids(), "class_label": classes}
     return pd.DataFrame(rows).assign(group=name["event"], split=PARTS[name["part"]])

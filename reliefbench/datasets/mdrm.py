@@ -7,6 +7,7 @@ import pandas as pd
 from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared, read_published, require_values, unique_ids
 from reliefbench.errors import ReliefbenchError, first_few
+from reliefbench.tables.packing import PACKED, members
 
 FILES = {
     "train": "disaster_response_messages_training.csv",
@@ -49,9 +50,10 @@ def read_2021(dataset: Dataset) -> Prepared:
 
 def read_udacity(dataset: Dataset) -> Prepared:
     """Udacity's two files. They line up by position: ids repeat, so a join on them would add rows."""
-    messages = read_published(Path(dataset.path, "disaster_messages.csv"), _COLUMNS)
-    path = Path(dataset.path, "disaster_categories.csv")
-    packed = read_published(path, ["id", "categories"])
+    path, member = _udacity_file(Path(dataset.path), "messages")
+    messages = read_published(path, _COLUMNS, member)
+    path, member = _udacity_file(Path(dataset.path), "categories")
+    packed = read_published(path, ["id", "categories"], member)
     if not messages["id"].equals(packed["id"]):
         raise ReliefbenchError(f"{path} does not list the ids of disaster_messages.csv in the same order.")
     labels = pd.DataFrame(
@@ -62,6 +64,21 @@ def read_udacity(dataset: Dataset) -> Prepared:
             f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}."
         )
     return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
+
+
+def _udacity_file(source: Path, half: str) -> tuple[Path, str | None]:
+    """The file, plain or zipped in a folder, or else the zip that holds both and its name in there."""
+    names = (f"disaster_{half}.csv", f"{half}.csv")
+    if source.is_dir():
+        files = (source / f"{name}{suffix}" for name in names for suffix in ("", *PACKED))
+        found: list[tuple[Path, str | None]] = [(file, None) for file in files if file.is_file()]
+    else:
+        found = [(source, member) for member in members(source) if Path(member).name in names]
+    if not found:
+        raise ReliefbenchError(
+            f"{source} holds no {names[0]}. Name the folder or zip of Udacity's two files."
+        )
+    return found[0]
 
 
 def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.store import paths
 from reliefbench.store.tables import read_parquet, write_parquet
 from reliefbench.store.validation import validate
+from reliefbench.tables.packing import opened
 
 
 @dataclass
@@ -42,10 +43,13 @@ def read_prepared(dataset: str, schemas: Any = None) -> Prepared:
     return prepared
 
 
-def read_published(path: Path, columns: Sequence[str], **options: Any) -> pd.DataFrame:
-    """A publisher's delimited file, with every cell as the text that it holds."""
+def read_published(
+    path: Path, columns: Sequence[str], member: str | None = None, **options: Any
+) -> pd.DataFrame:
+    """A publisher's delimited file, with every cell as the text that it holds. `member` is a file in a zip."""
     try:
-        table = pd.read_csv(path, dtype="str", keep_default_na=False, **options)
+        with opened(path, member) as file:
+            table = pd.read_csv(file, dtype="str", keep_default_na=False, **options)
     except (OSError, ValueError) as error:
         raise ReliefbenchError(f"{path} cannot be read: {error}") from None
     if missing := [name for name in columns if name not in table]:

@@ -1,5 +1,6 @@
 import io
 from random import Random
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -57,6 +58,15 @@ def test_udacitys_files_line_up_by_position(files, rows, tmp_path):
         "mdrm-udacity", tmp_path, {name: part.to_csv(index=False).encode() for name, part in pair.items()}
     ).table
     assert table.equals(read("mdrm", tmp_path, files).table.drop(columns=["split", "PII"]))
+    (zipped := tmp_path / "zipped").mkdir()
+    with ZipFile(tmp_path / "both.zip", "w") as both:
+        for name in pair:
+            both.write(tmp_path / name, f"data/{name}")
+            with ZipFile(zipped / f"{name}.zip", "w") as one:
+                one.write(tmp_path / name, name)
+                one.writestr(f"__MACOSX/._{name}", "litter")
+    for source in (zipped, tmp_path / "both.zip"):
+        assert read("mdrm-udacity", source, {}).table.equals(table)
     with pytest.raises(ReliefbenchError, match="same order"):
         read("mdrm-udacity", tmp_path, {"disaster_categories.csv": packed[::-1].to_csv(index=False).encode()})
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from reliefbench import ReliefbenchError
@@ -194,6 +195,15 @@ def test_a_positive_class_makes_the_task_binary(add):
     )
     assert "Task: binary" in add(f"needs.csv --name x {NEEDS} --positive On-Topic")
     assert list(as_the_pipeline_splits().codes[:, 0]) == list(table["need"] == "water")
+
+
+def test_a_folder_of_images_by_class_needs_no_column(add):
+    for colour in ("red", "blue"):
+        Path("photos", colour).mkdir(parents=True)
+        for side in range(8, 14):
+            Image.new("RGB", (side, side), colour).save(f"photos/{colour}/{side}.png")
+    assert "Models: majority, pixels-lr, pixels-svc" in add("photos --name x")
+    assert as_the_pipeline_splits().task.classes == {"class": ["blue", "red"]}
 
 
 def test_the_baselines_suit_the_tables_script(add):

@@ -13,8 +13,9 @@ from reliefbench.errors import ReliefbenchError
 from reliefbench.store import paths
 from reliefbench.store.files import replacing
 from reliefbench.store.programs import call, is_ignored
-from reliefbench.tables.folders import files_under, is_litter
+from reliefbench.tables.folders import files_under
 from reliefbench.tables.formats import SUFFIXES
+from reliefbench.tables.packing import is_litter
 
 
 @dataclass(frozen=True)
