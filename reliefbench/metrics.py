@@ -60,10 +60,13 @@ def averaged(counts: np.ndarray, metric: str, *, multiclass: bool = False) -> np
     return ratio((scores[measure] * weights).sum(axis=-1), weights.sum(axis=-1))
 
 
-def headlines(task: Task, counts: np.ndarray, metric: str) -> np.ndarray:
-    """The headline along a new last axis; for a multiclass task each target's comes after their mean."""
+def headlines(task: Task, counts: np.ndarray, metric: str, *, seen_only: bool = False) -> np.ndarray:
+    """The headline along a new last axis; for a multiclass task each target's comes after their mean.
+
+    `seen_only` averages yes/no labels as classes are: without those neither present nor predicted.
+    """
     if not task.multiclass:
-        return averaged(counts, metric)[..., None]
+        return averaged(counts, metric, multiclass=seen_only)[..., None]
     each = np.stack([averaged(counts[..., span], metric, multiclass=True) for span in task.spans()], -1)
     there = np.stack([counts[..., span].sum(axis=(-2, -1)) > 0 for span in task.spans()], -1)
     mean = ratio(each.sum(axis=-1), there.sum(axis=-1))
@@ -76,7 +79,9 @@ def score(task: Task, truth: np.ndarray, predicted: np.ndarray, metric: str) -> 
     return float(np.mean([each[metric] for each in figures.values()])) if task.multiclass else figures[metric]
 
 
-def label_metrics(task: Task, truth: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+def label_metrics(
+    task: Task, truth: np.ndarray, predicted: np.ndarray, *, seen_only: bool = False
+) -> dict[str, Any]:
     """Every metric of predicted labels; for a multiclass task, under each labelled target's name."""
     counts = outcomes(task, truth, predicted).sum(axis=0)
     labelled = truth != UNLABELLED
@@ -87,7 +92,9 @@ def label_metrics(task: Task, truth: np.ndarray, predicted: np.ndarray) -> dict[
         direct = {"accuracy": 1 - missed, "hamming_loss": missed, "subset_accuracy": 1 - wrong.any(1).mean()}
         return {
             name: float(
-                direct[name] if name in direct else averaged(counts, name, multiclass=task.multiclass)
+                direct[name]
+                if name in direct
+                else averaged(counts, name, multiclass=task.multiclass or seen_only)
             )
             for name in LABEL_METRICS[task.kind]
         }

@@ -4,14 +4,17 @@ from typing import Any
 
 import schemas
 from reliefbench import parallel
+from reliefbench.config.models import ModelSettings
 from reliefbench.config.params import Params
 from reliefbench.errors import log, require_extra
+from reliefbench.evaluation.plots import write_plot
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.fitting import run_model
+from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths, stamps
-from reliefbench.store.files import fingerprint, remove, scratch_folder, write_json
+from reliefbench.store.files import fingerprint, remove, scratch_folder
 from reliefbench.studies.stored import read_experiment
 from stages import run
 
@@ -24,14 +27,19 @@ def main(params: Params, name: str) -> None:
     key = fingerprint([settings.model_dump(), stamps.stored("finetune", name)], *sources)
     scratch = scratch_folder(paths.SCRATCH / "checkpoints" / name, key)
 
-    def new_model(partition: str) -> Any:
-        return model_of(settings).keeping_checkpoints(scratch / partition)
+    def fit(seeded: ModelSettings) -> Any:
+        folder = scratch / fingerprint(seeded.training)
+        return run_model(
+            lambda partition: model_of(seeded).keeping_checkpoints(folder / partition),
+            experiment,
+            experiment.inputs,
+        )
 
     with parallel.using(params.runtime.jobs):
-        fitted, result = run_model(new_model, experiment, experiment.inputs)
+        fitted, result = run_seeds(params, entry, fit)
     save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
-    write_json(paths.loss(entry.study, entry.model), fitted.losses_)
+    write_plot(paths.loss(entry.study, entry.model), fitted.losses_)
     log.info(" ".join(result.notes))
     remove(scratch)
 

@@ -1,7 +1,5 @@
 """Fit one model on each partition of a study, and predict the scored parts."""
 
-from sklearn.base import clone
-
 import schemas
 from reliefbench import parallel
 from reliefbench.config.params import Params
@@ -9,6 +7,7 @@ from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.fitting import run_model
+from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths
 from reliefbench.store.files import fingerprint, scratch_folder
@@ -24,7 +23,9 @@ def main(params: Params, name: str) -> None:
     )
     inputs = Corpus(experiment.inputs, counts) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
-        fitted, result = run_model(lambda _: clone(model), experiment, inputs)
+        fitted, result = run_seeds(
+            params, entry, lambda settings: run_model(lambda _: model_of(settings), experiment, inputs)
+        )
     save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 

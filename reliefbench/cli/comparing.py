@@ -7,22 +7,27 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from reliefbench.cli.app import app
-from reliefbench.errors import ReliefbenchError
+from reliefbench.errors import ReliefbenchError, first_few
 
 
 @app.command(
-    epilog="Examples: reliefbench compare main; reliefbench compare --study mdrm-official --models lr tuned"
+    epilog="Examples: reliefbench compare main; reliefbench compare --study mdrm-official; "
+    "reliefbench compare --study mdrm-official --models lr tuned"
 )
 def compare(
-    first: Annotated[str | None, Argument(metavar="[REV]", help="The revision to compare with.")] = None,
+    first: Annotated[
+        str | None, Argument(metavar="[REV]", help="The revision or DVC experiment to compare with.")
+    ] = None,
     second: Annotated[
         str | None, Argument(metavar="[REV]", help="The other one. Default: the working tree.")
     ] = None,
-    study: Annotated[str | None, Option(help="Compare this study alone.")] = None,
+    study: Annotated[
+        str | None, Option(help="Compare this study alone. With no revision, every pair of its models.")
+    ] = None,
     models: Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two models of --study.")] = None,
     format: Annotated[Literal["table", "markdown", "json"], Option(help="How to print it.")] = "table",
     fail_on_regression: Annotated[
-        bool, Option("--fail-on-regression", help="Exit with 1 if a run got worse.")
+        bool, Option("--fail-on-regression", help="Exit with 1 if a run got worse, or is gone.")
     ] = False,
 ) -> None:
     """Say which differences between two revisions, or two models, are more than noise."""
@@ -33,16 +38,20 @@ def compare(
 
     if models and study and not second:
         names, rows = models, comparison.compare_models(Revision(first), study, models)
+    elif study and not (first or models):
+        names, rows = ("first", "second"), comparison.compare_models(Revision(), study)
     elif first and not models:
         names, rows = (
             (first, second or "workspace"),
             comparison.compare_revisions(Revision(first), Revision(second), study),
         )
     else:
-        raise ReliefbenchError("Name one or two revisions, or give both --study STUDY and --models A B.")
+        raise ReliefbenchError(
+            "Name one or two revisions, or a study: --study STUDY, with --models A B for one pair."
+        )
     if format == "json":
         print(json.dumps(as_json(rows, *names), indent=2))
     else:
         print((as_markdown if format == "markdown" else as_plain)(as_table(rows, *names)), end="")
-    if fail_on_regression and any(row.regressed for row in rows):
-        sys.exit("A run got worse, or fell and could not be tested.")
+    if fail_on_regression and (runs := [f"{row.study}/{row.model}" for row in rows if row.regressed]):
+        sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(runs)}.")

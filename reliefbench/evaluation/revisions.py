@@ -3,6 +3,7 @@
 import io
 import json
 import logging
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,20 +26,13 @@ class OutOfReach(Exception):
 
 
 class Revision:
-    """A Git revision or, with no name, the working tree."""
+    """A Git revision, a DVC experiment or, with no name, the working tree."""
 
     def __init__(self, name: str | None = None) -> None:
-        self.name, self._commit = name or "workspace", None
+        self.name, self._commit = name or "workspace", _commit_of(name) if name else None
         self._experiments: dict[str, Experiment] = {}
-        if name:
-            try:
-                self._commit = call(
-                    Path(), "git", "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}"
-                ).strip()
-            except ReliefbenchError:
-                raise ReliefbenchError(
-                    f"Git knows no revision {quoted(name)} here. Name a branch, a tag or a commit."
-                ) from None
+        self._predictions: dict[tuple[str, str], np.ndarray] = {}
+        self._switched = ExitStack()
 
     @cached_property
     def metrics(self) -> dict[tuple[str, str], dict[str, Any]]:
@@ -66,7 +60,13 @@ class Revision:
         return self._experiments[study]
 
     def predictions(self, study: str, model: str) -> np.ndarray:
-        return read_result(study, model, self.experiment(study), read=self._table).codes
+        return self.predictions_by_seed(study, model)[0]
+
+    def predictions_by_seed(self, study: str, model: str) -> np.ndarray:
+        if (study, model) not in self._predictions:
+            result = read_result(study, model, self.experiment(study), read=self._table)
+            self._predictions[study, model] = result.codes_by_seed
+        return self._predictions[study, model]
 
     def _table(self, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
         if not self._commit and path.exists():
@@ -106,4 +106,22 @@ class Revision:
         from dvc.repo import Repo
 
         logging.getLogger("dvc").setLevel(logging.CRITICAL)
-        return DVCFileSystem(repo=Repo(rev=self._commit))
+        repo = Repo()
+        if self._commit:  # `Repo(rev=...)` would look for the workspace at the root of the Git repository
+            self._switched.enter_context(repo.switch(self._commit))
+        return DVCFileSystem(repo=repo)
+
+
+def _commit_of(name: str) -> str:
+    with suppress(ReliefbenchError):
+        return call(Path(), "git", "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
+    from dvc.exceptions import DvcException
+    from dvc.scm import SCM, resolve_rev
+
+    try:
+        return str(resolve_rev(SCM("."), name))
+    except DvcException:
+        raise ReliefbenchError(
+            f"Git knows no revision {quoted(name)} here. Name a branch, a tag, a commit, or one DVC "
+            "experiment (`dvc exp list --all-commits` gives their names and commits)."
+        ) from None

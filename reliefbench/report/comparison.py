@@ -3,7 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
-from reliefbench.evaluation.comparison import LEVEL, Comparison
+from reliefbench.evaluation.comparison import Comparison
+from reliefbench.evaluation.pairing import LEVEL, NARROW_VERDICTS
 from reliefbench.report.formats import Table
 
 
@@ -35,6 +36,8 @@ def as_table(rows: list[Comparison], first: str, second: str) -> Table:
     ]
     tested = sum(row.p_value is not None for row in rows)
     notes = [f"({number}) Metric files only: {reason}." for reason, number in reasons.items()]
+    notes += list(dict.fromkeys(f"{row.study}: {row.resampling}" for row in rows if row.resampling))
+    notes += [NARROW_VERDICTS] * any(row.narrow for row in rows)
     notes += [
         f"p has Holm's correction for {tested} comparison(s), and the verdict's level is {LEVEL}."
     ] * bool(tested)

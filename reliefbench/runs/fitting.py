@@ -44,7 +44,7 @@ def run_model(
     for more in parallel.spread(partial(_labels_only, new_model, experiment, inputs), others, heavy=heavy):
         labelled += more
     codes, scores = (np.concatenate(arrays) for arrays in zip(*labelled, strict=True))
-    return model, Result(codes, scores, model.probabilities_, model.notes_)
+    return model, Result(codes, scores, model.probabilities_, model.notes_, model.chose_on_validation_)
 
 
 def _fit(
