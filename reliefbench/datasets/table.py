@@ -138,7 +138,7 @@ def _from_names(index: pd.Index, settings: Columns) -> dict[str, pd.Series]:
 
 def _hashed_ids(inputs: pd.Series, table: pd.DataFrame) -> pd.Series:
     """Repeats of an input are numbered in the order of their other cells, which sorting the file keeps."""
-    places, distinct = inputs.factorize()
+    places, distinct = inputs.str.strip().str.replace("\xa0", " ").factorize()
     # The letter keeps a spreadsheet from taking an id for a number.
     hashes = [f"h{blake2s(given.encode(), digest_size=6).hexdigest()}" for given in distinct.tolist()]
     ids = pd.Series(hashes, dtype="str").take(places).reset_index(drop=True)

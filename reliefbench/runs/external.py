@@ -8,7 +8,7 @@ import pandas as pd
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
-from reliefbench.tables.cells import folded, unguarded
+from reliefbench.tables.cells import folded, tidy, unguarded
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.labels import column_named, read_answers, words_of
 from reliefbench.tables.reading import Table
@@ -64,7 +64,8 @@ def _score_columns(table: Table, task: Task) -> list[str]:
 def _places(path: Path, experiment: Experiment, ids: Column, partitions: Column | None) -> np.ndarray:
     """Where each of the file's rows belongs among the scored ones."""
     scored, given = experiment.scored, ids.ids()
-    given = given.where(given.isin(scored["id"]), given.map(unguarded))
+    # On its way through a spreadsheet an id may gain an apostrophe, and through pandas a ".0".
+    given = given.where(given.isin(scored["id"]), given.map(unguarded).map(tidy))
     if partitions:
         expected = pd.MultiIndex.from_frame(scored[["id", "partition"]])
         found = pd.MultiIndex.from_arrays([given, partitions.each(folded)])

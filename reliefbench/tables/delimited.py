@@ -28,7 +28,8 @@ def by_line(source: Source) -> list[Reading]:
 def _records(source: Source, separator: str, notes: list[str]) -> Records:
     """From a quotation mark that breaks or swallows rows on, each line is a row, if the lines bear it out."""
     csv.field_size_limit(MAX_CHARACTERS)
-    reader = csv.reader(source.lines(""), delimiter=separator, strict=True)
+    spaced = _is_spaced(source, separator)
+    reader = csv.reader(source.lines(""), delimiter=separator, skipinitialspace=spaced, strict=True)
     number, line, warned = 0, 0, False
     try:
         for cells in reader:
@@ -55,7 +56,13 @@ def _records(source: Source, separator: str, notes: list[str]) -> Records:
         f"{source}, row {number + 1}: a quotation mark is part of the text, so each line is read as a row."
     )
     for row, text in enumerate(islice(source.lines(), line, None), number + 1):
-        yield row, [_unquoted(cell) for cell in text.removesuffix("\n").split(separator)]
+        yield row, [_unquoted(cell.lstrip(" " * spaced)) for cell in text.removesuffix("\n").split(separator)]
+
+
+def _is_spaced(source: Source, separator: str) -> bool:
+    """Whether the first lines have a space after each separator, as typed files do."""
+    lines = [_WELL_QUOTED.sub("", line) for line in islice(source.lines(), 3)]
+    return all(0 < line.count(separator) == line.count(f"{separator} ") for line in lines)
 
 
 def _looks_like_rows(cells: list[str], separator: str) -> bool:

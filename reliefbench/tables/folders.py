@@ -34,7 +34,7 @@ def files_under(folder: Path, suffixes: Collection[str] = SUFFIXES, *, deep: boo
 def tables_with(
     wanted: Sequence[str], sources: Iterable[Source], named: Collection[Path] = ()
 ) -> list[Table]:
-    """A file with none of the wanted columns is about something else, unless it was `named` on its own."""
+    """A file that lacks most of the wanted columns is about something else, unless it was `named`."""
     tables, others = [], []
     for source in sources:
         try:

@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -39,7 +38,7 @@ def items(cell: str, separator: str) -> list[str]:
     if inside := _BRACKETED.fullmatch(cell := cell.strip()):
         parts = _bracketed(cell, "".join(inside.groups("")))
     else:
-        parts = [folded(part).strip(_STRAYS) for part in _splitter(separator).split(cell)]
+        parts = [folded(part).strip(_STRAYS) for part in _split(cell, separator)]
     return list(filter(None, map(folded, parts)))
 
 
@@ -91,7 +90,7 @@ def separator_of(column: Column) -> str | None:
             column.cells
         ):
             return _announced(column, mark)
-    marks = [mark for mark in MARKS if any(_splitter(mark).search(cell.strip()) for cell in cells)]
+    marks = [mark for mark in MARKS if any(len(_split(cell.strip(), mark)) > 1 for cell in cells)]
     for mark in marks:
         if _paired_names(items(cell, mark) for cell in cells):
             return _announced(column, mark)
@@ -150,7 +149,8 @@ def _announced(column: Column, mark: str) -> str:
             f"where other rows have {_typed(mark)} between their labels. Use one mark throughout, "
             f"or name the right one with {option('separator')}.",
         )
-    log.info("%s is read as lists, with %s between the labels.", column, _typed(mark))
+    way_out = f"For classes, add {option('form', 'classes')}."
+    log.warning("%s is read as lists, with %s between the labels. %s", column, _typed(mark), way_out)
     return mark
 
 
@@ -158,11 +158,10 @@ def _typed(mark: str) -> str:
     return {"space": "space", "\n": "newline"}.get(mark, f'"{mark}"')
 
 
-@cache
-def _splitter(separator: str) -> re.Pattern[str]:
+def _split(cell: str, separator: str) -> list[str]:
     """A mark inside round brackets is part of a name: Shelter (tents, tarpaulins)."""
     mark = {"space": r"\s", "newline": r"\n"}.get(separator, re.escape(separator))
-    return re.compile(rf"{mark}(?![^()]{{0,200}}\))")
+    return re.sub(rf"(\([^()]*\))|{mark}", lambda found: found[1] or "\0", cell).split("\0")
 
 
 def _bracketed(cell: str, inside: str) -> list[Any]:

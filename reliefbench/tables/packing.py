@@ -14,7 +14,7 @@ from reliefbench.errors import ReliefbenchError, first_few
 MAX_UNPACKED = 10**9
 PACKED = (".gz", ".zip")
 # A password, and a method that Python lacks, are each a RuntimeError.
-DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
 _BEST_DEFLATE_RATIO = 1032
 
 
@@ -33,7 +33,7 @@ def require_small(name: object, unpacked: int) -> None:
 
 def members(path: Path) -> list[str]:
     """The names of the files in a zip."""
-    with _unpacking(path), zipfile.ZipFile(path) as archive:
+    with _unpacking(path, UnicodeError), zipfile.ZipFile(path) as archive:
         names = archive.namelist()
     return sorted({name for name in names if not name.endswith("/") and not is_litter(PurePath(name))})
 
@@ -65,12 +65,10 @@ def measure(path: Path) -> None:
 
 
 @contextmanager
-def _unpacking(path: Path) -> Iterator[None]:
+def _unpacking(path: Path, *more: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except RecursionError:
-        raise
-    except DAMAGE as error:
+    except (*DAMAGE, *more) as error:
         raise ReliefbenchError(
             f"{path} cannot be unpacked ({error}). Fetch it again if it is cut short, or unpack it yourself."
         ) from None

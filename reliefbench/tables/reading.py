@@ -10,7 +10,7 @@ from reliefbench.tables.cells import as_text, tidy
 from reliefbench.tables.formats import kind_of, readings
 from reliefbench.tables.headers import candidates, key
 from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Source
-from reliefbench.tables.workbooks import EXACT_BELOW, Below
+from reliefbench.tables.workbooks import EXACT_BELOW
 
 ROUNDED = (
     "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
@@ -19,7 +19,7 @@ ROUNDED = (
 
 
 class MissingColumn(ReliefbenchError):
-    """`found` says whether the file has any of the other wanted columns."""
+    """`found` says whether the file has at least half of the wanted columns."""
 
     found = False
 
@@ -50,7 +50,7 @@ class Table:
             for name in [*wanted, *[self.found] * bool(self.found)]:
                 self.position(name)
         except MissingColumn as error:
-            error.found = rank[0] > 0
+            error.found = 2 * rank[0] >= len(names)
             raise
         if any_of and not self.found:
             raise MissingColumn(f"{self.source} has no column {' or '.join(map(quoted, any_of))}.")
@@ -86,7 +86,11 @@ class Table:
             # Rows need no look of their own where each is whole, and starts with some text.
             whole = set(map(len, rows)) == {width} and all(type(r[0]) is str and r[0].strip() for r in rows)
             if not whole and self._kind != "lines":
-                kept = [(number, self._fitted(number, cells)) for number, cells in some if _is_filled(cells)]
+                kept = [
+                    (number, self._fitted(number, cells))
+                    for number, cells in some
+                    if any(as_text(cell).strip() for cell in cells)
+                ]
                 numbers, rows = zip(*kept, strict=True) if kept else ((), ())
             columns = list(map(list, zip(*rows, strict=True)))
             if self._kind == "excel":
@@ -140,8 +144,3 @@ class Table:
         if note not in self._said:
             self._said.add(note)
             log.warning("%s", note)
-
-
-def _is_filled(cells: list[Any]) -> bool:
-    """The lower half of a row that is merged throughout is no second row."""
-    return any(as_text(cell).strip() for cell in cells if type(cell) is not Below)

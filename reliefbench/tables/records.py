@@ -22,6 +22,10 @@ Objects = Callable[[], Iterable[tuple[int, Any]]]
 
 
 def json_lines(source: Source) -> list[Reading]:
+    return json_document(source) if next(source.lines(), "").startswith("[") else _by_line(source)
+
+
+def _by_line(source: Source) -> list[Reading]:
     def objects() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(source.lines(), 1):
             try:
@@ -39,7 +43,7 @@ def json_document(source: Source) -> list[Reading]:
         found = _parsed(source, "".join(source.lines()).strip() or "[]")
     except ValueError as error:
         if "Extra data" in str(error):
-            return json_lines(source)
+            return _by_line(source)
         raise BrokenRecord(f"{source} is not JSON ({error}). Export it again if it is cut short.") from None
     arrays = {"": found}
     if isinstance(found, dict):

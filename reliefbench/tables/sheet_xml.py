@@ -38,10 +38,7 @@ def _xlsx(archive: ZipFile, sheet: str) -> Extras:
     styles = [codes.get(xf.get("numFmtId"), "") for xf in _all(archive, "xl/styles.xml", "cellXfs/*")]
     padded = {str(number): code for number, code in enumerate(styles) if _PADDED.fullmatch(code)}
 
-    # A sheet with one letter to each column is within any limit. Empty cells with a style are not held.
-    far = [_place(name.decode()) for name in re.findall(rb' r="([A-Z]{2,3}\d+)"[^>]*[^>/]?(?<!/)>', xml)]
-    last = re.findall(rb' r="[A-Z]+(\d+)"[^>]*(?<!/)>', xml) if far else []
-    extras = Extras(area=max(map(int, last)) * (max(column for _, column in far) + 1) if far else 0)
+    extras = Extras(area=_area(xml))
     if not (padded or re.search(rb'f>|t="e"', xml) or re.search(rb"v>\d{16}", xml)):
         return extras  # as most are, which saves the slow pass
     for _, element in ElementTree.iterparse(io.BytesIO(xml)):
@@ -63,6 +60,15 @@ def _xlsx(archive: ZipFile, sheet: str) -> Extras:
     return extras
 
 
+def _area(xml: bytes) -> int:
+    """An empty cell with a style closes its own tag, and does not count. Up to Z, any sheet is small."""
+    letters = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', xml))
+    end = max(xml.rfind(b"v>"), xml.rfind(b"is>"))
+    last = re.match(rb' r="[A-Z]+(\d+)"', xml[xml.rfind(b' r="', 0, end) : end])
+    width = max((_place(f"{name.decode()}1")[1] + 1 for name in letters), default=26)
+    return width * int(last[1]) if last else 0
+
+
 def _ods(xml: bytes, sheet: str) -> Extras:
     extras = Extras()
     if not re.search(rb'-spanned="(?!1")|:p>0\d|value-type="error"', xml):
@@ -77,7 +83,8 @@ def _ods(xml: bytes, sheet: str) -> Extras:
                 extras.merges.append(((row, column), (row + down - 1, column + across - 1)))
             shown, times = cell.findtext("{*}p", ""), int(_get(cell, "number-columns-repeated") or 1)
             if re.fullmatch(r"0\d+|#[A-Z/0]+[!?]?", shown):
-                extras.cells |= {(row, column + step): shown for step in range(times)}
+                extras.cells |= {_within(row, column + step): shown for step in range(times)}
+                extras.area = max(extras.area, (row + 1) * (column + times))
             column += times
         row += int(_get(line, "number-rows-repeated") or 1)
     return extras
@@ -96,10 +103,14 @@ def _get(element: ElementTree.Element, name: str) -> str | None:
 
 def _place(name: str) -> Place:
     letters = name.rstrip("0123456789")
-    row, column = int(name[len(letters) :]), sum((ord(c) - 64) * 26**i for i, c in enumerate(letters[::-1]))
-    if not (0 < row <= 1_048_576 and 0 < column <= 16_384):
-        raise ValueError(f"the cell {name} is beyond the rows and columns that Excel holds")
-    return row - 1, column - 1
+    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+    return _within(int(name[len(letters) :]) - 1, column - 1)
+
+
+def _within(row: int, column: int) -> Place:
+    if not (0 <= row < 1_048_576 and 0 <= column < 16_384):
+        raise ValueError("a cell is beyond the rows and columns that Excel holds")
+    return row, column
 
 
 def _shown(digits: str, code: str) -> str:

@@ -59,7 +59,7 @@ def _reading(source: Source) -> Iterator[None]:
         yield
     except BaseException as error:
         # A panic in calamine is no Exception, and its class cannot be imported.
-        known = (CalamineError, *DAMAGE, LookupError, ValueError, OverflowError, SyntaxError, OSError)
+        known = (CalamineError, *DAMAGE, LookupError, ValueError, OverflowError, SyntaxError)
         if not isinstance(error, known) and type(error).__name__ != "PanicException":
             raise
         raise ReliefbenchError(
@@ -106,11 +106,12 @@ def _value(cell: Any) -> Any:
 
 
 def _fill(rows: list[list[Any]], first: tuple[int, int], last: tuple[int, int]) -> None:
-    """Give each cell of a merged range its value."""
+    """Give each cell of a merged range its value. A row with nothing of its own stays empty."""
     top, left = first
     if top >= len(rows) or left >= len(rows[top]) or (value := rows[top][left]) is None:
         return
     for row in range(top, min(last[0] + 1, len(rows))):
-        copy = (Below if row > top else Beside)(value) if isinstance(value, str) else value
-        for column in range(left + (row == top), min(last[1] + 1, len(rows[row]))):
-            rows[row][column] = copy
+        if any(cell is not None for cell in rows[row]):
+            copy = (Below if row > top else Beside)(value) if isinstance(value, str) else value
+            for column in range(left + (row == top), min(last[1] + 1, len(rows[row]))):
+                rows[row][column] = copy

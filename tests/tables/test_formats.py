@@ -71,6 +71,14 @@ def test_a_row_of_hxl_tags_is_no_message(tags, name, tmp_path):
     assert list(added(tmp_path / name, [ROWS[0], tags, *ROWS[1:]]).table["text"]) == TEXTS
 
 
+def test_a_space_after_each_comma_is_no_part_of_a_cell(tmp_path):
+    content = b'id, text, need\n1, "help, now", "water"\n2, help, food'
+    assert rows_of(tmp_path / "t.csv", content, "text")[1:] == [
+        ["1", "help, now", "water"],
+        ["2", "help", "food"],
+    ]
+
+
 def test_a_first_message_that_is_a_hashtag_stays(tmp_path):
     assert rows_of(tmp_path / "t.csv", b"text\n#flood\nhelp\n", "text") == [["text"], ["#flood"], ["help"]]
 
@@ -160,6 +168,11 @@ def test_names_that_repeat_under_two_headings_take_their_heading(tmp_path):
     ]
     found = rows_of(tmp_path / "t.xlsx", xlsx(rows, ["A1:E1", "A2:A3", "B2:C2", "D2:E2"]), "text")
     assert found == [["text", "Ana.water", "food", "Raj.water", "tents"], rows[3]]
+
+
+def test_a_row_that_is_two_tall_is_one_row(tmp_path):
+    content = xlsx([["id", "text"], [7, "help"], [], [8, "more"]], ["A2:A3", "B2:B3"])
+    assert rows_of(tmp_path / "t.xlsx", content, "text") == [["id", "text"], [7, "help"], [8, "more"]]
 
 
 def test_a_column_merged_across_is_one_column(tmp_path):

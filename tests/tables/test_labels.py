@@ -56,8 +56,8 @@ def test_lists_read_alike_in_each_spelling_as_data_and_as_answers(spelling, tmp_
 @pytest.mark.parametrize("end", [", ", ""])
 def test_a_bar_or_a_bracketed_comma_inside_a_name_is_no_separator(end, tmp_path):
     names = {
-        "water": "1. Eau | Water",
-        "food": "2. Vivres | Food",
+        "water": "1) Eau | Water",
+        "food": "2) Vivres | Food",
         "shelter": "3. Abri (tents, mats) | Shelter",
     }
     prepared = read(tmp_path, [", ".join(map(names.get, labels)) + end for labels in SETS])
