@@ -46,7 +46,7 @@ def read_prepared(dataset: str, schemas: Any = None) -> Prepared:
 def read_published(
     path: Path, columns: Sequence[str], member: str | None = None, **options: Any
 ) -> pd.DataFrame:
-    """A publisher's delimited file, with every cell as the text that it holds. `member` is a file in a zip."""
+    """A publisher's delimited file, or a `member` of a zip, with every cell as the text that it holds."""
     try:
         with opened(path, member) as file:
             table = pd.read_csv(file, dtype="str", keep_default_na=False, **options)
