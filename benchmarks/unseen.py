@@ -34,6 +34,7 @@ def random_split(work: Path) -> None:
     stage(folder, "download", "crisislex")
     prepared = read_dataset(Dataset(reader="crisislex", path=str(folder / "data/raw/crisislex")))
     later = experiment_of(prepared.table, prepared.labels, STUDY)
+    assert later.events is not None
     table = prepared.table[~prepared.table["group"].isin(later.events[later.rows(MAIN, "test")])]
     scored = later.examples["id"].iloc[later.rows(MAIN, "validation")]
 

@@ -73,7 +73,8 @@ def _splits(examples: pd.DataFrame, partitions: Partitions, protocol: Protocol) 
             if needed not in parts:
                 raise StudyError(f"protocol: it leaves the {PARTS[needed]} part of {name} empty.")
         there = parts != ABSENT
-        pieces.append(examples.loc[there, ["id"]].assign(partition=name, part=np.array(PARTS)[parts[there]]))
+        names = pd.array(PARTS, "str").take(parts[there])
+        pieces.append(examples.loc[there, ["id"]].assign(partition=name, part=names))
     return pd.concat(pieces, ignore_index=True)
 
 
@@ -82,6 +83,13 @@ def _oddities(examples: pd.DataFrame, main: np.ndarray, protocol: Protocol) -> C
     if protocol.promises["forward"] and "date" in examples:
         late = examples["date"][main == TRAIN] >= examples["date"][main == TEST].min()
         counts["kept in training with its group: dated after the test part begins"] = int(late.sum())
+    if protocol.kind == "official" and protocol.grouping:
+        divided = (
+            pd.Series(main).mask(main == ABSENT).groupby(_keys(examples, protocol)).transform("nunique") > 1
+        )
+        counts[f"kept in the dataset's own part: its {protocol.grouping} is in another too"] = int(
+            divided.sum()
+        )
     return {reason: count for reason, count in counts.items() if count}
 
 
@@ -103,7 +111,8 @@ def _keys(examples: pd.DataFrame, protocol: Protocol) -> pd.Series:
 def _groups(examples: pd.DataFrame, protocol: Protocol) -> np.ndarray | None:
     keys = _keys(examples, protocol)
     if protocol.grouping == "text":
-        keys = examples.groupby(keys)["id"].transform("first")
+        _, firsts, places = np.unique(keys.factorize()[0], return_index=True, return_inverse=True)
+        keys = examples["id"].take(firsts[places])
     return keys.to_numpy(dtype=object) if protocol.grouping else None
 
 
@@ -173,7 +182,8 @@ def _each_group(examples: pd.DataFrame, protocol: Protocol, groups: np.ndarray) 
         raise StudyError(f"protocol: it needs two groups or more, and the only one is {first_few(names)}.")
     if protocol.folds:
         fold_of = _deal(examples, protocol, groups, None)
-    folds = {f"fold-{fold + 1}": np.where(fold_of == fold, TEST, TRAIN) for fold in np.unique(fold_of)}
+    filled = enumerate(np.unique(fold_of), 1)  # the hash can leave a fold empty
+    folds = {f"fold-{number}": np.where(fold_of == fold, TEST, TRAIN) for number, fold in filled}
     return {MAIN: np.full(len(groups), TRAIN)} | folds
 
 

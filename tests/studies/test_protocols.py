@@ -124,6 +124,14 @@ def test_a_split_by_date_never_trains_on_the_future(cut, first_test_day):
     assert train.max() < validation.min() <= validation.max() < test.min() == first_test_day
 
 
+def test_a_datasets_own_split_stands_and_its_divided_groups_are_counted():
+    table, labels = text_table("binary", 6)
+    table = table.assign(group=list("aabbcc"), split=["train"] * 3 + ["test"] * 3)
+    experiment = experiment_of(table, labels, study("binary", kind="official", together="group"))
+    assert list(experiment.rows("main", "test")) == [3, 4, 5]
+    assert experiment.counts == {"kept in the dataset's own part: its group is in another too": 2}
+
+
 def test_a_transfer_trains_on_one_dataset_and_tests_on_the_other():
     joined = join(Prepared(*text_table("multilabel", 30)), Prepared(*text_table("binary", 20, seed=1)))
     experiment = experiment_of(joined.table, joined.labels, study("binary", kind="official"))
