@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -17,6 +17,9 @@ from reliefbench.models.kinds import KINDS, build, kind_of
 from reliefbench.studies.sampling import deal_folds
 
 Point = dict[str, dict[str, Any]]
+_BLOCKS = ("estimator", "features")
+_SAMPLED_TEXTS = 5000
+_MANY_WITHOUT_TERMS = 0.1
 
 
 def frozen(encoder: str) -> None:
@@ -38,6 +41,21 @@ class Model(Classifier):
         self.estimator = estimator
         self.features = features
         self.search = search
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The blocks and, if `deep`, each of their keys by scikit-learn's name for it: `estimator__C`."""
+        params = super().get_params(deep=False)
+        blocks = [block for block in _BLOCKS if deep and params[block]]
+        return params | {f"{block}__{key}": value for block in blocks for key, value in params[block].items()}
+
+    def set_params(self, **params: Any) -> Self:
+        for name in sorted(params):  # a whole block before its keys
+            block, _, key = name.partition("__")
+            if key and block in _BLOCKS:
+                setattr(self, block, (getattr(self, block) or {}) | {key: params[name]})
+            else:
+                super().set_params(**{name: params[name]})
+        return self
 
     def check(self) -> None:
         """Raise `SettingError` for the first setting that could not be used."""
@@ -77,6 +95,20 @@ class Model(Classifier):
         elif not features and (kind in KINDS["estimator"] or isinstance(head, PerTarget)):
             raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
         return build("features", features) if features else None, head
+
+    def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
+        super().learn(lesson, warn=warn)
+        if warn and self.counts_terms:
+            count = len(lesson.codes)
+            unknown = self.unknown(lesson.inputs[np.arange(0, count, count // _SAMPLED_TEXTS + 1)])
+            if unknown is not None and unknown.mean() >= _MANY_WITHOUT_TERMS:
+                log.warning(
+                    "warning: %.0f%% of the training texts give no term of the model's vocabulary. Check the "
+                    "text column and the model's features. Scripts with combining marks or without spaces "
+                    "need `analyzer: any-script` (in tuned, `any_script: true`).",
+                    100 * unknown.mean(),
+                )
+        return self
 
     def _learn(self, lesson: Lesson) -> None:
         self._parts(self._grid()[0])[1].admit(len(lesson.codes))

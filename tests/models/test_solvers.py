@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from reliefbench import Model, ReliefbenchError
 from reliefbench.metrics import score
-from reliefbench.models.classical import svc
+from reliefbench.models.classical import logistic, nystroem, svc
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.thresholds import CANDIDATES, best_threshold
@@ -71,12 +73,36 @@ def test_the_svc_refuses_a_training_part_past_its_limit(monkeypatch):
         Model({"kind": "svc"}, TFIDF).learn(text_lesson("binary"))
 
 
-def test_the_logistic_solver_matches_liblinear():
-    lesson = text_lesson("multilabel")
+def noisy_lesson():
+    lesson = text_lesson("multilabel", 600)
+    return replace(lesson, codes=lesson.codes ^ (np.random.default_rng(0).random(lesson.codes.shape) < 0.2))
+
+
+@pytest.mark.parametrize("cost", [4.0, 100.0])
+def test_the_logistic_solver_matches_liblinear(cost):
+    lesson = noisy_lesson()
     matrix = TextFeatures().fit_transform(lesson.inputs)
-    weights, bias, _ = fit_logistic(matrix, 2 * lesson.codes - 1, 4.0)
-    plain = LogisticRegression(C=4, solver="liblinear", tol=1e-6).fit(matrix, lesson.codes[:, 2])
-    assert (matrix @ weights + bias)[:, 2] == pytest.approx(plain.decision_function(matrix), abs=0.02)
+    signs = np.tile(lesson.signs(), 9)  # more labels than one pass takes
+    weights, bias, converged = fit_logistic(matrix, signs, cost)
+    plain = LogisticRegression(C=cost, solver="liblinear", tol=1e-8).fit(matrix, signs[:, -1])
+    assert converged
+    assert (matrix @ weights + bias)[:, -1] == pytest.approx(plain.decision_function(matrix), abs=0.05)
+    assert np.array_equal(fit_logistic(matrix, signs[:, -1:], cost)[0], weights[:, -1:])
+
+
+@pytest.mark.parametrize(
+    ("model", "module", "limit"),
+    [
+        (Model({"kind": "tuned", "smooth_C": 100}), logistic, "MAX_PASSES"),
+        (Model({"kind": "new-event", "C": 100}), logistic, "MAX_PASSES"),
+        (Model({"kind": "nystroem-svc", "C": 100, "landmarks": 200}, TFIDF), nystroem, "MAX_ITERATIONS"),
+    ],
+)
+def test_a_solver_converges_or_says_that_it_did_not(model, module, limit, monkeypatch, caplog):
+    assert "before it converged" not in str(clone(model).learn(noisy_lesson()).notes_) + caplog.text
+    monkeypatch.setattr(module, limit, 15)
+    assert "before it converged" in str(clone(model).learn(noisy_lesson()).notes_)
+    assert caplog.text.count("warning: The solver stopped before it converged") == 1
 
 
 def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():

@@ -13,18 +13,11 @@ from numba.extending import intrinsic
 from scipy.special import xlogy
 
 from reliefbench import parallel
-from reliefbench.models.classifier import Lesson
 
 _LANES = 16
 _ROUND = 15  # passes between two checks
 MAX_PASSES = 1500
 _TOLERANCE = 1e-4  # how far the loss may be above its minimum, as a share of it
-
-
-def signs_of(lesson: Lesson) -> np.ndarray:
-    """For each example and score column: 1 for yes, -1 for no, and 0 where it is not labelled."""
-    task, codes = lesson.task, lesson.codes
-    return (np.where(task.indicators(codes), 1, -1) * task.labelled(codes)).astype(np.int8)
 
 
 def fit_logistic(matrix: Any, signs: np.ndarray, costs: Any) -> tuple[np.ndarray, np.ndarray, bool]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from reliefbench.models.classical.logistic import fit_logistic, signs_of
+from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT, marks, standard
@@ -31,7 +31,9 @@ class NewEvent(Classifier):
             TextFeatures(analyzer="char_wb", ngram_range=(2, 5), binary=True, **common),
         ]
         matrix = sparse.hstack([features.fit_transform(texts) for features in self.features_], format="csr")
-        self.weights_, self.bias_, _ = fit_logistic(matrix, signs_of(lesson), self.C * _balance(lesson))
+        self.weights_, self.bias_, converged = fit_logistic(matrix, lesson.signs(), self.C * _balance(lesson))
+        if not converged:
+            self._note_early_stop("C")
 
     def unknown(self, texts: Any) -> np.ndarray:
         return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one

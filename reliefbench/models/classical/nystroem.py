@@ -13,7 +13,7 @@ from reliefbench.models.classical.kernel import Kernel, resolve_gamma, single
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
 
 _BLOCK_ROWS = 4096
-_ITERATIONS = 150
+MAX_ITERATIONS = 3000
 
 
 class NystroemSVC(Classifier):
@@ -39,15 +39,13 @@ class NystroemSVC(Classifier):
         self.seed = seed
 
     def _learn(self, lesson: Lesson) -> None:
-        points, task = single(lesson.inputs), lesson.task
+        points = single(lesson.inputs)
         self.gamma_ = resolve_gamma(self.gamma, lesson.inputs)
         self.landmarks_ = points[
             np.random.RandomState(self.seed).permutation(len(lesson.codes))[: self.landmarks]
         ]
         kernel = Kernel(self.landmarks_, self.gamma_)
-        signs = (np.where(task.indicators(lesson.codes), 1, -1) * task.labelled(lesson.codes)).astype(
-            np.float32
-        )
+        signs = lesson.signs().astype(np.float32)
         with threadpool_limits(1):
             values, vectors = np.linalg.eigh(kernel.against(self.landmarks_).astype(np.float64))
             kept = values > 1e-4
@@ -56,9 +54,11 @@ class NystroemSVC(Classifier):
             # Centring takes out the kernel's large constant part, which would slow the descent.
             centre = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
             matrix -= centre
-            weights, bias = _descend(matrix, whitening, signs, self.C)
+            weights, bias, converged = _descend(matrix, whitening, signs, self.C)
             self.coefficients_ = (whitening @ weights).astype(np.float32)
             self.intercepts_ = bias - centre @ self.coefficients_
+        if not converged:
+            self._note_early_stop("C")
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         with threadpool_limits(1):
@@ -71,7 +71,7 @@ class NystroemSVC(Classifier):
 
 def _descend(
     matrix: np.ndarray, whitening: np.ndarray, signs: np.ndarray, cost: float
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, bool]:
     shape = whitening.shape[1] + 1, signs.shape[1]
     blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, len(matrix), _BLOCK_ROWS)]
     bias_scale = 0.1  # brings the bias's curvature near that of the weights
@@ -88,6 +88,7 @@ def _descend(
         gradient = np.vstack([weights - 2 * cost * whitening.T @ pull, -2 * cost * bias_scale * push])
         return (weights**2).sum() / 2 + cost * loss, gradient.ravel()
 
-    options = {"maxiter": _ITERATIONS, "ftol": 1e-6}
-    found = minimize(objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options).x
-    return found.reshape(shape)[:-1], bias_scale * found.reshape(shape)[-1]
+    options = {"maxiter": MAX_ITERATIONS, "ftol": 1e-6}
+    found = minimize(objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
+    solution = found.x.reshape(shape)
+    return solution[:-1], bias_scale * solution[-1], found.status != 1  # 1: it ran out of iterations

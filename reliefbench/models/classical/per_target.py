@@ -1,6 +1,7 @@
 """Any scikit-learn classifier, fitted once for each target."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -106,9 +107,10 @@ class Gaussian:
 class Foreign:
     classes: np.ndarray
     estimator: Any
+    took_sparse: bool = False  # though its tags do not say that it can
 
     def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        inputs = inputs if get_tags(self.estimator).input_tags.sparse else _dense(inputs)
+        inputs = inputs if self.took_sparse or get_tags(self.estimator).input_tags.sparse else _dense(inputs)
         codes = self.estimator.predict(inputs)
         if hasattr(self.estimator, "predict_proba"):
             return codes, self.estimator.predict_proba(inputs)
@@ -119,11 +121,20 @@ class Foreign:
 
 def _fit(estimator: Any, inputs: Any, codes: np.ndarray) -> Linear | Gaussian | Foreign:
     rows = np.flatnonzero(codes != UNLABELLED)
-    inputs = inputs[rows] if get_tags(estimator).input_tags.sparse else _dense(inputs[rows])
+    inputs, codes = inputs[rows], codes[rows]
     # One thread: a sum split over threads rounds differently, and `jobs` must not change a result.
     with _ONE_FIT, _thread_pools().limit(limits=1):
+        if sparse.issparse(inputs) and not get_tags(estimator).input_tags.sparse:
+            # Few classes outside scikit-learn fill in their tags, and dense terms take far longer.
+            # What needs them dense can fail on sparse ones in any way, in `fit` or only in `predict`.
+            with suppress(Exception):
+                fitted = clone(estimator).fit(inputs, codes)
+                fit = Foreign(fitted.classes_, fitted, took_sparse=True)
+                fit.label(inputs[:2])
+                return fit
+            inputs = inputs.toarray()
         try:
-            fitted = clone(estimator).fit(inputs, codes[rows])
+            fitted = clone(estimator).fit(inputs, codes)
         except ValueError as error:
             raise ReliefbenchError(f"{type(estimator).__name__} could not be fitted: {error}") from None
     kind = f"{type(fitted).__module__.partition('.')[0]}.{type(fitted).__name__}"

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils._param_validation import Interval
 
 from reliefbench.metrics import score
-from reliefbench.models.classical.logistic import fit_logistic, signs_of
+from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
 from reliefbench.models.features.corpus import as_corpus
@@ -95,12 +95,14 @@ class Tuned(Classifier):
     def _fit_members(self, views: tuple[Any, Any], lesson: Lesson) -> list[Any]:
         """Both members take every score column as a yes/no label of its own."""
         task = lesson.task
-        signs = signs_of(lesson)
+        signs = lesson.signs()
         flat = Lesson(Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1")
         selective = PerTarget(
             LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
         )
-        weights, bias, _ = fit_logistic(views[0], signs, self.smooth_C)
+        weights, bias, converged = fit_logistic(views[0], signs, self.smooth_C)
+        if not converged:
+            self._note_early_stop("smooth_C")
         return [weights, bias, selective.learn(flat, warn=False)]
 
     def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson) -> np.ndarray:
