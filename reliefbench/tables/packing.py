@@ -14,7 +14,14 @@ from reliefbench.errors import ReliefbenchError, first_few
 MAX_UNPACKED = 10**9
 PACKED = (".gz", ".zip")
 # A password, and a method that Python lacks, are each a RuntimeError.
-DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+DAMAGE: tuple[type[Exception], ...] = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 _BEST_DEFLATE_RATIO = 1032
 
 
@@ -68,7 +75,7 @@ def measure(path: Path) -> None:
 def _unpacking(path: Path, *more: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, *more) as error:
+    except DAMAGE + more as error:
         raise ReliefbenchError(
             f"{path} cannot be unpacked ({error}). Fetch it again if it is cut short, or unpack it yourself."
         ) from None
