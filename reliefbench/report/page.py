@@ -1,20 +1,29 @@
 """The report as a whole."""
 
-import math
+from base64 import b64encode
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.config.params import Params
-from reliefbench.report import PACKAGES
-from reliefbench.report.charts import Chart
-from reliefbench.report.formats import Table
-from reliefbench.report.published import PUBLISHED, published_table
+from reliefbench.report import PACKAGES, describing, figures
+from reliefbench.report.citing import datasets_of
+from reliefbench.report.drawing import Figure, as_pdf, as_svg
+from reliefbench.report.formats import Table, as_csv, as_markdown
+from reliefbench.report.latex import as_latex
+from reliefbench.report.published import marks_table, paper_of, published_table
+from reliefbench.report.references import Reference, source_of
 from reliefbench.report.study import StudyTables
+from reliefbench.store import paths
+
+_FOLDER = Path(__file__).parent
+_TABLE_FORMATS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
 
 
 @dataclass(frozen=True)
@@ -24,69 +33,87 @@ class Report:
     params: Params
     summaries: dict[str, dict[str, Any]]
     curves: dict[str, list[dict[str, Any]]]
+    replays: dict[str, dict[str, Any]]
     seen: dict[str, dict[str, str]]
+
+    def files(self) -> dict[Path, bytes]:
+        tables = [self.published]
+        for study in self.studies:
+            tables += [*study.all(), marks_table(study), *self.replay_tables(study)]
+        files = {
+            paths.TABLES / f"{table.name}.{suffix}": render(table).encode()
+            for table in tables
+            for suffix, render in _TABLE_FORMATS.items()
+            if table.rows
+        }
+        for figure in (figure for some in self.figures.values() for figure in some):
+            files[paths.FIGURES / f"{figure.name}.svg"] = as_svg(figure).encode()
+            files[paths.FIGURES / f"{figure.name}.pdf"] = as_pdf(figure)
+        return files | {paths.REPORT: self._html().encode()}
 
     @cached_property
     def studies(self) -> list[StudyTables]:
-        studies = []
-        for name, summary in self.summaries.items():
-            sources = self.params.sources_of(self.params.studies[name].dataset)
-            percent, synthetic = all(s.reader == "medic" for s in sources), any(s.synthetic for s in sources)
-            studies.append(StudyTables(name, summary, percent, synthetic))
-        return studies
+        return [StudyTables(self.params, name, summary) for name, summary in self.summaries.items()]
 
+    @cached_property
     def published(self) -> Table:
-        real = [study for study in self.studies if not study.synthetic]
-        metrics = {(s.name, model): run["metrics"] for s in real for model, run in s.runs.items()}
-        return published_table(metrics)
+        return published_table(self.studies)
 
-    def tables(self) -> list[Table]:
-        return [
-            *filter(lambda table: table.rows, [self.published()]),
-            *(t for s in self.studies for t in s.all()),
-        ]
+    @cached_property
+    def figures(self) -> dict[str, list[Figure]]:
+        """Each study's, with its headlines first."""
+        return {
+            study.name: [
+                figures.headlines(study),
+                *figures.score_curves(study),
+                *figures.learning_curves(study, self.curves),
+                *figures.replays(study, self._replays_of(study)),
+            ]
+            for study in self.studies
+        }
 
-    def charts(self, study: StudyTables) -> list[Chart]:
-        def of_runs(key: str) -> dict[str, Any]:
-            return {model: run[key] for model, run in study.runs.items()}
+    def replay_tables(self, study: StudyTables) -> list[Table]:
+        return [study.replay(name, replay) for name, replay in self._replays_of(study).items()]
 
-        charts = [
-            Chart("Precision against recall", "recall", "precision", of_runs("precision_recall")),
-            Chart("Calibration", "probability", "observed", of_runs("calibration"), diagonal=True),
-        ]
-        return [chart for chart in charts if chart.lines()]
+    def _replays_of(self, study: StudyTables) -> dict[str, dict[str, Any]]:
+        return {name: replay for name, replay in self.replays.items() if replay["study"] == study.name}
 
-    def learning_curves(self, study: StudyTables) -> list[Chart]:
-        series: dict[str, dict[str, list[dict[str, Any]]]] = {}
-        for name, curve in self.params.curves.items():
-            for point in self.curves[name] if curve.study == study.name else []:
-                series.setdefault(point["metric"], {}).setdefault(
-                    f"{curve.model}, {point['part']}", []
-                ).append(point)
-        largest = max(
-            (point["size"] for lines in series.values() for line in lines.values() for point in line),
-            default=1,
-        )
-        step = 5 * 10 ** max(len(str(largest)) - 2, 0)
-        widest = math.ceil(largest / step) * step
-        return [
-            Chart(f"Learning curves: {metric}", "size", "score", lines, widest, paired=True)
-            for metric, lines in series.items()
-        ]
+    @cached_property
+    def datasets(self) -> dict[str, Dataset]:
+        """Those that a study uses."""
+        used = {name for study in self.summaries for name in datasets_of(self.params, study)}
+        return {name: dataset for name, dataset in self.params.datasets.items() if name in used}
+
+    def link(self, dataset: str) -> str | None:
+        source = source_of(dataset, self.datasets[dataset])
+        return source.readers.get(self.datasets[dataset].reader) if source else None
+
+    def papers(self) -> list[Reference]:
+        papers = filter(None, (paper_of(self.params, study) for study in self.summaries))
+        return list({paper.key: paper for paper in papers}.values())
 
     def checksums(self) -> Table:
-        files = {
-            name: download.files | self.seen.get(name, {}) for name, download in self.params.downloads.items()
-        }
         rows = [
-            [name, file, digest] for name, some in files.items() for file, digest in some.items() if digest
+            [name, file, digest]
+            for name, download in self.params.downloads.items()
+            if any(Path(dataset.path).is_relative_to(paths.raw(name)) for dataset in self.datasets.values())
+            for file, digest in (download.files | self.seen.get(name, {})).items()
+            if digest
         ]
-        return Table("", "Checksums", ["download", "file", "SHA-256"], rows)
+        return Table("", "Checksums", ["download", "file", "SHA-256"], rows, keys=3)
 
-    def html(self) -> str:
-        loader = FileSystemLoader(Path(__file__).parent)
-        templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-        versions = {package: version(package) for package in PACKAGES}
+    def _html(self) -> str:
+        templates = Environment(
+            loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+        )
+        templates.globals |= {"as_svg": as_svg, "table_formats": _TABLE_FORMATS}
+        script = (_FOLDER / "sorting.js").read_text("utf-8")
         return templates.get_template("page.html").render(
-            report=self, citations=PUBLISHED["citations"], versions=versions
+            report=self,
+            describing=describing,
+            marks_table=marks_table,
+            versions={package: version(package) for package in PACKAGES},
+            script=script,
+            # The page may run this script and no other.
+            script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         )

@@ -1,131 +1,83 @@
-"""One study's tables, from its summary."""
+"""What lies behind a study's scores: its labels, its audit and its models' mistakes."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Table
+from reliefbench.report.scores import Scores
 
-_BESIDE = {
-    "binary": ["precision", "recall", "accuracy"],
-    "multilabel": ["micro_precision", "micro_recall", "macro_f1", "hamming_loss"],
-    "multiclass": [],
-}
+_MOST_GAPS = 10
 
 
-@dataclass(frozen=True)
-class StudyTables:
-    name: str
-    summary: dict[str, Any]
-    percent: bool
-    synthetic: bool
-
-    @property
-    def metric(self) -> str:
-        return self.summary["metric"]
+class StudyTables(Scores):
+    """Unlike its scores, these need the study's whole summary."""
 
     @property
     def task(self) -> dict[str, Any]:
         return self.summary["task"]
 
-    @cached_property
-    def runs(self) -> dict[str, dict[str, Any]]:
-        """From the highest headline on the test part down."""
-        return dict(
-            sorted(self.summary["runs"].items(), key=lambda run: -run[1]["metrics"]["test"][self.metric])
-        )
-
-    def figure(self, value: float | None) -> str:
-        return "" if value is None else f"{100 * value:.1f}" if self.percent else f"{value:.3f}"
-
-    def interval(self, figures: dict[str, float]) -> str:
-        return " to ".join(
-            filter(None, (self.figure(figures.get(f"{self.metric}_{end}")) for end in ("low", "high")))
-        )
-
     def all(self) -> list[Table]:
-        optional = [self.targets(), self.held_out(), self.calibration()]
-        return [self.ranking(), self.labels(), self.parts(), *(table for table in optional if table.rows)]
+        tables = [self.ranking(), self.against_best(), self.targets(), self.events(), self.held_out()]
+        return [table for table in (*tables, self.labels(), self.parts(), self.calibration()) if table.rows]
 
-    def ranking(self) -> Table:
-        beside = [name for name in _BESIDE[self.task["kind"]] if name != self.metric]
-        sections = [
-            name for name in ("validation", "cv") if any(name in run["metrics"] for run in self.runs.values())
-        ]
-        rows = []
-        for model, run in self.runs.items():
-            test = run["metrics"]["test"]
-            more = [
-                *(run["metrics"].get(name, {}).get(self.metric) for name in sections),
-                run["without_twins"],
-                *map(test.get, beside),
-            ]
-            rows.append([model, self.figure(test[self.metric]), self.interval(test), *map(self.figure, more)])
-        header = ["model", self.metric, "95% interval", *sections, "without twins", *beside]
-        notes = [f"{model}: {' '.join(run['notes'])}" for model, run in self.runs.items() if run["notes"]]
-        return self._table("", "models on the test part", header, rows, notes)
-
-    def targets(self) -> Table:
-        names = ["weighted_precision", "weighted_recall", "weighted_f1", "macro_f1", "accuracy"]
+    def labels(self) -> Table:
         rows = [
-            [target, model, *(self.figure(figures[name]) for name in names), self.interval(figures)]
-            for target in self.task["classes"]
-            for model, run in self.runs.items()
-            if (figures := run["metrics"]["test"].get(target))
+            [same[0]["label"], str(same[0]["support"]), *(self.figure(row["f1"]) for row in same)]
+            for same in zip(*(run["labels"] for run in self.runs.values()), strict=True)
         ]
-        return self._table(
-            "-targets", "each target", ["target", "model", *names, f"95% interval of {self.metric}"], rows
-        )
+        return self.table("labels", "F1 of each label", ["label", "support", *self.model_headings], rows)
 
-    def labels(self, model: str | None = None) -> Table:
-        """Each label's F1 under every model, or its precision, recall and F1 under one."""
-        columns = (
-            [(model, name) for name in ("precision", "recall", "f1")]
-            if model
-            else [(m, "f1") for m in self.runs]
-        )
+    def labels_under(self, model: str) -> Table:
+        counts, figures = ["support", "missed", "false_alarms"], ["precision", "recall", "f1"]
         rows = [
             [
                 row["label"],
-                str(row["support"]),
-                *(self.figure(self.runs[m]["labels"][i][name]) for m, name in columns),
+                *(str(row[name]) for name in counts),
+                *(self.figure(row[name]) for name in figures),
             ]
-            for i, row in enumerate(next(iter(self.runs.values()))["labels"])
+            for row in self.runs[model]["labels"]
         ]
-        header = ["label", "support", *(name if model else m for m, name in columns)]
-        return self._table("-labels", "each label" if model else "F1 of each label", header, rows)
+        return self.table("", f"each label under {model}", ["label", *counts, *figures], rows)
 
     def held_out(self) -> Table:
-        first = next(iter(self.runs.values()))["held_out"]
         rows = [
-            [
-                row["held_out"],
-                str(row["examples"]),
-                *(self.figure(run["held_out"][i]["score"]) for run in self.runs.values()),
-            ]
-            for i, row in enumerate(first if len(first) > 1 else [])
+            [same[0]["held_out"], str(same[0]["examples"]), *(self.figure(row["score"]) for row in same)]
+            for same in zip(*(run["held_out"] for run in self.runs.values()), strict=True)
         ]
-        return self._table(
-            "-held-out", f"{self.metric} of each held-out set", ["held out", "examples", *self.runs], rows
+        header = ["held out", "examples", *self.model_headings]
+        return self.table("held-out", f"{self.metric} of each held-out set", header, rows * (len(rows) > 1))
+
+    @property
+    def holds_out_its_events(self) -> bool:
+        """Then `held_out` says what `events` does."""
+        run = next(iter(self.runs.values()))
+        return {row["held_out"] for row in run["held_out"]} == {row["event"] for row in run["events"]}
+
+    def replay(self, name: str, replay: dict[str, Any]) -> Table:
+        cells = {
+            (point["method"], point["labels"]): " ± ".join(
+                filter(None, map(self.figure, (point["score"], point["deviation"])))
+            )
+            for point in replay["points"]
+        }
+        counts = sorted({labels for _, labels in cells})
+        rows = [
+            [method, *(cells.get((method, labels), "") for labels in counts)]
+            for method in dict.fromkeys(method for method, _ in cells)
+        ]
+        what = (
+            f"{replay['metric']} of {replay['model']} on the {replay['part']} events, by new labels an event"
         )
+        table = self.table("", what, ["method", *map(str, counts)], rows, replay["notes"])
+        return replace(table, name=f"{name}.replay")
 
     def calibration(self) -> Table:
-        rows = [
-            [
-                model,
-                self.figure(
-                    sum(b["count"] * abs(b["probability"] - b["observed"]) for b in bins)
-                    / sum(b["count"] for b in bins)
-                ),
-            ]
-            for model, run in self.runs.items()
-            if (bins := run["calibration"])
-        ]
+        errors = {model: run["calibration_error"] for model, run in self.runs.items()}
+        rows = [[model, self.figure(error)] for model, error in errors.items() if error is not None]
         note = "The mean gap between a probability and how often it came true, over ten bins."
-        return self._table(
-            "-calibration", "calibration", ["model", "expected calibration error"], rows, [note]
-        )
+        return self.table("calibration", "calibration", ["model", "expected calibration error"], rows, [note])
 
     def parts(self) -> Table:
         parts = self.summary["audit"]["parts"]
@@ -134,13 +86,8 @@ class StudyTables:
             [label, *(str(part["positives"][label]) for part in parts.values())]
             for label in parts["train"]["positives"]
         ]
-        return Table(
-            f"{self.name}-audit",
-            f"{self._subject}: positives in each part",
-            ["label", *parts],
-            rows,
-            self.findings(),
-        )
+        header = ["label", *parts]
+        return self.table("audit", "positives in each part", header, rows, self.findings(), scores=False)
 
     def findings(self) -> list[str]:
         audit = self.summary["audit"]
@@ -156,41 +103,32 @@ class StudyTables:
             f"The {repeats['examples']:,} examples hold {repeats['distinct']:,} distinct inputs, "
             f"{repeats['conflicting']:,} of them with conflicting labels."
         )
-        for gap in audit["no_positive"]:
-            lines.append(
-                f"No positive in {gap['partition']}'s {gap['part']} part: {first_few(gap['labels'])}."
-            )
-        return lines + [f"Rows {reason} ({count:,})." for reason, count in self.summary["counts"].items()]
+        lines += [
+            f"No positive in {gap['partition']}'s {gap['part']} part: {first_few(gap['labels'])}."
+            for gap in audit["no_positive"][:_MOST_GAPS]
+        ]
+        if more := audit["no_positive"][_MOST_GAPS:]:
+            lines.append(f"{len(more):,} more parts lack some label's positives.")
+        # The reader keeps rows that the study may then leave out, so "kept" would be untrue of them.
+        counts = self.summary["counts"]
+        odd = [f"{r.partition(': ')[2]} ({n:,})" for r, n in counts.items() if r.startswith("kept")]
+        lines += [f"Odd rows in the source, before the study chose its own: {'; '.join(odd)}."] * bool(odd)
+        return lines + [f"Rows {r} ({n:,})." for r, n in counts.items() if not r.startswith("kept")]
 
-    def matrices(self, model: str) -> list[Table]:
-        cells: dict[str, dict[tuple[str, str], int]] = {}
+    def confusions(self, model: str) -> list[tuple[Table, bool]]:
+        """Each target's table, and whether it is a matrix. With many classes it is a list."""
+        cells: dict[str, Counter[tuple[str, str]]] = {}
         for row in self.runs[model]["confusion"]:
-            cells.setdefault(row["target"], {})[row["actual"], row["predicted"]] = row["count"]
+            cells.setdefault(row["target"], Counter())[row["actual"], row["predicted"]] = row["count"]
         tables = []
         for target, counts in cells.items():
-            classes = self.task["classes"].get(target, ["no", "yes"])
-            rows = [[actual, *(str(counts.get((actual, said), 0)) for said in classes)] for actual in classes]
-            tables.append(
-                Table(
-                    "",
-                    f"Confusion: {target}",
-                    ["actual \N{DOWNWARDS ARROW} predicted \N{RIGHTWARDS ARROW}", *classes],
-                    rows,
-                )
-            )
+            if target in self.summary["confusion_cut"]:
+                rows = [[*pair, str(count)] for pair, count in counts.most_common()]
+                header = ["actual", "predicted", "examples"]
+                tables.append((Table("", f"Commonest confusions: {target}", header, rows, keys=2), False))
+            else:
+                classes = self.task["classes"].get(target, ["no", "yes"])
+                rows = [[actual, *(str(counts[actual, said]) for said in classes)] for actual in classes]
+                corner = "actual \N{DOWNWARDS ARROW} predicted \N{RIGHTWARDS ARROW}"
+                tables.append((Table("", f"Confusion: {target}", [corner, *classes], rows), True))
         return tables
-
-    @property
-    def _subject(self) -> str:
-        return self.name + " (synthetic data)" * self.synthetic
-
-    def _table(
-        self, suffix: str, what: str, header: list[str], rows: list[list[str]], notes: Any = ()
-    ) -> Table:
-        return Table(
-            self.name + suffix,
-            f"{self._subject}: {what}{', in percent' * self.percent}",
-            header,
-            rows,
-            list(notes),
-        )

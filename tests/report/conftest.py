@@ -1,0 +1,88 @@
+import os
+import shutil
+from random import Random
+
+import pytest
+
+from reliefbench.workspace.sample.texts import delimited
+from tests.workspaces import ROOT, new_workspace
+
+SCRIPT = "<script>document.title='ran'</script>"
+CLASSES = [SCRIPT, "=1+1", "a_b & 5%"]
+EVENTS = [*CLASSES, "north", "south", "east", "west"]
+# The stages in dvc.yaml's order, in one process, which takes a tenth of the time that DVC does.
+_BUILD = """
+from importlib import import_module
+from reliefbench.config.params import STAGES, load_params
+
+params = load_params()
+for stage, section in STAGES.items():
+    for name in getattr(params, section):
+        import_module(f"stages.{stage}").main(params, name)
+import_module("stages.report").main(params)
+"""
+
+
+def build(workspace):
+    workspace.run("python -", input=_BUILD)
+    return workspace
+
+
+def own_study(workspace, name, rows, protocol, models, **columns):
+    """A multiclass study on a table of `text, kind, event`."""
+    (workspace / f"{name}.csv").write_bytes(delimited([["text", "=kind", "event"], *rows]))
+    columns |= {"text": "text", "labels": ["=kind"], "form": "classes"}
+    workspace.set(
+        datasets={name: {"reader": "table", "path": f"{name}.csv", "columns": columns}},
+        studies={name: {"dataset": name, "task": "multiclass", "protocol": protocol}},
+        runs={f"{name}-{model}": {"study": name, "model": model} for model in models},
+    )
+
+
+@pytest.fixture(scope="session")
+def everything(tmp_path_factory):
+    """The sample, which has MEDIC, with curves and with events and labels that look like markup."""
+    workspace, random = new_workspace(tmp_path_factory.mktemp("report") / "everything", "--sample"), Random(0)
+    rows = []
+    for i in range(420):
+        event, said = EVENTS[i // 60], i + (random.random() < (0.6 if i // 60 == 4 else 0.1))
+        rows.append([f"{SCRIPT} <img src=x> word{said % 3} n{i} {'long ' * 100}", CLASSES[i % 3], event])
+    own_study(workspace, "m", rows, {"kind": "leave-one-group-out"}, ["majority", "lr"], group="event")
+    forest = {"kind": "sklearn.ensemble.RandomForestClassifier", "n_estimators": 2, "max_depth": 3}
+    workspace.set(
+        models={"forest": {"features": {"kind": "tfidf"}, "estimator": forest}},
+        runs={"m-forest": {"study": "m", "model": "forest", "seeds": 3}},
+        curves={
+            "svc": {"run": "synthetic-mdrm-official-svc", "study": "synthetic-mdrm-official", "model": "svc"}
+        },
+    )
+    return build(workspace)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """What a fresh clone of the project has of its results."""
+    for name in ("params.yaml", "README.md"):
+        shutil.copy(ROOT / name, tmp_path)
+    for name in ("metrics", "docs/results"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (shutil.which("chromium") and shutil.which("chromedriver")):
+        pytest.skip("needs chromium and chromedriver on PATH")
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    quiet = ["background-networking", "component-update", "sync", "quic", "gpu"]
+    for argument in ["--headless", "--no-first-run", *(f"--disable-{one}" for one in quiet)]:
+        options.add_argument(argument)
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+        yield driver

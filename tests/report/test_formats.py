@@ -1,0 +1,88 @@
+import csv
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from reliefbench.config.params import load_params
+from reliefbench.report.formats import Cell, Mark, Table, as_csv, as_markdown, as_plain
+from reliefbench.report.latex import PREAMBLE, as_latex
+from reliefbench.report.published import published_table
+from reliefbench.report.stored import from_metric_files
+
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")
+
+
+def compiled(folder, body):
+    """What TeX says of anything that is too wide or too tall for the page."""
+    (folder / "paper.tex").write_text(
+        rf"\documentclass{{article}}{PREAMBLE}\begin{{document}}{body}\end{{document}}"
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout
+    return re.findall(r"Overfull.*|Float too large.*|Label .* multiply defined", done.stdout)
+
+
+@needs_latex
+def test_a_table_wider_than_the_page_is_noticed(tmp_path):
+    wide = as_latex(Table("t", "T", list("abcd"), [["wide " * 5] * 4]))
+    assert compiled(tmp_path, wide) == []
+    assert compiled(tmp_path, re.sub(r"\\resizebox.*", "{", wide))
+
+
+@needs_latex
+def test_the_reports_tables_and_figures_compile_and_fit_the_page(everything, tmp_path):
+    tables = everything.contents("reports/tables/*.tex")
+    assert rb"a\_b \& 5\% & 60 &" in tables["reports/tables/m-events.tex"]
+    chosen = everything.run(
+        "reliefbench results --format latex --metric weighted_f1 --metric accuracy"
+    ).stdout
+    figure = rf"\includegraphics[width=\linewidth]{{{everything / 'reports/figures/m.pdf'}}}"
+    body = r"\clearpage".join(text.decode() + "\n" for text in tables.values())
+    assert compiled(tmp_path, rf"{body}\clearpage\noindent{figure}") == []
+    assert compiled(tmp_path, chosen) == []
+
+
+@needs_latex
+def test_the_published_table_keeps_its_verdicts_on_the_page(project):
+    text = as_latex(published_table(from_metric_files(load_params())))
+    assert text.count(r"\begin{table}") == 1
+    assert "& not reproduced (2)" in text
+    assert compiled(project, text) == []
+
+
+@needs_latex
+def test_a_huge_table_is_continued_and_loses_no_cell(tmp_path):
+    header = ["label", *(f"a-long-named-model-{i}" for i in range(24))]
+    rows = [[f"{r} {'x_%&#$^~{[' * (r % 9)}", *(f"{r}.{c:03}" for c in range(24))] for r in range(400)]
+    text = as_latex(Table("t", "T", header, rows, ["A note. " * 60]))
+    assert sorted(re.findall(r"& (\d+\.\d{3})", text)) == sorted(cell for row in rows for cell in row[1:])
+    assert compiled(tmp_path, text) == []
+
+
+def test_labels_stay_text_in_csv(everything):
+    files = everything.contents("reports/tables/*.csv").values()
+    cells = [cell for text in files for row in csv.reader(text.decode().splitlines()) for cell in row]
+    assert "'=1+1" in cells
+    assert not [cell for cell in cells if cell.startswith("=")]
+
+
+def test_markdown_and_latex_escape_their_own_syntax():
+    table = Table("t", "T", ["a|b", "n"], [["[x](y) <b> \\input{z}\nnext", "-0.5"]])
+    assert "| a\\|b | n |\n| --- | --: |\n| \\[x\\](y) \\<b\\> \\\\input{z} next | -0.5 |" in as_markdown(
+        table
+    )
+    assert r"\textbackslash{}input\{z\} next & $-$0.5 \\" in as_latex(table)
+
+
+def test_every_format_shows_a_mark_and_csv_keeps_the_number():
+    cell = Cell("0.5", [Mark("Reads unlabelled text.")], best=True)
+    table = Table("t", "T", ["model", "f1"], [["x", cell], ["y", "0.4"]])
+    assert "0.5 (a)\ny        0.4" in as_plain(table)
+    assert "| **0.5** (a) |" in as_markdown(table)
+    assert r"\textbf{0.5}\rlap{\textsuperscript{(a)}}" in as_latex(table)
+    for render in (as_plain, as_markdown, as_latex):
+        assert "(a) Reads unlabelled text." in render(table)
+    assert as_csv(table) == "model,f1,notes\nx,0.5,f1: Reads unlabelled text.\ny,0.4,\n"
