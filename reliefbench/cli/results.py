@@ -25,44 +25,16 @@ def results(
 ) -> None:
     """Print the scores, and any published figures beside them."""
     from reliefbench.config.params import load_params
-    from reliefbench.report.chosen import choose, long_table, paper_table
-    from reliefbench.report.formats import as_csv, as_markdown, as_plain
-    from reliefbench.report.latex import as_latex
-    from reliefbench.report.published import marks_table, published_table, with_figures
+    from reliefbench.report.printing import printed
     from reliefbench.report.readme import README, with_results
-    from reliefbench.report.scores import headline_table
-    from reliefbench.report.stored import as_built, from_metric_files, with_summary
 
-    params, names, metrics = load_params(), study or [], metric or []
+    params = load_params()
     if readme:
         write_text(README, with_results(README.read_text("utf-8"), params))
-    studies = [with_summary(one) for one in from_metric_files(params)]
-    if names or metrics or format != "plain":
-        studies = choose(studies, names, metrics)
-    if format == "csv":
-        print(as_csv(long_table(studies, metrics)), end="")
-        return
-    if format != "plain":
-        render = as_latex if format == "latex" else as_markdown
-        print("\n".join(render(paper_table(one, metrics)) for one in studies), end="")
-        return
-
-    if metrics:
-        tables = [paper_table(one, metrics) for one in studies]
-    else:
-        tables = [published_table(studies, as_built(params) if with_figures(studies) else None)]
-        tables += (
-            [t for one in studies for t in (one.ranking(), one.targets())]
-            if names
-            else [headline_table(studies)]
-        )
-        tables += [t for one in studies for t in (one.events(brief=not names), marks_table(one))]
-    for table in tables:
-        if table.rows:
-            print(as_plain(table))
-    print(
-        f"The report: {paths.REPORT.resolve()}" if paths.REPORT.exists() else "`dvc repro` builds the report."
-    )
+    print(printed(params, study or [], metric or [], format), end="")
+    if format == "plain":
+        built = paths.REPORT.exists()
+        print(f"\nThe report: {paths.REPORT.resolve()}" if built else "\n`dvc repro` builds the report.")
 
 
 @app.command(epilog="Example: reliefbench cite --study mdrm-official > references.bib")

@@ -46,6 +46,8 @@ def _rows(study: Study) -> Iterator[str]:
         yield f"It takes only the rows where {column} is {_either(values)}."
     for column, values in study.drop.items():
         yield f"It leaves out the rows where {column} is {_either(values)}."
+    for column, classes in study.merge.items():
+        yield from (f"In {column}, {one} counts as {into}." for one, into in classes.items())
     if study.deduplicate:
         yield f"A repeated input{', or a retweet,' * (study.deduplicate == 'retweets')} counts once."
 
@@ -60,7 +62,7 @@ def _protocol(protocol: Protocol) -> Iterator[str]:
             yield f"The parts are the dataset's own{joined}."
         case "holdout":
             repeats = f", {protocol.repeats} times over" * (protocol.repeats > 1)
-            yield f"The test part is a random {share(protocol.test)}{repeats}."
+            yield f"The test part is {'about ' * protocol.by_hash}{share(protocol.test)}, drawn at random{repeats}."
         case "date":
             late = (
                 f"from {protocol.test_from} on"
@@ -91,8 +93,9 @@ def _paper(study: StudyTables) -> Iterator[str]:
     if changed := changes(study.params, study.name):
         yield f"It has the name of a study of {paper.short}, but differs from that in {', '.join(changed)}."
     else:
-        yield f"The study follows {paper.short}."
-        yield from filter(None, [PUBLISHED["studies"][study.name].get("remark")])
+        known = PUBLISHED["studies"][study.name]
+        yield f"{'The study' if 'settings' in known else 'As shipped, the study'} follows {paper.short}."
+        yield from filter(None, [known.get("remark")])
 
 
 def models(params: Params) -> dict[str, str]:

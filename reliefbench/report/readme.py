@@ -8,7 +8,7 @@ from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError
 from reliefbench.report.formats import NOT_RUN, Table, as_markdown
 from reliefbench.report.published import PUBLISHED, changes, paper_of, published_table, with_figures
-from reliefbench.report.scores import Scores, headline_table
+from reliefbench.report.scores import Scores, headline_table, with_rounding_note
 from reliefbench.report.stored import as_built, from_metric_files
 from reliefbench.store.files import read_json
 
@@ -17,9 +17,6 @@ _KEPT = Path("docs/results")
 _SHOWN = ("majority", "svc", "linear-svc", "lr", "tuned")
 _BINARY = PUBLISHED["binary"]
 _BLOCK = re.compile(r"(?<=<!-- results -->\n).*?(?=<!-- /results -->)", re.DOTALL)
-_ROUNDING = (
-    "A metric file has four decimals. Where the last is 5 it stays, so that no figure is rounded twice.\n"
-)
 
 
 def with_results(readme: str, params: Params) -> str:
@@ -36,8 +33,7 @@ def with_results(readme: str, params: Params) -> str:
         _binary_table(list(binary.values())),
         headline_table(studies, baselines),
     ]
-    text = "\n".join(as_markdown(table) for table in tables if table.rows)
-    text += f"\n{_ROUNDING}" * bool(re.search(r"\d\.\d{3}5 ", text))
+    text = with_rounding_note("\n".join(as_markdown(table) for table in tables if table.rows))
     return _BLOCK.sub(lambda _: text, readme)
 
 

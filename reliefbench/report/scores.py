@@ -1,7 +1,8 @@
 """A study's scores and their tables, which need no more than its metric files."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +31,12 @@ def shown(value: float | None, *, exact: bool, percent: bool = False, sign: str 
     return f"{100 * value:{sign}.{decimals - 2}f}" if percent else f"{value:{sign}.{decimals}f}"
 
 
+def with_rounding_note(text: str) -> str:
+    """Tables, and why some of their figures have a decimal more than others."""
+    note = "A metric file has four decimals. Where the last is 5 it stays, so that nothing is rounded twice."
+    return f"{text}\n{note}\n" if re.search(r"\d\.\d{3}5\s", text) else text
+
+
 @dataclass(frozen=True)
 class Scores:
     """`summary` is what `evaluate` wrote, or as little of it as the runs' `metrics`."""
@@ -37,6 +44,7 @@ class Scores:
     params: Params
     name: str
     summary: dict[str, Any]
+    fractions: bool = False  # even where the study's paper prints percent
 
     @property
     def settings(self) -> Study:
@@ -48,7 +56,8 @@ class Scores:
 
     @cached_property
     def percent(self) -> bool:
-        return all(source.reader == "medic" for source in self.params.sources_of(self.settings.dataset))
+        sources = self.params.sources_of(self.settings.dataset)
+        return not self.fractions and all(source.reader == "medic" for source in sources)
 
     @cached_property
     def synthetic(self) -> bool:
@@ -82,7 +91,10 @@ class Scores:
     def remarks(self, model: str) -> list[Mark]:
         """What belongs beside a model's score, wherever that stands."""
         seeds = self.section(model).get("seed_count")
-        notes = [*self.runs[model].get("notes", ()), *[f"Mean ± deviation over {seeds} seeds."] * bool(seeds)]
+        notes = [
+            *self.runs[model].get("notes", ()),
+            *[f"A mean over {seeds} seeds; ± is their deviation."] * bool(seeds),
+        ]
         return [Mark(" ".join(notes))] if notes else []
 
     def as_good_as_the_best(self, model: str) -> bool | None:
@@ -263,11 +275,11 @@ def _p_value(value: float) -> str:
 def headline_table(studies: Sequence[Scores], models: Sequence[str] = ()) -> Table:
     """Each study's headline under some models, or under all that were run."""
     models = models or list(dict.fromkeys(model for study in studies for model in study.summary["runs"]))
+    studies = [replace(study, fractions=True) for study in studies]
     rows = [
         [Cell(study.name, map(Mark, study.cautions)), study.metric, *map(study.headline, models)]
         for study in studies
     ]
     synthetic = " (synthetic data)" * any(study.synthetic for study in studies)
-    notes = [f"In percent: {names}."] if (names := ", ".join(s.name for s in studies if s.percent)) else []
     header = ["study", "metric", *models]
-    return Table("headlines", f"Headlines on the test part{synthetic}", header, rows, notes, keys=2)
+    return Table("headlines", f"Headlines on the test part{synthetic}", header, rows, keys=2)

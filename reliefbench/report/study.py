@@ -1,5 +1,6 @@
 """What lies behind a study's scores: its labels, its audit and its models' mistakes."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -109,11 +110,15 @@ class StudyTables(Scores):
         ]
         if more := audit["no_positive"][_MOST_GAPS:]:
             lines.append(f"{len(more):,} more parts lack some label's positives.")
-        # The reader keeps rows that the study may then leave out, so "kept" would be untrue of them.
-        counts = self.summary["counts"]
-        odd = [f"{r.partition(': ')[2]} ({n:,})" for r, n in counts.items() if r.startswith("kept")]
-        lines += [f"Odd rows in the source, before the study chose its own: {'; '.join(odd)}."] * bool(odd)
-        return lines + [f"Rows {r} ({n:,})." for r, n in counts.items() if not r.startswith("kept")]
+        odd, changed = [], []
+        for reason, count in self.summary["counts"].items():
+            # The reader keeps rows that the study may then leave out, so "kept" would be untrue of them.
+            if found := re.fullmatch("kept(, [^:]*)?: (.*)", reason):
+                odd.append(f"{found[2]} ({count:,}{found[1] or ''})")
+            else:
+                changed.append(f"Rows {reason} ({count:,}).")
+        source = [f"Odd rows in the source, before the study chose its own: {'; '.join(odd)}."] * bool(odd)
+        return lines + source + changed
 
     def confusions(self, model: str) -> list[tuple[Table, bool]]:
         """Each target's table, and whether it is a matrix. With many classes it is a list."""

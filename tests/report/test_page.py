@@ -153,10 +153,11 @@ def test_a_study_is_described_by_its_settings():
 
 
 def test_the_audit_calls_no_row_kept_that_the_study_left_out():
-    counts = {"kept: related is 2 (unsure)": 193, "left out: related is 2": 188}
+    counts = {"kept: related is 2 (unsure)": 193, "kept, as 0: no impact": 3, "left out: related is 2": 188}
     audit = {"twins": {}, "no_positive": [], "repeats": {"examples": 9, "distinct": 9, "conflicting": 0}}
     study = StudyTables(load_params(ROOT / "params.yaml"), "mdrm-66-33", {"counts": counts, "audit": audit})
     assert study.findings()[1:] == [
-        "Odd rows in the source, before the study chose its own: related is 2 (unsure) (193).",
+        "Odd rows in the source, before the study chose its own: "
+        "related is 2 (unsure) (193); no impact (3, as 0).",
         "Rows left out: related is 2 (188).",
     ]
