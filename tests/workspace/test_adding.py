@@ -1,4 +1,3 @@
-import json
 import shlex
 import shutil
 from pathlib import Path
@@ -104,9 +103,9 @@ def test_a_folder_of_events_gives_scores_per_held_out_event_in_three_commands(em
         text.changed({("runs", run): [] for run in params.runs if run != "x-new-event"})
     )
     empty.repro()
-    figures = empty.metrics("x", "new-event")
-    assert figures["test"]["weighted_f1"] > 0.9
-    assert [event for event in EVENTS if event in json.dumps(figures["test"])] == EVENTS[-1:]
+    scores = empty.metrics("x", "new-event")["events"]["weighted_f1"]
+    assert list(scores) == EVENTS[-1:]
+    assert min(scores.values()) > 0.9
 
 
 def test_a_table_outside_the_workspace_is_found_from_a_temporary_copy(empty):
