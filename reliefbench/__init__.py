@@ -11,7 +11,10 @@ from reliefbench import moved
 
 if TYPE_CHECKING:
     from reliefbench.errors import ReliefbenchError
+    from reliefbench.labelling.adapting import adapt
+    from reliefbench.labelling.describing import describe
     from reliefbench.labelling.predicting import predict, predict_file
+    from reliefbench.labelling.suggesting import suggest
     from reliefbench.models.classifier import Classifier
     from reliefbench.models.model import Model
     from reliefbench.models.saving import load_model, save_model
@@ -23,10 +26,13 @@ __all__ = [
     "Model",
     "ReliefbenchError",
     "Task",
+    "adapt",
+    "describe",
     "load_model",
     "predict",
     "predict_file",
     "save_model",
+    "suggest",
 ]
 
 # Imported on first use: every stage imports this package, and most need none of these.
@@ -35,10 +41,13 @@ _HOMES = {
     "Model": "models.model",
     "ReliefbenchError": "errors",
     "Task": "tasks",
+    "adapt": "labelling.adapting",
+    "describe": "labelling.describing",
     "load_model": "models.saving",
     "predict": "labelling.predicting",
     "predict_file": "labelling.predicting",
     "save_model": "models.saving",
+    "suggest": "labelling.suggesting",
 }
 
 

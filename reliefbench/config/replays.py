@@ -1,9 +1,20 @@
 """The entries under `replays`."""
 
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from reliefbench.config.settings import Name, Settings
 
 
 class Replay(Settings):
+    """`labels` are numbers of them for each event. Training again is slow, so it has seeds of its own."""
+
     run: Name
     study: Name
     model: Name
+    part: Literal["validation", "test"] = "validation"
+    labels: Annotated[list[Annotated[int, Field(ge=5, le=5000)]], Field(min_length=1)] = [25, 50, 100, 200]
+    seeds: Annotated[int, Field(ge=1)] = 5
+    training_seeds: Annotated[int, Field(ge=0)] = 1
+    recall: Annotated[float, Field(gt=0, le=1)] = 0.9

@@ -50,7 +50,7 @@ class Card:
 
 
 def card_of(model: Any) -> Card:
-    return getattr(model, "card_", None) or Card()
+    return model.card_ or Card()
 
 
 def digests(texts: Any) -> np.ndarray:

@@ -106,7 +106,7 @@ def _read(file: Path | IO[bytes], trust: Sequence[str]) -> Classifier:
         model = _load(content["model"], archive, trust)
         if not isinstance(model, Classifier):
             raise TypeError("it holds no classifier")
-        model.__dict__["card_"] = _card(content, archive)
+        model.card_ = _card(content, archive)
     return model
 
 

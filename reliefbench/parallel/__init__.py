@@ -1,16 +1,21 @@
 """The one parallel loop: on this machine's cores, or on a Dask cluster's workers."""
 
 import os
+import signal
+import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky import ProcessPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -78,6 +83,41 @@ def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: 
         return Parallel()(delayed(_job)(function, item, jobs) for item in items)
 
 
+def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same on this machine's cores for items without end: only a few of them are held at a time."""
+    items, spent = iter(items), 0.0
+    for item in items:
+        if not _stays_alone(spent):
+            yield from _in_processes(function, chain([item], items))
+            return
+        start = time.perf_counter()
+        result = function(item)
+        spent += time.perf_counter() - start
+        yield result
+
+
+def _stays_alone(spent: float) -> bool:
+    """Starting processes pays once the work has taken as long. A network uses all cores by itself."""
+    return spent < 1 or cores() == 1 or "torch" in sys.modules
+
+
+def _in_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    pool = ProcessPoolExecutor(cores(), initializer=_serve, initargs=(os.getpid(), function), env=one_thread)
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(pool.submit(_served, item))
+            if len(running) > 2 * cores():
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
+        pool.shutdown()
+
+
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """The same on this machine's cores, for work that shares memory and releases the interpreter."""
     pool = ThreadPoolExecutor(cores())
@@ -90,6 +130,21 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
 def _job(function: Callable[[Item], Result], item: Item, jobs: int) -> Result:
     with _granted(_Resources(jobs, inside_a_job=True)):
         return function(item)
+
+
+_function: Callable[[Any], Any]
+
+
+def _serve(parent: int, function: Callable[[Any], Any]) -> None:
+    """A worker gets the function once, since it may hold a large model."""
+    global _function
+    _function = function
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and with no traceback
+    _follow(parent)
+
+
+def _served(item: Any) -> Any:
+    return _job(_function, item, 1)
 
 
 def _follow(parent: int) -> None:

@@ -23,7 +23,7 @@ def save_run(params: Params, run: Run, model: Classifier, experiment: Experiment
     columns = [source.columns for source in sources if source.columns]
     task, train, parts = experiment.task, experiment.rows(MAIN, "train"), _scored_parts(experiment)
     positives = task.indicators(experiment.codes[train]).sum(axis=0).tolist()
-    model.__dict__["card_"] = Card(
+    model.card_ = Card(
         name=f"{run.model}, trained on {run.study}",
         release=__version__,
         data=[source.model_dump(include={"about", "licence", "citation", "synthetic"}) for source in sources],
@@ -55,7 +55,7 @@ def _figure(experiment: Experiment, result: Result, name: str, rows: pd.DataFram
     figure = score(
         experiment.task, experiment.codes[rows["row"]], result.codes[rows.index], experiment.metric
     )
-    flattered = "validation" in name and getattr(result, "chose_on_validation", False)
+    flattered = "validation" in name and result.chose_on_validation
     return (
         f"{experiment.metric} {figure:.3f} on {name} ({len(rows):,} examples"
         f"{', on which it made choices' * flattered})"

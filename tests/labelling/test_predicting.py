@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 
 from reliefbench import Model, ReliefbenchError, load_model, predict, predict_file
 from reliefbench.config.params import load_params
-from reliefbench.labelling import predicting
+from reliefbench.labelling import inbox as inboxes
 from reliefbench.workspace.sample.texts import delimited
 from tests.examples import text_lesson
 
@@ -48,7 +48,7 @@ def test_predict_gives_each_runs_stored_predictions(built, monkeypatch):
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "jsonl", "parquet"])
 def test_every_row_and_column_is_kept_in_order_and_text_stays_text(model, inbox, suffix, monkeypatch):
-    monkeypatch.setitem(predicting.CHUNK_ROWS, "text", 2)
+    monkeypatch.setitem(inboxes.CHUNK_ROWS, "text", 2)
     output = inbox.with_name(f"out.{suffix}")
     assert predict_file(model, inbox, output) == 3
     expected = [list(row) for row in ROWS[1:]]
@@ -90,7 +90,7 @@ def test_one_column_may_hold_commas(model, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 def test_a_failure_halfway_leaves_the_earlier_output(model, inbox, suffix, monkeypatch):
-    monkeypatch.setitem(predicting.CHUNK_ROWS, "text", 2)
+    monkeypatch.setitem(inboxes.CHUNK_ROWS, "text", 2)
     inbox.write_bytes(inbox.read_bytes() + b"1;2;3;4\n")
     (output := inbox.with_name(f"out.{suffix}")).write_text("earlier")
     with pytest.raises(ReliefbenchError, match="row 6"):

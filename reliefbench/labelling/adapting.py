@@ -1,0 +1,168 @@
+"""Adapting a model to new labels, with an estimate of what that did."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from reliefbench import __version__
+from reliefbench.errors import log
+from reliefbench.evaluation.bootstrap import headline_interval
+from reliefbench.labelling.inbox import ModelOrPath, opened, require_text
+from reliefbench.labelling.outputs import require_place_for_model
+from reliefbench.labelling.sheets import AT_RANDOM, PICKED, read_sheets
+from reliefbench.metrics import score
+from reliefbench.models.adapted import Adapted
+from reliefbench.models.card import HeldOut, card_of, digests
+from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.saving import checksum, save_model
+from reliefbench.store.files import sha256
+from reliefbench.tables.sources import Source
+from reliefbench.tasks import UNLABELLED
+
+FEWEST_RANDOM = 15
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A score, and the ends of its 95% interval."""
+
+    score: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.score:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """The new model, and its estimate from `random_rows` rows. Too few give no `before` and `after`."""
+
+    model: Classifier
+    metric: str
+    random_rows: int
+    before: Figure | None = None
+    after: Figure | None = None
+    # The random rows that it mends, and those that it spoils.
+    mended: int = 0
+    spoilt: int = 0
+
+    def __str__(self) -> str:
+        if self.after is None:
+            return (
+                f"Too few rows for an estimate: it takes {FEWEST_RANDOM} labelled rows that were drawn at "
+                f'random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.random_rows}.'
+            )
+        return (
+            f"Estimated {self.metric} on this inbox, from the {self.random_rows:,} rows that were drawn at "
+            "random, each scored by a fit that did not see it:\n"
+            f"  before  {self.before}\n  after   {self.after}\n"
+            f"Of those rows {self.mended:,} got better and {self.spoilt:,} got worse."
+        )
+
+
+class Remembering(Classifier):
+    """A model that has labelled these texts once, for the many fits that ask about some of them."""
+
+    def __init__(self, model: Classifier, texts: np.ndarray) -> None:
+        self.model, self._rows = model, {text: row for row, text in enumerate(texts)}
+        self.task_, self.notes_, self.probabilities_ = model.task_, model.notes_, model.probabilities_
+        self.card_, self._answers = model.card_, model.label(texts)
+
+    def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        rows = [self._rows[text] for text in inputs]
+        return self._answers[0][rows], self._answers[1][rows]
+
+
+def adapt(
+    model: ModelOrPath,
+    sheets: str | Path | Sequence[str | Path],
+    output: str | Path | None = None,
+    *,
+    column: str | Sequence[str] = (),
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    empty_labels: Literal["skip", "none"] | None = None,
+    force: bool = False,
+    trust: Sequence[str] = (),
+) -> Adaptation:
+    """Correct a model with the labels on some sheets, and save it as `output` if that is named.
+
+    `empty_labels` says whether an empty yes/no cell is not labelled, or a no. Without it the sheet decides.
+    """
+    parent = opened(model, trust)
+    require_text(parent, "adapt")
+    files = [Path(one) for one in ([sheets] if isinstance(sheets, str | Path) else sheets)]
+    if output:
+        require_place_for_model(
+            Path(output), files if isinstance(model, Classifier) else [Path(model), *files], force
+        )
+    lesson, at_random = read_sheets(
+        parent, [Source(file, encoding, sheet) for file in files], column, empty_labels
+    )
+    done = adapt_to(Remembering(parent, lesson.inputs), lesson, at_random)
+    origin = {
+        "parent": checksum(model) if isinstance(model, Classifier) else sha256(Path(model)),
+        "sheets": sorted(set(map(sha256, files))),
+        "labels": len(lesson.codes),
+    }
+    card = card_of(done.model)
+    done.model.__dict__.update(parent=parent, card_=replace(card, adaptations=[*card.adaptations, origin]))
+    if output:
+        save_model(done.model, output)
+    log.info(
+        "Learnt from %s labelled rows%s.", f"{len(lesson.codes):,}", f", and wrote {output}" * bool(output)
+    )
+    return done
+
+
+def adapt_to(parent: Classifier, lesson: Lesson, at_random: np.ndarray) -> Adaptation:
+    """`at_random` marks the lesson's rows that were drawn at random."""
+    task, old, keys = lesson.task, card_of(parent), digests(lesson.inputs)
+    model = Adapted(parent).learn(lesson)
+    # Whatever the folds, a row that the old model has learnt from is not held out.
+    fresh = ~np.isin(keys, old.seen) & (len(keys) >= _FOLDS)
+    codes, scores = _cross_fitted(parent, lesson) if fresh.any() else model.label(lesson.inputs)
+    done, rows = Adaptation(model, lesson.metric, int((fresh & at_random).sum())), fresh & at_random
+    figures = [f"before adapting: {figure.removeprefix('before adapting: ')}" for figure in old.figures]
+    if done.random_rows >= FEWEST_RANDOM:
+        truth, answers = lesson.codes[rows], (parent.label(lesson.inputs[rows])[0], codes[rows])
+        before, after = (_figure(lesson, truth, one) for one in answers)
+        gains = np.subtract(*(((one != truth) & (truth != UNLABELLED)).sum(axis=1) for one in answers))
+        done = replace(
+            done, before=before, after=after, mended=int((gains > 0).sum()), spoilt=int((gains < 0).sum())
+        )
+        figures.append(f"{lesson.metric} {after} on {done.random_rows:,} random rows of the sheets")
+    added = task.indicators(lesson.codes).sum(axis=0).tolist()
+    own = [HeldOut("the sheets", lesson.codes[fresh], scores[fresh])] if fresh.any() else []
+    model.card_ = replace(
+        old,
+        release=__version__,
+        examples=old.examples + len(keys),
+        positives={name: old.positives.get(name, 0) + n for name, n in zip(task.columns, added, strict=True)},
+        metric=lesson.metric,
+        figures=figures,
+        held_out=own + [replace(one, scores=model.carried_over(one.scores)) for one in old.held_out],
+        seen=np.union1d(old.seen, keys),
+    )
+    return done
+
+
+def _cross_fitted(parent: Classifier, lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's labels and scores from a correction that was fitted without it."""
+    codes, scores = np.empty_like(lesson.codes), np.empty((len(lesson.codes), len(lesson.task.columns)))
+    fold_of = np.arange(len(codes)) % _FOLDS
+    for fold in range(_FOLDS):
+        held = fold_of == fold
+        model = Adapted(parent).learn(lesson.rows(np.flatnonzero(~held)))
+        codes[held], scores[held] = model.label(lesson.inputs[held])
+    return codes, scores
+
+
+def _figure(lesson: Lesson, truth: np.ndarray, predicted: np.ndarray) -> Figure:
+    task, metric = lesson.task, lesson.metric
+    return Figure(score(task, truth, predicted, metric), *headline_interval(task, truth, predicted, metric))

@@ -1,0 +1,160 @@
+"""A fitted model with a small correction, learnt from a few new labels and without the old training data.
+
+The correction is a regularised logistic regression on the new messages' words, with the old model's
+log-odds as an offset. Where the labels say nothing, the old model's answer stands.
+"""
+
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from scipy import linalg, optimize, sparse
+from scipy.special import expit, log_softmax, logit, softmax
+from threadpoolctl import ThreadpoolController
+
+from reliefbench.models.classical.new_event import masked
+from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.scripts import ANY_SCRIPT
+from reliefbench.models.features.text import TextFeatures
+from reliefbench.tasks import UNLABELLED, Task
+
+# The prior's deviations, chosen on held-out events of CrisisLex: of the weights of words and of their
+# pieces, of a label's bias, and of the factor by which the old model is trusted.
+_WORDS, _PIECES, _BIAS, _TRUST = 1.1, 1.8, 0.5, 0.15
+_NEW_CLASS = 2.0  # how much wider they are for a class of which the old model knows nothing
+_BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
+_MOST_WEIGHT = 3.0  # of a yes against a no: F1 is best at a threshold near half of its own value
+_SUREST = 12.0  # no old score is so sure that labels cannot overturn it
+_MARGIN = 3.0  # the log-odds that a margin of 1 stands for
+_thread_pools = cache(ThreadpoolController)
+
+
+class Adapted(Classifier):
+    """A lesson's task is that of `parent`, with any new classes after the old ones."""
+
+    def __init__(self, parent: Classifier) -> None:
+        self.parent = parent
+
+    def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
+        """Unlike other models, it takes a target with one class here, or none, for no more than that."""
+        self.task_, self.sole_classes_, self.notes_ = lesson.task, [], list(self.parent.notes_)
+        self.threshold_ = threshold_of(self.parent) if self.parent.probabilities_ else 0.5
+        self.features_ = term_features()
+        texts = Corpus(masked(lesson.inputs))
+        matrix = _joined([features.fit_transform(texts) for features in self.features_])
+        offsets, known = self._offsets(self.parent.label(lesson.inputs)[1])
+        # A sum split over threads rounds differently, and the same labels must give the same file.
+        with _thread_pools().limit(limits=1):
+            self.trust_, duals = _fit(lesson, matrix, offsets, np.where(known, 1, _NEW_CLASS))
+        self.weights_, self.bias_ = (matrix.T @ duals).astype(np.float32), _BIAS**2 * duals.sum(axis=0)
+        self.usual_ = (matrix @ self.weights_).mean(axis=0)
+        return self
+
+    def unknown(self, texts: Any) -> np.ndarray | None:
+        old = self.parent.unknown(texts)
+        return None if old is None else old & self.features_[0].unknown(masked(texts))
+
+    def carried_over(self, old_scores: np.ndarray) -> np.ndarray:
+        """Roughly the new scores of messages whose words are not at hand, from their old ones."""
+        return self._scores(old_scores, self.usual_)
+
+    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        texts = masked(inputs)
+        matrix = _joined([features.transform(texts) for features in self.features_])
+        scores = self._scores(self.parent.label(inputs)[1], matrix @ self.weights_)
+        return self.task_.decide(scores, self.threshold_), scores
+
+    def _scores(self, old_scores: np.ndarray, by_words: np.ndarray) -> np.ndarray:
+        leaning = self.trust_ * self._offsets(old_scores)[0] + by_words + self.bias_
+        if not self.task_.multiclass:
+            return expit(leaning + logit(self.threshold_))
+        return np.hstack([softmax(leaning[:, span], axis=1) for span in self.task_.spans()])
+
+    def _offsets(self, old_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The old model's leanings in the new task's columns, and which of those it has."""
+        task, old = self.task_, leanings(self.parent, old_scores)
+        known = np.isin(task.columns, self.parent.task_.columns)
+        offsets = np.empty((len(old), len(known)))
+        offsets[:, known] = old
+        for span in task.spans():
+            offsets[:, span][:, ~known[span]] = -np.log(span.stop - span.start)  # an even share
+        # Beyond that point scores still differ, so that messages keep their order.
+        beyond = np.maximum(abs(offsets) - _SUREST, 0)
+        return offsets - np.sign(offsets) * beyond * 0.99, known
+
+
+def term_features() -> list[TextFeatures]:
+    return [
+        TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), binary=True),
+        TextFeatures(analyzer="char_wb", ngram_range=(2, 5), binary=True),
+    ]
+
+
+def threshold_of(model: Any) -> Any:
+    """The probability above which a model says yes."""
+    for inner in ("head_", "model"):
+        if isinstance(getattr(model, inner, None), Classifier):
+            return threshold_of(getattr(model, inner))
+    return getattr(model, "threshold_", 0.5)
+
+
+def leanings(model: Classifier, scores: np.ndarray) -> np.ndarray:
+    """Scores on one scale: a class's log-probability, or a label's log-odds less those of its threshold."""
+    task = model.task_
+    if not model.probabilities_:
+        margins = _MARGIN * scores
+        return _log_shares(task, margins) if task.multiclass else margins
+    if task.multiclass:
+        return np.log(np.maximum(scores, 1e-300))
+    return logit(np.clip(scores, 1e-300, 1 - 1e-16)) - logit(threshold_of(model))
+
+
+def _log_shares(task: Task, leaning: np.ndarray) -> np.ndarray:
+    return np.hstack([log_softmax(leaning[:, span], axis=1) for span in task.spans()])
+
+
+def _joined(matrices: list[sparse.csr_array]) -> sparse.csr_array:
+    return sparse.hstack([_WORDS * matrices[0], _PIECES * matrices[1]], format="csr")
+
+
+def _fit(
+    lesson: Lesson, matrix: sparse.csr_array, offsets: np.ndarray, reach: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The factor on the offsets, and the correction as a weight for each example and column.
+
+    There are far fewer examples than terms, so the search is in the space that the examples span.
+    """
+    task, actual, weights = lesson.task, lesson.task.indicators(lesson.codes), _weights(lesson)
+    kernel = (matrix @ matrix.T).toarray() + _BIAS**2
+    basis = linalg.cholesky(kernel + 1e-6 * np.eye(len(kernel)), lower=True)
+
+    def cost(point: np.ndarray) -> tuple[float, np.ndarray]:
+        leaning = (1 + _TRUST * point[0]) * offsets + basis @ point[1:].reshape(offsets.shape) * reach
+        if task.multiclass:
+            logs = _log_shares(task, leaning)
+            losses, shares = -logs * actual, np.exp(logs)
+        else:
+            losses, shares = np.logaddexp(0, np.where(actual, -leaning, leaning)), expit(leaning)
+        errors = weights * (shares - actual)
+        slope = np.append(_TRUST * (errors * offsets).sum(), basis.T @ errors * reach)
+        return (weights * losses).sum() + point @ point / 2, slope + point
+
+    point = optimize.minimize(cost, np.zeros(offsets.size + 1), jac=True, method="L-BFGS-B", tol=1e-7).x
+    duals = linalg.solve_triangular(basis.T, point[1:].reshape(offsets.shape)) * reach
+    return float(1 + _TRUST * point[0]), duals
+
+
+def _weights(lesson: Lesson) -> np.ndarray:
+    """For each example and column: more for a rare class, and 0 where there is no label."""
+    task, columns = lesson.task, []
+    for codes, size, span in zip(lesson.codes.T, task.sizes, task.spans(), strict=True):
+        labelled = codes != UNLABELLED
+        by_class = (np.bincount(codes[labelled], minlength=size) + 2.0) ** -_BALANCE
+        if not task.multiclass:
+            by_class = np.array([1, np.clip(by_class[1] / by_class[0], 1, _MOST_WEIGHT)])
+        weights = by_class[codes] * labelled
+        columns += [weights / weights[labelled].mean() if labelled.any() else weights] * (
+            span.stop - span.start
+        )
+    return np.column_stack(columns)
