@@ -1,11 +1,8 @@
 """Get a dataset's files from a mirror or a URL, and hold them to their checksums."""
 
-import os
-from pathlib import Path
-
 from reliefbench.config.params import Params
 from reliefbench.downloads import medic
-from reliefbench.downloads.fetch import Unreachable, fetch
+from reliefbench.downloads.fetch import Unreachable, fetch, mirrors_of
 from reliefbench.store import paths
 from reliefbench.store.files import remove, write_text
 from stages import run
@@ -13,13 +10,12 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     download, raw, scratch = params.downloads[name], paths.raw(name), paths.SCRATCH / "downloads" / name
-    folders = [*os.environ.get("RELIEFBENCH_MIRROR", "").split(os.pathsep), *params.runtime.mirrors]
-    mirrors = [Path(folder).expanduser() for folder in folders if folder]
+    mirrors = mirrors_of(params.runtime)
     try:
         if download.unpack:
             return medic.provide(download, raw, paths.images(name), mirrors, scratch)
         for file, checksum in download.files.items():
-            fetch(raw / file, str(checksum), mirrors, download.urls, scratch)
+            fetch(raw / file, str(checksum), mirrors, download.urls_of(file), scratch)
     except Unreachable:
         write_text(paths.UNREACHABLE, name)
         raise

@@ -38,7 +38,7 @@ def empty(tmp_path):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setattr("reliefbench.downloads.fetch.FIRST_PAUSE_SECONDS", 0)
+    monkeypatch.setattr("reliefbench.downloads.transfer.FIRST_PAUSE_SECONDS", 0)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with FileServer() as running:
         yield running
