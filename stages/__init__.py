@@ -1,14 +1,12 @@
 """One module for each stage of dvc.yaml: read, call the library, validate, write."""
 
-import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-# Imports make many objects and no garbage, and searching them takes a fifth of a short stage.
-gc.disable()
-# pandera would import it, and with it pytest, for a feature that no stage uses.
-sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
+from reliefbench.workspace import startup
+
+startup.before_imports()
 
 
 def run(main: Callable[..., None]) -> None:
@@ -18,8 +16,7 @@ def run(main: Callable[..., None]) -> None:
     from reliefbench.store.stamps import require_current
     from reliefbench.workspace.manifest import require_release
 
-    gc.freeze()
-    gc.enable()
+    startup.after_imports()
     with plain_failures():
         require_release()
         require_current(Path(main.__code__.co_filename).stem, *sys.argv[1:2])

@@ -9,6 +9,8 @@ from reliefbench.store.pruning import prune
 from reliefbench.workspace.stamping import write_stamps
 from stages import run
 
+_IN_A_COPY = "`dvc exp run --temp` works in a copy of the workspace, so it needs this path in full."
+
 
 def main(params: Params) -> None:
     check_models(params)
@@ -16,7 +18,8 @@ def main(params: Params) -> None:
     for name, dataset in params.datasets.items():
         path = Path(dataset.path)
         if not (path in downloaded or path.exists() or path.with_name(f"{path.name}.dvc").exists()):
-            raise ParamsError(f"datasets.{name}.path", f"{path} is not there. {dataset.about}".strip())
+            hint = _IN_A_COPY if ".." in path.parts else dataset.about
+            raise ParamsError(f"datasets.{name}.path", f"{path} is not there. {hint}".strip())
     prune(params)
     write_stamps(params)
 

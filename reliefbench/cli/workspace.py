@@ -9,6 +9,8 @@ from reliefbench.cli.app import app
 from reliefbench.store import paths
 from reliefbench.store.files import write_text
 
+_PRESETS = ", ".join(sorted(file.stem for file in paths.PRESETS.glob("[!_]*.yaml")))
+
 
 @app.command(epilog="Example: reliefbench init my-study --empty")
 def init(
@@ -27,18 +29,17 @@ def init(
 
 @app.command(epilog="Example: reliefbench enable medic-subset")
 def enable(
-    preset: Annotated[
-        str, Argument(help="authors, curves, deep, head-ct, medic, medic-finetune or medic-subset.")
-    ],
+    preset: Annotated[str, Argument(help=f"One of {_PRESETS}.")],
 ) -> None:
     """Merge a preset into params.yaml."""
     from reliefbench.config.params import parse_params
-    from reliefbench.workspace import presets
+    from reliefbench.workspace import editing, presets
 
-    write_text(paths.PARAMS, text := presets.enable(_params_text(), preset))
+    with editing.editing_params():
+        write_text(paths.PARAMS, text := presets.enable(_params_text(), preset))
     print(f"Enabled {preset}. {presets.presets()[preset]}")
     for dataset in parse_params(text).datasets.values():
-        if dataset.reader == "table" and not Path(dataset.path).exists():
+        if not (Path(dataset.path).exists() or Path(dataset.path).is_relative_to(paths.raw(""))):
             print(f"{dataset.path} is not there yet. {dataset.about}")
     print("Next: dvc repro")
 
@@ -53,11 +54,27 @@ def disable(
     """Take a preset out of params.yaml, with its results. Its downloads stay."""
     from reliefbench.config.params import parse_params
     from reliefbench.store.pruning import prune
-    from reliefbench.workspace import presets
+    from reliefbench.workspace import editing, presets
 
-    write_text(paths.PARAMS, text := presets.disable(_params_text(), preset, force=force))
-    prune(parse_params(text))
+    with editing.editing_params():
+        write_text(paths.PARAMS, text := presets.disable(_params_text(), preset, force=force))
+        prune(parse_params(text))
     print("Next: dvc repro")
+
+
+@app.command(epilog="Example: reliefbench upgrade --dry-run")
+def upgrade(
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would change, and write nothing.")] = False,
+) -> None:
+    """Bring this workspace to the installed release. A file that you have edited is kept or set aside."""
+    from reliefbench.workspace import editing, upgrading
+
+    with editing.editing_params():
+        plan = upgrading.plan()
+        print(plan.describe(), flush=True)
+        if not dry_run:
+            plan.apply()
+    print("Nothing was written." if dry_run else "Next: dvc repro")
 
 
 def _params_text() -> str:

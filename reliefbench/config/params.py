@@ -90,13 +90,14 @@ def load_params(path: Path = PARAMS) -> Params:
 
 def parse_yaml(text: str | bytes) -> Any:
     try:
-        return YAML(typ="safe").load(text)  # YAML 1.2, as DVC reads it
+        return YAML(typ="safe", pure=True).load(text)  # YAML 1.2, as DVC reads it
     except YAMLError as error:
         raise ReliefbenchError(f"params.yaml is not valid YAML: {error}") from None
 
 
 def parse_params(text: str | bytes) -> Params:
     params = validated(Params, parse_yaml(text))
+    _check_names(params)
     _check_data(params)
     _check_runs(params)
     return params
@@ -145,6 +146,26 @@ def _overlay(base: Any, changes: Any) -> Any:
 def _refers(key: str, name: str, what: str, known: Mapping[str, Any] | list[str]) -> None:
     if name not in known:
         raise ParamsError(key, f"there is no {what} {quoted(name)}. {nearest(name, known)}")
+
+
+def _check_names(params: Params) -> None:
+    """Names become files, and on macOS and Windows two that differ only in case are one file."""
+    names = [
+        (section, name, name)
+        for section in dict.fromkeys(STAGES.values())
+        for name in getattr(params, section)
+    ]
+    seen: dict[tuple[str, str], str] = {}
+    for section, entry, name in [
+        *names,
+        *((s, key, f"{r.study}/{r.model}") for s, key, r in params.all_runs()),
+    ]:
+        folder = "datasets" if section == "transfers" else "models" if "/" in name else section
+        if (other := seen.setdefault((folder, name.lower()), name)) != name:
+            raise ParamsError(
+                f"{section}.{entry}",
+                f"{quoted(name)} and {quoted(other)} differ only in case, and would share files. Rename one.",
+            )
 
 
 def _check_data(params: Params) -> None:

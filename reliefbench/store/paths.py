@@ -8,6 +8,7 @@ LIBRARY = Path(__file__).parents[1]
 # A wheel carries the pipeline inside the library. In a checkout it lies beside it.
 FROM_WHEEL = (LIBRARY / "_template").is_dir()
 TEMPLATE = LIBRARY / "_template" if FROM_WHEEL else LIBRARY.parent
+PRESETS = LIBRARY / "workspace/preset_files"
 
 PARAMS = config.PARAMS
 PIPELINE = Path("dvc.yaml")

@@ -5,6 +5,7 @@ Only files that the pipeline is known to have written go. Downloads stay:
 they are slow to get again, and no stage depends on them unless it reads them.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from reliefbench.store.files import read_json, write_json, write_text
 
 
 def prune(params: Params) -> None:
-    locked = _mended_lock().get("stages", {})
+    locked = {} if _lock_is_tidy(params) else _mended_lock().get("stages", {})
     ours = {entry: stage for entry, stage in locked.items() if entry.partition("@")[0] in STAGES}
     written = {Path(out["path"]) for stage in ours.values() for out in stage.get("outs", [])}
     # The lock has only the folder of a study's metric files.
@@ -39,10 +40,20 @@ def prune(params: Params) -> None:
                     file.parent.rmdir()
     paths.SUMMARIES.mkdir(parents=True, exist_ok=True)  # the report depends on it, even with no study
     write_json(paths.OWNED, sorted(file.as_posix() for file in owned))
-    parts = {entry: entry.partition("@") for entry in ours}
-    _forget(
-        [entry for entry, (stage, _, name) in parts.items() if name not in getattr(params, STAGES[stage])]
-    )
+    _forget([entry for entry in ours if _is_stale(entry, params)])
+
+
+def _is_stale(entry: str, params: Params) -> bool:
+    stage, _, name = entry.partition("@")
+    return stage in STAGES and name not in getattr(params, STAGES[stage])
+
+
+def _lock_is_tidy(params: Params) -> bool:
+    """Parsing the lock is slow. If DVC has started us it is whole, and its names are easy to find."""
+    if not ("DVC_ROOT" in os.environ and paths.OWNED.exists() and paths.LOCK.exists()):
+        return False
+    entries = re.findall(r"^  (\S+):", paths.LOCK.read_text("utf-8"), re.MULTILINE)
+    return not any(_is_stale(entry, params) for entry in entries)
 
 
 def _owned(params: Params) -> Iterator[Path]:

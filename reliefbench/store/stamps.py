@@ -33,7 +33,7 @@ _ARITHMETIC = {
     "transformers": ["transformers"],
 }
 # Every stage imports these, and they compute nothing.
-_BYSTANDERS = {"reliefbench", "reliefbench.workspace.manifest", __name__}
+_BYSTANDERS = {"reliefbench", "reliefbench.workspace.manifest", "reliefbench.workspace.startup", __name__}
 
 
 class Stamper:

@@ -95,9 +95,10 @@ class ParamsText:
         return ParamsText(self._newline.join(lines))
 
     def changed(self, changes: dict[Key, Lines]) -> str:
-        """The text with these entries replaced, taken out (no lines) or added at the end of their section.
+        """The text with these entries replaced, taken out (no lines but comments) or added.
 
-        A section comes with its first entry. It goes with its last, unless the file lists empty ones.
+        A section comes with its first entry. It goes with its last, unless it has comments or the file lists
+        its empty sections.
         """
         if missing := [section for section, _ in changes if section not in self._tree]:
             return self._with_section(missing[0]).changed(changes)
@@ -120,9 +121,12 @@ class ParamsText:
                     lines[start:end] = [indented, *([] for _ in range(start + 1, end))]
                 else:
                     lines[bottom - 1] += indented
-            if any(changes.get(key, True) for key in [*spans, *keys]):
+            left = [line for key in [*spans, *keys] for line in changes.get(key, [key[1]])]
+            if any(not line.startswith("#") for line in left):
                 lines[top][0] = re.sub(r": *\{ *\}", ":", lines[top][0], count=1)
-            elif {} in self.content.values() or self._start(section) < top or "#" in self._lines[top]:
+            elif {} in self.content.values() or any(
+                "#" in line for some in lines[self._start(section) : bottom] for line in some
+            ):
                 lines[top][0] = re.sub(r":( \{\})?", ": {}", lines[top][0], count=1)
             else:
                 lines[top] = []

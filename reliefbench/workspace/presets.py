@@ -5,21 +5,20 @@ An entry that a preset adds ends its first line with a comment that names the pr
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from reliefbench.config.params import parse_params
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
+from reliefbench.store import paths
 from reliefbench.workspace.editing import Key, Lines, ParamsText
 
-_FOLDER = Path(__file__).with_name("preset_files")
-_MARK = re.compile(r" +# preset: ([\w, -]+)$")
+_MARK = re.compile(r" +# preset: ([\w-]+(?:, [\w-]+)*)")
 
 
 def presets() -> dict[str, str]:
     """What each preset holds. A file whose name starts with _ is a piece that presets share."""
-    return {file.stem: _read(file.stem).content["about"] for file in sorted(_FOLDER.glob("[!_]*.yaml"))}
+    return {file.stem: _read(file.stem).content["about"] for file in sorted(paths.PRESETS.glob("[!_]*.yaml"))}
 
 
 def entries_of(name: str) -> dict[Key, tuple[Any, Lines]]:
@@ -80,13 +79,16 @@ def disable(text: str, name: str, *, force: bool = False) -> str:
         names = first_few(sorted(map(".".join, edited)))
         log.info("Kept what you changed, and what that needs: %s. --force takes them out too.", names)
     changes = {
-        key: _marked(there[key], owners or [name]) if key in staying else [] for key, owners in others.items()
+        key: _marked(there[key], owners or [name])
+        if key in staying
+        else _own_comments(there[key], wanted.get(key, (None, []))[1])
+        for key, owners in others.items()
     }
     return _checked(params.changed(changes))
 
 
 def _read(name: str) -> ParamsText:
-    return ParamsText((_FOLDER / f"{name}.yaml").read_text("utf-8"))
+    return ParamsText((paths.PRESETS / f"{name}.yaml").read_text("utf-8"))
 
 
 def _open(text: str, name: str) -> tuple[ParamsText, dict[Key, tuple[Any, Lines]]]:
@@ -105,8 +107,19 @@ def _owners(lines: Lines) -> list[str]:
 
 
 def _marked(lines: Lines, owners: list[str]) -> Lines:
-    first, *rest = (_MARK.sub("", line) for line in lines)
-    return [f"{first}  # preset: {', '.join(owners)}", *rest]
+    mark = f"  # preset: {', '.join(owners)}"
+    return [_MARK.sub(mark, line) for line in lines] if _owners(lines) else [lines[0] + mark, *lines[1:]]
+
+
+def _own_comments(lines: Lines, presets_lines: Lines) -> Lines:
+    """What the user has noted inside an entry. It stays when the entry goes."""
+
+    def comments(lines: Lines) -> Iterator[str]:
+        for line in lines:
+            if found := re.search(r"(?:^|\s)#[#\s]*(.*[^#\s])", _MARK.sub(" #", line)):
+                yield f"# {found[1]}"
+
+    return [comment for comment in comments(lines) if comment not in set(comments(presets_lines))]
 
 
 def _is_whole(key: Key, value: Any, everything: dict[Key, Any]) -> bool:

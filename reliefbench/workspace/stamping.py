@@ -15,6 +15,9 @@ from reliefbench.store.files import remove, write_json, write_text
 from reliefbench.store.stamps import Stamp, Stamper, version_of
 
 _TRAINING = [kind.stage for kind in RUN_KINDS.values() if kind.trains]
+_CARD: Any = dict.fromkeys(["about", "licence", "citation", "synthetic"], True) | {
+    "columns": {"text", "image", "labels"}
+}
 _ABOUT_LINKS = "`check` links your own models' modules here, so that DVC sees an edit. Commit the links.\n"
 # DVC stops at a link whose file is gone, and all that it prints is the link's name.
 _LINK_NAME = "{} (delete this link if its file is gone)"
@@ -23,7 +26,7 @@ _LINK_NAME = "{} (delete this link if its file is gone)"
 def stamps_of(params: Params, stamper: Stamper) -> dict[Path, Stamp]:
     stamps = {
         paths.stamp(stage, name): stamper.stamp(
-            [f"stages.{stage}", *_named(params, stage, entry)], _credits(params, stage, entry)
+            [f"stages.{stage}", *_named(params, stage, entry)], _unnamed(params, stage, entry)
         )
         for stage, section in STAGES.items()
         for name, entry in getattr(params, section).items()
@@ -46,10 +49,12 @@ def _named(params: Params, stage: str, entry: Any) -> Iterator[str]:
         yield from modules_of(params.model_for(params.runs[entry.run]))
 
 
-def _credits(params: Params, stage: str, entry: Any) -> list[Any]:
-    """What a saved model says of its data."""
-    sources = params.sources_of(params.studies[entry.study].dataset) if stage in _TRAINING else []
-    return [[source.about, source.licence, source.citation, source.synthetic] for source in sources]
+def _unnamed(params: Params, stage: str, entry: Any) -> Any:
+    """The settings that a run reads beyond those that dvc.yaml names: its study's seeds, and its card's."""
+    if stage not in _TRAINING:
+        return None
+    study = params.studies[entry.study]
+    return [study.protocol.seeds, [one.model_dump(include=_CARD) for one in params.sources_of(study.dataset)]]
 
 
 def write_stamps(params: Params) -> None:

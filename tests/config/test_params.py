@@ -3,7 +3,7 @@ import pytest
 from reliefbench import ReliefbenchError
 from reliefbench.config.params import parse_params
 from reliefbench.runs.checking import check_models
-from reliefbench.workspace.presets import disable, presets
+from reliefbench.workspace.presets import disable, enable, presets
 from tests.workspaces import ROOT
 
 DEFAULT = (ROOT / "params.yaml").read_text()
@@ -43,6 +43,12 @@ def check(text):
         ("kind: lr,", "kind: sklearn.linear_model.Ridge}\n#", "is not a scikit-learn classifier"),
         ("max_df: 0.5", "max_df: 1", "runs.mdrm-official-bernoulli-nb.settings.features.max_df"),
         ("runtime:", "curves:\nruntime:", 'curves: found "None", expected keys and values'),
+        ("runs:\n", "runs:\n  MDRM-official-lr: {study: mdrm-66-33, model: bow-nb}\n", "differ only in case"),
+        (
+            "studies:\n",
+            "transfers:\n  MDRM: {train: tweets, test: floods}\nstudies:\n",
+            '"MDRM" and "mdrm" differ',
+        ),
         ("runs:", "runs: [", "params.yaml is not valid YAML"),
     ],
 )
@@ -51,3 +57,8 @@ def test_a_wrong_key_gets_one_message_with_its_path(old, new, message):
     with pytest.raises(ReliefbenchError) as failure:
         check(DEFAULT.replace(old, new, 1))
     assert message in str(failure.value)
+
+
+def test_a_model_that_cannot_read_its_studys_input_is_refused():
+    with pytest.raises(ReliefbenchError, match="the model tuned reads text input, and the study has image"):
+        check(enable(DEFAULT, "medic").replace("medic-full, model: majority", "medic-full, model: tuned"))

@@ -50,3 +50,22 @@ def test_a_users_own_entry_of_the_same_name_stays():
 def test_an_unknown_preset_names_the_nearest():
     with pytest.raises(ReliefbenchError, match='Did you mean "medic"'):
         enable(DEFAULT, "medik")
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_the_users_comments_outlast_the_entries_that_they_stood_in(force):
+    noted = (
+        enable(enable(DEFAULT, "medic"), "curves")
+        .replace("    unpack: medic\n", "    # first note\n    unpack: medic  # second note\n")
+        .replace("model: svc}  # preset: curves", "model: svc}  # preset: curves # third note", 1)
+        .replace("\ncurves:\n", "\ncurves:\n  # fourth note\n")
+    )
+    left = disable(disable(noted, "medic", force=force), "curves", force=force)
+    assert parse_params(left) == parse_params(DEFAULT)
+    added = [line.strip() for line in left.splitlines() if "#" in line and line not in DEFAULT]
+    assert added == ["# first note", "# second note", "# fourth note", "# third note"]
+
+
+def test_a_file_that_lists_its_empty_sections_keeps_them():
+    listed = DEFAULT + "curves: {}\nblends: {}\n"
+    assert disable(enable(listed, "curves"), "curves") == listed
