@@ -12,6 +12,8 @@ from reliefbench.tables.headers import candidates, key
 from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Source
 from reliefbench.tables.workbooks import EXACT_BELOW
 
+# Rows that are held longer than this many reach the garbage collector, which then takes most of the time.
+_BATCH = 200
 ROUNDED = (
     "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
     "true ones: import the original with that column as text."
@@ -76,29 +78,24 @@ class Table:
         return found[0]
 
     def chunks(self, size: int = 4096) -> Iterator[tuple[list[int], list[list[Any]]]]:
-        """The numbers and the columns of up to `size` rows at a time. Empty rows are left out."""
-        last, width = self._header.tags or self._header.row, len(self.header)
+        """The numbers and the columns of `size` rows at a time. Empty rows are left out."""
+        last = self._header.tags or self._header.row
         if self._header.tags:
             self._say(f"{self.source}, row {last}: these are HXL tags, and not read as a row.")
         records = dropwhile(lambda record: record[0] <= last, self._reading)
-        while some := list(islice(records, size)):
-            numbers, rows = zip(*some, strict=True)
-            # Rows need no look of their own where each is whole, and starts with some text.
-            whole = set(map(len, rows)) == {width} and all(type(r[0]) is str and r[0].strip() for r in rows)
-            if not whole and self._kind != "lines":
-                kept = [
-                    (number, self._fitted(number, cells))
-                    for number, cells in some
-                    if any(as_text(cell).strip() for cell in cells)
-                ]
-                numbers, rows = zip(*kept, strict=True) if kept else ((), ())
-            columns = list(map(list, zip(*rows, strict=True)))
-            if self._kind == "excel":
-                columns = [self._plain(*pair) for pair in zip(self.header, columns, strict=False)]
+        while True:
+            numbers: list[int] = []
+            columns: list[list[Any]] = [[] for _ in self.header]
+            while some := list(islice(records, min(_BATCH, size - len(numbers)))):
+                kept, rows = self._filled(some)
+                numbers += kept
+                for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
+                    column += cells
             for note in self._reading.notes:
                 self._say(note)
-            if numbers:
-                yield list(numbers), columns
+            if not numbers:
+                return
+            yield numbers, list(map(self._plain, self.header, columns)) if self._kind == "excel" else columns
 
     def rows(self) -> Iterator[tuple[int, list[Any]]]:
         """Each row that is not empty, as wide as the header, with its number as a spreadsheet shows it."""
@@ -112,7 +109,7 @@ class Table:
                 cells = [cell.get(step) if isinstance(cell, dict) else None for cell in cells]
         else:
             cells = columns[position]
-        texts = cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+        texts = _as_texts(cells)
         if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
             number = numbers[list(map(len, texts)).index(longest)]
             raise ReliefbenchError(
@@ -123,6 +120,15 @@ class Table:
 
     def text(self, number: int, cells: list[Any], position: int) -> str:
         return self.texts([number], [[cell] for cell in cells], position)[0]
+
+    def _filled(self, records: list[tuple[int, list[Any]]]) -> tuple[Sequence[int], Sequence[list[Any]]]:
+        numbers, rows = zip(*records, strict=True)
+        # Rows need no look of their own where each is whole, and starts with something.
+        whole = set(map(len, rows)) == {len(self.header)}
+        if self._kind == "lines" or (whole and all(map(str.strip, _as_texts([row[0] for row in rows])))):
+            return numbers, rows
+        kept = [(number, cells) for number, cells in records if any(as_text(cell).strip() for cell in cells)]
+        return [number for number, _ in kept], [self._fitted(*record) for record in kept]
 
     def _fitted(self, number: int, cells: list[Any]) -> list[Any]:
         if len(cells) == (width := len(self.header)):
@@ -144,3 +150,7 @@ class Table:
         if note not in self._said:
             self._said.add(note)
             log.warning("%s", note)
+
+
+def _as_texts(cells: list[Any]) -> list[str]:
+    return cells if set(map(type, cells)) == {str} else list(map(as_text, cells))

@@ -59,7 +59,7 @@ def _reading(source: Source) -> Iterator[None]:
         yield
     except BaseException as error:
         # A panic in calamine is no Exception, and its class cannot be imported.
-        known = (CalamineError, *DAMAGE, LookupError, ValueError, OverflowError, SyntaxError)
+        known = (CalamineError, DAMAGE, LookupError, ValueError, OverflowError, SyntaxError)
         if not isinstance(error, known) and type(error).__name__ != "PanicException":
             raise
         raise ReliefbenchError(
