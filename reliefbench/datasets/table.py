@@ -140,11 +140,9 @@ def _hashed_ids(inputs: pd.Series, table: pd.DataFrame) -> pd.Series:
     """Repeats of an input are numbered in the order of their other cells, which sorting the file keeps."""
     places, distinct = inputs.str.strip().str.replace("\xa0", " ").factorize()
     # The letter keeps a spreadsheet from taking an id for a number.
-    hashes = [f"h{blake2s(given.encode(), digest_size=6).hexdigest()}" for given in distinct.tolist()]
+    hashes = [f"h{blake2s(given.encode(), digest_size=8).hexdigest()}" for given in distinct.tolist()]
     ids = pd.Series(hashes, dtype="str").take(places).reset_index(drop=True)
     others = sorted(set(table) - {"text", "image"})
-    repeats = table[others].assign(id=ids)[ids.duplicated(keep=False)]
-    ranks = repeats.sort_values(others).groupby("id", sort=False).cumcount().reindex(ids.index, fill_value=0)
-    return (
-        ids + pd.Series(["", *(f"-{n + 2}" for n in range(ranks.max()))], dtype="str").array[ranks.to_numpy()]
-    )
+    repeats = table[others].assign(id=places)[np.bincount(places)[places] > 1]
+    ranks = repeats.sort_values(others).groupby("id").cumcount() + 1
+    return ids + ("-" + ranks[ranks > 1].astype("str")).reindex(ids.index, fill_value="")
