@@ -17,12 +17,13 @@ from reliefbench.datasets.user_labels import form_of, read_labels
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, tidy
-from reliefbench.tables.columns import Column, read_columns, require_fit
+from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.dates import read_dates
 from reliefbench.tables.folders import PARTS, events_of, files_under, parts_of, tables_with, without_joined
 from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
 
+MAX_BYTES = 2 * 10**9
 # The input's column, the columns with other roles, and the label columns.
 Cells = tuple[Column, dict[str, Column], list[Column]]
 
@@ -105,7 +106,11 @@ def _tables(places: Sequence[Path], wanted: Sequence[str], settings: Columns) ->
     inside = [f for place in places if place.is_dir() for f in files_under(place, deep=settings.subfolders)]
     if not (files := sorted([*named, *inside], key=lambda file: file.name)):
         raise ReliefbenchError(f"{places[0]} holds no table.")
-    require_fit(places[0], sum(file.stat().st_size for file in files if file.exists()))
+    if (size := sum(file.stat().st_size for file in files if file.exists())) > MAX_BYTES:
+        raise ReliefbenchError(
+            f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
+            "Add a sample of the rows."
+        )
     tables = tables_with(wanted, (Source(file, settings.encoding, settings.sheet) for file in files), named)
     if settings.subfolders or settings.group_by_file or settings.split_by_file:
         return without_joined(tables, keep_finest=settings.group_by_file)

@@ -14,7 +14,7 @@ from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded, tidy
 from reliefbench.tables.reading import ROUNDED, Table
 
-MAX_BYTES = 2 * 10**9
+MAX_TEXT_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,11 @@ def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Col
             for name, position in positions.items():
                 pieces[name].append(pa.array(table.texts(numbers, columns, position), pa.large_string()))
                 size += pieces[name][-1].nbytes
-            require_fit(table.source, size)
+            if size > MAX_TEXT_BYTES:  # a small file can repeat a long text without end
+                raise ReliefbenchError(
+                    f"{table.source}: the text read is over the limit of {MAX_TEXT_BYTES / 1e9:.0f} GB. "
+                    "Use a sample of the rows."
+                )
     if not rows:
         raise ReliefbenchError(f"{tables[0].source} has a header, and no row under it.")
     (codes, levels), numbered = pd.Index(files).factorize(), np.concatenate(rows)
@@ -113,11 +117,3 @@ def read_columns(tables: Sequence[Table], names: Sequence[str]) -> dict[str, Col
         name: Column(name, pd.Series(pd.array(pa.concat_arrays(some), "str"), index))
         for name, some in pieces.items()
     }
-
-
-def require_fit(place: object, size: int) -> None:
-    if size > MAX_BYTES:
-        raise ReliefbenchError(
-            f"{place}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
-            "Add a sample of the rows."
-        )

@@ -10,9 +10,9 @@ from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.tables import delimited, records, workbooks
 from reliefbench.tables.cells import folded
 from reliefbench.tables.packing import PACKED, measure, members
-from reliefbench.tables.sources import BrokenRecord, Reading, Source
+from reliefbench.tables.sources import Reading, Source
 
-__all__ = ["FORMATS", "SUFFIXES", "BrokenRecord", "Source", "kind_of", "readings"]
+__all__ = ["FORMATS", "SUFFIXES", "Source", "kind_of", "readings"]
 
 
 class Format(NamedTuple):

@@ -66,7 +66,7 @@ class Table:
         return key(name) in self._header.places
 
     def position(self, name: str) -> int:
-        """That of a nested field lies beyond the header. `text` and `texts` find its cells."""
+        """That of a nested field lies beyond the header. `texts` finds its cells."""
         if not (found := self._header.places.get(key(name))):
             names = filter(None, map(tidy, self._header.names))
             raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
@@ -117,9 +117,6 @@ class Table:
                 f"over the limit of {MAX_CHARACTERS:,}. Shorten it."
             )
         return texts
-
-    def text(self, number: int, cells: list[Any], position: int) -> str:
-        return self.texts([number], [[cell] for cell in cells], position)[0]
 
     def _filled(self, records: list[tuple[int, list[Any]]]) -> tuple[Sequence[int], Sequence[list[Any]]]:
         numbers, rows = zip(*records, strict=True)

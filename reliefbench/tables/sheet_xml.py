@@ -78,7 +78,7 @@ def _ods(xml: bytes, sheet: str) -> Extras:
     for line in table.iterfind(".//{*}table-row"):
         column = 0
         for cell in line:
-            down, across = (int(_get(cell, f"number-{way}-spanned") or 1) for way in ("rows", "columns"))
+            down, across = (int(_get(cell, f"number-{way}-spanned") or 1) or 1 for way in ("rows", "columns"))
             if down * across > 1:
                 extras.merges.append(((row, column), (row + down - 1, column + across - 1)))
             shown, times = cell.findtext("{*}p", ""), int(_get(cell, "number-columns-repeated") or 1)

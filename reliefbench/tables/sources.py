@@ -35,12 +35,6 @@ class Source:
     def __str__(self) -> str:
         return self.shown_as or str(self.path)
 
-    @property
-    def kind(self) -> str:
-        from reliefbench.tables.formats import kind_of
-
-        return kind_of(self)
-
     def lines(self, newline: str | None = None) -> Iterator[str]:
         encoding = "utf-8-sig" if self.encoding.lower().replace("-", "") == "utf8" else self.encoding
         try:

@@ -194,7 +194,8 @@ def test_a_sheet_reads_as_it_is_shown(tmp_path, caplog):
 
 
 def test_an_ods_sheet_shows_its_merged_cells_and_its_zeros(tmp_path):
-    merged = b'<table:table-cell office:value-type="string" table:number-rows-spanned="2"><text:p>a</text:p>'
+    merged = b'<table:table-cell office:value-type="string" table:number-rows-spanned="2" '
+    merged += b'table:number-columns-spanned="0"><text:p>a</text:p>'
     padded = b'<table:table-cell office:value-type="float" office:value="7"><text:p>007</text:p>'
     end, covered = b"</table:table-cell>", b"<table:covered-table-cell/>"
     content = ods([["event", "text"], [merged + end, padded + end], [covered, "help"]])

@@ -181,7 +181,10 @@ def test_a_class_too_rare_to_split_is_named_or_skipped(tmp_path):
 def test_limits_on_classes_and_size_are_refused(tmp_path, monkeypatch):
     with pytest.raises(ReliefbenchError, match="1,001 classes, over the limit of 1,000"):
         one_column(tmp_path, [f"c{i}" for i in range(1001)])
-    monkeypatch.setattr("reliefbench.tables.columns.MAX_BYTES", 10)
+    monkeypatch.setattr("reliefbench.tables.columns.MAX_TEXT_BYTES", 10)
+    with pytest.raises(ReliefbenchError, match="the text read is over the limit"):
+        read(tmp_path, CLEAN)
+    monkeypatch.setattr("reliefbench.datasets.table.MAX_BYTES", 10)
     with pytest.raises(ReliefbenchError, match="GB is over the limit"):
         read(tmp_path, CLEAN)
 
