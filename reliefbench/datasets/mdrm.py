@@ -1,5 +1,6 @@
 """Multilingual Disaster Response Messages, in the three forms in which it goes round."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -64,6 +65,20 @@ def read_udacity(dataset: Dataset) -> Prepared:
             f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}."
         )
     return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
+
+
+def udacity_source(places: Sequence[Path]) -> Path | None:
+    """The folder or zip, if these places are Udacity's pair of files or hold it."""
+    source, inside = places[0], list(places)
+    if len(places) > 1:
+        source = source.parent
+        inside = [place for place in places if place.parent == source and len(places) == 2]
+    elif source.is_dir():
+        inside = list(source.iterdir())
+    elif source.suffix.lower() == ".zip":
+        inside = list(map(Path, members(source)))
+    names = {file.name.partition(".csv")[0] for file in inside}
+    return source if {"disaster_messages", "disaster_categories"} <= names else None
 
 
 def _udacity_file(source: Path, half: str) -> tuple[Path, str | None]:

@@ -205,6 +205,30 @@ def test_a_folder_of_images_by_class_needs_no_column(add):
     assert as_the_pipeline_splits().task.classes == {"class": ["blue", "red"]}
 
 
+@pytest.mark.parametrize(
+    "places", ["both.zip", "pair", "pair/disaster_messages.csv pair/disaster_categories.csv"]
+)
+def test_udacitys_two_files_need_no_column(add, places):
+    pair = {
+        "disaster_messages.csv": [
+            ["id", "message", "genre"],
+            *([i, f"text {i}", "direct"] for i in range(30)),
+        ],
+        "disaster_categories.csv": [
+            ["id", "categories"],
+            *([i, f"related-{i % 3};water-{i % 2}"] for i in range(30)),
+        ],
+    }
+    Path("pair").mkdir()
+    for name, rows in pair.items():
+        Path("pair", name).write_bytes(delimited(rows))
+    shutil.make_archive("both", "zip", "pair")
+    with pytest.raises(ReliefbenchError, match="Their columns are known"):
+        add(f"{places} --name x --text message --label categories")
+    assert "10  left out: related is 2" in add(f"{places} --name x")
+    assert as_the_pipeline_splits().codes.sum(axis=0).tolist() == [10, 10]
+
+
 def test_the_baselines_suit_the_tables_script(add):
     rows = [
         [f"हमें {word} चाहिए {i}", need]

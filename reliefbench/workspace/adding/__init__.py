@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reliefbench.config.columns import Columns
 from reliefbench.config.params import Params, load_params, parse_params, validated
 from reliefbench.config.settings import NAME_PATTERN
 from reliefbench.config.studies import Study
 from reliefbench.datasets import read_dataset
 from reliefbench.datasets.prepared import Prepared, read_prepared
-from reliefbench.datasets.table import read_files
 from reliefbench.datasets.transfer import join
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.store import paths
@@ -20,8 +18,8 @@ from reliefbench.store.files import write_text
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.studies.selecting import StudyError
 from reliefbench.tables.advice import settings_under
-from reliefbench.tables.folders import files_under
 from reliefbench.workspace.adding.baselines import baselines
+from reliefbench.workspace.adding.dataset import dataset_entry
 from reliefbench.workspace.adding.description import describe
 from reliefbench.workspace.adding.placing import Placement, placement
 from reliefbench.workspace.adding.study import Wishes, study_entry
@@ -62,24 +60,16 @@ def plan(
         )
     if train_on and wishes.protocol:
         raise ReliefbenchError("--train-on is a protocol itself. Leave out --protocol.")
-    columns = _columns(files, options)
-    placed = placement(files, name, params, by_name=columns.group_by_file or columns.split_by_file)
-    if placed.has_subfolders:
-        columns = columns.model_copy(update={"subfolders": True})
-    prepared, columns = read_files(files, columns)
-    entries: dict[Key, Any] = {
-        ("datasets", name): {
-            "reader": "table",
-            "path": placed.path.as_posix(),
-            "columns": columns.model_dump(exclude_unset=True),
-        }
-    }
+    by_name = "group_by_file" in options or "split_by_file" in options
+    placed = placement(files, name, params, by_name=by_name)
+    prepared, entry = dataset_entry(files, options, placed)
+    entries: dict[Key, Any] = {("datasets", name): entry}
     counts, dataset = prepared.counts, name
     if train_on:
         dataset, prepared = f"{train_on}-to-{name}", join(_existing(params, train_on), prepared)
         entries["transfers", dataset] = {"train": train_on, "test": name}
         counts = counts | prepared.counts
-    entries["studies", name] = {"dataset": dataset} | study_entry(prepared, columns, wishes)
+    entries["studies", name] = {"dataset": dataset} | study_entry(prepared, wishes, has_ids="id" in options)
     study = validated(Study, entries["studies", name])
     try:
         experiment = experiment_of(prepared.table, prepared.labels, study)
@@ -91,27 +81,6 @@ def plan(
     text = ParamsText(paths.PARAMS.read_bytes().decode()).changed(changes)
     parse_params(text)
     return Addition(placed, "\n".join([*describe(experiment, counts, study.protocol), *about_runs]), text)
-
-
-def _columns(files: Sequence[Path], options: dict[str, Any]) -> Columns:
-    """With no column named, a folder is one of images, with a subfolder for each class."""
-    unnamed = "text" not in options and "image" not in options
-    if unnamed and files[0].is_dir() and not ("labels" in options and files_under(files[0])):
-        if len(files) > 1:
-            raise ReliefbenchError(
-                "Name --text, or give the one folder that holds a folder of images per class."
-            )
-        options = {"image": "image", "labels": ["class"], "class_folders": True} | options
-    if ("text" in options) == ("image" in options):
-        raise ReliefbenchError("Name either --text or --image.")
-    if "labels" not in options:
-        raise ReliefbenchError("Name the column of labels with --label.")
-    if "image" in options and len(files) > 1:
-        raise ReliefbenchError("Image paths count from their table's folder, so give one table.")
-    for role in ("group", "split"):
-        if role in options and f"{role}_by_file" in options:
-            raise ReliefbenchError(f"Give either --{role} or --{role}-by-file.")
-    return validated(Columns, options if "id" in options else options | {"ids": "hash"}, "columns")
 
 
 def _existing(params: Params, name: str) -> Prepared:

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from reliefbench.config.columns import Columns
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.tables.cells import folded
@@ -33,17 +32,21 @@ class Wishes:
     deduplicate: bool = False
 
 
-def study_entry(prepared: Prepared, columns: Columns, wishes: Wishes) -> dict[str, Any]:
-    labels = prepared.labels
+def study_entry(prepared: Prepared, wishes: Wishes, *, has_ids: bool) -> dict[str, Any]:
+    labels, table = prepared.labels, prepared.table
+    # MDRM's `related` has a third value, "unsure", which no yes/no target can hold.
+    unsure = {
+        name: [top] for name, top in prepared.highest.items() if name in table and table[name].eq(top).any()
+    }
     task = "multiclass" if any(labels.values()) else "binary" if len(labels) == 1 else "multilabel"
     if wishes.headline not in (None, *HEADLINES[task]):
         raise ReliefbenchError(f"--headline: a {task} task is scored by {' or '.join(HEADLINES[task])}.")
     entry = {
         "task": task,
         "headline": wishes.headline,
-        "drop": _drops(labels, wishes.drop),
+        "drop": unsure | _drops(labels, wishes.drop),
         "deduplicate": wishes.deduplicate and "retweets",
-        "protocol": _protocol(prepared.table, columns, wishes.protocol),
+        "protocol": _protocol(table, wishes.protocol, has_ids),
     }
     return {key: value for key, value in entry.items() if value}
 
@@ -59,7 +62,7 @@ def _drops(labels: dict[str, list[str] | None], unwanted: Sequence[str]) -> dict
     return {name: classes for name, classes in drops.items() if classes}
 
 
-def _protocol(table: pd.DataFrame, columns: Columns, kind: str | None) -> dict[str, Any]:
+def _protocol(table: pd.DataFrame, kind: str | None, has_ids: bool) -> dict[str, Any]:
     kind = kind or next(kind for kind, (column, _) in _NEEDS.items() if column in table)
     column, options = _NEEDS[kind]
     if column not in table:
@@ -69,12 +72,12 @@ def _protocol(table: pd.DataFrame, columns: Columns, kind: str | None) -> dict[s
         case "leave-one-group-out" if table["group"].nunique(dropna=False) > MOST_GROUPS_ONE_BY_ONE:
             keys = {"folds": 5, "by_hash": True, "seed": 42}
         case "later-groups":
-            if not (columns.date or columns.id):
+            if not ("date" in table or has_ids):
                 raise ReliefbenchError(
                     "--protocol later-groups puts the events in order by --date, or by an --id that grows "
                     "with time, as a tweet's does. Name one."
                 )
-            keys = {"order": "date" if columns.date else "id", "test": 0.2, "validation": 0.2}
+            keys = {"order": "date" if "date" in table else "id", "test": 0.2, "validation": 0.2}
         case "date":
             keys = {"test": 0.2, "validation": 0.1}
         case "holdout":
