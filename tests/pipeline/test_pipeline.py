@@ -63,6 +63,28 @@ def test_what_is_taken_out_of_params_leaves_nothing_behind(sample):
     assert sample.run("dvc metrics show").stderr == ""
 
 
+def test_check_deletes_no_file_that_the_pipeline_did_not_write(sample):
+    mine = [
+        f"models/{STUDY}/my.zip",
+        "metrics/notes/x.json",
+        "data/prepared/mine.parquet",
+        "reports/plots/x/a",
+    ]
+    for name in mine:
+        (sample / name).parent.mkdir(exist_ok=True)
+        (sample / name).write_text("mine")
+    # What was an output is now a source.
+    sample.edit("  synthetic-openi: {reader: openi, path: data/raw/synthetic-openi,", "  #")
+    sample.edit("dataset: synthetic-openi", "dataset: kept")
+    source = "data/prepared/synthetic-openi.parquet"
+    sample.set(datasets={"kept": {"reader": "table", "path": source, "columns": {"text": "text"}}})
+    sample.edit(f"{STUDY}-lr: {{model: lr,", f"{STUDY}-lr: {{model: linear-svc,")
+    (sample / "data/owned.json").unlink()  # as in a clone that has only pulled
+    sample.run("python -m stages.check")
+    assert set(sample.contents(*mine, source)) == {*mine, source}
+    assert not sample.contents(f"*/{STUDY}/lr.*", f"data/*/{STUDY}/lr.*")
+
+
 def test_a_second_clone_needs_only_dvc_pull(sample, tmp_path):
     sample.run(f"dvc remote add --default store {tmp_path / 'store'} && dvc push")
     sample.commit()

@@ -1,0 +1,26 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+
+HERE = Path(__file__).parent
+
+
+def unpack(name, folder):
+    with tarfile.open(HERE / f"{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder / name
+
+
+def assert_same_figures(released, now):
+    """Every key is still there, with its figure. Only the intervals, which were corrected, may have moved."""
+    files = sorted(file.relative_to(released) for file in released.glob("*/*.json"))
+    assert files == sorted(file.relative_to(now) for file in now.glob("*/*.json")) != []
+    for file in files:
+        old, new = (
+            pd.json_normalize(json.loads((side / file).read_text())).iloc[0] for side in (released, now)
+        )
+        assert set(old.index) <= set(new.index), file
+        points = [key for key in old.index if not key.endswith(("_low", "_high"))]
+        assert new[points].to_dict() == old[points].to_dict(), file
