@@ -10,7 +10,7 @@ from reliefbench.tables.columns import Column
 
 _NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
 _OFFSET = re.compile(r"\s*(?:GMT|UTC) ?([-+\u2212]) ?(\d\d??)(?::?(\d\d))?(?!\d)(?: \(.*\))?", re.IGNORECASE)
-_ZONE = re.compile(r"(?<![A-Za-z])(?:[A-Z]{2,4}T|MSK|WIB)\b")
+_ZONE = re.compile(r"(?<![A-Za-z(])(?:[A-Z]{2,4}T|MSK|WIB)\b")
 # North America's as mail defines them, and others that mean one thing. IST, BST and AST each mean several.
 _HOURS = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},

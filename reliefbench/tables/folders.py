@@ -106,9 +106,8 @@ def events_of(files: Sequence[Path]) -> list[str]:
     Where names repeat, as in haiti/tweets.csv and nepal/tweets.csv, the folders' names count too.
     """
     names, paths = [_stem(file) for file in files], _paths(files)
-    if len(set(zip(names, map(_part, paths), strict=True))) < len(files) or PARTS.keys() >= set(
-        map(str.casefold, names)
-    ):
+    repeated = len(set(zip(names, map(_part, paths), strict=True))) < len(files)
+    if repeated or all(name.casefold() in PARTS for name in names):
         names = paths
     if all(map(_part, names)):
         names = [_without_part(name) or "all" for name in names]
@@ -143,5 +142,5 @@ def _without_part(name: str) -> str:
 
 
 def _is_an_event(file: Path) -> tuple[bool, bool, int]:
-    """Of two files with the same rows, the event's is named after its folder, with a year or at length."""
-    return file.name.startswith(file.parent.name), bool(re.search(r"\d", file.name)), len(file.name)
+    """Of two files with the same rows, the event's is named with a year, after its folder or at length."""
+    return bool(re.search(r"\d", file.name)), file.name.startswith(file.parent.name), len(file.name)

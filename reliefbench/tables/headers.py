@@ -29,15 +29,12 @@ class Header:
     among_rows: bool
     tags: int | None
 
-    def rank(self, wanted: set[str], any_of: set[str]) -> tuple[int, bool, int, int]:
+    def rank(self, wanted: set[str], any_of: Sequence[str]) -> tuple[int, bool, int, int]:
         """Most wanted names first. Then the first row of several cells, as a title is one."""
-        found = len(wanted & self.places.keys()) + bool(any_of & self.places.keys())
-        return (
-            0 if found == 1 and self.among_rows else found,
-            len(self.places) > 1,
-            -self.row,
-            len(self.places),
-        )
+        found = len(wanted & self.places.keys()) + any(name in self.places for name in any_of)
+        if found == 1 and self.among_rows:
+            found = 0
+        return found, len(self.places) > 1, -self.row, len(self.places)
 
 
 def key(name: Any) -> str:
@@ -82,10 +79,8 @@ def _joined(upper: list[Any], lower: list[Any]) -> list[str] | None:
     across, down = [isinstance(c, Beside) for c in upper], [isinstance(c, Below) for c in lower]
     if not any(across) and not any(down):
         return None
-    tops, own = (
-        list(map(as_text, upper)),
-        ["" if isinstance(c, Below | Beside) else as_text(c) for c in lower],
-    )
+    tops = list(map(as_text, upper))
+    own = ["" if isinstance(cell, Below | Beside) else as_text(cell) for cell in lower]
     headings = [here or following for here, following in zip(across, [*across[1:], False], strict=True)]
     singles = [i for i, top in enumerate(tops) if top and not headings[i]]
     divided = len(set(tops) - {""}) > 1 and any(own[i] for i, beside in enumerate(across) if beside)

@@ -15,12 +15,13 @@ from reliefbench.tables.cells import YES_NO, folded
 from reliefbench.tables.columns import Column
 
 # In the order of their likelihood. Names of classes seldom hold the first two, and often the last two.
-MARKS = (";", "|", ",", "#", "\n", "\uff1b", "\uff0c", "\u3001", "\u060c", "/", "+", "&", "space")
+MARKS = (";", "|", ",", "#", "newline", "\uff1b", "\uff0c", "\u3001", "\u060c", "/", "+", "&", "space")
 _SURE, _WEAK = MARKS[:2], MARKS[-2:]
 _CELLS_WEIGHED = 5000
 _STRAYS = " ;,|"
 # JSON, Python, NumPy, R and PostgreSQL. Round brackets are a list only round quotations, numbers or nothing.
 _BRACKETED = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\(((?:\s*["'].*|[\d\s.]+,[\d\s.,]*)?)\)""", re.DOTALL)
+_NAMED_LIST = re.compile(r"\s*'\w+':\s*\[(.*)\]\s*", re.DOTALL)  # as in Python's {'choices': [...]}
 _ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([^,\s][^,]*)""")
 _PAIR = re.compile(r"(.+?) ?[-:=] ?(\d|yes|no|true|false)")
 _VECTOR = re.compile(r"\W*(?:[01](?:\.0*)?|true|false)(?:[\s,;|]+(?:[01](?:\.0*)?|true|false))+\W*")
@@ -78,17 +79,16 @@ def is_vectors(column: Column) -> bool:
 
 def separator_of(column: Column) -> str | None:
     """The mark between the labels, or None for classes. Where the cells leave it in doubt, refuse."""
-    cells = set(filter(folded, heapq.nlargest(_CELLS_WEIGHED, column.counts, column.counts.__getitem__)))
+    usual = heapq.nlargest(_CELLS_WEIGHED, column.counts, column.counts.__getitem__)
+    cells = {folded(cell) if folded(cell).isdigit() else cell for cell in usual if folded(cell)}  # 1,0 is 1
     listed = {cell for cell in cells if is_bracketed(cell)}
     # One class in square brackets, such as [other], makes no column of lists.
-    if (listed and (listed == cells or any(re.search("[\"',]", cell) for cell in listed))) or is_vectors(
-        column
-    ):
+    plainly = listed == cells or any(re.search("[\"',]", cell) for cell in listed)
+    if (listed and plainly) or is_vectors(column):
         return MARKS[0]
+    endings = column.tally(lambda cell: [cell.rstrip()[-1:]])
     for mark in (*_SURE, ","):  # Ushahidi and Microsoft Forms end every list with their mark
-        if 2 * sum(n for cell, n in column.counts.items() if cell.rstrip().endswith(mark)) > len(
-            column.cells
-        ):
+        if 2 * endings[mark] > endings.total():
             return _announced(column, mark)
     marks = [mark for mark in MARKS if any(len(_split(cell.strip(), mark)) > 1 for cell in cells)]
     for mark in marks:
@@ -101,16 +101,11 @@ def separator_of(column: Column) -> str | None:
             return _announced(column, mark)
         doubtful = whole if mark in _WEAK else several if recombined or mark in _SURE else partly
         choice = f"Add {option('form', 'classes')}, or for lists {option('separator', _typed(mark))}."
-        column.refuse_any(
-            doubtful,
-            f"which could be one class or a list. {choice}",
-        )
+        column.refuse_any(doubtful, f"which could be one class or a list. {choice}")
         if recombined:
+            example = quoted(min(several))
             log.warning(
-                "warning: %s is read as classes, though %s looks like a list. %s",
-                column,
-                quoted(min(several)),
-                choice,
+                "warning: %s is read as classes, but %s looks like a list. %s", column, example, choice
             )
     return None
 
@@ -155,7 +150,7 @@ def _announced(column: Column, mark: str) -> str:
 
 
 def _typed(mark: str) -> str:
-    return {"space": "space", "\n": "newline"}.get(mark, f'"{mark}"')
+    return mark if mark.isalpha() else f'"{mark}"'
 
 
 def _split(cell: str, separator: str) -> list[str]:
@@ -168,9 +163,7 @@ def _bracketed(cell: str, inside: str) -> list[Any]:
     try:
         found = json.loads(cell)
     except (ValueError, RecursionError):
-        if named := re.fullmatch(
-            r"""\s*'\w+':\s*\[(.*)\]\s*""", inside, re.DOTALL
-        ):  # Python's {'choices': []}
+        if named := _NAMED_LIST.fullmatch(inside):
             inside = named[1]
         elif pairs := re.findall(r"'([^']*)':\s*([\w.]+)", inside):
             return [f"{name}={folded(value)}" for name, value in pairs]

@@ -1,15 +1,15 @@
 """A table: a file's header, and the rows under it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, islice
-from typing import Any
+from itertools import dropwhile, groupby, islice
+from typing import Any, NamedTuple
 
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import as_text, tidy
 from reliefbench.tables.formats import kind_of, readings
-from reliefbench.tables.headers import candidates, key
-from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Source
+from reliefbench.tables.headers import Header, candidates, key
+from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Reading, Source
 from reliefbench.tables.workbooks import EXACT_BELOW
 
 # Rows that are held longer than this many reach the garbage collector, which then takes most of the time.
@@ -26,6 +26,13 @@ class MissingColumn(ReliefbenchError):
     found = False
 
 
+class _Choice(NamedTuple):
+    rank: tuple[int, bool, int, int]
+    header: Header
+    source: Source
+    reading: Reading
+
+
 class Table:
     """A file whose header is the row that names the `wanted` columns and one of `any_of`, in any case.
 
@@ -33,18 +40,9 @@ class Table:
     """
 
     def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
-        ways, names, others = readings(source), set(map(key, wanted)), set(map(key, any_of)) - {""}
-        ranked = [
-            (header.rank(names, others), header, file, reading)
-            for file, reading in ways
-            for header in candidates(reading)
-            if header.places
-        ]
-        if not ranked:
-            for _, reading in ways[:1]:
-                list(islice(reading, ROWS_SEARCHED))  # a broken first row says so itself
-            raise MissingColumn(f"{source} is empty.")
-        rank, self._header, self.source, self._reading = max(ranked, key=lambda candidate: candidate[0])
+        choices = _choices(source, wanted, any_of)
+        best = choices[0]
+        self.source, self._reading, self._header = best.source, best.reading, best.header
         self._kind, self._said = kind_of(self.source), set[str]()
         self.header = [str(name) for name in self._header.names if not isinstance(name, Nested)]
         self.types, self.found = self._reading.types, next(filter(self.has, any_of), "")
@@ -52,11 +50,11 @@ class Table:
             for name in [*wanted, *[self.found] * bool(self.found)]:
                 self.position(name)
         except MissingColumn as error:
-            error.found = 2 * rank[0] >= len(names)
+            error.found = 2 * best.rank[0] >= len(wanted)
             raise
         if any_of and not self.found:
             raise MissingColumn(f"{self.source} has no column {' or '.join(map(quoted, any_of))}.")
-        if len(sheets := {reading.sheet for other, _, _, reading in ranked if other[0] == rank[0]}) > 1:
+        if len(sheets := [choice.reading.sheet for choice in choices]) > 1:
             raise ReliefbenchError(
                 f"{source} has these columns on the sheets {first_few(sorted(sheets))}. "
                 f"Choose one with {option('sheet')}."
@@ -147,6 +145,30 @@ class Table:
         if note not in self._said:
             self._said.add(note)
             log.warning("%s", note)
+
+
+def _choices(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
+    """The likeliest header of each sheet that has the most of the names, and the earliest of `any_of`."""
+    ways, names, others = readings(source), set(map(key, wanted)), list(map(key, any_of))
+    found = [
+        _Choice(header.rank(names, others), header, file, reading)
+        for file, reading in ways
+        for header in candidates(reading)
+        if header.places
+    ]
+    if not found:
+        for _, reading in ways[:1]:
+            list(islice(reading, ROWS_SEARCHED))  # a broken first row says so itself
+        raise MissingColumn(f"{source} is empty.")
+
+    def merit(choice: _Choice) -> tuple[int, int]:
+        places = choice.header.places
+        return choice.rank[0], -next((at for at, name in enumerate(others) if name in places), len(others))
+
+    sheets = groupby(found, lambda choice: choice.reading.sheet)
+    leaders = [max(choices, key=lambda choice: choice.rank) for _, choices in sheets]
+    most = max(map(merit, leaders))
+    return [choice for choice in leaders if merit(choice) == most]
 
 
 def _as_texts(cells: list[Any]) -> list[str]:

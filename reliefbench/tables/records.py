@@ -154,13 +154,13 @@ def _task(record: dict[str, Any], source: Source, notes: list[str]) -> dict[str,
             }
             for one in [one for one in done if one.get("ground_truth")] or done
         ]
-        task = {"id": record.get("id"), **record["data"]}
+        task = {**record, **record["data"]}
     except (AttributeError, KeyError, TypeError):
         return record  # some other tool's annotations
     note = f"warning: {source} has tasks whose annotations disagree. The last annotation counts."
     if any(answer != answers[-1] for answer in answers) and note not in notes:
         notes.append(note)
-    return task | {"data": record["data"]} | (answers[-1] if answers else {})
+    return task | (answers[-1] if answers else {})
 
 
 def _answer(value: Any) -> Any:

@@ -49,7 +49,7 @@ def _xlsx(archive: ZipFile, sheet: str) -> Extras:
             kind, saved, typed = element.get("t", "n"), inside.get("}v", ""), inside.get("}f")
             if kind == "e":
                 extras.cells[_place(name)] = saved
-            elif typed and not saved and kind != "str":  # `str` marks a result that is an empty text
+            elif typed and not saved and kind == "n":  # a result that is an empty text has the kind `str`
                 extras.cells[_place(name)] = f"={typed}"
                 extras.unsaved += 1
             elif kind == "n" and saved.isdigit():

@@ -97,6 +97,10 @@ def test_what_the_cells_leave_in_doubt_is_refused(cells, message, tmp_path):
         read(tmp_path, cells * 3)
 
 
+def test_a_decimal_comma_is_no_separator(tmp_path):
+    assert read(tmp_path, ["0,0", "1,0", "2,0"] * 3).labels == {"need": ["0", "1", "2"]}
+
+
 def test_words_that_recur_like_labels_get_a_warning(tmp_path, caplog):
     assert list(read(tmp_path, ["a b", "b c", "a c"] * 3).labels) == ["need"]
     assert "looks like a list" in caplog.text

@@ -9,6 +9,8 @@ from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
 from reliefbench.config.params import Params
 from reliefbench.datasets.table import read_files
+from reliefbench.tables.reading import Table
+from reliefbench.tables.sources import Source
 from reliefbench.workspace.sample.texts import delimited
 from stages import prepare
 
@@ -84,6 +86,11 @@ def test_two_sheets_with_the_columns_need_a_choice(tmp_path):
     with pytest.raises(ReliefbenchError, match="Sheet1, Sheet2. Choose one with --sheet"):  # noqa: RUF043
         read(tmp_path, None, "m.xlsx")
     assert_clean(read(tmp_path, None, "m.xlsx", sheet="sheet2"))
+
+
+def test_among_sheets_the_earlier_of_the_usual_names_decides(tmp_path):
+    workbook(tmp_path / "m.xlsx", [["text"], ["a note"]], [HEADER, *ROWS])
+    assert Table(Source(tmp_path / "m.xlsx"), any_of=["message", "text"]).header == HEADER
 
 
 def test_several_files_join_by_column_name(tmp_path):
