@@ -62,7 +62,8 @@ def _protocol(protocol: Protocol) -> Iterator[str]:
             yield f"The parts are the dataset's own{joined}."
         case "holdout":
             repeats = f", {protocol.repeats} times over" * (protocol.repeats > 1)
-            yield f"The test part is {'about ' * protocol.by_hash}{share(protocol.test)}, drawn at random{repeats}."
+            size = "about " * protocol.by_hash + share(protocol.test)
+            yield f"The test part is {size}, drawn at random{repeats}."
         case "date":
             late = (
                 f"from {protocol.test_from} on"
