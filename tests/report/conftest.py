@@ -41,17 +41,22 @@ def own_study(workspace, name, rows, protocol, models, **columns):
 
 @pytest.fixture(scope="session")
 def everything(tmp_path_factory):
-    """The sample, which has MEDIC, with curves and with events and labels that look like markup."""
+    """The sample, which has MEDIC, with curves, a replay, and events and labels that look like markup."""
     workspace, random = new_workspace(tmp_path_factory.mktemp("report") / "everything", "--sample"), Random(0)
     rows = []
     for i in range(420):
         event, said = EVENTS[i // 60], i + (random.random() < (0.6 if i // 60 == 4 else 0.1))
         rows.append([f"{SCRIPT} <img src=x> word{said % 3} n{i} {'long ' * 100}", CLASSES[i % 3], event])
     own_study(workspace, "m", rows, {"kind": "leave-one-group-out"}, ["majority", "lr"], group="event")
+    own_study(
+        workspace, "r", rows, {"kind": "holdout", "together": "group", "test": 0.3}, ["lr"], group="event"
+    )
+    replay = {"run": "r-lr", "study": "r", "model": "lr", "part": "test", "labels": [10, 20], "seeds": 2}
     forest = {"kind": "sklearn.ensemble.RandomForestClassifier", "n_estimators": 2, "max_depth": 3}
     workspace.set(
         models={"forest": {"features": {"kind": "tfidf"}, "estimator": forest}},
         runs={"m-forest": {"study": "m", "model": "forest", "seeds": 3}},
+        replays={"loop": replay},
         curves={
             "svc": {"run": "synthetic-mdrm-official-svc", "study": "synthetic-mdrm-official", "model": "svc"}
         },

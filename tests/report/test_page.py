@@ -45,6 +45,25 @@ def test_the_report_shows_medic_curves_and_events(page, everything):
     assert "{weighted_f1:.3f} ± {weighted_f1_sd:.3f}".format(**forest) in text
 
 
+def test_a_replay_is_drawn_and_tabled(page, everything):
+    points = json.loads((everything / "data/summaries/replays/loop.json").read_text())["points"]
+    legend = texts(page, "#study-r svg[aria-label$='as labels are added'] text")
+    assert {point["method"] for point in points} < set(legend)
+    cells = filter(None, texts(page, "#study-r [aria-label$='new labels an event'] td"))
+    assert [cell.split()[0] for cell in cells] == [f"{point['score']:.3f}" for point in points]
+
+
+def test_a_recall_is_rounded_once(page):
+    rows = page.execute_script(
+        "return [...document.querySelectorAll('[aria-label*=\"each label under\"] tbody tr')]"
+        ".map(row => [...row.cells].map(cell => cell.textContent))"
+    )
+    assert len(rows) > 50
+    for _, support, missed, _, _, recall, _ in rows:
+        exact = (int(support) - int(missed)) / max(int(support), 1)
+        assert recall in (f"{exact:.3f}", f"{100 * exact:.1f}")
+
+
 def test_a_workspace_names_no_paper_that_it_does_not_use(everything):
     printed = everything.run("reliefbench results && reliefbench cite").output
     for text in (printed, (everything / "reports/index.html").read_text()):

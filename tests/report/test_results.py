@@ -16,6 +16,8 @@ from reliefbench.store.files import read_json, write_json
 from reliefbench.workspace.presets import enable
 from tests.workspaces import ROOT, Workspace
 
+OWN = {"reader": "table", "path": "m.csv", "columns": {"text": "text"}, "citation": "R&D_unit, 100% {ours"}
+
 
 def run(command):
     return CliRunner().invoke(app, command.split(), catch_exceptions=False).stdout
@@ -148,26 +150,14 @@ def test_cite_gives_only_what_the_studies_use(project):
         "munro2012",
         "reliefbench",
     ]
-    own = {
-        "reader": "table",
-        "path": "m.csv",
-        "columns": {"text": "text"},
-        "citation": "R&D_unit, 100% {ours",
-    }
-    Workspace(project).set(datasets={"mdrm": own})
+    Workspace(project).set(datasets={"mdrm": OWN})
     assert re.findall(r"@\w+\{(.*),", run("cite --study mdrm-medical")) == ["data-mdrm", "reliefbench"]
     assert "mdrm-66-33" not in run("results").partition("Headlines")[0]
 
 
 @pytest.mark.skipif(not shutil.which("bibtex"), reason="needs bibtex on PATH")
 def test_bibtex_reads_every_entry(project):
-    own = {
-        "reader": "table",
-        "path": "m.csv",
-        "columns": {"text": "text"},
-        "citation": "R&D_unit, 100% {ours",
-    }
-    Workspace(project).set(datasets={"tweets": own})
+    Workspace(project).set(datasets={"tweets": OWN})
     Path("all.bib").write_text(entries := run("cite"))
     Path("paper.aux").write_text("\\citation{*}\n\\bibstyle{plain}\n\\bibdata{all}\n")
     assert (
