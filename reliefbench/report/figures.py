@@ -62,6 +62,8 @@ def replays(study: Scores, replayed: dict[str, dict[str, Any]]) -> Iterator[Figu
             Axis.spanning(replay["metric"], [score + way * sd for _, score, sd in points for way in (-1, 1)]),
             series,
         )
-        title = f"{study.subject}: {replay['model']} on the {replay['part']} events, as labels are added"
+        title = (
+            f"{study.subject}: score of {replay['model']} on the {replay['part']} events, as labels are added"
+        )
         notes = ["A point is the mean over seeds, and its bar one deviation either way.", *replay["notes"]]
         yield chart.figure(f"{name}.replay", title, notes)

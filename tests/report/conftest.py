@@ -46,7 +46,7 @@ def everything(tmp_path_factory):
     rows = []
     for i in range(420):
         event, said = EVENTS[i // 60], i + (random.random() < (0.6 if i // 60 == 4 else 0.1))
-        rows.append([f"{SCRIPT} <img src=x> word{said % 3} n{i} {'long ' * 100}", CLASSES[i % 3], event])
+        rows.append([f"{SCRIPT} <img src=x> word{said % 3} n{i} {'-' * 400}", CLASSES[i % 3], event])
     own_study(workspace, "m", rows, {"kind": "leave-one-group-out"}, ["majority", "lr"], group="event")
     own_study(
         workspace, "r", rows, {"kind": "holdout", "together": "group", "test": 0.3}, ["lr"], group="event"
