@@ -11,7 +11,6 @@ from sklearn.base import clone
 
 from benchmarks.bench import PARAMS, stage, workspace
 from reliefbench.config.datasets import Dataset
-from reliefbench.config.models import ModelSettings
 from reliefbench.config.studies import Protocol, Study
 from reliefbench.datasets import read_dataset
 from reliefbench.metrics import score
@@ -24,7 +23,7 @@ from reliefbench.workspace.presets import entries_of
 
 PRESET = {key: value for key, (value, _) in entries_of("events").items()}
 STUDY = Study(**PRESET["studies", "crisislex-later-events"])
-MODELS = {"lr": PARAMS.models["lr"], "new-event": ModelSettings(**PRESET["models", "new-event"])}
+MODEL = PARAMS.models["linear-svc"]
 # Three quarters of the 20 events' tweets are as many as the 15 earlier events have.
 FOLDS = Protocol(kind="leave-one-group-out", folds=4)
 
@@ -49,15 +48,13 @@ def random_split(work: Path) -> None:
         "later events": experiment(table, protocol=Protocol(kind="later-groups", order="id", test_groups=5)),
     }
     for name, one in experiments.items():
-        figures = (f"{model} {_score(one, settings, scored):.3f}" for model, settings in MODELS.items())
-        print(
-            f"{name}, training on about {len(one.rows(one.partitions[-1], 'train')):,}: {', '.join(figures)}"
-        )
+        size = len(one.rows(one.partitions[-1], "train"))
+        print(f"{name}, training on about {size:,}: {one.metric} {_score(one, scored):.3f}")
 
 
-def _score(experiment: Experiment, settings: ModelSettings, ids: pd.Series) -> float:
+def _score(experiment: Experiment, ids: pd.Series) -> float:
     """The headline over these examples, each labelled by the partition that holds it out."""
-    model, wanted = model_of(settings), experiment.examples["id"].isin(ids).to_numpy()
+    model, wanted = model_of(MODEL), experiment.examples["id"].isin(ids).to_numpy()
     inputs = Corpus(experiment.inputs) if model.counts_terms else experiment.inputs
     truth, predicted = [], []
     for partition in experiment.partitions:
