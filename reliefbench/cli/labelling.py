@@ -1,8 +1,8 @@
 """Commands that put a saved model to work."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -33,7 +33,7 @@ class _Given:
     model: Path
     files: list[str]
     columns: tuple[str, ...] = ()
-    synthetic: bool = False
+    data: list[dict[str, Any]] = field(default_factory=list)
 
 
 @app.command(
@@ -67,8 +67,7 @@ def predict(
 
     given = _given(arguments, "one file to label", most=1)
     model = load_model(given.model, trust or ())
-    if given.synthetic and not model.card_.data:
-        model.card_.data.append({"synthetic": True})
+    model.card_ = replace(model.card_, data=model.card_.data or given.data)
     with parallel.using(jobs or -1):
         predict_file(
             model,
@@ -149,7 +148,7 @@ def adapt(
         force=force,
         trust=trust or (),
     )
-    print(done)
+    print(done.estimate)
 
 
 @app.command(epilog="Example: reliefbench describe today.zip")
@@ -192,4 +191,4 @@ def _in_workspace(study: str, model: str, files: list[str]) -> _Given:
                 )
     sources = params.sources_of(params.studies[study].dataset) if study in params.studies else []
     columns = tuple(str(one.columns.text or one.columns.image) for one in sources if one.columns)
-    return _Given(paths.model(study, model), files, columns, any(source.synthetic for source in sources))
+    return _Given(paths.model(study, model), files, columns, [source.model_dump() for source in sources])

@@ -7,62 +7,27 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reliefbench import __version__
 from reliefbench.errors import log
-from reliefbench.evaluation.bootstrap import headline_interval
+from reliefbench.labelling.estimating import Estimate, estimate
 from reliefbench.labelling.inbox import ModelOrPath, opened, require_text
 from reliefbench.labelling.outputs import require_place_for_model
-from reliefbench.labelling.sheets import AT_RANDOM, PICKED, read_sheets
-from reliefbench.metrics import score
+from reliefbench.labelling.sheets import read_sheets
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import HeldOut, card_of, digests
 from reliefbench.models.classifier import Classifier, Lesson
 from reliefbench.models.saving import checksum, save_model
 from reliefbench.store.files import sha256
 from reliefbench.tables.sources import Source
-from reliefbench.tasks import UNLABELLED
 
-FEWEST_RANDOM = 15
 _FOLDS = 5
 
 
 @dataclass(frozen=True)
-class Figure:
-    """A score, and the ends of its 95% interval."""
-
-    score: float
-    low: float
-    high: float
-
-    def __str__(self) -> str:
-        return f"{self.score:.2f} (95% interval {self.low:.2f} to {self.high:.2f})"
-
-
-@dataclass(frozen=True)
 class Adaptation:
-    """The new model, and its estimate from `random_rows` rows. Too few give no `before` and `after`."""
+    """A new model, and what its random rows say of it."""
 
-    model: Classifier
-    metric: str
-    random_rows: int
-    before: Figure | None = None
-    after: Figure | None = None
-    # The random rows that it mends, and those that it spoils.
-    mended: int = 0
-    spoilt: int = 0
-
-    def __str__(self) -> str:
-        if self.after is None:
-            return (
-                f"Too few rows for an estimate: it takes {FEWEST_RANDOM} labelled rows that were drawn at "
-                f'random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.random_rows}.'
-            )
-        return (
-            f"Estimated {self.metric} on this inbox, from the {self.random_rows:,} rows that were drawn at "
-            "random, each scored by a fit that did not see it:\n"
-            f"  before  {self.before}\n  after   {self.after}\n"
-            f"Of those rows {self.mended:,} got better and {self.spoilt:,} got worse."
-        )
+    model: Adapted
+    estimate: Estimate
 
 
 class Remembering(Classifier):
@@ -111,7 +76,7 @@ def adapt(
         "labels": len(lesson.codes),
     }
     card = card_of(done.model)
-    done.model.__dict__.update(parent=parent, card_=replace(card, adaptations=[*card.adaptations, origin]))
+    done.model.parent, done.model.card_ = parent, replace(card, adaptations=[*card.adaptations, origin])
     if output:
         save_model(done.model, output)
     log.info(
@@ -127,21 +92,15 @@ def adapt_to(parent: Classifier, lesson: Lesson, at_random: np.ndarray) -> Adapt
     # Whatever the folds, a row that the old model has learnt from is not held out.
     fresh = ~np.isin(keys, old.seen) & (len(keys) >= _FOLDS)
     codes, scores = _cross_fitted(parent, lesson) if fresh.any() else model.label(lesson.inputs)
-    done, rows = Adaptation(model, lesson.metric, int((fresh & at_random).sum())), fresh & at_random
+    rows = fresh & at_random
+    found = estimate(lesson.rows(rows), parent.label(lesson.inputs[rows])[0], codes[rows])
     figures = [f"before adapting: {figure.removeprefix('before adapting: ')}" for figure in old.figures]
-    if done.random_rows >= FEWEST_RANDOM:
-        truth, answers = lesson.codes[rows], (parent.label(lesson.inputs[rows])[0], codes[rows])
-        before, after = (_figure(lesson, truth, one) for one in answers)
-        gains = np.subtract(*(((one != truth) & (truth != UNLABELLED)).sum(axis=1) for one in answers))
-        done = replace(
-            done, before=before, after=after, mended=int((gains > 0).sum()), spoilt=int((gains < 0).sum())
-        )
-        figures.append(f"{lesson.metric} {after} on {done.random_rows:,} random rows of the sheets")
+    if found.after:
+        figures.append(f"{lesson.metric} {found.after} on {found.rows:,} random rows of the sheets")
     added = task.indicators(lesson.codes).sum(axis=0).tolist()
     own = [HeldOut("the sheets", lesson.codes[fresh], scores[fresh])] if fresh.any() else []
     model.card_ = replace(
         old,
-        release=__version__,
         examples=old.examples + len(keys),
         positives={name: old.positives.get(name, 0) + n for name, n in zip(task.columns, added, strict=True)},
         metric=lesson.metric,
@@ -149,7 +108,7 @@ def adapt_to(parent: Classifier, lesson: Lesson, at_random: np.ndarray) -> Adapt
         held_out=own + [replace(one, scores=model.carried_over(one.scores)) for one in old.held_out],
         seen=np.union1d(old.seen, keys),
     )
-    return done
+    return Adaptation(model, found)
 
 
 def _cross_fitted(parent: Classifier, lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
@@ -161,8 +120,3 @@ def _cross_fitted(parent: Classifier, lesson: Lesson) -> tuple[np.ndarray, np.nd
         model = Adapted(parent).learn(lesson.rows(np.flatnonzero(~held)))
         codes[held], scores[held] = model.label(lesson.inputs[held])
     return codes, scores
-
-
-def _figure(lesson: Lesson, truth: np.ndarray, predicted: np.ndarray) -> Figure:
-    task, metric = lesson.task, lesson.metric
-    return Figure(score(task, truth, predicted, metric), *headline_interval(task, truth, predicted, metric))

@@ -15,7 +15,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     card, task, notes = read_card(path, trust)
     lines = [
         ("Model", card.name or "no card of its training: it was saved by release 0.1, or from Python"),
-        ("Release", card.release and f"reliefbench {card.release}"),
+        ("Release", f"reliefbench {card.release or 0.1}"),
         ("SHA-256", sha256(Path(path))),
         *_data(card),
         (

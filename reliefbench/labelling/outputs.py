@@ -13,7 +13,7 @@ from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.saving import read_card
 from reliefbench.tables.cells import folded
-from reliefbench.tables.reading import Table
+from reliefbench.tables.reading import MissingColumn, Table
 from reliefbench.tables.sources import Source
 
 
@@ -41,13 +41,15 @@ def _worth_of(file: Path, inputs: Sequence[str], model: Classifier) -> str | Non
             return f"is a workbook of {len(sheets)} sheets, and the output has one"
     # Away from its workspace, a training table is known by its columns. So is a sheet with new labels.
     names = [*inputs, *card_of(model).label_columns, *model.task_.targets]
-    for encoding in ("utf-8", "utf-16", "latin-1"):
-        with suppress(ReliefbenchError):
-            table = Table(Source(file, encoding), any_of=names)
-            if any(folded(name).startswith("predicted_") for name in table.header):
-                return None
-            return f"is a table with the column {quoted(table.found)}, and no earlier output of predict"
-    return None
+    try:
+        table = Table(Source(file), any_of=names)
+    except ReliefbenchError as error:
+        # Such as one in another encoding: what predict writes, it can read.
+        unread = file.suffix.lower() in (".csv", ".tsv") and not isinstance(error, MissingColumn)
+        return "is no earlier output of predict" if unread else None
+    if any(folded(name).startswith("predicted_") for name in table.header):
+        return None
+    return f"is a table with the column {quoted(table.found)}, and no earlier output of predict"
 
 
 def _dataset_of(file: Path) -> str | None:

@@ -15,7 +15,8 @@ from sklearn.base import clone
 from reliefbench import parallel
 from reliefbench.config.replays import Replay
 from reliefbench.errors import ReliefbenchError
-from reliefbench.labelling.adapting import Adaptation, Remembering, adapt_to
+from reliefbench.labelling.adapting import Remembering, adapt_to
+from reliefbench.labelling.estimating import Figure
 from reliefbench.labelling.inbox import require_text
 from reliefbench.labelling.suggesting import choose
 from reliefbench.labelling.triage import cut_offs, flags
@@ -139,7 +140,7 @@ def _play(model: Classifier, experiment: Experiment, corpus: Any, entry: Replay,
         scored, inbox = np.array_split(np.random.default_rng(seed).permutation(rows), 2)
         trial = partial(_Trial, event, seed, truth=codes[scored])
         again = seed < entry.training_seeds
-        start = _measured(Adaptation(parent, experiment.metric, 0), lesson(scored), entry.recall)
+        start = _measured(parent, None, lesson(scored), entry.recall)
         trials.append(trial(SUGGESTED, 0, **start))
         trials += [trial(method, 0, predicted=start["predicted"]) for method in [RANDOM, *[AGAIN] * again]]
         for count in sorted(set(entry.labels)):
@@ -148,7 +149,11 @@ def _play(model: Classifier, experiment: Experiment, corpus: Any, entry: Replay,
             done = adapt_to(parent, lesson(picked), at_random)
             by_chance = Adapted(parent).learn(lesson(inbox[:count])).label(texts[scored])[0]
             trials += [
-                trial(SUGGESTED, count, **_measured(done, lesson(scored), entry.recall)),
+                trial(
+                    SUGGESTED,
+                    count,
+                    **_measured(done.model, done.estimate.after, lesson(scored), entry.recall),
+                ),
                 trial(RANDOM, count, predicted=by_chance),
                 trial(ALONE, count, predicted=trained_on(picked, scored)),
             ]
@@ -159,17 +164,17 @@ def _play(model: Classifier, experiment: Experiment, corpus: Any, entry: Replay,
     return trials
 
 
-def _measured(done: Adaptation, scored: Lesson, recall: float) -> dict[str, Any]:
+def _measured(model: Classifier, estimated: Figure | None, scored: Lesson, recall: float) -> dict[str, Any]:
     """The model's answers, whether its interval holds their score, and what its cut-offs find."""
-    task, (codes, scores) = scored.task, done.model.label(scored.inputs)
+    task, (codes, scores) = scored.task, model.label(scored.inputs)
     measured: dict[str, Any] = {"predicted": codes}
-    if done.after:
+    if estimated:
         true = score(task, scored.codes, codes, scored.metric)
         measured |= {
-            "held": done.after.low <= true <= done.after.high,
-            "width": done.after.high - done.after.low,
+            "held": estimated.low <= true <= estimated.high,
+            "width": estimated.high - estimated.low,
         }
-    if card_of(done.model).held_out and (actual := task.indicators(scored.codes)).any():
-        flagged = flags(task, codes, scores, cut_offs(done.model, recall, range(len(task.columns))))
+    if card_of(model).held_out and (actual := task.indicators(scored.codes)).any():
+        flagged = flags(task, codes, scores, cut_offs(model, recall, range(len(task.columns))))
         measured |= {"reached": flagged[actual].mean(), "flagged": flagged.mean()}
     return measured

@@ -41,7 +41,8 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
     """The cut-off of each of these columns that has a positive among the card's held-out scores.
 
     A new positive is as likely to fall in any of the n + 1 gaps between n held-out ones. So the cut-off
-    leaves at most a share of 1 - `recall` of those gaps below it.
+    leaves at most a share of 1 - `recall` of those gaps below it. Where the newest examples are too few
+    for that, it lies under them all, and older ones may lower it.
     """
     if not 0 < recall <= 1:
         raise ReliefbenchError(f"--recall is a share above 0 and up to 1, such as 0.9. Found {recall:g}.")
@@ -53,14 +54,14 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
         )
     found, actual = {}, [model.task_.indicators(one.codes) for one in held_out]
     for column in columns:
-        scores, examples, rank = np.empty(0), {}, 0
+        cut, examples, rank = math.inf, {}, 0
         for one, has in zip(held_out, actual, strict=True):
-            if not rank and has[:, column].any():
-                scores = np.sort(np.append(scores, one.scores[has[:, column], column]))
-                examples[one.about] = int(has[:, column].sum())
+            if not rank and len(scores := np.sort(one.scores[has[:, column], column])):
                 rank = math.floor(round((1 - recall) * (len(scores) + 1), 6))
+                cut = min(cut, float(scores[max(rank - 1, 0)]))
+                examples[one.about] = examples.get(one.about, 0) + len(scores)
         if examples:
-            found[column] = CutOff(float(scores[max(rank - 1, 0)]), examples, enough=rank > 0)
+            found[column] = CutOff(cut, examples, enough=rank > 0)
     return found
 
 

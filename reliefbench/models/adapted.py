@@ -21,12 +21,13 @@ from reliefbench.tasks import UNLABELLED, Task
 
 # The prior's deviations, chosen on held-out events of CrisisLex: of the weights of words and of their
 # pieces, of a label's bias, and of the factor by which the old model is trusted.
-_WORDS, _PIECES, _BIAS, _TRUST = 1.1, 1.8, 0.5, 0.15
+_WORDS, _PIECES, _BIAS, _TRUST = 1.1, 1.8, 0.5, 0.25
+_YES_NO = 0.65  # how much narrower the terms' are for a yes/no label
 _NEW_CLASS = 2.0  # how much wider they are for a class of which the old model knows nothing
 _BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
-_MOST_WEIGHT = 3.0  # of a yes against a no: F1 is best at a threshold near half of its own value
+_MOST_WEIGHT = 5.0  # of a yes against a no
 _SUREST = 12.0  # no old score is so sure that labels cannot overturn it
-_MARGIN = 3.0  # the log-odds that a margin of 1 stands for
+_MARGIN = 2.0  # the log-odds that a margin of 1 stands for
 _thread_pools = cache(ThreadpoolController)
 
 
@@ -42,11 +43,13 @@ class Adapted(Classifier):
         self.threshold_ = threshold_of(self.parent) if self.parent.probabilities_ else 0.5
         self.features_ = term_features()
         texts = Corpus(masked(lesson.inputs))
-        matrix = _joined([features.fit_transform(texts) for features in self.features_])
+        matrix = self._joined([features.fit_transform(texts) for features in self.features_])
         offsets, known = self._offsets(self.parent.label(lesson.inputs)[1])
+        gain = _gain(lesson.task, offsets)
         # A sum split over threads rounds differently, and the same labels must give the same file.
         with _thread_pools().limit(limits=1):
-            self.trust_, duals = _fit(lesson, matrix, offsets, np.where(known, 1, _NEW_CLASS))
+            trust, duals = _fit(lesson, matrix, gain * offsets, np.where(known, 1, _NEW_CLASS))
+        self.trust_ = gain * trust
         self.weights_, self.bias_ = (matrix.T @ duals).astype(np.float32), _BIAS**2 * duals.sum(axis=0)
         self.usual_ = (matrix @ self.weights_).mean(axis=0)
         return self
@@ -61,9 +64,13 @@ class Adapted(Classifier):
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         texts = masked(inputs)
-        matrix = _joined([features.transform(texts) for features in self.features_])
+        matrix = self._joined([features.transform(texts) for features in self.features_])
         scores = self._scores(self.parent.label(inputs)[1], matrix @ self.weights_)
         return self.task_.decide(scores, self.threshold_), scores
+
+    def _joined(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
+        scale = 1 if self.task_.multiclass else _YES_NO
+        return sparse.hstack([scale * _WORDS * matrices[0], scale * _PIECES * matrices[1]], format="csr")
 
     def _scores(self, old_scores: np.ndarray, by_words: np.ndarray) -> np.ndarray:
         leaning = self.trust_ * self._offsets(old_scores)[0] + by_words + self.bias_
@@ -114,35 +121,48 @@ def _log_shares(task: Task, leaning: np.ndarray) -> np.ndarray:
     return np.hstack([log_softmax(leaning[:, span], axis=1) for span in task.spans()])
 
 
-def _joined(matrices: list[sparse.csr_array]) -> sparse.csr_array:
-    return sparse.hstack([_WORDS * matrices[0], _PIECES * matrices[1]], format="csr")
+def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:
+    """Each column's factor that gives a timid model's leanings a size of 1, or a bias would drown them."""
+    gain = np.ones(len(task.columns))
+    for span in task.spans():
+        own = offsets[:, span]
+        size = np.sqrt(own.var(axis=1).mean() if task.multiclass else (own**2).mean())
+        gain[span] = 1 / np.clip(size, 1e-9, 1)
+    return gain
 
 
 def _fit(
     lesson: Lesson, matrix: sparse.csr_array, offsets: np.ndarray, reach: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The factor on the offsets, and the correction as a weight for each example and column.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's factor on its offsets, and the correction as a weight for each example and column.
 
     There are far fewer examples than terms, so the search is in the space that the examples span.
     """
     task, actual, weights = lesson.task, lesson.task.indicators(lesson.codes), _weights(lesson)
     kernel = (matrix @ matrix.T).toarray() + _BIAS**2
     basis = linalg.cholesky(kernel + 1e-6 * np.eye(len(kernel)), lower=True)
+    starts = [span.start for span in task.spans()]
+    target_of = np.searchsorted(starts, np.arange(len(task.columns)), side="right") - 1
 
     def cost(point: np.ndarray) -> tuple[float, np.ndarray]:
-        leaning = (1 + _TRUST * point[0]) * offsets + basis @ point[1:].reshape(offsets.shape) * reach
+        trust, own = np.split(point, [len(starts)])
+        leaning = (1 + _TRUST * trust[target_of]) * offsets + basis @ own.reshape(offsets.shape) * reach
         if task.multiclass:
             logs = _log_shares(task, leaning)
             losses, shares = -logs * actual, np.exp(logs)
         else:
             losses, shares = np.logaddexp(0, np.where(actual, -leaning, leaning)), expit(leaning)
         errors = weights * (shares - actual)
-        slope = np.append(_TRUST * (errors * offsets).sum(), basis.T @ errors * reach)
+        slope = np.append(
+            _TRUST * np.add.reduceat((errors * offsets).sum(axis=0), starts), basis.T @ errors * reach
+        )
         return (weights * losses).sum() + point @ point / 2, slope + point
 
-    point = optimize.minimize(cost, np.zeros(offsets.size + 1), jac=True, method="L-BFGS-B", tol=1e-7).x
-    duals = linalg.solve_triangular(basis.T, point[1:].reshape(offsets.shape)) * reach
-    return float(1 + _TRUST * point[0]), duals
+    point = optimize.minimize(
+        cost, np.zeros(len(starts) + offsets.size), jac=True, method="L-BFGS-B", tol=1e-7
+    ).x
+    trust, own = np.split(point, [len(starts)])
+    return 1 + _TRUST * trust[target_of], linalg.solve_triangular(basis.T, own.reshape(offsets.shape)) * reach
 
 
 def _weights(lesson: Lesson) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+# Wider than `studies.retweets`, whose rule decides a study's examples and so cannot change: a sheet's
+# texts may come back with other punctuation, and a retweet of a retweet is no new message either.
 _NOT_WORDING = r"https?://\S*|www\.\S+|@\w+|\b(rt|via)\b|[^\pL\pM\pN]"
 
 
@@ -25,7 +27,7 @@ class Card:
     """A file of format 1, and a model that was fitted from Python, have the empty one."""
 
     name: str = ""
-    release: str = ""
+    release: str = ""  # that wrote the file
     # Each source's `about`, `licence`, `citation` and `synthetic`.
     data: list[dict[str, Any]] = field(default_factory=list)
     # What the training tables call their inputs, and their labels.

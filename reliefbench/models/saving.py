@@ -21,6 +21,7 @@ from typing import IO, Any
 import numpy as np
 from scipy import sparse
 
+from reliefbench import __version__
 from reliefbench.errors import ReliefbenchError, require_extra
 from reliefbench.models.card import Card, HeldOut, card_of
 from reliefbench.models.classifier import Classifier
@@ -96,7 +97,8 @@ def _naming(path: str | Path) -> Iterator[None]:
 
 def _write(model: Classifier, file: Path | IO[bytes]) -> None:
     with zipfile.ZipFile(file, "w") as archive:
-        content = {"model": _dump(model, archive), "card": _dump(asdict(card_of(model)), archive)}
+        card = asdict(card_of(model)) | {"release": __version__}
+        content = {"model": _dump(model, archive), "card": _dump(card, archive)}
         _store(archive, "model.json", json.dumps({"format": FORMAT_VERSION} | content))
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from reliefbench import __version__
 from reliefbench.config.params import Params
 from reliefbench.config.runs import Run
 from reliefbench.metrics import score
@@ -25,7 +24,6 @@ def save_run(params: Params, run: Run, model: Classifier, experiment: Experiment
     positives = task.indicators(experiment.codes[train]).sum(axis=0).tolist()
     model.card_ = Card(
         name=f"{run.model}, trained on {run.study}",
-        release=__version__,
         data=[source.model_dump(include={"about", "licence", "citation", "synthetic"}) for source in sources],
         input_columns=[str(one.text or one.image) for one in columns],
         label_columns=[label for one in columns for label in one.labels or ()],

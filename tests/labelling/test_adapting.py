@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import zipfile
+from dataclasses import astuple
 from random import Random
 
 import numpy as np
@@ -14,24 +15,20 @@ from openpyxl import load_workbook
 import reliefbench
 from reliefbench import Model, ReliefbenchError, adapt, describe, load_model, predict, save_model, suggest
 from reliefbench.labelling.adapting import adapt_to
+from reliefbench.labelling.estimating import estimate
 from reliefbench.labelling.sheets import read_sheets
 from reliefbench.metrics import score
 from reliefbench.models.classifier import Lesson
 from reliefbench.tables.sources import Source
-from reliefbench.workspace.sample.texts import delimited
+from reliefbench.workspace.sample.texts import delimited, in_new_words
 from tests.examples import KINDS, text_lesson, text_table
 from tests.workspaces import Workspace
-
-NEW_WORDS = {"water": "dlo", "food": "manje", "meals": "manje", "rice": "diri", "tents": "tant", "dry": "sèk"}
-NEW_WORDS |= {"drinking": "bwè", "clean": "pwòp", "tank": "sitèn", "beans": "pwa", "doctor": "doktè"}
 
 
 def today(kind, count=300, seed=1):
     """Labelled messages of an event in which people use other words."""
     table = text_table(kind, count, seed)[0]
-    return table.assign(
-        text=[" ".join(NEW_WORDS.get(w, w) for w in t.lower().split()) for t in table["text"]]
-    )
+    return table.assign(text=table["text"].map(in_new_words))
 
 
 def past(kind, folder, estimator="lr"):
@@ -68,13 +65,18 @@ def test_sixty_suggested_labels_mend_a_model_on_new_words(kind, estimator, tmp_p
     done = adapt(model, filled(tmp_path / "sheet.xlsx", table), tmp_path / "today.zip")
     task = done.model.task_
     before, after = (
-        score(task, task.encode(unseen), task.encode(load_model(file).predict(unseen["text"])), done.metric)
+        score(
+            task,
+            task.encode(unseen),
+            task.encode(load_model(file).predict(unseen["text"])),
+            done.estimate.metric,
+        )
         for file in (model, tmp_path / "today.zip")
     )
     assert after > max(0.8, before + 0.05)
-    assert done.random_rows == 20
-    assert done.before.low <= before <= done.before.high
-    assert done.after.low <= after <= done.after.high
+    assert done.estimate.rows == 20
+    assert done.estimate.before.low <= before <= done.estimate.before.high
+    assert done.estimate.after.low <= after <= done.estimate.after.high
 
 
 def test_the_loop_runs_outside_any_workspace(tmp_path):
@@ -83,7 +85,7 @@ def test_the_loop_runs_outside_any_workspace(tmp_path):
     here.run("reliefbench suggest past.zip inbox.xlsx --text sms --count 50 --output sheet.xlsx")
     filled(tmp_path / "sheet.xlsx", table)
     said = here.run("reliefbench adapt past.zip sheet.xlsx --text sms --output today.zip").stdout
-    assert "from the 17 rows that were drawn at random" in said
+    assert "On the 17 rows that were drawn at random" in said
     said = here.run(
         "reliefbench predict today.zip inbox.xlsx --text sms --recall 0.9 --sort --explain "
         "--output sorted.xlsx"
@@ -168,7 +170,7 @@ def test_sorting_splitting_and_respelling_a_sheet_change_nothing(tmp_path):
     untidy = [[text, f" {need.upper()}", how.title()] for text, need, how in sorted(rows)]
     first = sheet_of(tmp_path, [["TEXT", "Need ", "Picked_as"], *untidy[20:], ["not done", "", ""]], "1.csv")
     again = adapt(model, [first, sheet_of(tmp_path, [header, *untidy[:25]], "2.csv")])
-    assert str(again) == str(clean)
+    assert again.estimate == clean.estimate
     assert again.model.predict_scores(table["text"]).equals(clean.model.predict_scores(table["text"]))
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         card = json.dumps(json.loads(archive.read("model.json"))["card"])
@@ -227,7 +229,7 @@ def test_adapt_replaces_only_its_own_earlier_output(tmp_path):
         sheet_of(tmp_path, [["text", "water"], ["dlo", "1"], ["tant", "0"]]),
     )
     for _ in range(2):
-        assert "Too few rows for an estimate" in str(adapt(model, sheet, tmp_path / "today.zip"))
+        assert "Too few rows for an estimate" in str(adapt(model, sheet, tmp_path / "today.zip").estimate)
     with pytest.raises(ReliefbenchError, match="is the input"):
         adapt(model, sheet, model, force=True)
     with pytest.raises(ReliefbenchError, match="no earlier output of adapt"):
@@ -251,5 +253,29 @@ def test_the_estimate_never_scores_a_row_with_a_fit_that_saw_it(tmp_path):
     lesson = Lesson(model.task_, texts, np.array([[random.randrange(2)] for _ in texts], np.int16), "f1")
     done = adapt_to(model, lesson, everything := np.ones(200, bool))
     assert score(model.task_, lesson.codes, done.model.label(texts)[0], "f1") > 0.9
-    assert done.after.score < 0.65
-    assert adapt_to(done.model, lesson, everything).random_rows == 0
+    assert done.estimate.after.score < 0.65
+    assert adapt_to(done.model, lesson, everything).estimate.rows == 0
+
+
+def test_a_label_that_the_old_data_lacked_is_learnt_and_leaves_the_others_alone():
+    lesson, new = text_lesson("multilabel"), text_lesson("multilabel", 400, seed=1)
+    lesson.codes[:, 0] = 0
+    old = Model({"kind": "lr", "C": 10}, {"kind": "tfidf"}).learn(lesson, warn=False)
+    model = adapt_to(old, new.rows(np.arange(60)), np.zeros(60, bool)).model
+    assert ((model.label(new.inputs[60:])[0] == new.codes[60:]).mean(axis=0) > 0.88).all()
+
+
+def test_the_share_of_right_rows_has_the_exact_interval():
+    rows = text_lesson("binary").rows(np.arange(20))
+    found = estimate(rows, 1 - rows.codes, np.where(np.arange(20)[:, None] < 15, rows.codes, 1 - rows.codes))
+    assert astuple(found.right_before) == pytest.approx((0, 0, 0.1684), abs=1e-4)
+    assert astuple(found.right_after) == pytest.approx((0.75, 0.5090, 0.9134), abs=1e-4)
+
+
+def test_a_few_labels_do_not_spoil_a_model_that_is_right_but_timid():
+    new = text_lesson("multiclass", 400, seed=1)
+    old = Model({"kind": "linear-svc", "C": 1e-3, "class_weight": "balanced"}, {"kind": "tfidf"})
+    old.learn(text_lesson("multiclass"))
+    model = adapt_to(old, new.rows(np.arange(10)), np.zeros(10, bool)).model
+    before, after = ((one.label(new.inputs)[0] == new.codes).mean() for one in (old, model))
+    assert after > before - 0.05 > 0.75

@@ -36,8 +36,13 @@ def two_sheets(folder):
 
 
 def labelled_table(folder):
-    (folder / "out.csv").write_text("Needs;MESSAGE\nfood;du café\n", "cp1252")
+    (folder / "out.csv").write_text("Needs;MESSAGE\nfood;du café\n")
     return folder / "out.csv", 'is a table with the column "message"'
+
+
+def other_encoding(folder):
+    (folder / "out.csv").write_text("Needs;Message\nfood;du café\n", "utf-16")
+    return folder / "out.csv", "is no earlier output"
 
 
 def declared_table(folder):
@@ -51,7 +56,7 @@ def declared_table(folder):
     return folder / "out.csv", 'is training data, of the dataset "own"'
 
 
-@pytest.mark.parametrize("make", [read_only, two_sheets, labelled_table, declared_table])
+@pytest.mark.parametrize("make", [read_only, two_sheets, labelled_table, other_encoding, declared_table])
 def test_a_file_that_holds_other_data_takes_force(model, inbox, make):
     file, reason = make(inbox.parent)
     content, mode = file.read_bytes(), file.stat().st_mode

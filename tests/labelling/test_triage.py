@@ -68,7 +68,8 @@ def test_older_scores_count_only_where_the_newer_are_too_few():
     model = with_held_out(("new", [0.5, 0.6, 0.7]), ("old", np.arange(1, 17) / 100))
     assert cut_offs(model, 0.75, [0])[0].examples == {"new": 3}
     assert cut_offs(model, 0.9, [0])[0].examples == {"new": 3, "old": 16}
-    assert cut_offs(model, 0.9, [0])[0].score == 0.02
+    assert cut_offs(model, 0.9, [0])[0].score == 0.01
+    assert cut_offs(with_held_out(("new", [0.1]), ("old", np.full(50, 0.8))), 0.9, [0])[0].score == 0.1
     assert not cut_offs(model, 0.99, [0])[0].enough
 
 

@@ -66,6 +66,11 @@ def test_an_installed_copy_runs_the_sample_and_the_tutorial(how, tmp_path, built
     assert labelled.filter(like="predicted_").sum(axis=1).mean() > 0.7
     assert own.run("git add inputs && git ls-files inputs").stdout == "inputs/messages.csv.dvc\n"
     assert "Event C" in (own / "reports/tables/needs-held-out.csv").read_text()
+    before, after = (float(re.search(rf"^{when} +([\d.]+)", output, re.M)[1]) for when in ("before", "after"))
+    assert after > before + 0.1
+    triaged = pd.read_excel(home / "day-one/sorted.xlsx")
+    assert triaged["predicted_water"][triaged["Message"].str.contains("dlo")].mean() > 0.85
+    assert triaged["Message"][:50].str.contains("dlo").all()
 
 
 def test_every_command_has_help_with_an_example(built):

@@ -22,6 +22,16 @@ NEEDS = ["water", "food", "shelter", "medical_help"]
 _FILLER = "near the old market since last night in our village by school bridge today".split()  # noqa: SIM905
 _CHATTER = ["happy birthday", "the match starts soon", "what a lovely song", "see you at the café"]
 _NOISE = 0.06
+# On a new event people have other words for the same needs.
+_NEW_WORDS = {"water": "dlo", "drinking": "bwè", "clean": "pwòp", "tank": "sitèn", "doctor": "doktè"}
+_NEW_WORDS |= {
+    "food": "manje",
+    "meals": "manje",
+    "rice": "diri",
+    "beans": "pwa",
+    "tents": "tant",
+    "dry": "sèk",
+}
 
 
 def message(random: Random, labels: Iterable[str]) -> str:
@@ -30,6 +40,10 @@ def message(random: Random, labels: Iterable[str]) -> str:
     words = (cues or [random.choice(_CHATTER)]) + random.sample(_FILLER, random.randint(3, 7))
     random.shuffle(words)
     return " ".join(words).capitalize()
+
+
+def in_new_words(text: str) -> str:
+    return " ".join(_NEW_WORDS.get(word, word) for word in text.lower().split())
 
 
 def delimited(rows: Iterable[Sequence[Any]], encoding: str = "utf-8", **dialect: Any) -> bytes:
@@ -115,7 +129,7 @@ def openi_files(random: Random) -> dict[str, bytes]:
 
 
 def spreadsheets(random: Random) -> dict[str, bytes]:
-    """A team's labelled messages from four events, and an inbox with no labels."""
+    """A team's labelled messages from four events, two inboxes with no labels, and a returned sheet."""
     labelled: list[list[Any]] = [["Message", "Needs", "Event", "Received"]]
     for number in range(240):
         needs = random.sample(NEEDS, random.choice([1, 1, 2]))
@@ -126,4 +140,14 @@ def spreadsheets(random: Random) -> dict[str, bytes]:
         ["Ticket", "Message"],
         *([f"{n:03}", message(random, random.sample(NEEDS, 1))] for n in range(1, 9)),
     ]
-    return {"messages.csv": delimited(labelled), "inbox.csv": delimited(inbox)}
+    today = []
+    for number in range(1, 301):
+        needs = random.sample(NEEDS, 1)
+        answers = ["yes" if need in needs else "no" for need in NEEDS]
+        today.append([f"{number:03}", in_new_words(message(random, needs)), *answers, "random"])
+    return {
+        "messages.csv": delimited(labelled),
+        "inbox.csv": delimited(inbox),
+        "today.csv": delimited([inbox[0], *(row[:2] for row in today)]),
+        "returned.csv": delimited([[*inbox[0], *NEEDS, "picked_as"], *random.sample(today, 50)]),
+    }
