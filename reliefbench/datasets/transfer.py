@@ -1,13 +1,17 @@
 """Training on one dataset and testing on another."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import ReliefbenchError, first_few, log
+from reliefbench.tables.cells import folded
 
 
 def join(train: Prepared, test: Prepared) -> Prepared:
     """One table of the labels that both have, whose `split` says which dataset a row came from."""
+    test = _spelt_as(train, test)
     shared = [name for name in train.labels if name in test.labels]
     if not shared:
         raise ReliefbenchError(
@@ -39,3 +43,11 @@ def join(train: Prepared, test: Prepared) -> Prepared:
         log.info("Left out, as only one dataset has them: the labels %s", first_few(unshared))
     pieces = [table.assign(id=f"{split}/" + table["id"], split=split) for split, table in sides.items()]
     return Prepared(pd.concat(pieces, ignore_index=True), labels, counts, train.highest | test.highest)
+
+
+def _spelt_as(model: Prepared, other: Prepared) -> Prepared:
+    """A user's labels are in lower case, and a publisher's need not be."""
+    spellings = {folded(name): name for name in model.labels}
+    names = {name: spellings.get(folded(name), name) for name in other.labels}
+    labels = {names[name]: classes for name, classes in other.labels.items()}
+    return replace(other, table=other.table.rename(columns=names), labels=labels)

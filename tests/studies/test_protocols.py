@@ -141,6 +141,12 @@ def test_a_transfer_trains_on_one_dataset_and_tests_on_the_other():
     )
 
 
+def test_a_transfer_matches_labels_in_any_letter_case():
+    table, labels = text_table("multiclass", 20)
+    published = Prepared(table.rename(columns={"need": "Need"}), {"Need": labels["need"]})
+    assert list(join(published, Prepared(table, labels)).table["Need"]) == list(table["need"]) * 2
+
+
 def test_a_transfer_keeps_the_events_that_its_datasets_have():
     table, labels = text_table("binary", 20, seed=1)
     joined = join(Prepared(*text_table("binary", 30)), Prepared(table.assign(group=["a", "b"] * 10), labels))
