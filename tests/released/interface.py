@@ -17,7 +17,8 @@ def commands():
     for name, command in typer.main.get_command(app).commands.items():
         arguments = [one for one in command.params if one.param_type_name == "argument"]
         yield name
-        yield from (f"{name} argument {place}" for place, _ in enumerate(arguments, 1))
+        places = sum(3 if one.nargs < 0 else 1 for one in arguments)  # a list takes any number
+        yield from (f"{name} argument {place + 1}" for place in range(places))
         for flag, option in ((f, one) for one in command.params if one not in arguments for f in one.opts):
             yield f"{name} {flag}"
             yield from (f"{name} {flag}{choice}" for choice in _keys(option.type_descriptor.annotation, ""))
