@@ -1,4 +1,5 @@
 import json
+import os
 import zipfile
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from reliefbench import Model, ReliefbenchError, load_model, parallel, save_model
 from reliefbench.metrics import score
+from reliefbench.models.classical import per_target
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.runs.curves import learning_curve
 from reliefbench.runs.fitting import run_model
@@ -92,13 +94,24 @@ def test_a_label_with_one_class_is_predicted_as_that_class_with_a_warning(name, 
     assert '"water" has one class in the training part' in caplog.text
 
 
-@pytest.mark.parametrize("name", ["svc", "tuned", "nystroem-svc"])
-def test_the_number_of_cores_changes_no_model(name, tmp_path):
+@pytest.mark.parametrize("name", ["svc", "nystroem-svc", "new-event", "lr", "tuned"])
+def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
+    processes, spread = set(), parallel.spread
+
+    def watched(function, items, *, heavy):
+        done = spread(lambda item: (os.getpid(), function(item)), items, heavy=heavy)
+        processes.update(process for process, _ in done)
+        return [result for _, result in done]
+
+    monkeypatch.setattr(parallel, "spread", watched)
+    monkeypatch.setattr(per_target, "HEAVY_CELLS", 0)
     files = []
-    for jobs in (1, 3):
+    for jobs in (1, 2):
+        assert processes <= {os.getpid()}
         with parallel.using(jobs):
             files.append(saved(clone(MODELS[name]).learn(text_lesson("multilabel")), tmp_path / "model.zip"))
     assert files[0] == files[1]
+    assert bool(processes - {os.getpid()}) == (name in ("lr", "tuned"))  # the others use threads
 
 
 def test_a_learning_curve_grows_to_the_whole_training_part_of_the_first_fold():

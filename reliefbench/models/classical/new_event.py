@@ -5,44 +5,59 @@ import re
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import expit
+from sklearn.preprocessing import normalize
 
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
-from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.corpus import Corpus, as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT, marks, standard
 from reliefbench.models.features.text import TextFeatures
+from reliefbench.tasks import UNLABELLED
 
 
 class NewEvent(Classifier):
-    """A class-balanced logistic regression on texts without what names their event."""
+    """A class-weighted logistic regression that is kept from leaning on what names an event.
 
+    It chooses no setting and no threshold from the data: a few events are too few to choose on.
+    """
+
+    threshold_ = 0.4  # F1 is highest below a half
     _parameter_constraints: ClassVar = {"C": [POSITIVE]}
 
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
 
     def _learn(self, lesson: Lesson) -> None:
-        texts = Corpus(masked(lesson.inputs))
-        common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
+        texts = as_corpus(lesson.inputs).rewritten(masked)
+        common: dict[str, Any] = {"binary": True, "norm": None, "max_features": 300_000}
+        common["min_df"] = 2 if len(texts) > 200 else 1
         self.features_ = [
-            TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), binary=True, **common),
-            TextFeatures(analyzer="char_wb", ngram_range=(2, 5), binary=True, **common),
+            TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), **common),
+            TextFeatures(analyzer="char_wb", ngram_range=(2, 5), **common),
         ]
-        matrix = sparse.hstack([features.fit_transform(texts) for features in self.features_], format="csr")
-        self.weights_, self.bias_, converged = fit_logistic(matrix, lesson.signs(), self.C * _balance(lesson))
+        views = [features.fit_transform(texts) for features in self.features_]
+        self.emphases_ = [_emphasis(view, lesson) for view in views]
+        costs = self.C * _balance(lesson)
+        self.weights_, self.bias_, converged = fit_logistic(self._join(views), lesson.signs(), costs)
         if not converged:
             self._note_early_stop("C")
+
+    def _join(self, views: list[sparse.csr_array]) -> sparse.csr_array:
+        for view, emphasis in zip(views, self.emphases_, strict=True):
+            view.data *= emphasis[view.indices]
+        return sparse.hstack([normalize(view, copy=False).astype(np.float32) for view in views], format="csr")
 
     def unknown(self, texts: Any) -> np.ndarray:
         return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        texts = masked(inputs)
-        matrix = sparse.hstack([features.transform(texts) for features in self.features_], format="csr")
-        scores = self.task_.as_shares(expit(matrix @ self.weights_ + self.bias_))
-        return self.task_.decide(scores, 0.5), scores
+        texts = as_corpus(inputs).rewritten(masked)
+        matrix = self._join([features.transform(texts) for features in self.features_])
+        scores = self.task_.as_shares(expit((matrix @ self.weights_ + self.bias_).astype(np.float64)))
+        return self.task_.decide(scores, self.threshold_), scores
 
 
 def masked(texts: Any) -> np.ndarray:
@@ -59,10 +74,38 @@ def masked(texts: Any) -> np.ndarray:
     return np.array([mask(text) for text in (texts.texts if isinstance(texts, Corpus) else texts)], object)
 
 
+def _emphasis(view: sparse.csr_array, lesson: Lesson) -> np.ndarray:
+    """For each term, how much more often it goes with some class than its events alone would explain.
+
+    A town's name goes with "casualties" only as often as all of that town's disaster does, and gets little.
+    """
+    task, codes = lesson.task, lesson.codes
+    members, labelled = task.indicators(codes), task.labelled(codes)
+    if not task.multiclass:
+        members, labelled = np.hstack([members, codes == 0]), np.tile(labelled, 2)
+    events = np.zeros(len(codes)) if lesson.events is None else pd.factorize(lesson.events)[0]
+    seen, among = (
+        pd.DataFrame(each).groupby(events).transform("sum").to_numpy() for each in (members, labelled)
+    )
+    # The constants keep a small event near the whole table's mix, and a rare term near no emphasis.
+    expected = labelled * (seen + 10 * members.sum(axis=0) / labelled.sum(axis=0)) / (among + 10)
+    holders = view.sign().T
+    surprise = np.log((holders @ members + 4) / (holders @ expected + 4)).max(axis=1)
+    return np.sqrt(np.maximum(surprise, 0) + 0.1).astype(np.float32)
+
+
 def _balance(lesson: Lesson) -> np.ndarray:
-    """A weight for each example and score column, with which a target's classes all weigh the same."""
+    """A weight for each example and score column that makes up for a class's rarity.
+
+    It does so wholly where the rarest class has few examples, and half (in logarithms) where it has many.
+    """
     task, columns = lesson.task, []
     for codes, size, span in zip(lesson.codes.T, task.sizes, task.spans(), strict=True):
-        weights = np.maximum(np.bincount(codes[codes >= 0], minlength=size), 1)[codes] ** -1.0
-        columns += [weights / weights[codes >= 0].mean()] * (span.stop - span.start)
+        labelled = codes != UNLABELLED
+        counts = np.bincount(codes[labelled], minlength=size)
+        if not task.multiclass:
+            counts[0] = counts.max()  # F1 gains nothing from finding a rare no
+        rarest = counts[counts > 0].min()
+        weights = np.maximum(counts, 1)[codes] ** -(0.5 + 100 / (200 + rarest))
+        columns += [weights / weights[labelled].mean()] * (span.stop - span.start)
     return np.column_stack(columns)

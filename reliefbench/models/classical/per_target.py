@@ -19,6 +19,7 @@ from reliefbench.models.classifier import Classifier, Lesson
 from reliefbench.tasks import UNLABELLED
 
 SEED = 42
+HEAVY_CELLS = 5_000_000  # features times targets, from which the fits are worth other processes
 # liblinear and libsvm keep their random state in a global, so two fits in one process must take turns.
 _ONE_FIT = threading.Lock()
 _thread_pools = cache(ThreadpoolController)
@@ -45,7 +46,7 @@ class PerTarget(Classifier):
         sole = lesson.sole_classes()
         self.positions_ = [i for i in range(len(lesson.task.targets)) if i not in sole]
         columns = [lesson.codes[:, i] for i in self.positions_]
-        heavy = lesson.inputs.size * len(columns) > 5_000_000
+        heavy = lesson.inputs.size * len(columns) > HEAVY_CELLS
         self.fits_ = parallel.spread(partial(_fit, estimator, lesson.inputs), columns, heavy=heavy)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:

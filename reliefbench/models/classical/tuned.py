@@ -1,6 +1,7 @@
 """`tuned`: our best model with no pretrained weights."""
 
 from dataclasses import replace
+from itertools import product, starmap
 from numbers import Integral
 from typing import Any, ClassVar
 
@@ -22,6 +23,11 @@ from reliefbench.studies.sampling import deal_folds
 from reliefbench.tasks import Task
 
 SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
+# The selective member's few words are often an event's own, so on other events it gets half at most.
+SHARES_ON_NEW_EVENTS = (0.25, 0.0, 0.5)
+# There a model also falls back on the common classes. A class's score is divided by its size to this power.
+LEANS = (0.5, 0.25, 0.75, 0.0)
+_LARGEST_FOLD = 0.8
 
 
 class Tuned(Classifier):
@@ -29,7 +35,8 @@ class Tuned(Classifier):
 
     The smooth one reads TF-IDF of words and of pieces of words; the selective one, with an L1 penalty,
     reads which words and phrases are there. Their shares and the threshold are chosen on the
-    validation part or, without one, by cross-validation inside the training part.
+    validation part or, without one, by cross-validation inside the training part. Where the model will be
+    scored on other events, they are chosen on events that it was not fitted on.
     """
 
     _parameter_constraints: ClassVar = {
@@ -41,6 +48,7 @@ class Tuned(Classifier):
     }
 
     any_script = False
+    lift_: Any = 1.0
 
     def __init__(
         self,
@@ -68,25 +76,48 @@ class Tuned(Classifier):
         ]
         views = _views(features.fit_transform(texts) for features in self.features_)
         self.members_ = self._fit_members(views, lesson)
-        self.chose_on_validation_ = bool(lesson.validation)
-        if lesson.validation:
-            truth, where = lesson.validation[1], "the validation part"
-            opinions = _opinions(self.members_, self._transform(lesson.validation[0]))
-        else:
-            truth, where = lesson.codes, f"{self.folds} folds of the training part"
-            opinions = self._out_of_fold(views, lesson)
+        self._choose(lesson, *self._held_out(views, lesson))
 
-        def trial(share: float) -> tuple[float, float, float]:
-            mixed = _mix(lesson.task, opinions, share)
-            threshold = best_threshold(lesson.task, truth, mixed, lesson.metric)
-            return (
-                score(lesson.task, truth, lesson.task.decide(mixed, threshold), lesson.metric),
-                share,
-                threshold,
-            )
+    def _held_out(self, views: tuple[Any, Any], lesson: Lesson) -> tuple[np.ndarray, np.ndarray, str]:
+        """The members' opinions on examples that they were not fitted on, the truth, and where these lie."""
+        found, by_event = [], _event_folds(lesson, self.folds)
+        if by_event is not None:
+            where = f"{by_event.max() + 1} folds of the training events"
+            found.append((self._out_of_fold(views, lesson, by_event), lesson.codes, where))
+        self.chose_on_validation_ = bool(lesson.validation) and (
+            not found or _validates_on_new_events(lesson)
+        )
+        if lesson.validation and self.chose_on_validation_:
+            texts, truth = lesson.validation
+            found.append((_opinions(self.members_, self._transform(texts)), truth, "the validation part"))
+        if not found:
+            divisible = lesson.groups is not None and len(set(lesson.groups)) >= self.folds
+            groups = lesson.groups if divisible and lesson.events is None else None
+            fold_of = deal_folds(len(lesson.codes), self.folds, 42, groups)
+            where = f"{self.folds} folds of the training part"
+            where += "" if lesson.events is None else ", which is nearly all one event"
+            found.append((self._out_of_fold(views, lesson, fold_of), lesson.codes, where))
+        opinions, truths, places = zip(*found, strict=True)
+        return np.concatenate(opinions, axis=1), np.concatenate(truths), " and ".join(places)
 
-        _, self.share_, self.threshold_ = max(map(trial, SHARES), key=lambda result: result[0])
-        cut = "" if lesson.task.multiclass else f", threshold {self.threshold_}"
+    def _choose(self, lesson: Lesson, opinions: np.ndarray, truth: np.ndarray, where: str) -> None:
+        task, new_events = lesson.task, lesson.events is not None
+        sizes = task.indicators(lesson.codes).sum(axis=0) + 1.0
+
+        def trial(share: float, lean: float) -> tuple[float, float, float, float]:
+            mixed = _mix(task, opinions, share, sizes**-lean)
+            threshold = best_threshold(task, truth, mixed, lesson.metric, steady=new_events)
+            return score(task, truth, task.decide(mixed, threshold), lesson.metric), share, lean, threshold
+
+        shares = SHARES_ON_NEW_EVENTS if new_events else SHARES
+        trials = starmap(trial, product(shares, LEANS if new_events and task.multiclass else [0]))
+        _, self.share_, lean, self.threshold_ = max(trials, key=lambda result: result[0])
+        self.lift_ = sizes**-lean
+        cut = (
+            f", lean to rare classes {lean}" * bool(lean)
+            if task.multiclass
+            else f", threshold {self.threshold_}"
+        )
         self.notes_.append(f"Chosen on {where}: selective share {self.share_}{cut}.")
 
     def _transform(self, texts: Any) -> tuple[Any, Any]:
@@ -105,12 +136,9 @@ class Tuned(Classifier):
             self._note_early_stop("smooth_C")
         return [weights, bias, selective.learn(flat, warn=False)]
 
-    def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson) -> np.ndarray:
-        available = len(lesson.codes) if lesson.groups is None else len(set(lesson.groups))
-        groups = lesson.groups if available >= self.folds else None
-        fold_of = deal_folds(len(lesson.codes), self.folds, 42, groups)
+    def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson, fold_of: np.ndarray) -> np.ndarray:
         opinions = np.empty((2, len(fold_of), len(lesson.task.columns)))
-        for fold in range(self.folds):
+        for fold in np.unique(fold_of):
             kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
             members = self._fit_members(
                 (views[0][kept], views[1][kept]), replace(lesson, codes=lesson.codes[kept])
@@ -122,8 +150,21 @@ class Tuned(Classifier):
         return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        scores = _mix(self.task_, _opinions(self.members_, self._transform(inputs)), self.share_)
+        scores = _mix(self.task_, _opinions(self.members_, self._transform(inputs)), self.share_, self.lift_)
         return self.task_.decide(scores, self.threshold_), scores
+
+
+def _event_folds(lesson: Lesson, folds: int) -> np.ndarray | None:
+    """Folds of whole events, unless one would leave too little to fit on to say anything of the model."""
+    if lesson.events is None:
+        return None
+    fold_of = deal_folds(len(lesson.events), min(folds, len(set(lesson.events))), 42, lesson.events)
+    return fold_of if np.bincount(fold_of).max() <= _LARGEST_FOLD * len(fold_of) else None
+
+
+def _validates_on_new_events(lesson: Lesson) -> bool:
+    trained, validated = lesson.events, lesson.validation_events
+    return trained is None or validated is None or set(trained).isdisjoint(validated)
 
 
 def _views(matrices: Any) -> tuple[Any, Any]:
@@ -137,5 +178,5 @@ def _opinions(members: list[Any], views: tuple[Any, Any]) -> np.ndarray:
     return np.stack([expit((views[0] @ weights + bias).astype(np.float64)), selective.label(views[1])[1]])
 
 
-def _mix(task: Task, opinions: np.ndarray, share: float) -> np.ndarray:
-    return task.as_shares((1 - share) * opinions[0] + share * opinions[1])
+def _mix(task: Task, opinions: np.ndarray, share: float, lift: Any) -> np.ndarray:
+    return task.as_shares(((1 - share) * opinions[0] + share * opinions[1]) * lift)
