@@ -48,12 +48,11 @@ def predict(work: Path) -> None:
     plain = sys.executable, str(HERE / "plain_predict.py")
     timed(folder, *plain, "fit", paths.examples("mdrm-official"))
     texts, costs = pd.read_parquet(folder / paths.examples("mdrm-official"))[["text"]], []
-    for count in (100_000, 1_000_000):
+    for count in (100_000, 300_000, 1_000_000):
         texts.sample(count, replace=True, random_state=42).to_csv(folder / "inbox.csv", index=False)
         costs.append(
             timed(folder, "reliefbench", "predict", "mdrm-official", "lr", "inbox.csv", "--output", "out.csv")
         )
         print(f"{count:,} messages: {costs[-1]}")
     peer = timed(folder, *plain, "predict", "inbox.csv")
-    print(f"peak at a million: {costs[1].gigabytes / costs[0].gigabytes:.2f} times that at 100,000")
-    print(f"plain script: {peer}, {peer.seconds / costs[1].seconds:.1f} times ours")
+    print(f"plain script: {peer}, {peer.seconds / costs[-1].seconds:.1f} times ours")

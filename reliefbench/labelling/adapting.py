@@ -90,7 +90,7 @@ def adapt_to(parent: Classifier, lesson: Lesson, at_random: np.ndarray) -> Adapt
     task, old, keys = lesson.task, card_of(parent), digests(lesson.inputs)
     model = Adapted(parent).learn(lesson)
     # Whatever the folds, a row that the old model has learnt from is not held out.
-    fresh = ~np.isin(keys, old.seen) & (len(keys) >= _FOLDS)
+    fresh = ~np.isin(keys, old.seen) & (len(keys) > 1)
     codes, scores = _cross_fitted(parent, lesson) if fresh.any() else model.label(lesson.inputs)
     rows = fresh & at_random
     found = estimate(lesson.rows(rows), parent.label(lesson.inputs[rows])[0], codes[rows])
@@ -115,7 +115,7 @@ def _cross_fitted(parent: Classifier, lesson: Lesson) -> tuple[np.ndarray, np.nd
     """Each row's labels and scores from a correction that was fitted without it."""
     codes, scores = np.empty_like(lesson.codes), np.empty((len(lesson.codes), len(lesson.task.columns)))
     fold_of = np.arange(len(codes)) % _FOLDS
-    for fold in range(_FOLDS):
+    for fold in np.unique(fold_of):
         held = fold_of == fold
         model = Adapted(parent).learn(lesson.rows(np.flatnonzero(~held)))
         codes[held], scores[held] = model.label(lesson.inputs[held])

@@ -59,7 +59,9 @@ def suggest(
     earlier = [text for one in labelled for text in labelled_texts(model, one, inbox.column, encoding)]
     rows, at_random = choose(model, texts, count, seed, [*earlier, *texts[_filled(model, inbox, cells)]])
     if not len(rows):
-        raise ReliefbenchError(f"{inbox.source} has no message that is not labelled already.")
+        raise ReliefbenchError(
+            f"{inbox.source} has no new message: each row is empty, has a label, or has been learnt from."
+        )
     _write_sheet(output, model, inbox, [[one[row] for row in rows] for one in cells], texts[rows], at_random)
     log.info(
         "Wrote %s of the %s messages to %s, %s of them drawn at random.%s\n"

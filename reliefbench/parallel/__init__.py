@@ -102,13 +102,18 @@ def _stays_alone(spent: float) -> bool:
 
 
 def _in_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    pool = ProcessPoolExecutor(cores(), initializer=_serve, initargs=(os.getpid(), function), env=one_thread)
+    """This process reads and writes for all, and takes an item itself only when the others have enough."""
+    others, one_thread = cores() - 1, dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+    pool = ProcessPoolExecutor(others, initializer=_serve, initargs=(os.getpid(), function), env=one_thread)
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            running.append(pool.submit(_served, item))
-            if len(running) > 2 * cores():
+            if sum(not future.done() for future in running) < 2 * others:
+                running.append(pool.submit(_served, item))
+            else:
+                running.append(Future())
+                running[-1].set_result(_job(function, item, 1))
+            while running and (running[0].done() or len(running) > 2 * cores()):
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

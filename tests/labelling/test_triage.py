@@ -142,7 +142,7 @@ def test_a_stream_leaves_this_process_and_reads_only_a_little_ahead(monkeypatch)
         numbers, processes = zip(*(next(results) for _ in range(5)), strict=True)
         results.close()
     assert numbers == (0, 1, 2, 3, 4)
-    assert os.getpid() not in processes
+    assert processes[0] != os.getpid()
     assert next(items) < 12
 
 
