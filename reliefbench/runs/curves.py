@@ -17,9 +17,12 @@ def learning_curve(
 ) -> list[dict[str, Any]]:
     """Scores on the examples trained on and on held-out ones, for nested random shares of a training part.
 
-    A curve guides choices, so it holds out the validation part or the first fold where there is one.
+    A curve guides choices, so it holds out the validation part or a fold where there is one: the first
+    of those with the most examples, which is the last where folds move forward in time.
     """
-    choices = [(MAIN, "validation"), ("fold-1", "test"), (MAIN, "test")]
+    sizes = experiment.splits["partition"].value_counts()
+    folds = [name for name in experiment.partitions if name.startswith("fold-")]
+    choices = [(MAIN, "validation"), (max(folds, key=sizes.get, default=MAIN), "test")]
     partition, part = next(choice for choice in choices if len(experiment.rows(*choice)))
     lesson, held = lesson_of(experiment, inputs, partition), experiment.rows(partition, part)
     order = np.random.RandomState(42).permutation(len(lesson.codes))

@@ -18,7 +18,7 @@ DESIGNS = {
 
 def simulate(random, design, times=1):
     """Labels, and two equally good models' answers. Each group has its own difficulty for each model."""
-    metric, labels, units, size = DESIGNS[design]
+    metric, labels, units, size = DESIGNS.get(design, design)
     groups = np.repeat(np.arange(units * times), size)
     truth = (random.random((len(groups), labels)) < np.linspace(0.4, 0.15, labels)).astype(np.int16)
     errors = random.uniform(0.02, 0.35, (2, units * times))[:, groups, None]
@@ -35,11 +35,24 @@ def test_intervals_cover_the_true_value_92_to_98_times_in_100(design, monkeypatc
     true, covered = Resampler(population, answers).figures().mean(), 0
     for _ in range(TRIALS):
         experiment, answers = simulate(random, design)
-        resampler = Resampler(experiment, answers[:1])
-        low, high = resampler.interval(resampler.resampled()[:, 0])[:, 0]
+        low, high = Resampler(experiment, answers[:1]).ends()[:, 0]
         covered += low <= true <= high
     print(f"coverage, {design}: {covered / TRIALS}")
     assert 0.92 <= covered / TRIALS <= 0.98
+
+
+@pytest.mark.parametrize("groups", [3, 6])
+def test_a_few_events_still_give_an_interval_that_covers_90_times_in_100(groups, monkeypatch):
+    monkeypatch.setattr(bootstrap, "RESAMPLES", 1000)
+    random, design = np.random.default_rng(42), ("f1", 1, groups, 80)
+    population, answers = simulate(random, design, times=200)
+    true, trials = (
+        Resampler(population, answers).figures().mean(),
+        (simulate(random, design) for _ in range(200)),
+    )
+    low, high = np.array([Resampler(one, answers[:1]).ends()[:, 0] for one, answers in trials]).T
+    print(f"coverage, {groups} groups: {(covered := np.mean((low <= true) & (true <= high)))}")
+    assert covered >= 0.9
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -47,8 +47,32 @@ def test_a_changed_model_reruns_only_its_runs_and_the_diffs_show_it(sample, tmp_
     assert sample.run("git status --porcelain").output == ""
 
 
+def test_compare_works_below_a_repositorys_root_and_takes_an_experiments_name(built, tmp_path):
+    nested = built.copy(tmp_path / "thesis/bench")
+    shutil.rmtree(nested / ".git")
+    nested.run("git -C .. init --quiet --initial-branch=main")
+    nested.commit()
+    nested.run("dvc exp run --name weak --set-param models.lr.estimator.C=0.01")
+    shutil.rmtree(nested / "data/predictions")
+    rows = json.loads(nested.run("reliefbench compare main weak --format json").stdout)["comparisons"]
+    assert [(r["model"], r["verdict"]) for r in rows if r["verdict"] != "unchanged"] == [("lr", "worse")]
+
+
+def test_a_run_that_is_gone_fails_the_check_for_regressions(sample):
+    (sample / f"metrics/{STUDY}/lr.json").unlink()
+    output = sample.refusal("reliefbench compare main --fail-on-regression")
+    assert "only main has this run" in output
+    assert f"is gone: {STUDY}/lr." in output
+    sample.run("git switch --quiet --create fewer")
+    sample.commit()
+    sample.run("reliefbench compare fewer main --fail-on-regression")  # a new run is no regression
+
+
 def test_compare_sets_two_models_side_by_side_and_will_not_pair_other_test_parts(sample):
     assert "better" in sample.run(f"reliefbench compare --study {STUDY} --models majority svc").stdout
+    pairs = json.loads(sample.run(f"reliefbench compare --study {STUDY} --format json").stdout)["comparisons"]
+    assert [row["model"] for row in pairs] == ["svc to lr", "majority to lr", "majority to svc"]
+    assert pairs[1]["corrected_p_value"] == 3 * pairs[1]["p_value"]
     sample.edit("test: 0.33, folds: 5, seed: 42", "test: 0.33, folds: 5, seed: 1")
     sample.repro()
     assert "the test parts differ" in sample.run("reliefbench compare main").stdout
