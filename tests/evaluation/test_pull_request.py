@@ -12,10 +12,9 @@ LABEL = "</script><script>alert(1)</script>"
 def test_the_script_builds_both_sides_and_fails_on_a_worse_run(empty, tmp_path):
     table = text_table("multiclass")[0]
     table.replace(table["need"][0], LABEL).to_csv(empty / "needs.csv", index=False)
+    columns = {"text": "text", "labels": ["need"], "form": "classes"}
     empty.set(
-        datasets={
-            "d": {"reader": "table", "path": "needs.csv", "columns": {"text": "text", "labels": ["need"]}}
-        },
+        datasets={"d": {"reader": "table", "path": "needs.csv", "columns": columns}},
         studies={"s": {"dataset": "d", "task": "multiclass", "protocol": {"kind": "holdout"}}},
         runs={"s-lr": {"study": "s", "model": "lr"}},
     )

@@ -16,7 +16,7 @@ from tests.examples import scored_only
 TRIALS, POPULATION, EXAMPLES = 100, 10_000, 150
 SHARES = np.array([0.5, 0.3, 0.1, 0.04, 0.02, 0.02, 0.01, 0.01])
 # How often a model misses a positive, and how many false alarms it raises for each.
-MODELS = {"perfect": 0, "good": 0.05, "poor": 0.5}
+MODELS = {"perfect": 0, "good": 0.05, "fair": 0.3}
 
 
 def population(kind, metric, errors, shares=SHARES, size=POPULATION):
