@@ -1,4 +1,4 @@
-about: The papers' neural text models, and `best`. Hours on two cores.
+about: The papers' neural text models but BioBERT, and `best`. Hours on two cores.
 include: [_reports]
 
 encoders:
@@ -56,7 +56,6 @@ finetunes:
   openi-findings-lstm: {study: openi-findings, model: lstm}
   openi-findings-bert: {study: openi-findings, model: bert}
   openi-findings-bert-random: {study: openi-findings, model: bert-random}
-  openi-findings-biobert: {study: openi-findings, model: biobert}
 
 blends:
   mdrm-official-best: {study: mdrm-official, model: best, first: tuned, second: minilm-l12}

@@ -1,4 +1,4 @@
-about: The radiology paper's protocol and five models, on your own table of reports.
+about: The radiology paper's protocol and its models but BioBERT, on your own table of reports.
 include: [_reports]
 
 datasets:
@@ -27,4 +27,3 @@ finetunes:
   head-ct-lstm: {study: head-ct, model: lstm}
   head-ct-bert: {study: head-ct, model: bert}
   head-ct-bert-random: {study: head-ct, model: bert-random}
-  head-ct-biobert: {study: head-ct, model: biobert}
