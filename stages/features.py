@@ -4,6 +4,7 @@ import schemas
 from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.datasets.prepared import read_prepared
+from reliefbench.downloads import medic
 from reliefbench.models.features.encoders import encode_in_shards, pinned
 from reliefbench.runs.stored import write_features
 from reliefbench.store import paths, stamps
@@ -13,6 +14,7 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     entry = params.features[name]
+    medic.restore(params, entry.dataset)
     table, encoder = read_prepared(entry.dataset, schemas).table, pinned(params.encoders[entry.encoder])
     key = fingerprint([encoder.model_dump(), stamps.stored("features", name)], paths.prepared(entry.dataset))
     scratch = scratch_folder(paths.SCRATCH / "shards" / name, key)

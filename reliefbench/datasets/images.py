@@ -43,9 +43,9 @@ def decode(content: bytes, name: str, side: int) -> Image.Image:
             file = Image.open(io.BytesIO(content), formats=_FORMATS)
         if file.width * file.height > MAX_PIXELS:
             raise too_large
-        file.draft("RGB", (side, side))
-        if _END_MARKS.get(file.format or "", b"") not in content[-64:] and _is_mostly_lost(file):
+        if _END_MARKS.get(file.format or "", b"") not in content[-64:] and _is_mostly_lost(content):
             raise UnreadableImage(f"{name}: the file is cut short, and over a quarter of the image is lost")
+        file.draft("RGB", (side, side))
         image = ImageOps.exif_transpose(file)
         if image.mode.startswith("I"):
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
@@ -63,8 +63,13 @@ def square(content: bytes, name: str, side: int) -> Image.Image:
     return decode(content, name, side).resize((side, side), Image.Resampling.BICUBIC)
 
 
-def _is_mostly_lost(image: Image.Image) -> bool:
-    """The decoder fills the rows that it never got with one colour."""
+def _is_mostly_lost(content: bytes) -> bool:
+    """The decoder fills the rows that it never got with one colour.
+
+    Judged at one scale, so that an image which `prepare` accepts can stop no later stage.
+    """
+    image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    image.draft("RGB", (32, 32))
     pixels = np.asarray(image)
     tail = pixels[int(len(pixels) * (1 - MAX_LOST_SHARE)) :]
     return bool((tail == pixels[-1, -1]).all())

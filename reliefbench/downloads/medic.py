@@ -2,43 +2,91 @@
 
 import gzip
 import json
+import os
 import shutil
 import tarfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from tqdm import tqdm
 
 from reliefbench.config.datasets import Download
-from reliefbench.downloads.fetch import find, require_space
+from reliefbench.config.params import Params
+from reliefbench.downloads.fetch import find, mirrors_of, require_space
 from reliefbench.downloads.medic_layout import CLASSES, FILES
 from reliefbench.errors import ReliefbenchError, log, quoted
+from reliefbench.store import paths
 from reliefbench.store.files import read_json, remove, replacing, sha256, write_json
 
 
 def provide(download: Download, raw: Path, images: Path, mirrors: Sequence[Path], scratch: Path) -> None:
     """Leave the images in `images`, out of DVC's sight, and the label files and a receipt in `raw`."""
-    receipt = images.with_name(f"{images.name}.json")
-    wanted = {"files": download.files, "local": download.local}
-    if not (images.is_dir() and receipt.exists() and read_json(receipt)["wanted"] == wanted):
+    checksums = _provide_images(download, images, mirrors, scratch)
+    for name in FILES.values():
+        with replacing(raw / name) as copy:
+            shutil.copyfile(images / name, copy)
+    write_json(raw / "checksums.json", checksums)
+
+
+def restore(params: Params, dataset: str) -> None:
+    """Get a dataset's images again if they are gone. DVC brings back `raw` alone, and sees nothing amiss."""
+    sources = {Path(source.path) for source in params.sources_of(dataset)}
+    for name, download in params.downloads.items():
+        raw, images = paths.raw(name), paths.images(name)
+        if not download.unpack or raw not in sources or _receipt_of(download, images):
+            continue
+        log.info("%s is not here, as DVC does not keep the images. Getting them again.", images)
+        seen = _provide_images(
+            download, images, mirrors_of(params.runtime), paths.SCRATCH / "downloads" / name
+        )
+        if seen != read_json(raw / "checksums.json"):
+            _receipt(images).unlink()
+            raise ReliefbenchError(
+                f"These are other files than those in {raw / 'checksums.json'}, from which the results come. "
+                f"Supply those, or rebuild from these: dvc repro --force download@{name} && dvc repro"
+            )
+
+
+def _receipt(images: Path) -> Path:
+    return images.with_name(f"{images.name}.json")
+
+
+def _wanted(download: Download) -> dict[str, Any]:
+    return {"files": download.files, "local": download.local}
+
+
+def _receipt_of(download: Download, images: Path) -> dict[str, Any] | None:
+    """The receipt of these images, if they are there, whole, and of this download."""
+    if not (images.is_dir() and _receipt(images).exists()):
+        return None
+    return receipt if (receipt := read_json(_receipt(images)))["wanted"] == _wanted(download) else None
+
+
+def _provide_images(
+    download: Download, images: Path, mirrors: Sequence[Path], scratch: Path
+) -> dict[str, str]:
+    """Put the images in place unless they are, and return the checksums of what they came from."""
+    if not (receipt := _receipt_of(download, images)):
         draft = scratch / "unpacking"
         remove(draft)
         scratch.mkdir(parents=True, exist_ok=True)
-        root, seen = _lay_out(download, mirrors, scratch, draft)
-        receipt.unlink(missing_ok=True)
+        # Under `dvc exp run --temp` this is the workspace that was copied, less what DVC does not keep.
+        root = Path(os.environ.get("DVC_ROOT", "")) / images
+        if not (receipt := _receipt_of(download, root)):
+            root, seen = _lay_out(download, mirrors, scratch, draft)
+            receipt = {"wanted": _wanted(download), "sha256": seen}
+        _receipt(images).unlink(missing_ok=True)
         remove(images)
         images.parent.mkdir(parents=True, exist_ok=True)
         if root.is_relative_to(draft):
             root.rename(images)
         else:
             images.symlink_to(root.resolve(), target_is_directory=True)
-        write_json(receipt, {"wanted": wanted, "sha256": seen})
+        write_json(_receipt(images), receipt)
     remove(scratch)  # a downloaded archive would be a second copy of the images
-    for name in FILES.values():
-        with replacing(raw / name) as copy:
-            shutil.copyfile(images / name, copy)
-    write_json(raw / "checksums.json", read_json(receipt)["sha256"])
+    return receipt["sha256"]
 
 
 def _lay_out(

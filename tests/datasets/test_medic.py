@@ -2,7 +2,9 @@ import io
 import json
 import multiprocessing
 import os
+import shutil
 import signal
+import sys
 import tarfile
 from pathlib import Path
 from random import Random
@@ -17,11 +19,13 @@ from PIL import Image
 from reliefbench import ReliefbenchError
 from reliefbench.config.datasets import Dataset, Download
 from reliefbench.config.networks import Encoder
+from reliefbench.config.params import Params
 from reliefbench.datasets import images, read_dataset
 from reliefbench.downloads import medic
 from reliefbench.downloads.medic_layout import CLASSES, FILES
 from reliefbench.models.features import encoders
 from reliefbench.store import paths
+from reliefbench.workspace.presets import entries_of
 from reliefbench.workspace.sample.pictures import medic_files
 from reliefbench.workspace.sample.texts import archive
 
@@ -75,6 +79,35 @@ def test_the_archive_a_folder_and_the_parquet_files_give_the_same_table():
     assert tables[0].equals(tables[1])
     assert tables[0].equals(tables[2])
     assert len(list(Path("folder").rglob("*.jpg"))) == 192
+
+
+def restore():
+    download = {"files": {"MEDIC.tar.gz": None}, "unpack": "medic", "local": "MEDIC.tar.gz"}
+    dataset = {"reader": "medic", "path": "data/raw/medic"}
+    medic.restore(Params(downloads={"medic": download}, datasets={"m": dataset}), "m")
+
+
+def test_images_that_a_pull_did_not_bring_are_got_again_but_not_from_another_archive():
+    provide(local="MEDIC.tar.gz")
+    table = prepared().table
+    shutil.rmtree("data/images")
+    Path("MEDIC.tar.gz").write_bytes(medic_files(Random(1))["MEDIC.tar.gz"])
+    for _ in range(2):
+        with pytest.raises(ReliefbenchError, match=r"other files than those in data/raw/medic/checksums"):
+            restore()
+    Path("MEDIC.tar.gz").write_bytes(ARCHIVE)
+    restore()
+    assert prepared().table.equals(table)
+
+
+def test_an_experiments_temporary_copy_links_the_workspaces_images(tmp_path, monkeypatch):
+    provide(local="MEDIC.tar.gz")
+    shutil.copytree("data/raw", "copy/data/raw")
+    monkeypatch.setenv("DVC_ROOT", str(tmp_path))
+    monkeypatch.chdir("copy")
+    restore()
+    assert paths.images("medic").resolve() == tmp_path / paths.images("medic")
+    assert len(prepared().table) == 192
 
 
 def unpack_until_killed():
@@ -176,6 +209,46 @@ def test_an_image_over_the_pixel_limit_or_mostly_lost_is_refused():
         images.decode(encoded(Image.new("1", (9000, 9000)), "PNG"), "huge.png", 32)
     with pytest.raises(ReliefbenchError, match="cut short"):
         images.decode(KINDS["truncated"][:2000], "stub.jpg", 32)
+
+
+def test_a_cut_image_that_passes_the_check_decodes_at_every_scale():
+    whole = encoded(half_bright().resize((600, 1000)), "JPEG")
+
+    def decodes(length, side):
+        try:
+            return bool(images.decode(whole[:length], "cut.jpg", side))
+        except images.UnreadableImage:
+            return False
+
+    lengths = range(len(whole) * 7 // 10, len(whole) * 8 // 10, len(whole) // 400)
+    assert {(decodes(length, 32), decodes(length, 600)) for length in lengths} == {
+        (True, True),
+        (False, False),
+    }
+
+
+def test_make_medic_runs_whole_on_an_archive_with_a_cut_jpeg(empty, server, tiny):
+    with tarfile.open("MEDIC.tar.gz") as packed:
+        members = {member.name: packed.extractfile(member).read() for member in packed}
+    server.content = archive(members | {"data/validation/5.jpg": KINDS["truncated"][:2000]})
+    preset = {name: entries_of("medic")[name, "medic"][0] for name in ("downloads", "datasets")}
+    empty.set(
+        downloads={"medic": preset["downloads"] | {"urls": [server.url], "gigabytes": 0.001}},
+        datasets={"medic": preset["datasets"] | {"expect": {"sizes": {"train": 120, "validation": 24}}}},
+        encoders={
+            name: {"kind": "image", "weights": tiny["image"], "size": 48} for name in ("resnet50", "dinov2")
+        },
+    )
+    output = empty.run(f"make medic VENV={sys.prefix} --old-file={sys.prefix}/.deep").output
+    assert "data/validation/5.jpg: the file is cut short" in output
+    assert len(empty.contents("metrics/medic-full*/*.json")) == 12
+    learnt, guessed = (empty.metrics("medic-full", name)["test"] for name in ("pixels-lr", "majority"))
+    assert learnt["weighted_f1"] > guessed["weighted_f1"] + 0.2
+
+    features = empty.contents("data/features/medic-pixels.parquet")
+    shutil.rmtree(empty / "data/images")  # as after `dvc pull`
+    empty.run("python -m stages.features medic-pixels")
+    assert empty.contents("data/features/medic-pixels.parquet") == features
 
 
 def test_encoding_resumes_from_its_last_shard(monkeypatch):

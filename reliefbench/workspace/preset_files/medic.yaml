@@ -5,7 +5,9 @@ downloads:
   medic:
     # No checksum is published, so the dataset's `expect` checks the content.
     files: {MEDIC.tar.gz: null}
-    urls: [https://crisisnlp.qcri.org/data/medic, https://crisisnlp.qcri.org/data/MEDIC]
+    urls:
+      - https://crisisnlp.qcri.org/data/medic
+      - https://crisisnlp.qcri.org/data/MEDIC
     unpack: medic
     gigabytes: 10.9
     # If you have MEDIC already: its archive, an unpacked folder, or the folder of its Parquet files.
@@ -15,7 +17,8 @@ datasets:
   medic:
     reader: medic
     path: data/raw/medic
-    unreadable_images: stop
+    # One JPEG of the dev part is cut short. If too little of it is left, it is named, counted and left out.
+    unreadable_images: skip
     about: Disaster images, labelled for four tasks by the annotators of the Qatar Computing Research Institute.
     licence: CC BY-NC-SA 4.0.
     citation: 'Alam et al. 2021, "MEDIC: A Multi-Task Learning Dataset for Disaster Image Classification", arXiv:2108.12828.'
