@@ -77,7 +77,7 @@ def medic(work: Path) -> None:
 def features(work: Path) -> None:
     import torch
 
-    from reliefbench.models.neural import frozen, networks, pretrained
+    from reliefbench.models.neural import frozen, hardware, networks
 
     random, files = Random(42), [work / f"photo-{number}.jpg" for number in range(128)]
     for file in files:
@@ -86,12 +86,12 @@ def features(work: Path) -> None:
     for name in ("resnet50", "dinov2"):
         encoder = Encoder(**entries_of("_images")["encoders", name][0])
         encode(encoder, inputs[:32])  # loads the weights and warms up
-        network, blueprint, body = frozen.loaded(encoder)
-        batch = pretrained.to_device(networks.feed(network, blueprint, inputs).batch(np.arange(32)))
+        network, blueprint, body, precision = frozen.loaded(encoder)
+        batch = hardware.to_device(networks.feed(network, blueprint, inputs).batch(np.arange(32)))
         bare = ours = 0.0
         for _ in range(3):  # in turns, and the best of each, because a shared machine's speed drifts
             start = time.perf_counter()
-            with torch.no_grad(), pretrained.precision():
+            with torch.no_grad(), hardware.computing_in(precision):
                 for _ in range(len(inputs) // 32):
                     body(**batch).cpu()
             bare = max(bare, len(inputs) / (time.perf_counter() - start))

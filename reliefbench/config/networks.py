@@ -1,6 +1,6 @@
 """Encoders, and the `network` and `training` blocks of a fine-tuned model. They need no torch."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -8,6 +8,8 @@ from reliefbench.config.settings import Seed, Settings
 
 Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(gt=0)]
+Pooling = Literal["first", "mean", "max", "last"]
+Precision = Literal["auto", "float32", "bfloat16"]
 
 
 class _Body(Settings):
@@ -18,6 +20,8 @@ class _Body(Settings):
     revision: str | None = None
     max_tokens: Annotated[int, Field(ge=2)] = 128
     size: Annotated[int, Field(ge=8)] = 224
+    crop: Literal["centre", "none"] = "centre"
+    conventions: Literal["own", "plain"] = "own"
 
     @model_validator(mode="after")
     def _has_weights(self) -> Self:
@@ -25,18 +29,36 @@ class _Body(Settings):
             raise ValueError("the kinds text and image, and no other, need `weights`")
         return self
 
+    @classmethod
+    def as_saved(cls, settings: dict[str, Any]) -> Self:
+        """A saved model that lacks a key is older than it, and must be fed as it was then."""
+        return cls.model_validate({"crop": "none", "conventions": "plain"} | settings)
+
 
 class Encoder(_Body):
+    """A `pooling` or `prefix` that is not set is the model's own."""
+
     kind: Literal["pixels", "image", "text"]
+    pooling: Pooling | None = None
+    prefix: str | None = None
+    precision: Precision = "auto"
 
 
 class Network(_Body):
     kind: Literal["text", "image", "lstm"]
     pretrained: bool = True
-    pooling: Literal["first", "mean"] = "first"
+    pooling: Pooling = "first"
+    prefix: str = ""
+    frozen_layers: Annotated[int, Field(ge=0)] | None = None
     width: Count = 128
     dropout: Annotated[float, Field(ge=0, lt=1)] | None = None
     shared: bool = True
+
+    @model_validator(mode="after")
+    def _freezes_what_was_learnt(self) -> Self:
+        if self.frozen_layers is not None and (self.kind == "lstm" or not self.pretrained):
+            raise ValueError("`frozen_layers` needs pretrained weights")
+        return self
 
 
 class Training(Settings):
@@ -50,6 +72,6 @@ class Training(Settings):
     patience: Count = 5
     keep: Literal["last", "best"] = "last"
     threshold: Literal["half", "validation"] = "half"
-    precision: Literal["auto", "float32"] = "auto"
+    precision: Precision = "auto"
     seed: Seed = 42
     paper_epochs: Count | None = None

@@ -20,11 +20,11 @@ SHARD = 512
 
 
 def pinned(encoder: Encoder) -> Encoder:
-    """The encoder with the revision of the weights that it has now."""
+    """The encoder with all that its weights and this machine decide: revision, pooling, prefix, precision."""
     if encoder.weights is None:
         return encoder
     require_extra("deep", f"The encoder {encoder.weights}")
-    return encoder.model_copy(update={"revision": import_module(ENCODING_NETWORKS).revision_of(encoder)})
+    return import_module(ENCODING_NETWORKS).settled(encoder)
 
 
 def encode(encoder: Encoder, inputs: Any) -> np.ndarray:

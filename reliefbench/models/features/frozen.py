@@ -20,20 +20,21 @@ class Frozen(Classifier):
     def around(cls, encoder: dict[str, Any], fitted: Classifier) -> "Frozen":
         joined = cls(encoder, fitted)
         joined.task_, joined.probabilities_, joined.sole_classes_ = fitted.task_, fitted.probabilities_, []
-        source = (
-            [f"Weights {encoder['weights']}, revision {encoder['revision']}."] if encoder["weights"] else []
-        )
-        joined.notes_ = [*fitted.notes_, *source]
+        joined.notes_, joined.chose_on_validation_ = list(fitted.notes_), fitted.chose_on_validation_
+        if encoder["weights"]:
+            joined.notes_.append(f"Weights {encoder['weights']}, revision {encoder['revision']}.")
+            if "precision" in encoder:
+                joined.notes_.append(f"Features made in {encoder['precision']}.")
         return joined
 
     @cached_property
     def _encoder(self) -> Encoder:
-        trained_with = Encoder(**self.encoder)
-        if pinned(trained_with) != trained_with:
+        trained_with = Encoder.as_saved(self.encoder)
+        if (here := pinned(trained_with)).revision != trained_with.revision:
             raise ReliefbenchError(
                 f"{trained_with.weights} has changed since this model was fitted on its features."
             )
-        return trained_with
+        return here
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         return self.model.label(encode(self._encoder, inputs))

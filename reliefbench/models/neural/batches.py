@@ -54,26 +54,40 @@ def frequent_words(texts: Sequence[str]) -> list[str]:
 
 
 class Pictures:
-    """Images from paths or from their bytes. With a seed they are cropped and flipped at random."""
+    """Images from paths or from their bytes, scaled to a square a seventh larger than `size`, and cropped.
 
-    def __init__(self, sources: Sequence[str | bytes], size: int, statistics: list[list[float]]) -> None:
-        self._sources, self._size = sources, size
+    With a seed the crop and a flip are random. Without one the crop is central, or else the image is whole.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[str | bytes],
+        size: int,
+        statistics: list[list[float]],
+        *,
+        whole: bool = False,
+        blue_first: bool = False,
+    ) -> None:
+        self._sources, self._size, self._whole = sources, size, whole
+        self._channels = [2, 1, 0] if blue_first else slice(None)
         self._mean, self._deviation = np.array(statistics, np.float32) * 255
         self.lengths = np.zeros(len(sources), int)
 
     def batch(self, rows: np.ndarray, seed: Sequence[int] | None = None) -> Batch:
         random = None if seed is None else np.random.default_rng(seed)
         pixels = np.stack([np.asarray(self._picture(self._sources[row], random)) for row in rows])
-        return {"pixel_values": ((pixels - self._mean) / self._deviation).transpose(0, 3, 1, 2)}
+        scaled = (pixels - self._mean) / self._deviation
+        return {"pixel_values": np.ascontiguousarray(scaled[..., self._channels]).transpose(0, 3, 1, 2)}
 
     def _picture(self, source: str | bytes, random: np.random.Generator | None) -> Image.Image:
         content, name = images.opened(source)
-        if random is None:
+        if random is None and self._whole:
             return images.square(content, name, self._size)
         side = self._size * 256 // 224
-        left, top = random.integers(side - self._size + 1, size=2).tolist()
+        margin = side - self._size
+        left, top = random.integers(margin + 1, size=2).tolist() if random else [margin // 2] * 2
         crop = images.square(content, name, side).crop((left, top, left + self._size, top + self._size))
-        return crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if random.random() < 0.5 else crop
+        return crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if random and random.random() < 0.5 else crop
 
 
 def in_order(lengths: np.ndarray, size: int) -> list[np.ndarray]:

@@ -9,13 +9,14 @@ import safetensors.torch
 import torch
 from scipy.special import expit, softmax
 
-from reliefbench import parallel
 from reliefbench.config.networks import Network, Training
-from reliefbench.errors import SettingError
+from reliefbench.errors import SettingError, log
 from reliefbench.models.classifier import Classifier, Lesson
-from reliefbench.models.neural import loop, networks, pretrained
+from reliefbench.models.neural import hardware, loop, networks, pretrained
 from reliefbench.models.thresholds import best_threshold
 from reliefbench.tasks import UNLABELLED, Task
+
+_ON_VALIDATION = {"keep": "best", "schedule": "plateau", "threshold": "validation"}
 
 
 class FineTuned(Classifier):
@@ -44,13 +45,16 @@ class FineTuned(Classifier):
     def _learn(self, lesson: Lesson) -> None:
         network, recipe = Network(**self.network), Training(**self.training or {})
         # Saved in full, so that a later change of a default cannot change this model.
-        self.network_, self.precision_ = network.model_dump(), recipe.precision
-        for key, value in (("keep", "best"), ("schedule", "plateau"), ("threshold", "validation")):
-            if getattr(recipe, key) == value and not lesson.validation:
-                raise SettingError(
-                    f"training.{key}", f"{value} needs a validation part, and the study has none."
-                )
-        torch.set_num_threads(parallel.cores())
+        self.network_ = network.model_dump()
+        choices = [key for key, value in _ON_VALIDATION.items() if getattr(recipe, key) == value]
+        # A multiclass task has no threshold to choose.
+        self.chose_on_validation_ = any(key != "threshold" or not lesson.task.multiclass for key in choices)
+        if choices and not lesson.validation:
+            problem = f"{_ON_VALIDATION[choices[0]]} needs a validation part, and the study has none."
+            raise SettingError(f"training.{choices[0]}", problem)
+        self.precision_ = hardware.precision_for(recipe.precision, network.kind)
+        recipe = recipe.model_copy(update={"precision": self.precision_})
+        log.info("Training on %s.", hardware.described(self.precision_))
         folder, self.revision_ = (
             pretrained.locate(network.weights, network.revision) if network.weights else (None, "")
         )
@@ -60,7 +64,8 @@ class FineTuned(Classifier):
 
         self.weights_: list[bytes] = []
         self.losses_: list[dict[str, Any]] = []
-        self.__dict__.pop("_modules", None)
+        for cached in ("_modules", "_precision"):
+            self.__dict__.pop(cached, None)
         for number, (task, targets) in enumerate(self._tasks()):
             train, *validation = (_labelled(data, codes[:, targets]) for data, codes in fed)
             torch.manual_seed(recipe.seed)
@@ -68,7 +73,7 @@ class FineTuned(Classifier):
             module = networks.with_head(
                 body, train.data, len(task.columns), 0.1 if network.dropout is None else network.dropout
             )
-            module.head.bias.data.copy_(torch.from_numpy(_prior_logits(task, train.codes)))
+            module.head.bias.data.copy_(torch.from_numpy(_prior_logits(task, train.codes)).float())
             checkpoint = self._checkpoints and self._checkpoints / f"{self.revision_}-{number}.pt"
             watched = validation[0] if validation and len(validation[0].rows) else None
             losses = loop.train(module, task, train, watched, recipe, checkpoint)
@@ -87,6 +92,7 @@ class FineTuned(Classifier):
             self.notes_.append(f"Threshold {self.threshold_}, chosen on the validation part.")
         paper = f" (the paper: {recipe.paper_epochs})" if recipe.paper_epochs else ""
         self.notes_.append(f"Epochs: {recipe.epochs}{paper}.")
+        self.notes_.append(f"Trained in {self.precision_}.")
         if network.weights:
             start = "Weights" if network.pretrained else "Random weights, with the shape and tokens of"
             self.notes_.append(f"{start} {network.weights}, revision {self.revision_}.")
@@ -98,15 +104,19 @@ class FineTuned(Classifier):
             tensors = safetensors.torch.load(weights)
             outputs, width = tensors["head.weight"].shape
             module = networks.Headed(
-                networks.body_of(Network(**self.network_), self.blueprint_), width, outputs, 0
+                networks.body_of(Network.as_saved(self.network_), self.blueprint_), width, outputs, 0
             )
             module.load_state_dict(tensors)
-            modules.append(module.to(pretrained.device()))
+            modules.append(module.to(hardware.device()))
         return modules
 
+    @cached_property
+    def _precision(self) -> str:
+        return hardware.precision_for(self.precision_, self.network_["kind"])
+
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        data = networks.feed(Network(**self.network_), self.blueprint_, inputs)
-        logits = np.hstack([networks.outputs_of(module, data, self.precision_) for module in self._modules])
+        data = networks.feed(Network.as_saved(self.network_), self.blueprint_, inputs)
+        logits = np.hstack([networks.outputs_of(module, data, self._precision) for module in self._modules])
         logits = logits.astype(np.float64)
         if self.task_.multiclass:
             scores = np.hstack([softmax(logits[:, span], axis=1) for span in self.task_.spans()])

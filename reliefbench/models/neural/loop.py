@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from reliefbench.config.networks import Training
 from reliefbench.errors import ReliefbenchError, log
-from reliefbench.models.neural import pretrained
+from reliefbench.models.neural import hardware
 from reliefbench.models.neural.batches import Pictures, Texts, ahead, shuffled
 from reliefbench.models.neural.networks import outputs_of
 from reliefbench.store.files import replacing
@@ -58,6 +58,7 @@ def train(
     A step's batch, crops and dropout follow from the seed and the step's number alone, so a
     resumed run ends with the same weights as an unbroken one.
     """
+    hardware.make_ready()
     rates = [recipe.learning_rate, recipe.learning_rate * recipe.head_rate_factor]
     groups = [{"params": list(piece.parameters())} for piece in (module.body, module.head)]
     optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
@@ -65,7 +66,7 @@ def train(
     total = per_epoch * recipe.epochs
     state: dict[str, Any] = {"step": 0, "losses": [], "validation": [], "best": None, "cuts": 0, "stalled": 0}
     if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint, map_location=pretrained.device(), weights_only=True)
+        saved = torch.load(checkpoint, map_location=hardware.device(), weights_only=True)
         module.load_state_dict(saved["module"])
         optimiser.load_state_dict(saved["optimiser"])
         state = saved["state"]
@@ -83,8 +84,8 @@ def train(
                 torch.manual_seed(int(np.random.SeedSequence([recipe.seed, step]).generate_state(1)[0]))
                 for group, rate in zip(optimiser.param_groups, rates, strict=True):
                     group["lr"] = rate * _rate_factor(recipe, step, total) / 10 ** state["cuts"]
-                with pretrained.precision(recipe.precision):
-                    logits = module(**pretrained.to_device(batch))
+                with hardware.computing_in(recipe.precision):
+                    logits = module(**hardware.to_device(batch))
                 loss = loss_of(task, logits, part.codes[rows])
                 if not math.isfinite(loss.item()):
                     raise ReliefbenchError(f"The loss is not finite at step {step + 1}. Lower learning_rate.")

@@ -1,17 +1,18 @@
 """The networks: a body that turns an input into a vector, and a linear head on it."""
 
 import json
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel
 
 from reliefbench.config.networks import Network
-from reliefbench.errors import ReliefbenchError
-from reliefbench.models.neural import pretrained
+from reliefbench.errors import ReliefbenchError, SettingError
+from reliefbench.models.neural import conventions, hardware, pretrained
 from reliefbench.models.neural.batches import Pictures, Texts, ahead, frequent_words, in_order
 
 # All that is needed besides the weights to build a network again and to feed it.
@@ -30,8 +31,8 @@ def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blue
             key: network.dropout for key, value in config.items() if "dropout" in key and type(value) is float
         }
     if network.kind == "image":
-        return {"config": config, "colours": pretrained.colour_statistics(folder)}
-    tokenizer = pretrained.load(AutoTokenizer, folder)
+        return {"config": config} | conventions.colours(network, folder)
+    tokenizer = conventions.tokenizer(network, folder)
     if network.max_tokens > (
         limit := min(tokenizer.model_max_length, config.get("max_position_embeddings", 10**9))
     ):
@@ -45,10 +46,12 @@ def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blue
 
 def feed(network: Network, blueprint: Blueprint, inputs: Any) -> Texts | Pictures:
     if network.kind == "image":
-        return Pictures(inputs, network.size, blueprint["colours"])
+        whole, blue_first = network.crop == "none", blueprint.get("blue_first", False)
+        return Pictures(inputs, network.size, blueprint["colours"], whole=whole, blue_first=blue_first)
     if network.kind == "lstm":
         return Texts.by_words(inputs, blueprint["words"], network.max_tokens)
-    return Texts.by_tokenizer(inputs, blueprint["tokenizer"], blueprint["padding"], network.max_tokens)
+    texts = [network.prefix + text for text in inputs]
+    return Texts.by_tokenizer(texts, blueprint["tokenizer"], blueprint["padding"], network.max_tokens)
 
 
 def body_of(network: Network, blueprint: Blueprint, folder: Path | None = None) -> nn.Module:
@@ -60,12 +63,28 @@ def body_of(network: Network, blueprint: Blueprint, folder: Path | None = None) 
         model = AutoModel.from_config(config, dtype=torch.float32)
     else:
         model = pretrained.load(AutoModel, folder, config=config, dtype=torch.float32)
+    if network.frozen_layers is not None:
+        _freeze(model, network.frozen_layers)
     return _Backbone(model) if network.kind == "image" else _Transformer(model, network.pooling)
 
 
+def _freeze(model: nn.Module, count: int) -> None:
+    """Leave the embeddings and the lowest layers as they are, which spares their backward pass."""
+    depth = getattr(model.config, "num_hidden_layers", None)
+    layers: Any = next(
+        (one for one in model.modules() if isinstance(one, nn.ModuleList) and len(one) == depth), []
+    )
+    if count >= len(layers):
+        found = f"{len(layers)} transformer layers"
+        raise SettingError("network.frozen_layers", f"found {count}, and the network has {found}.")
+    first_trained = next(layers[count].parameters())
+    for parameter in takewhile(lambda one: one is not first_trained, model.parameters()):
+        parameter.requires_grad_(False)
+
+
 def with_head(body: nn.Module, data: Texts | Pictures, outputs: int, dropout: float) -> nn.Module:
-    width = outputs_of(body.to(pretrained.device()), data, "float32", np.arange(1)).shape[1]
-    return Headed(body, width, outputs, dropout).to(pretrained.device())
+    width = outputs_of(body.to(hardware.device()), data, "float32", np.arange(1)).shape[1]
+    return Headed(body, width, outputs, dropout).to(hardware.device())
 
 
 def outputs_of(
@@ -73,10 +92,11 @@ def outputs_of(
 ) -> np.ndarray:
     rows = np.arange(len(data.lengths)) if rows is None else rows
     batches = in_order(data.lengths[rows], _SCORING_BATCH)
+    hardware.make_ready()
     module.eval()
-    with torch.no_grad(), pretrained.precision(precision):
+    with torch.no_grad(), hardware.computing_in(precision):
         fed = ahead(lambda batch: data.batch(rows[batch]), batches)
-        outputs = np.vstack([module(**pretrained.to_device(batch)).float().cpu().numpy() for batch in fed])
+        outputs = np.vstack([module(**hardware.to_device(batch)).float().cpu().numpy() for batch in fed])
     return outputs[np.argsort(np.concatenate(batches))]
 
 
@@ -98,7 +118,11 @@ class _Transformer(nn.Module):
         states = self.model(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
         if self.pooling == "first":
             return states[:, 0]
+        if self.pooling == "last":
+            return states[torch.arange(len(states), device=states.device), attention_mask.sum(dim=1) - 1]
         mask = attention_mask[..., None]
+        if self.pooling == "max":
+            return states.masked_fill(mask == 0, -torch.inf).amax(dim=1)
         return (states * mask).sum(dim=1) / mask.sum(dim=1)
 
 

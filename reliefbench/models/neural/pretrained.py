@@ -1,20 +1,14 @@
-"""Finding pretrained weights, and the hardware to run them on."""
+"""Finding and loading pretrained weights."""
 
-import json
-from contextlib import AbstractContextManager
+import logging
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
 import transformers
 from huggingface_hub import snapshot_download
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.store.files import fingerprint
-
-transformers.logging.set_verbosity_error()
-transformers.logging.disable_progress_bar()
 
 _SMALL_FILES = [
     "config.json",
@@ -23,9 +17,22 @@ _SMALL_FILES = [
     "special_tokens_map.json",
     "vocab.*",
     "merges.txt",
+    "bpe.codes",
     "*.model",
+    "modules.json",
+    "config_sentence_transformers.json",
+    "*_Pooling/config.json",
 ]
-_IMAGENET = {"image_mean": [0.485, 0.456, 0.406], "image_std": [0.229, 0.224, 0.225]}
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """A checkpoint's own head is always left over. Weights that it lacks start at random, which matters."""
+    text = record.getMessage()
+    return "UNEXPECTED" not in text or any(word in text for word in ("MISSING", "MISMATCH", "CONVERSION"))
+
+
+logging.getLogger("transformers.modeling_utils").addFilter(_is_news)
+transformers.logging.disable_progress_bar()
 
 
 def locate(weights: str, revision: str | None = None) -> tuple[Path, str]:
@@ -51,33 +58,7 @@ def locate(weights: str, revision: str | None = None) -> tuple[Path, str]:
 def load(loader: Any, folder: Path, **options: Any) -> Any:
     try:
         return loader.from_pretrained(folder, **options)
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, RuntimeError, TypeError, ValueError) as error:
         raise ReliefbenchError(
             f"{folder} does not hold a model that transformers can load: {error}"
         ) from None
-
-
-def colour_statistics(folder: Path) -> list[list[float]]:
-    """The mean and deviation of each channel that an image backbone was trained with."""
-    file = folder / "preprocessor_config.json"
-    stated = _IMAGENET | (json.loads(file.read_bytes()) if file.exists() else {})
-    return [stated["image_mean"], stated["image_std"]]
-
-
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-
-
-def has_bfloat16() -> bool:
-    """Emulated bfloat16 is slower than float32, so only native support counts."""
-    if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported()
-
-
-def precision(setting: str = "auto") -> AbstractContextManager[Any]:
-    return torch.autocast(device().type, torch.bfloat16, enabled=setting == "auto" and has_bfloat16())
-
-
-def to_device(batch: dict[str, np.ndarray]) -> dict[str, torch.Tensor]:
-    return {name: torch.from_numpy(array).to(device()) for name, array in batch.items()}
