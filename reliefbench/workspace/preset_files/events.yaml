@@ -1,5 +1,5 @@
 about: Disasters that a model has never seen. It trains on CrisisLex's earlier events, and is tested on later ones.
-include: [_new_event, _replays]
+include: [_new_event, _new_event_best, _replays]
 
 downloads:
   crisislex:
