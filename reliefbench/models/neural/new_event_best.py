@@ -26,6 +26,7 @@ class NewEventBest(Classifier):
     `megabytes` is the most text that the network trains on, which bounds the time on any table.
     """
 
+    threshold_ = NewEvent.threshold_
     _parameter_constraints: ClassVar = {
         "weights": [str],
         "revision": [str, None],
@@ -89,7 +90,7 @@ class NewEventBest(Classifier):
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         scores = (self.network_.label(plain(inputs))[1] + self.words_.label(inputs)[1]) / 2
-        return self.task_.decide(scores, 0.5), scores
+        return self.task_.decide(scores, self.threshold_), scores
 
 
 def plain(texts: Any) -> np.ndarray:
