@@ -174,9 +174,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def admit(self, examples: int) -> None:
         """Refuse a training part that is too large, before any time goes into its features."""
 
-    def _note_early_stop(self, cost: str) -> None:
-        """Say, beside the figures too, that a solver ran out of passes. `cost` names the setting to lower."""
-        note = f"The solver stopped before it converged, so some predictions are unsettled. Lower {cost}."
+    def _note_early_stop(self, remedy: str) -> None:
+        """Say, beside the figures too, that a solver ran out of passes."""
+        note = f"The solver stopped before it converged, so some predictions are unsettled. {remedy}."
         if note not in self.notes_:
             self.notes_.append(note)
             log.warning("warning: %s", note)

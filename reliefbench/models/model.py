@@ -121,6 +121,8 @@ class Model(Classifier):
             lesson = replace(lesson, inputs=inputs, validation=validation)
         self.head_.learn(lesson, warn=False)
         self.notes_ += self.head_.notes_
+        if isinstance(self.head_, PerTarget) and not self.head_.converged:
+            self._note_early_stop("Raise max_iter, or lower C")
         self.probabilities_ = self.head_.probabilities_
         self.chose_on_validation_ = self.head_.chose_on_validation_
 

@@ -66,7 +66,14 @@ def test_tuned_chooses_on_the_validation_part_only_if_its_events_are_new():
 
 def test_tuned_says_when_it_has_no_event_to_hold_out():
     lesson = events("bjuv", "oxkw").rows(np.arange(160))
-    assert "nearly all one event" in tuned(lesson).notes_[0]
+    assert "whose events cannot be held out" in tuned(lesson).notes_[0]
+
+
+def test_tuned_fits_a_label_that_only_one_event_has():
+    lesson = events("bjuv", "oxkw")
+    codes = np.hstack([lesson.codes, np.where(lesson.events[:, None] == "bjuv", lesson.codes, -1)])
+    model = tuned(replace(lesson, task=Task("multilabel", ["a", "b"]), codes=codes, metric="micro_f1"))
+    assert model.predict(["bjuv trapped", "the news"])["b"].tolist() == [1, 0]
 
 
 def test_tuned_says_whether_its_validation_figure_is_flattered():
@@ -117,3 +124,9 @@ def test_an_unlabelled_cell_is_not_a_no(kind):
     codes[100:, 0] = -1
     said = Model({"kind": kind}).learn(replace(lesson, codes=codes)).label(unseen.inputs)[0]
     assert (said[:, 0] == unseen.codes[:, 0]).mean() > 0.85
+
+
+@pytest.mark.parametrize(("share", "low", "high"), [(0.9, 0.85, 0.95), (0.1, 0.4, 0.55)])
+def test_new_event_makes_up_for_a_rare_yes_and_not_for_a_rare_no(share, low, high):
+    model = Model({"kind": "new-event"}).fit(["news"] * 100, np.arange(100) < 100 * share)
+    assert low < model.predict_proba(["news"])[0, 1] < high

@@ -14,6 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from reliefbench import Model, ReliefbenchError, load_model, parallel, save_model
 from reliefbench.metrics import score
+from reliefbench.models.blending import Blend
 from reliefbench.models.classical import per_target
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.runs.curves import learning_curve
@@ -112,6 +113,17 @@ def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
             files.append(saved(clone(MODELS[name]).learn(text_lesson("multilabel")), tmp_path / "model.zip"))
     assert files[0] == files[1]
     assert bool(processes - {os.getpid()}) == (name in ("lr", "tuned"))  # the others use threads
+
+
+def test_a_grid_search_on_a_loss_takes_the_lowest():
+    search = {"grid": {"estimator": {"alpha": [1000, 0.1]}}, "metric": "hamming_loss"}
+    assert (
+        Model({"kind": "multinomial-nb"}, TFIDF, search).learn(text_lesson("multilabel")).head_.alpha == 0.1
+    )
+
+
+def test_a_blends_weight_is_the_second_models_share():
+    assert Blend(MODELS["lr"], MODELS["tuned"], 0.25).mix(np.zeros(1), np.ones(1)) == 0.25
 
 
 def test_a_learning_curve_grows_to_the_whole_training_part_of_the_first_fold():

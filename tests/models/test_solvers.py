@@ -105,6 +105,13 @@ def test_a_solver_converges_or_says_that_it_did_not(model, module, limit, monkey
     assert caplog.text.count("warning: The solver stopped before it converged") == 1
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("kind", ["lr", "linear-svc"])
+def test_a_linear_baseline_that_ran_out_of_iterations_says_so_beside_its_figures(kind):
+    assert Model({"kind": kind}, TFIDF).learn(noisy_lesson()).notes_ == []
+    assert "Raise max_iter" in Model({"kind": kind, "max_iter": 2}, TFIDF).learn(noisy_lesson()).notes_[0]
+
+
 def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():
     features = {"kind": "counts", "token_pattern": "[a-z]{3,}", "ngram_range": [2, 2], "count_unknown": True}
     texts, labels = (
@@ -124,3 +131,10 @@ def test_no_candidate_beats_the_chosen_threshold(metric):
     probabilities = (0.7 * random.random(truth.shape) + 0.2 * (truth == 1)).round(2)
     figures = {cut: score(task, truth, task.decide(probabilities, cut), metric) for cut in CANDIDATES}
     assert figures[best_threshold(task, truth, probabilities, metric)] == max(figures.values())
+
+
+def test_a_steady_threshold_is_at_most_half_the_best_f1():
+    task, truth = text_lesson("binary").task, np.array([[1], [1], [0], [0], [0]] * 20)
+    probabilities = np.array([[0.9], [0.01], [0.7], [0.7], [0.01]] * 20)  # F1 is 2/3 from 0.7 up
+    assert best_threshold(task, truth, probabilities, "f1") == 0.7
+    assert best_threshold(task, truth, probabilities, "f1", steady=True) <= 1 / 3

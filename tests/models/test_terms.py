@@ -54,6 +54,10 @@ def test_counts_are_scikit_learns_on_odd_texts(tokens):
         assert count_terms(nothing, tokens)[0].shape[0] == len(nothing)
 
 
+def test_equally_frequent_terms_enter_the_vocabulary_in_alphabetical_order():
+    assert TextFeatures(max_features=3).fit(["zz dd cc", "zz bb aa"]).terms_ == ["aa", "bb", "zz"]
+
+
 def test_half_an_emoji_costs_a_text_none_of_its_words():
     features = TextFeatures().fit(["we need water", "roads are shut"])
     assert (features.transform(["need water \ud83d"]) != features.transform(["need water"])).nnz == 0

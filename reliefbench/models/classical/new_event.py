@@ -43,7 +43,7 @@ class NewEvent(Classifier):
         costs = self.C * _balance(lesson)
         self.weights_, self.bias_, converged = fit_logistic(self._join(views), lesson.signs(), costs)
         if not converged:
-            self._note_early_stop("C")
+            self._note_early_stop("Lower C")
 
     def _join(self, views: list[sparse.csr_array]) -> sparse.csr_array:
         for view, emphasis in zip(views, self.emphases_, strict=True):

@@ -58,7 +58,7 @@ class NystroemSVC(Classifier):
             self.coefficients_ = (whitening @ weights).astype(np.float32)
             self.intercepts_ = bias - centre @ self.coefficients_
         if not converged:
-            self._note_early_stop("C")
+            self._note_early_stop("Lower C")
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         with threadpool_limits(1):

@@ -49,6 +49,10 @@ class PerTarget(Classifier):
         heavy = lesson.inputs.size * len(columns) > HEAVY_CELLS
         self.fits_ = parallel.spread(partial(_fit, estimator, lesson.inputs), columns, heavy=heavy)
 
+    @property
+    def converged(self) -> bool:
+        return all(fit.converged for fit in self.fits_ if isinstance(fit, Linear))
+
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         task = self.task_
         codes = np.zeros((inputs.shape[0], len(task.targets)), np.int16)
@@ -79,6 +83,7 @@ class Linear:
     weights: np.ndarray
     bias: np.ndarray
     logistic: bool
+    converged: bool = True
 
     def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         margins = _both_sides(inputs @ self.weights + self.bias)
@@ -141,7 +146,8 @@ def _fit(estimator: Any, inputs: Any, codes: np.ndarray) -> Linear | Gaussian | 
     kind = f"{type(fitted).__module__.partition('.')[0]}.{type(fitted).__name__}"
     if kind in ("sklearn.LinearSVC", "sklearn.LogisticRegression"):
         weights, bias = np.ascontiguousarray(fitted.coef_.T), np.atleast_1d(fitted.intercept_)
-        return Linear(fitted.classes_, weights, bias, kind == "sklearn.LogisticRegression")
+        converged = bool(np.max(fitted.n_iter_) < fitted.max_iter)
+        return Linear(fitted.classes_, weights, bias, kind == "sklearn.LogisticRegression", converged)
     if kind == "sklearn.GaussianNB":
         return Gaussian(fitted.classes_, fitted.theta_, fitted.var_, fitted.class_prior_)
     return Foreign(fitted.classes_, fitted)

@@ -20,7 +20,7 @@ from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures, word_counts
 from reliefbench.models.thresholds import best_threshold
 from reliefbench.studies.sampling import deal_folds
-from reliefbench.tasks import Task
+from reliefbench.tasks import UNLABELLED, Task
 
 SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
 # The selective member's few words are often an event's own, so on other events it gets half at most.
@@ -95,7 +95,7 @@ class Tuned(Classifier):
             groups = lesson.groups if divisible and lesson.events is None else None
             fold_of = deal_folds(len(lesson.codes), self.folds, 42, groups)
             where = f"{self.folds} folds of the training part"
-            where += "" if lesson.events is None else ", which is nearly all one event"
+            where += "" if lesson.events is None else ", whose events cannot be held out"
             found.append((self._out_of_fold(views, lesson, fold_of), lesson.codes, where))
         opinions, truths, places = zip(*found, strict=True)
         return np.concatenate(opinions, axis=1), np.concatenate(truths), " and ".join(places)
@@ -113,12 +113,12 @@ class Tuned(Classifier):
         trials = starmap(trial, product(shares, LEANS if new_events and task.multiclass else [0]))
         _, self.share_, lean, self.threshold_ = max(trials, key=lambda result: result[0])
         self.lift_ = sizes**-lean
-        cut = (
-            f", lean to rare classes {lean}" * bool(lean)
-            if task.multiclass
-            else f", threshold {self.threshold_}"
-        )
-        self.notes_.append(f"Chosen on {where}: selective share {self.share_}{cut}.")
+        chosen = f"selective share {self.share_}"
+        if lean:
+            chosen += f", lean to rare classes {lean}"
+        if not task.multiclass:
+            chosen += f", threshold {self.threshold_}"
+        self.notes_.append(f"Chosen on {where}: {chosen}.")
 
     def _transform(self, texts: Any) -> tuple[Any, Any]:
         return _views(features.transform(texts) for features in self.features_)
@@ -133,8 +133,10 @@ class Tuned(Classifier):
         )
         weights, bias, converged = fit_logistic(views[0], signs, self.smooth_C)
         if not converged:
-            self._note_early_stop("smooth_C")
-        return [weights, bias, selective.learn(flat, warn=False)]
+            self._note_early_stop("Lower smooth_C")
+        if not selective.learn(flat, warn=False).converged:
+            self._note_early_stop("Lower selective_C")
+        return [weights, bias, selective]
 
     def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson, fold_of: np.ndarray) -> np.ndarray:
         opinions = np.empty((2, len(fold_of), len(lesson.task.columns)))
@@ -159,7 +161,11 @@ def _event_folds(lesson: Lesson, folds: int) -> np.ndarray | None:
     if lesson.events is None:
         return None
     fold_of = deal_folds(len(lesson.events), min(folds, len(set(lesson.events))), 42, lesson.events)
-    return fold_of if np.bincount(fold_of).max() <= _LARGEST_FOLD * len(fold_of) else None
+    labelled = lesson.codes != UNLABELLED
+    for held in (fold_of == fold for fold in np.unique(fold_of)):
+        if held.mean() > _LARGEST_FOLD or not labelled[~held].any(axis=0).all():
+            return None
+    return fold_of
 
 
 def _validates_on_new_events(lesson: Lesson) -> bool:
