@@ -114,3 +114,4 @@ def test_a_gap_that_seeds_could_explain_is_within_noise():
 
     assert verdict(0, 100, 300) == "within noise"
     assert verdict(130, 134, 136) == "better"
+    assert verdict(900, 1100) == "worse"
