@@ -87,7 +87,8 @@ def test_the_logistic_solver_matches_liblinear(cost):
     plain = LogisticRegression(C=cost, solver="liblinear", tol=1e-8).fit(matrix, signs[:, -1])
     assert converged
     assert (matrix @ weights + bias)[:, -1] == pytest.approx(plain.decision_function(matrix), abs=0.05)
-    assert np.array_equal(fit_logistic(matrix, signs[:, -1:], cost)[0], weights[:, -1:])
+    beside_a_slower_label = fit_logistic(matrix, signs[:, -2:], [1000.0, cost])[0]
+    assert np.array_equal(beside_a_slower_label[:, -1], weights[:, -1])
 
 
 @pytest.mark.parametrize(
