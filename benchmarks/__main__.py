@@ -3,14 +3,18 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import mdrm, pictures, scale
+from benchmarks import labelling, loop, mdrm, pictures, reading, scale, unseen
 
 BENCHMARKS = {
     "svc": mdrm.svc,
     "pipeline": mdrm.pipeline,
+    "loop": loop.loop,
     "fit-times": mdrm.fit_times,
     "scale": scale.scale,
     "predict": scale.predict,
+    "suggest-adapt": labelling.suggest_and_adapt,
+    "reading": reading.reading,
+    "random-split": unseen.random_split,
     "medic": pictures.medic,
     "features": pictures.features,
 }

@@ -15,8 +15,8 @@ STUDY = "synthetic-mdrm-official"
 
 
 def numbers(content):
-    for value in content.values():
-        yield from numbers(value) if isinstance(value, dict) else [value]
+    for key, value in content.items():
+        yield from numbers(value) if isinstance(value, dict) else [(key, value)]
 
 
 def test_a_second_repro_runs_nothing_and_metric_files_are_plain_numbers(sample):
@@ -26,7 +26,9 @@ def test_a_second_repro_runs_nothing_and_metric_files_are_plain_numbers(sample):
     assert len(files) == 8
     for content in files.values():
         assert content.decode() == json.dumps(json.loads(content), indent=2, sort_keys=True) + "\n"
-        assert all(0 <= number == round(number, 4) <= 1 for number in numbers(json.loads(content)))
+        for key, number in numbers(json.loads(content)):
+            is_count = key.startswith("resampled_") or key in ("count", "left_out", "parts_left_out")
+            assert type(number) is int if is_count else 0 <= number == round(number, 4) <= 1
     assert (
         sample.metrics(STUDY, "svc")["test"]["micro_f1"]
         > 0.8
@@ -78,7 +80,7 @@ def test_check_deletes_no_file_that_the_pipeline_did_not_write(sample):
     sample.edit("dataset: synthetic-openi", "dataset: kept")
     source = "data/prepared/synthetic-openi.parquet"
     sample.set(datasets={"kept": {"reader": "table", "path": source, "columns": {"text": "text"}}})
-    sample.edit(f"{STUDY}-lr: {{model: lr,", f"{STUDY}-lr: {{model: linear-svc,")
+    sample.set(runs={f"{STUDY}-lr": {"study": STUDY, "model": "linear-svc"}})
     (sample / "data/owned.json").unlink()  # as in a clone that has only pulled
     sample.run("python -m stages.check")
     assert set(sample.contents(*mine, source)) == {*mine, source}
