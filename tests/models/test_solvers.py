@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -139,3 +140,11 @@ def test_a_steady_threshold_is_at_most_half_the_best_f1():
     probabilities = np.array([[0.9], [0.01], [0.7], [0.7], [0.01]] * 20)  # F1 is 2/3 from 0.7 up
     assert best_threshold(task, truth, probabilities, "f1") == 0.7
     assert best_threshold(task, truth, probabilities, "f1", steady=True) <= 1 / 3
+
+
+def test_rounding_does_not_keep_a_very_rare_label_from_converging(monkeypatch):
+    monkeypatch.setattr(logistic, "MAX_PASSES", 30)
+    matrix = sparse.random_array((100_000, 50), density=0.05, format="csr", rng=0)
+    signs = -np.ones((100_000, 2))
+    signs[0, 1] = 1
+    assert fit_logistic(matrix, signs, 4.0)[2]

@@ -59,11 +59,15 @@ def _descend(matrix: Any, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndar
 def _converged(
     signs: np.ndarray, costs: np.ndarray, duals: np.ndarray, margins: np.ndarray, square: float
 ) -> bool:
-    """Whether a label's loss is near the dual's value, below which no weights can bring it."""
-    shares, costs = duals / costs, costs * (signs != 0)
-    loss = square / 2 + (costs * np.logaddexp(0, -signs * margins)).sum()
-    bound = -square / 2 - (costs * (xlogy(shares, shares) + xlogy(1 - shares, 1 - shares))).sum()
-    return bool(loss - bound <= _TOLERANCE * loss)
+    """Whether the duality gap, which bounds how far a label's loss can still fall, is small.
+
+    It is summed over the examples. As the loss less the dual's value it would also hold the weights'
+    rounding errors, and never close for a very rare label.
+    """
+    shares, costs, margins = duals / costs, costs * (signs != 0), signs * margins.astype(np.float64)
+    losses = np.logaddexp(0, -margins)
+    gaps = losses + shares * margins + xlogy(shares, shares) + xlogy(1 - shares, 1 - shares)
+    return bool((costs * gaps).sum() <= _TOLERANCE * (square / 2 + (costs * losses).sum()))
 
 
 @intrinsic
