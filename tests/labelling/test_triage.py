@@ -155,7 +155,7 @@ def test_a_replay_gains_on_events_with_new_words_and_never_reads_the_test_part()
     ).reset_index(drop=True)
     experiment = experiment_of(table, labels, study("multiclass", kind="official"))
     model = clone(LR).learn(lesson_of(experiment, experiment.inputs, "main"))
-    entry = Replay(run="r", study="s", model="lr", labels=[48], seeds=2)
+    entry = Replay(run="r", study="s", model="lr", labels=[48], seeds=2, training_seeds=1)
     played = replay(model, experiment, entry)
     scores = {(point["method"], point["labels"]): point["score"] for point in played["points"]}
     assert all(scores[method, 48] > scores["suggested rows", 0] + 0.05 for method in METHODS[:2])
