@@ -6,6 +6,7 @@ import schemas
 from reliefbench import parallel
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.params import Params
+from reliefbench.downloads import medic
 from reliefbench.errors import log, require_extra
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.models.kinds import model_of
@@ -22,6 +23,7 @@ from stages import run
 def main(params: Params, name: str) -> None:
     entry = params.finetunes[name]
     require_extra("deep", f"The model {entry.model}")
+    medic.restore(params, params.studies[entry.study].dataset)
     experiment, settings = read_experiment(entry.study, schemas), params.model_for(entry)
     sources = paths.examples(entry.study), paths.splits(entry.study)
     key = fingerprint([settings.model_dump(), stamps.stored("finetune", name)], *sources)
