@@ -54,7 +54,8 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
         )
     found, actual = {}, [model.task_.indicators(one.codes) for one in held_out]
     for column in columns:
-        cut, examples, rank = math.inf, {}, 0
+        cut, rank = math.inf, 0
+        examples: dict[str, int] = {}
         for one, has in zip(held_out, actual, strict=True):
             if not rank and len(scores := np.sort(one.scores[has[:, column], column])):
                 rank = math.floor(round((1 - recall) * (len(scores) + 1), 6))
