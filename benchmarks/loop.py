@@ -30,7 +30,12 @@ def _repro(folder: Path) -> tuple[float, Counter[str], Counter[str]]:
     start = last = time.perf_counter()
     environment = ENVIRONMENT | {"PYTHONUNBUFFERED": "1"}
     with subprocess.Popen(
-        ["dvc", "repro"], cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ["dvc", "repro"],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
     ) as process:
         for line in process.stdout or ():
             if found := re.match(r"> python -m stages\.(\w+)", line):
@@ -46,7 +51,10 @@ def _repro(folder: Path) -> tuple[float, Counter[str], Counter[str]]:
 def _show(title: str, folder: Path) -> float:
     whole, spent, ran = _repro(folder)
     stages = ", ".join(f"{stage} {milliseconds / 1000:.1f} s" for stage, milliseconds in spent.most_common())
-    print(f"{title}: {whole:.1f} s for {ran.total()} stages ({stages}; DVC after them {whole - spent.total() / 1000:.1f} s)")
+    print(
+        f"{title}: {whole:.1f} s for {ran.total()} stages, {whole - spent.total() / 1000:.1f} s between them"
+    )
+    print(f"  {stages}")
     return whole
 
 
@@ -60,5 +68,12 @@ def loop(work: Path) -> None:
         params.write_text(re.sub(_ALPHA, r"\g<1>0.1", params.read_text()))
         times[revision] = whole, _show(f"{revision}, one setting", folder)
         imports = (timed(folder, sys.executable, "-c", f"import stages.{one}") for one in ("split", "train"))
-        print("  imports alone: split {:.2f} s, train {:.2f} s".format(*(cost.seconds for cost in imports)), flush=True)
-    print("ratios: everything {:.2f}, one setting {:.2f}".format(*(a / b for a, b in zip(*times.values(), strict=True))))
+        print(
+            "  imports alone: split {:.2f} s, train {:.2f} s".format(*(cost.seconds for cost in imports)),
+            flush=True,
+        )
+    print(
+        "ratios: everything {:.2f}, one setting {:.2f}".format(
+            *(a / b for a, b in zip(*times.values(), strict=True))
+        )
+    )

@@ -13,7 +13,7 @@ _IN_A_COPY = "`dvc exp run --temp` works in a copy of the workspace, so it needs
 
 
 def main(params: Params) -> None:
-    check_models(params)
+    check_models(params, paths.SCRATCH / "checked")
     downloaded = [paths.raw(name) for name in params.downloads]
     for name, dataset in params.datasets.items():
         path = Path(dataset.path)

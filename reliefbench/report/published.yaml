@@ -131,7 +131,7 @@ figures:
 binary:
   studies: [mdrm-disaster, mdrm-medical, mdrm-humanitarian, tweets-disaster, floods-severity]
   models: [bow-nb, tfidf-nb, distilbert]
-  note: DistilBERT has the paper's recipe on floods-severity (10 epochs), and one epoch at batch 16 elsewhere. Its figures are those kept under docs/results/, which `make deep` builds again.
+  note: DistilBERT has the paper's recipe on floods-severity (10 epochs), and one epoch at batch 16 elsewhere. Its figures are those kept under docs/results/, which the preset deep builds again.
 
 # Figures of models that we do not run. They are marks to beat, and never get a verdict.
 marks:

@@ -1,24 +1,41 @@
 """Trying every model's settings without fitting it, so that a wrong one stops no run halfway."""
 
+from pathlib import Path
+
+from reliefbench import __version__
+from reliefbench.config.models import ModelSettings
 from reliefbench.config.networks import Network, Training
 from reliefbench.config.params import Params, ParamsError, validated
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.errors import SettingError
-from reliefbench.models.kinds import input_of, model_of
+from reliefbench.models.kinds import KINDS, input_of, model_of, modules_of
+from reliefbench.store.files import fingerprint, write_text
+
+_KNOWN = {kind.module for kinds in KINDS.values() for kind in kinds.values()}
 
 
-def check_models(params: Params) -> None:
+def check_models(params: Params, marks: Path | None = None) -> None:
+    """Importing every estimator takes a second, so `marks` remembers the library's own that have passed."""
     for key, settings in params.all_models():
         if settings.network is not None:
             validated(Network, settings.network, f"{key}.network")
             validated(Training, settings.training or {}, f"{key}.training")
         elif settings.estimator is not None:
-            try:
-                model_of(settings).check()
-            except SettingError as error:
-                raise ParamsError(f"{key}.{error.key}", error.problem) from None
+            _check_estimator(key, settings, marks if set(modules_of(settings)) <= _KNOWN else None)
     for section, name, run in params.all_runs():
         given = params.sources_of(params.studies[run.study].dataset)[0].input
         if RUN_KINDS[section].trains and (reads := input_of(params.model_for(run))) not in (None, given):
             problem = f"the model {run.model} reads {reads} input, and the study has {given}."
             raise ParamsError(f"{section}.{name}", problem)
+
+
+def _check_estimator(key: str, settings: ModelSettings, marks: Path | None) -> None:
+    mark = marks and marks / fingerprint([repr(settings), __version__])
+    if mark and mark.exists():
+        return
+    try:
+        model_of(settings).check()
+    except SettingError as error:
+        raise ParamsError(f"{key}.{error.key}", error.problem) from None
+    if mark:
+        write_text(mark, "")
