@@ -433,7 +433,9 @@ def test_head_ct_says_what_to_supply_and_then_runs_end_to_end(tmp_path, tiny):
     }
     assert workspace.run("git grep -l secret1 || true").output == ""
     published = pd.read_csv(io.StringIO((workspace / "reports/tables/published.csv").read_text()))
-    assert published.query("study == 'head-ct'")["verdict"].str.startswith("not comparable").all()
+    verdicts = published.query("study == 'head-ct'").set_index("model")["verdict"]
+    assert verdicts.pop("biobert").startswith("not run")
+    assert verdicts.str.startswith("not comparable").all()
 
 
 def test_without_torch_a_neural_run_stops_with_the_install_command(empty):
