@@ -121,7 +121,7 @@ figures:
   - {study: floods-severity, model: tfidf-nb, metric: precision, value: 0.70, caveat: severity, command: make}
   - {study: floods-severity, model: distilbert, metric: precision, value: 0.92, caveat: severity, command: make deep}
   - {study: head-ct, model: bert, metric: weighted_f1, value: 0.87, caveat: private, command: reliefbench enable head-ct}
-  - {study: head-ct, model: biobert, metric: weighted_f1, value: 0.87, caveat: private, command: reliefbench enable head-ct}
+  - {study: head-ct, model: biobert, metric: weighted_f1, value: 0.87, caveat: private, command: reliefbench enable head-ct-biobert}
   - {study: head-ct, model: lr, metric: weighted_f1, value: 0.53, caveat: private, command: reliefbench enable head-ct}
   - {study: head-ct, model: bert-random, metric: weighted_f1, value: 0.39, caveat: private, command: reliefbench enable head-ct}
   - {study: head-ct, model: lstm, metric: weighted_f1, value: 0.35, caveat: private, command: reliefbench enable head-ct}
