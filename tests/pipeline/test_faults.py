@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import time
 from random import Random
@@ -13,7 +14,7 @@ from dvc.utils.serialize import load_yaml, modify_yaml
 
 from reliefbench.store.files import remove
 from tests.servers import free_port
-from tests.workspaces import new_workspace
+from tests.workspaces import ROOT, new_workspace
 
 RESULTS = [
     "dvc.lock",
@@ -151,7 +152,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_metric_files(built, tmp_pa
 
 
 def test_a_scheduler_out_of_reach_or_a_worker_with_other_code_is_refused(sample, empty):
-    empty.edit("SEED = 42", "SEED = 43", "reliefbench/models/per_target.py")
+    shutil.copytree(ROOT / "reliefbench", empty / "reliefbench")  # which the worker then runs
+    empty.edit("SEED = 42", "SEED = 43", "reliefbench/models/classical/per_target.py")
     with cluster([empty]) as (address, _, _):
         sample.edit("cluster: null", f"cluster: {address}")
         assert "has reliefbench code" in sample.refusal("python -m stages.train synthetic-mdrm-official-lr")

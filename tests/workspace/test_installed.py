@@ -61,14 +61,14 @@ def test_an_installed_copy_runs_the_sample_and_the_tutorial(how, tmp_path, built
     output = home.run(f"bash -ec {shlex.quote(commands)}").output
     assert "Protocol: leave-one-group-out (4 groups in 4 folds)" in output
     own = Workspace(home / "relief")
-    labelled = pd.read_excel(own / "labelled.xlsx", dtype={"Ticket": str})
+    labelled = pd.read_excel(own / "labelled.xlsx", engine="openpyxl", dtype={"Ticket": str})
     assert list(labelled["Ticket"]) == [f"{n:03}" for n in range(1, 9)]
     assert labelled.filter(like="predicted_").sum(axis=1).mean() > 0.7
     assert own.run("git add inputs && git ls-files inputs").stdout == "inputs/messages.csv.dvc\n"
     assert "Event C" in (own / "reports/tables/needs-held-out.csv").read_text()
     before, after = (float(re.search(rf"^{when} +([\d.]+)", output, re.M)[1]) for when in ("before", "after"))
     assert after > before + 0.1
-    triaged = pd.read_excel(home / "day-one/sorted.xlsx")
+    triaged = pd.read_excel(home / "day-one/sorted.xlsx", engine="openpyxl")
     assert triaged["predicted_water"][triaged["Message"].str.contains("dlo")].mean() > 0.85
     assert triaged["Message"][:50].str.contains("dlo").all()
 
