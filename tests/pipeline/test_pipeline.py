@@ -141,7 +141,7 @@ def test_outside_predictions_a_transfer_and_a_curve_go_through_the_pipeline(samp
         in sample.run(f"reliefbench compare --study {STUDY} --models svc theirs").stdout
     )
     assert sample.metrics("ours", "linear-svc")["test"]["micro_f1"] > 0.8
-    assert "Learning curves: subset accuracy" in (sample / "reports/index.html").read_text()
+    assert "Learning curves of subset_accuracy" in (sample / "reports/index.html").read_text()
 
 
 def test_with_no_source_in_reach_make_says_so_and_builds_the_sample(tmp_path):
