@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 
 from packaging.version import Version
@@ -55,8 +55,9 @@ class Upgrade:
             return f"This workspace is on reliefbench {__version__} already."
         lines = [f"From reliefbench {self.old.release} to {__version__}:"]
         for verb, gone in (("write", False), ("delete", True)):
-            names = Counter(file.parts[0] for file, new in self.writes.items() if (new is None) == gone)
-            listed = [f"{name}/ ({size})" if size > 1 else name for name, size in sorted(names.items())]
+            files = sorted(file for file, new in self.writes.items() if (new is None) == gone)
+            tops = {top: list(inside) for top, inside in groupby(files, lambda file: file.parts[0])}
+            listed = [f"{top}/ ({len(some)})" if some[1:] else str(some[0]) for top, some in tops.items()]
             lines += [f"  {verb}: {', '.join(listed)}"] * bool(listed)
         return "\n".join([*lines, *(f"  {note}" for note in self.notes), self._reruns()])
 
