@@ -1,6 +1,8 @@
 """Which code each stage of a workspace runs, and the links through which DVC watches that code."""
 
+import json
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -26,7 +28,8 @@ _LINK_NAME = "{} (delete this link if its file is gone)"
 def stamps_of(params: Params, stamper: Stamper) -> dict[Path, Stamp]:
     stamps = {
         paths.stamp(stage, name): stamper.stamp(
-            [f"stages.{stage}", *_named(params, stage, entry)], _unnamed(params, stage, entry)
+            [f"stages.{stage}", *_named(params, stage, entry)],
+            [_unnamed(params, stage, entry), _overlooked(params, entry)],
         )
         for stage, section in STAGES.items()
         for name, entry in getattr(params, section).items()
@@ -55,6 +58,15 @@ def _unnamed(params: Params, stage: str, entry: Any) -> Any:
         return None
     study = params.studies[entry.study]
     return [study.protocol.seeds, [one.model_dump(include=_CARD) for one in params.sources_of(study.dataset)]]
+
+
+def _overlooked(params: Params, entry: Any) -> list[Any]:
+    """DVC's run cache leaves out every key named size or nfiles, and would restore another size's result."""
+    run = params.runs[entry.run] if hasattr(entry, "run") else entry
+    model = params.models.get(getattr(run, "model", ""))
+    encoder = params.encoders.get(getattr(entry, "encoder", ""))
+    named = [one.model_dump(mode="json", exclude_unset=True) for one in (entry, run, model, encoder) if one]
+    return [one for one in named if re.search(r'"(size|nfiles)":', json.dumps(one))]
 
 
 def write_stamps(params: Params) -> None:

@@ -76,6 +76,16 @@ def test_an_edit_to_a_users_estimator_or_its_imports_reruns_its_runs_alone(sampl
     assert sample.repro("train@ours") == {"check"}
 
 
+def test_a_setting_named_size_is_not_served_from_the_run_cache(sample):
+    features = sample / "data/features/synthetic-medic-pixels.parquet"
+    made = set()
+    for old, new in (("{kind: pixels}", "{kind: pixels, size: 8}"), ("size: 8}", "size: 9}")):
+        sample.edit(old, new)
+        sample.repro("features@synthetic-medic-pixels")
+        made.add(features.read_bytes())
+    assert len(made) == 2
+
+
 def test_a_package_that_changed_under_the_same_pins_is_noticed_by_the_next_stage(sample, tmp_path):
     (tmp_path / "other/scipy-0.1.dist-info").mkdir(parents=True)
     (tmp_path / "other/scipy-0.1.dist-info/METADATA").write_text("Name: scipy\nVersion: 0.1\n")
