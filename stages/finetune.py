@@ -11,12 +11,12 @@ from reliefbench.errors import log, require_extra
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.fitting import run_model
 from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths, stamps
 from reliefbench.store.files import fingerprint, remove, scratch_folder
 from reliefbench.studies.stored import read_experiment
+from reliefbench.workspace import startup
 from stages import run
 
 
@@ -29,16 +29,12 @@ def main(params: Params, name: str) -> None:
     key = fingerprint([settings.model_dump(), stamps.stored("finetune", name)], *sources)
     scratch = scratch_folder(paths.SCRATCH / "checkpoints" / name, key)
 
-    def fit(seeded: ModelSettings) -> Any:
-        folder = scratch / fingerprint(seeded.training)
-        return run_model(
-            lambda partition: model_of(seeded).keeping_checkpoints(folder / partition),
-            experiment,
-            experiment.inputs,
-        )
+    def new_model(seeded: ModelSettings, partition: str) -> Any:
+        return model_of(seeded).keeping_checkpoints(scratch / fingerprint(seeded.training) / partition)
 
+    startup.keep_freed_memory()
     with parallel.using(params.runtime.jobs):
-        fitted, result = run_seeds(params, entry, fit)
+        fitted, result = run_seeds(params, entry, experiment, experiment.inputs, new_model)
     save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
     write_plot(paths.loss(entry.study, entry.model), fitted.losses_)

@@ -6,9 +6,7 @@ import schemas
 from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.models.features.frozen import Frozen
-from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.fitting import run_model
 from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import read_features, write_result
 from reliefbench.studies.stored import read_experiment
@@ -20,9 +18,7 @@ def main(params: Params, name: str) -> None:
     experiment = read_experiment(entry.study, schemas)
     vectors, encoder = read_features(entry.features, experiment.examples["id"], schemas)
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
-        fitted, result = run_seeds(
-            params, entry, lambda settings: run_model(lambda _: model_of(settings), experiment, vectors)
-        )
+        fitted, result = run_seeds(params, entry, experiment, vectors)
     whole = Frozen.around(encoder, fitted)
     save_run(params, entry, whole, experiment, result)
     write_result(entry.study, entry.model, experiment, replace(result, notes=whole.notes_), schemas)

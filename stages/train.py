@@ -6,7 +6,6 @@ from reliefbench.config.params import Params
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.fitting import run_model
 from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import write_result
 from reliefbench.store import paths
@@ -23,9 +22,7 @@ def main(params: Params, name: str) -> None:
     )
     inputs = Corpus(experiment.inputs, counts) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
-        fitted, result = run_seeds(
-            params, entry, lambda settings: run_model(lambda _: model_of(settings), experiment, inputs)
-        )
+        fitted, result = run_seeds(params, entry, experiment, inputs)
     save_run(params, entry, fitted, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 

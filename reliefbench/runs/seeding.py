@@ -12,9 +12,10 @@ from reliefbench.config.networks import Training
 from reliefbench.config.params import Params
 from reliefbench.config.runs import Run
 from reliefbench.errors import log
-from reliefbench.models.kinds import build
-from reliefbench.runs.fitting import Fitted
+from reliefbench.models.kinds import build, model_of
+from reliefbench.runs.fitting import run_model
 from reliefbench.runs.result import Result
+from reliefbench.studies import Experiment
 
 _DEFAULT_SEED = Training.model_fields["seed"].default
 # These have one optimum. Their seed orders the solver's steps, and moves nothing but its last digits.
@@ -22,9 +23,17 @@ _CONVEX = ("LogisticRegression", "LinearSVC")
 
 
 def run_seeds(
-    params: Params, run: Run, fit: Callable[[ModelSettings], tuple[Fitted, Result]]
-) -> tuple[Fitted, Result]:
+    params: Params,
+    run: Run,
+    experiment: Experiment,
+    inputs: Any,
+    new_model: Callable[[ModelSettings, str], Any] = lambda settings, partition: model_of(settings),
+) -> tuple[Any, Result]:
     """The first seed's model, and every seed's result. A number of seeds counts up from the model's own."""
+
+    def fit(seeded: ModelSettings) -> tuple[Any, Result]:
+        return run_model(partial(new_model, seeded), experiment, inputs)
+
     settings, seeds = params.model_for(run), run.seeds or params.studies[run.study].protocol.seeds
     if seeds is None:
         return fit(settings)

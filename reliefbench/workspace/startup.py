@@ -1,5 +1,6 @@
-"""A quick start for stages. DVC runs each in a new process, and a short one is mostly imports."""
+"""Setting up a stage's process for speed. DVC runs each in a new one, and a short one is mostly imports."""
 
+import ctypes
 import gc
 import sys
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
@@ -8,6 +9,7 @@ from typing import Any
 
 # scikit-learn and SciPy import these on their way in, and few stages use them.
 _DEFERRED = ("numpy.f2py", "numpy.testing", "scipy.stats")
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # from glibc's malloc.h
 
 
 def before_imports() -> None:
@@ -20,6 +22,13 @@ def before_imports() -> None:
 def after_imports() -> None:
     gc.freeze()
     gc.enable()
+
+
+def keep_freed_memory() -> None:
+    """Each training step frees large arrays. glibc would give them back, and the next step get them anew."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):  # macOS has none
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 class _Deferrer:

@@ -13,7 +13,6 @@ from reliefbench.models.blending import Blend
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.blending import settle
 from reliefbench.runs.fitting import run_model
-from reliefbench.runs.result import Result
 from reliefbench.runs.seeding import run_seeds
 from reliefbench.runs.stored import read_result, write_result
 from tests.examples import scored_only, text_experiment
@@ -32,11 +31,11 @@ def fitted(estimator, **where):
     """The result, and the estimator's settings in each fit."""
     params, fits = params_of({"features": {"kind": "tfidf"}, "estimator": estimator}, **where), []
 
-    def fit(settings):
+    def new_model(settings, partition):
         fits.append(settings.estimator)
-        return run_model(lambda _: model_of(settings), EXPERIMENT, EXPERIMENT.inputs)
+        return model_of(settings)
 
-    return run_seeds(params, params.runs["r"], fit)[1], fits
+    return run_seeds(params, params.runs["r"], EXPERIMENT, EXPERIMENT.inputs, new_model)[1], fits
 
 
 def test_seeds_give_the_mean_and_deviation_and_keep_the_first_fit(tmp_path, monkeypatch):
@@ -64,11 +63,13 @@ def test_a_protocols_seeds_hold_for_runs_that_name_none():
 def test_a_network_is_trained_with_each_seed():
     params, seeds = params_of({"network": {"kind": "lstm"}, "training": {"seed": 5}}, run={"seeds": 2}), []
 
-    def fit(settings):
+    def forest_in_its_place(settings, partition):
         seeds.append(settings.training["seed"])
-        return None, Result(np.zeros((1, 1)), np.array([seeds[-1:]]))
+        forest = {"features": {"kind": "tfidf"}, "estimator": FOREST | {"random_state": seeds[-1]}}
+        return model_of(params_of(forest).models["m"])
 
-    assert len(run_seeds(params, params.runs["r"], fit)[1].each_seed) == 2
+    _, result = run_seeds(params, params.runs["r"], EXPERIMENT, EXPERIMENT.inputs, forest_in_its_place)
+    assert len(result.each_seed) == 2
     assert seeds == [5, 6]
 
 
