@@ -95,7 +95,8 @@ def _lay_out(
     """The folder that holds the label files and images, and the checksums of what it was made from."""
     ((name, checksum),) = download.files.items()
     if download.local is None:
-        log.info("%s is about %s GB, and as much again while it is unpacked.", name, download.gigabytes)
+        if download.gigabytes:
+            log.info("%s is about %s GB, and as much again while it is unpacked.", name, download.gigabytes)
         source = find(name, checksum, mirrors, download.urls, scratch, reserve=2e9 * download.gigabytes)
     elif not (source := Path(download.local).expanduser()).exists():
         raise ReliefbenchError(f"`local` names {source}, and there is no such file or folder.")

@@ -58,6 +58,14 @@ def test_a_cut_download_resumes_and_leaves_one_copy_and_its_checksum(server):
     assert (len(prepared().table), prepared().table["humanitarian"].isna().sum()) == (192, 3)
 
 
+@pytest.mark.parametrize(("size", "said"), [({}, False), ({"gigabytes": 0.001}, True)])
+def test_an_archives_size_is_announced_only_if_it_is_known(server, caplog, size, said):
+    server.content = ARCHIVE
+    with caplog.at_level("INFO", "reliefbench"):
+        provide(urls=[server.url], **size)
+    assert (" GB" in caplog.text) == said
+
+
 def test_the_archive_a_folder_and_the_parquet_files_give_the_same_table():
     with tarfile.open("MEDIC.tar.gz") as packed:
         packed.extractall("folder", filter="data")
