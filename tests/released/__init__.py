@@ -7,9 +7,9 @@ import pandas as pd
 HERE = Path(__file__).parent
 
 
-def unpack(name, folder):
-    with tarfile.open(HERE / f"{name}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+def unpack(name, folder, format=1):
+    with tarfile.open(HERE / f"format_{format}/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="tar")  # a workspace of format 2 holds an absolute link
     return folder / name
 
 

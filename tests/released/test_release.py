@@ -14,7 +14,7 @@ from tests.released import HERE, assert_same_figures, unpack
 from tests.released.interface import interface
 from tests.workspaces import ROOT
 
-RELEASED = json.loads((HERE / "interface.json").read_text())
+RELEASED = json.loads((HERE / "format_1/interface.json").read_text())
 
 
 @pytest.mark.parametrize("subject", ["commands", "params keys", "public names", "presets", "stages"])
@@ -60,4 +60,4 @@ def test_a_saved_model_says_what_it_said(name, saved, monkeypatch):
 
 
 def test_the_sample_keeps_its_metric_keys_and_figures(built):
-    assert_same_figures(HERE / "sample-metrics", built / "metrics")
+    assert_same_figures(HERE / "format_1/sample-metrics", built / "metrics")
