@@ -21,7 +21,7 @@ all: $(VENV)/.pinned
 install:
 	@rm -f $(VENV)/.pinned
 	@$(MAKE) --no-print-directory $(VENV)/.pinned
-	@$(BIN)/python -c 'from reliefbench.workspace.stamping import watch_library; watch_library()'
+	@$(BIN)/python -c 'from reliefbench.pipeline.stage_stamps import watch_library; watch_library()'
 
 sample: $(VENV)/.pinned
 	rm -rf .sample

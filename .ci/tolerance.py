@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.evaluation.figures import metric_file
+from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.revisions import Revision
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment

@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks.bench import timed
 from benchmarks.corpus import LABELS, messages
 from reliefbench.models.model import Model
-from reliefbench.models.saving import save_model
+from reliefbench.models.model_file import save_model
 from reliefbench.store.files import remove
 
 TRAINING, INBOX, LABELLED = 10_000, 100_000, 500

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.bench import HERE, PARAMS, mdrm_workspace, stage, timed
-from reliefbench.evaluation.figures import metric_file
+from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.models.kinds import model_of
-from reliefbench.runs.fitting import lesson_of
-from reliefbench.runs.stored import read_result
+from reliefbench.runs.partition_fits import training_data_of
+from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
 from reliefbench.store.files import remove
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 
 STUDIES = ["mdrm-official", "mdrm-66-33"]
 BASELINES = ["majority", "bernoulli-nb", "multinomial-nb", "svc", "linear-svc", "lr"]
@@ -94,12 +94,12 @@ def fit_times(work: Path) -> None:
     timed(folder, "dvc", "repro", "split")
     with chdir(folder):
         experiment = read_experiment(STUDIES[0])
-    lesson = lesson_of(experiment, experiment.inputs, "main")
-    order = np.random.RandomState(42).permutation(len(lesson.codes))
+    training_data = training_data_of(experiment, experiment.inputs, "main")
+    order = np.random.RandomState(42).permutation(len(training_data.codes))
     for name in ("bernoulli-nb", "multinomial-nb", "svc"):
         model, times = model_of(PARAMS.model_for(PARAMS.runs[f"{STUDIES[0]}-{name}"])), []
         for size in (500, 2000, 7000, 14_000, len(order)):  # the first one only warms up
             start = time.perf_counter()
-            model.learn(lesson.rows(order[:size]), warn=False)
+            model.learn(training_data.rows(order[:size]), warn=False)
             times.append(f"{size:,}: {time.perf_counter() - start:.2f} s")
         print(f"{name}: {', '.join(times[1:])}")

@@ -12,7 +12,7 @@ _READ = """
 import time
 from pathlib import Path
 from reliefbench.tables.formats import Source
-from reliefbench.tables.reading import Table
+from reliefbench.tables.table import Table
 start = time.perf_counter()
 sum(1 for _ in Table(Source(Path("../inbox.xlsx")), ["text", "need"]).rows())
 Path("seconds").write_text(f"{time.perf_counter() - start:.2f}")

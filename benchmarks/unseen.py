@@ -16,7 +16,7 @@ from reliefbench.datasets import read_dataset
 from reliefbench.metrics import score
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.kinds import model_of
-from reliefbench.runs.fitting import lesson_of
+from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.workspace.presets import entries_of
@@ -60,7 +60,7 @@ def _score(experiment: Experiment, ids: pd.Series) -> float:
     for partition in experiment.partitions:
         rows = experiment.rows(partition, "test")
         if len(rows := rows[wanted[rows]]):
-            fitted = clone(model).learn(lesson_of(experiment, inputs, partition))
+            fitted = clone(model).learn(training_data_of(experiment, inputs, partition))
             truth.append(experiment.codes[rows])
             predicted.append(fitted.label(inputs[rows])[0])
     assert sum(map(len, truth)) == len(ids)

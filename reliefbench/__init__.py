@@ -11,16 +11,16 @@ from reliefbench import moved
 
 if TYPE_CHECKING:
     from reliefbench.errors import ReliefbenchError
-    from reliefbench.labelling.adapting import adapt
-    from reliefbench.labelling.describing import describe
-    from reliefbench.labelling.predicting import predict, predict_file
-    from reliefbench.labelling.suggesting import suggest
     from reliefbench.models.classifier import Classifier
     from reliefbench.models.model import Model
-    from reliefbench.models.saving import load_model, save_model
+    from reliefbench.models.model_file import load_model, save_model
     from reliefbench.tasks import Task
+    from reliefbench.triage.adaptation import adapt
+    from reliefbench.triage.description import describe
+    from reliefbench.triage.predictions import predict, predict_file
+    from reliefbench.triage.suggestions import suggest
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Classifier",
     "Model",
@@ -41,13 +41,13 @@ _HOMES = {
     "Model": "models.model",
     "ReliefbenchError": "errors",
     "Task": "tasks",
-    "adapt": "labelling.adapting",
-    "describe": "labelling.describing",
-    "load_model": "models.saving",
-    "predict": "labelling.predicting",
-    "predict_file": "labelling.predicting",
-    "save_model": "models.saving",
-    "suggest": "labelling.suggesting",
+    "adapt": "triage.adaptation",
+    "describe": "triage.description",
+    "load_model": "models.model_file",
+    "predict": "triage.predictions",
+    "predict_file": "triage.predictions",
+    "save_model": "models.model_file",
+    "suggest": "triage.suggestions",
 }
 
 

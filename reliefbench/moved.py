@@ -43,7 +43,17 @@ _MOVED = {
     "pruning": "store.pruning",
     "studies.result": "runs.result",
 }
-MOVED = {f"reliefbench.{old}": [f"reliefbench.{one}" for one in new.split()] for old, new in _MOVED.items()}
+_RENAMED = {
+    "labelling.predicting": "triage.predictions",
+    "store.pruning": "pipeline.stale_files",
+    "models.blending": "models.blend",
+    "models.saving": "models.model_file",
+    "runs.fitting": "runs.partition_fits",
+}
+MOVED = {
+    f"reliefbench.{old}": [f"reliefbench.{_RENAMED.get(one, one)}" for one in new.split()]
+    for old, new in _MOVED.items()
+}
 
 
 class _Finder(MetaPathFinder, Loader):

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from reliefbench.workspace import startup
+from reliefbench.pipeline import startup
 
 startup.before_imports()
 
@@ -13,8 +13,8 @@ def run(main: Callable[..., None]) -> None:
     """Call a stage with the checked params and, under `foreach`, the name of its entry."""
     from reliefbench.config.params import load_params
     from reliefbench.errors import plain_failures
-    from reliefbench.store.stamps import require_current
-    from reliefbench.workspace.manifest import require_release
+    from reliefbench.pipeline.manifest import require_release
+    from reliefbench.pipeline.stamps import require_current
 
     startup.after_imports()
     with plain_failures():

@@ -5,7 +5,7 @@ from reliefbench.config.params import Params
 from reliefbench.errors import first_few, log
 from reliefbench.studies import MAIN
 from reliefbench.studies.audit import audit
-from reliefbench.studies.stored import read_experiment, write_audit
+from reliefbench.studies.study_files import read_experiment, write_audit
 from stages import run
 
 

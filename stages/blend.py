@@ -3,13 +3,13 @@
 import schemas
 from reliefbench.config.models import Blend as BlendSettings
 from reliefbench.config.params import Params
-from reliefbench.models.blending import Blend
-from reliefbench.models.saving import Unopened
-from reliefbench.runs.blending import settle
+from reliefbench.models.blend import Blend
+from reliefbench.models.model_file import Unopened
+from reliefbench.runs.blends import settle
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.stored import read_result, write_result
+from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.store import paths
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from reliefbench.config.params import Params, ParamsError
-from reliefbench.runs.checking import check_models
+from reliefbench.pipeline.stage_stamps import write_stamps
+from reliefbench.pipeline.stale_files import prune
+from reliefbench.runs.model_checks import check_models
 from reliefbench.store import paths
-from reliefbench.store.pruning import prune
-from reliefbench.workspace.stamping import write_stamps
 from stages import run
 
 _IN_A_COPY = "`dvc exp run --temp` works in a copy of the workspace, so it needs this path in full."

@@ -10,7 +10,7 @@ from reliefbench.models.kinds import model_of
 from reliefbench.runs.curves import learning_curve
 from reliefbench.store import paths
 from reliefbench.store.files import write_json
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

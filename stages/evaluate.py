@@ -4,10 +4,10 @@ import schemas
 from reliefbench.config.params import Params
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.evaluation.summary import plot_rows, summarise_study
-from reliefbench.runs.stored import read_result
+from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
 from reliefbench.store.files import write_json
-from reliefbench.studies.stored import read_audit, read_experiment
+from reliefbench.studies.study_files import read_audit, read_experiment
 from stages import run
 
 

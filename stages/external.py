@@ -5,8 +5,8 @@ from pathlib import Path
 import schemas
 from reliefbench.config.params import Params
 from reliefbench.runs.external import read_external
-from reliefbench.runs.stored import write_result
-from reliefbench.studies.stored import read_experiment
+from reliefbench.runs.run_files import write_result
+from reliefbench.studies.study_files import read_experiment
 from reliefbench.tables.advice import settings_under
 from stages import run
 

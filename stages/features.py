@@ -6,8 +6,9 @@ from reliefbench.config.params import Params
 from reliefbench.datasets.prepared import read_prepared
 from reliefbench.downloads import medic
 from reliefbench.models.features.encoders import encode_in_shards, pinned
-from reliefbench.runs.stored import write_features
-from reliefbench.store import paths, stamps
+from reliefbench.pipeline import stamps
+from reliefbench.runs.run_files import write_features
+from reliefbench.store import paths
 from reliefbench.store.files import fingerprint, remove, scratch_folder
 from stages import run
 

@@ -10,13 +10,13 @@ from reliefbench.downloads import medic
 from reliefbench.errors import log, require_extra
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.models.kinds import model_of
+from reliefbench.pipeline import stamps, startup
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.seeding import run_seeds
-from reliefbench.runs.stored import write_result
-from reliefbench.store import paths, stamps
+from reliefbench.runs.run_files import write_result
+from reliefbench.runs.seeds import run_seeds
+from reliefbench.store import paths
 from reliefbench.store.files import fingerprint, remove, scratch_folder
-from reliefbench.studies.stored import read_experiment
-from reliefbench.workspace import startup
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

@@ -7,9 +7,9 @@ from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.models.features.frozen import Frozen
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.seeding import run_seeds
-from reliefbench.runs.stored import read_features, write_result
-from reliefbench.studies.stored import read_experiment
+from reliefbench.runs.run_files import read_features, write_result
+from reliefbench.runs.seeds import run_seeds
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

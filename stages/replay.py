@@ -3,11 +3,11 @@
 import schemas
 from reliefbench import parallel
 from reliefbench.config.params import Params
-from reliefbench.labelling.replaying import replay
-from reliefbench.models.saving import load_model
+from reliefbench.evaluation.replays import replay
+from reliefbench.models.model_file import load_model
 from reliefbench.store import paths
 from reliefbench.store.files import write_json
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

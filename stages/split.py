@@ -6,8 +6,8 @@ from reliefbench.datasets.prepared import read_prepared
 from reliefbench.errors import ReliefbenchError, log_counts
 from reliefbench.studies import MAIN, PARTS
 from reliefbench.studies.protocols import experiment_of
-from reliefbench.studies.selecting import StudyError
-from reliefbench.studies.stored import write_experiment
+from reliefbench.studies.row_selection import StudyError
+from reliefbench.studies.study_files import write_experiment
 from stages import run
 
 

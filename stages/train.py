@@ -6,11 +6,11 @@ from reliefbench.config.params import Params
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.cards import save_run
-from reliefbench.runs.seeding import run_seeds
-from reliefbench.runs.stored import write_result
+from reliefbench.runs.run_files import write_result
+from reliefbench.runs.seeds import run_seeds
 from reliefbench.store import paths
 from reliefbench.store.files import fingerprint, scratch_folder
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 from stages import run
 
 

@@ -48,10 +48,12 @@ def server(monkeypatch):
 def tiny(tmp_path_factory):
     """The folders of a tiny text encoder and a tiny image backbone, with random weights."""
     torch, transformers = (pytest.importorskip(name) for name in ("torch", "transformers"))
-    from tests.examples import text_lesson
+    from tests.examples import text_training_data
 
     folder = tmp_path_factory.mktemp("tiny")
-    words = sorted({word for text in text_lesson("multilabel").inputs for word in text.lower().split()})
+    words = sorted(
+        {word for text in text_training_data("multilabel").inputs for word in text.lower().split()}
+    )
     vocabulary = {word: i for i, word in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words])}
     torch.manual_seed(0)
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder / "text")

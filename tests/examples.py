@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.config.studies import Study
-from reliefbench.models.classifier import Lesson
+from reliefbench.models.classifier import TrainingData
 from reliefbench.studies import Experiment
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.tasks import Task
@@ -35,9 +35,9 @@ def text_experiment(kind, count=240, **protocol):
     return experiment_of(*text_table(kind, count), study(kind, **protocol))
 
 
-def text_lesson(kind, count=240, seed=0):
+def text_training_data(kind, count=240, seed=0):
     one = experiment_of(*text_table(kind, count, seed), study(kind))
-    return Lesson(one.task, one.inputs, one.codes, one.metric)
+    return TrainingData(one.task, one.inputs, one.codes, one.metric)
 
 
 def scored_only(truth, metric, groups=None, partitions="main"):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn import metrics as reference
 
-from reliefbench.evaluation.figures import metric_file
+from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.metrics import label_metrics, ranking_metrics
 from reliefbench.runs.result import Result
 from reliefbench.tasks import Task

@@ -5,9 +5,9 @@ from importlib import import_module
 
 from reliefbench.cli.app import app
 from reliefbench.errors import plain_failures
-from reliefbench.workspace import manifest
+from reliefbench.pipeline import manifest
 
-for _group in ("workspace", "adding", "results", "comparing", "labelling"):  # in the order of `--help`
+for _group in ("workspace", "own_data", "results", "comparison", "triage"):  # in the order of `--help`
     import_module(f"{__name__}.{_group}")
 
 

@@ -25,8 +25,8 @@ def results(
 ) -> None:
     """Print the scores, and any published figures beside them."""
     from reliefbench.config.params import load_params
-    from reliefbench.report.printing import printed
     from reliefbench.report.readme import README, with_results
+    from reliefbench.report.terminal import printed
 
     params = load_params()
     if readme:
@@ -41,6 +41,6 @@ def results(
 def cite(study: Studies = None) -> None:
     """Print BibTeX for the data and papers that the studies use."""
     from reliefbench.config.params import load_params
-    from reliefbench.report.citing import bibliography
+    from reliefbench.report.citations import bibliography
 
     print(bibliography(load_params(), study or []), end="")

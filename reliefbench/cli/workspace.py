@@ -33,9 +33,9 @@ def enable(
 ) -> None:
     """Merge a preset into params.yaml."""
     from reliefbench.config.params import parse_params
-    from reliefbench.workspace import editing, presets
+    from reliefbench.workspace import params_text, presets
 
-    with editing.editing_params():
+    with params_text.editing_params():
         write_text(paths.PARAMS, text := presets.enable(_params_text(), preset))
     print(f"Enabled {preset}. {presets.presets()[preset]}")
     for dataset in parse_params(text).datasets.values():
@@ -53,10 +53,10 @@ def disable(
 ) -> None:
     """Take a preset out of params.yaml, with its results. Its downloads stay."""
     from reliefbench.config.params import parse_params
-    from reliefbench.store.pruning import prune
-    from reliefbench.workspace import editing, presets
+    from reliefbench.pipeline.stale_files import prune
+    from reliefbench.workspace import params_text, presets
 
-    with editing.editing_params():
+    with params_text.editing_params():
         write_text(paths.PARAMS, text := presets.disable(_params_text(), preset, force=force))
         prune(parse_params(text))
     print("Next: dvc repro")
@@ -67,10 +67,11 @@ def upgrade(
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would change, and write nothing.")] = False,
 ) -> None:
     """Bring this workspace to the installed release. A file that you have edited is kept or set aside."""
-    from reliefbench.workspace import editing, upgrading
+    from reliefbench.workspace import params_text
+    from reliefbench.workspace.upgrade import plan
 
-    with editing.editing_params():
-        plan = upgrading.plan()
+    with params_text.editing_params():
+        plan = plan()
         print(plan.describe(), flush=True)
         if not dry_run:
             plan.apply()

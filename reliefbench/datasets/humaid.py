@@ -11,8 +11,8 @@ from reliefbench.datasets.prepared import Prepared, unique_ids
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import PARTS, files_under
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 
 EVENTS = 19
 CLASSES = [

@@ -8,7 +8,7 @@ import pandas as pd
 from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared, read_published, require_values, unique_ids
 from reliefbench.errors import ReliefbenchError, first_few
-from reliefbench.tables.packing import PACKED, members
+from reliefbench.tables.compression import PACKED, members
 
 FILES = {
     "train": "disaster_response_messages_training.csv",

@@ -11,7 +11,7 @@ from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.store import paths
 from reliefbench.store.tables import read_parquet, write_parquet
 from reliefbench.store.validation import validate
-from reliefbench.tables.packing import opened
+from reliefbench.tables.compression import opened
 
 
 @dataclass

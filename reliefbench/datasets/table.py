@@ -20,8 +20,8 @@ from reliefbench.tables.cells import folded, tidy
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.dates import read_dates
 from reliefbench.tables.folders import PARTS, events_of, files_under, parts_of, tables_with, without_joined
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 
 MAX_BYTES = 2 * 10**9
 # The input's column, the columns with other roles, and the label columns.

@@ -9,7 +9,7 @@ import numpy as np
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.evaluation.bootstrap import SWAPS, Resampler
-from reliefbench.evaluation.pairing import LEVEL, Pair, judge
+from reliefbench.evaluation.paired_tests import LEVEL, Pair, judge
 from reliefbench.evaluation.revisions import OutOfReach, Revision
 from reliefbench.evaluation.units import units_of
 from reliefbench.metrics import score

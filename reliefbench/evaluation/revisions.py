@@ -13,12 +13,12 @@ import pandas as pd
 
 from reliefbench.config.params import parse_yaml
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.runs.stored import read_result
+from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
 from reliefbench.store.programs import call
 from reliefbench.store.tables import read_parquet
 from reliefbench.studies import Experiment
-from reliefbench.studies.stored import read_experiment
+from reliefbench.studies.study_files import read_experiment
 
 
 class OutOfReach(Exception):

@@ -10,9 +10,9 @@ import pandas as pd
 from reliefbench.errors import first_few
 from reliefbench.evaluation.details import LARGEST_MATRIX, Details
 from reliefbench.evaluation.events import event_scores, worst_event
-from reliefbench.evaluation.figures import all_figures, rounded
+from reliefbench.evaluation.metric_files import all_figures, rounded
 from reliefbench.evaluation.mistakes import Mistakes
-from reliefbench.evaluation.pairing import NARROW_VERDICTS, Judgement, Pair, judge
+from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Judgement, Pair, judge
 from reliefbench.evaluation.units import Units, units_of
 from reliefbench.runs.result import Result
 from reliefbench.store.paths import PLOTS

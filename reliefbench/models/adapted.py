@@ -13,7 +13,7 @@ from scipy.special import expit, log_softmax, logit, softmax
 from threadpoolctl import ThreadpoolController
 
 from reliefbench.models.classical.new_event import masked
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
@@ -32,23 +32,23 @@ _thread_pools = cache(ThreadpoolController)
 
 
 class Adapted(Classifier):
-    """A lesson's task is that of `parent`, with any new classes after the old ones."""
+    """The training data's task is that of `parent`, with any new classes after the old ones."""
 
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
 
-    def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
+    def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
         """Unlike other models, it takes a target with one class here, or none, for no more than that."""
-        self.task_, self.sole_classes_, self.notes_ = lesson.task, [], list(self.parent.notes_)
+        self.task_, self.sole_classes_, self.notes_ = training_data.task, [], list(self.parent.notes_)
         self.threshold_ = threshold_of(self.parent) if self.parent.probabilities_ else 0.5
         self.features_ = term_features()
-        texts = Corpus(masked(lesson.inputs))
+        texts = Corpus(masked(training_data.inputs))
         matrix = self._joined([features.fit_transform(texts) for features in self.features_])
-        offsets, known = self._offsets(self.parent.label(lesson.inputs)[1])
-        gain = _gain(lesson.task, offsets)
+        offsets, known = self._offsets(self.parent.label(training_data.inputs)[1])
+        gain = _gain(training_data.task, offsets)
         # A sum split over threads rounds differently, and the same labels must give the same file.
         with _thread_pools().limit(limits=1):
-            trust, duals = _fit(lesson, matrix, gain * offsets, np.where(known, 1, _NEW_CLASS))
+            trust, duals = _fit(training_data, matrix, gain * offsets, np.where(known, 1, _NEW_CLASS))
         self.trust_ = gain * trust
         self.weights_, self.bias_ = (matrix.T @ duals).astype(np.float32), _BIAS**2 * duals.sum(axis=0)
         self.usual_ = (matrix @ self.weights_).mean(axis=0)
@@ -79,8 +79,8 @@ class Adapted(Classifier):
         return np.hstack([softmax(leaning[:, span], axis=1) for span in self.task_.spans()])
 
     def _offsets(self, old_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The old model's leanings in the new task's columns, and which of those it has."""
-        task, old = self.task_, leanings(self.parent, old_scores)
+        """The old model's log_odds_of in the new task's columns, and which of those it has."""
+        task, old = self.task_, log_odds_of(self.parent, old_scores)
         known = np.isin(task.columns, self.parent.task_.columns)
         offsets = np.empty((len(old), len(known)))
         offsets[:, known] = old
@@ -106,7 +106,7 @@ def threshold_of(model: Any) -> Any:
     return getattr(model, "threshold_", 0.5)
 
 
-def leanings(model: Classifier, scores: np.ndarray) -> np.ndarray:
+def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:
     """Scores on one scale: a class's log-probability, or a label's log-odds less those of its threshold."""
     task = model.task_
     if not model.probabilities_:
@@ -122,7 +122,7 @@ def _log_shares(task: Task, leaning: np.ndarray) -> np.ndarray:
 
 
 def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:
-    """Each column's factor that gives a timid model's leanings a size of 1, or a bias would drown them."""
+    """Each column's factor that gives a timid model's log_odds_of a size of 1, or a bias would drown them."""
     gain = np.ones(len(task.columns))
     for span in task.spans():
         own = offsets[:, span]
@@ -132,13 +132,17 @@ def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:
 
 
 def _fit(
-    lesson: Lesson, matrix: sparse.csr_array, offsets: np.ndarray, reach: np.ndarray
+    training_data: TrainingData, matrix: sparse.csr_array, offsets: np.ndarray, reach: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's factor on its offsets, and the correction as a weight for each example and column.
 
     There are far fewer examples than terms, so the search is in the space that the examples span.
     """
-    task, actual, weights = lesson.task, lesson.task.indicators(lesson.codes), _weights(lesson)
+    task, actual, weights = (
+        training_data.task,
+        training_data.task.indicators(training_data.codes),
+        _weights(training_data),
+    )
     kernel = (matrix @ matrix.T).toarray() + _BIAS**2
     basis = linalg.cholesky(kernel + 1e-6 * np.eye(len(kernel)), lower=True)
     starts = [span.start for span in task.spans()]
@@ -165,10 +169,10 @@ def _fit(
     return 1 + _TRUST * trust[target_of], linalg.solve_triangular(basis.T, own.reshape(offsets.shape)) * reach
 
 
-def _weights(lesson: Lesson) -> np.ndarray:
+def _weights(training_data: TrainingData) -> np.ndarray:
     """For each example and column: more for a rare class, and 0 where there is no label."""
-    task, columns = lesson.task, []
-    for codes, size, span in zip(lesson.codes.T, task.sizes, task.spans(), strict=True):
+    task, columns = training_data.task, []
+    for codes, size, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
         labelled = codes != UNLABELLED
         by_class = (np.bincount(codes[labelled], minlength=size) + 2.0) ** -_BALANCE
         if not task.multiclass:

@@ -13,14 +13,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.models.given import as_inputs, as_table, classes_of, codes_of, task_of
+from reliefbench.models.fit_arguments import as_inputs, as_table, classes_of, codes_of, task_of
 from reliefbench.tasks import HEADLINES, UNLABELLED, Task
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingData:
     """All that a fit may learn from. The test part is never in it.
 
     `groups` must not be divided. `events` are given where the model will be scored on other events.
@@ -35,9 +35,11 @@ class Lesson:
     events: np.ndarray | None = None
     validation_events: np.ndarray | None = None
 
-    def rows(self, rows: np.ndarray) -> "Lesson":
+    def rows(self, rows: np.ndarray) -> "TrainingData":
         groups, events = (None if one is None else one[rows] for one in (self.groups, self.events))
-        return Lesson(self.task, self.inputs[rows], self.codes[rows], self.metric, groups, events=events)
+        return TrainingData(
+            self.task, self.inputs[rows], self.codes[rows], self.metric, groups, events=events
+        )
 
     def signs(self) -> np.ndarray:
         """For each example and score column: 1 for yes, -1 for no, and 0 where it is not labelled."""
@@ -79,7 +81,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if task and table.shape[1] == len(task.targets) and not isinstance(y, pd.DataFrame):
             table.columns = task.targets
         task, classes = (task, classes_of(task)) if task else task_of(table)
-        self.learn(Lesson(task, inputs, codes_of(table, task, classes), HEADLINES[task.kind][0]))
+        self.learn(TrainingData(task, inputs, codes_of(table, task, classes), HEADLINES[task.kind][0]))
         self.values_, self.dimensions_ = classes, None if isinstance(y, pd.DataFrame) else np.ndim(y)
         return self
 
@@ -140,18 +142,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         several = self.task_.multiclass and len(self.task_.targets) > 1
         return [scores[:, span] for span in self.task_.spans()] if several else scores
 
-    def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
+    def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
         for name in ("card_", "classes_", "values_", "dimensions_"):  # these described an earlier fit
             self.__dict__.pop(name, None)
-        self.task_, self.notes_ = lesson.task, []
-        sole = lesson.sole_classes()
+        self.task_, self.notes_ = training_data.task, []
+        sole = training_data.sole_classes()
         self.sole_classes_ = [list(pair) for pair in sole.items()]
         for position in sole if warn else ():
-            target = quoted(lesson.task.targets[position])
+            target = quoted(training_data.task.targets[position])
             log.warning(
                 "warning: %s has one class in the training part, and is predicted as that class", target
             )
-        self._learn(lesson)
+        self._learn(training_data)
         return self
 
     def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -181,7 +183,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             self.notes_.append(note)
             log.warning("warning: %s", note)
 
-    def _learn(self, lesson: Lesson) -> None:
+    def _learn(self, training_data: TrainingData) -> None:
         raise NotImplementedError
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:

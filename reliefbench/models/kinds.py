@@ -68,7 +68,7 @@ KINDS = {
         "foreign": Kind(".classical.per_target.Foreign"),
         "frozen": Kind(".features.frozen.Frozen"),
         "adapted": Kind(".adapted.Adapted"),
-        "blend": Kind(".blending.Blend"),
+        "blend": Kind(".blend.Blend"),
         "fine-tuned": Kind(".neural.finetuned.FineTuned"),
     },
 }

@@ -12,7 +12,7 @@ from reliefbench import parallel
 from reliefbench.errors import SettingError, log, nearest
 from reliefbench.metrics import LABEL_METRICS, score
 from reliefbench.models.classical.per_target import PerTarget
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.kinds import KINDS, build, kind_of
 from reliefbench.studies.sampling import deal_folds
 
@@ -96,11 +96,11 @@ class Model(Classifier):
             raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
         return build("features", features) if features else None, head
 
-    def learn(self, lesson: Lesson, *, warn: bool = True) -> Self:
-        super().learn(lesson, warn=warn)
+    def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
+        super().learn(training_data, warn=warn)
         if warn and self.counts_terms:
-            count = len(lesson.codes)
-            unknown = self.unknown(lesson.inputs[np.arange(0, count, count // _SAMPLED_TEXTS + 1)])
+            count = len(training_data.codes)
+            unknown = self.unknown(training_data.inputs[np.arange(0, count, count // _SAMPLED_TEXTS + 1)])
             if unknown is not None and unknown.mean() >= _MANY_WITHOUT_TERMS:
                 log.warning(
                     "warning: %.0f%% of the training texts give no term of the model's vocabulary. Check the "
@@ -110,16 +110,16 @@ class Model(Classifier):
                 )
         return self
 
-    def _learn(self, lesson: Lesson) -> None:
-        self._parts(self._grid()[0])[1].admit(len(lesson.codes))
-        point = self._search(lesson) if self.search else {}
+    def _learn(self, training_data: TrainingData) -> None:
+        self._parts(self._grid()[0])[1].admit(len(training_data.codes))
+        point = self._search(training_data) if self.search else {}
         self.features_, self.head_ = self._parts(point)
         if self.features_ is not None:
-            inputs, validation = self.features_.fit_transform(lesson.inputs), lesson.validation
+            inputs, validation = self.features_.fit_transform(training_data.inputs), training_data.validation
             if validation:
                 validation = self.features_.transform(validation[0]), validation[1]
-            lesson = replace(lesson, inputs=inputs, validation=validation)
-        self.head_.learn(lesson, warn=False)
+            training_data = replace(training_data, inputs=inputs, validation=validation)
+        self.head_.learn(training_data, warn=False)
         self.notes_ += self.head_.notes_
         if isinstance(self.head_, PerTarget) and not self.head_.converged:
             self._note_early_stop("Raise max_iter, or lower C")
@@ -133,20 +133,20 @@ class Model(Classifier):
         reader = self.head_ if self.features_ is None else self.features_
         return reader.unknown(texts) if hasattr(reader, "unknown") else None
 
-    def _search(self, lesson: Lesson) -> Point:
+    def _search(self, training_data: TrainingData) -> Point:
         search = self.search or {}
-        metric, folds = search.get("metric") or lesson.metric, search.get("folds", 5)
-        if metric not in (known := LABEL_METRICS[lesson.task.kind]):
+        metric, folds = search.get("metric") or training_data.metric, search.get("folds", 5)
+        if metric not in (known := LABEL_METRICS[training_data.task.kind]):
             raise SettingError(
-                "search.metric", f"a {lesson.task.kind} task has no {metric}. {nearest(metric, known)}"
+                "search.metric", f"a {training_data.task.kind} task has no {metric}. {nearest(metric, known)}"
             )
-        count = len(lesson.codes)
-        if search.get("shuffle", True) or lesson.groups is not None:
-            fold_of = deal_folds(count, folds, 42, lesson.groups)
+        count = len(training_data.codes)
+        if search.get("shuffle", True) or training_data.groups is not None:
+            fold_of = deal_folds(count, folds, 42, training_data.groups)
         else:
             fold_of = np.sort(np.arange(count) % folds)
         points = self._grid()
-        trial = partial(_cross_validate, Model(self.estimator, self.features), lesson, fold_of, metric)
+        trial = partial(_cross_validate, Model(self.estimator, self.features), training_data, fold_of, metric)
         means = np.array(parallel.spread(trial, points, heavy=count * len(points) > 100_000))
         best = int(means.argmin() if metric == "hamming_loss" else means.argmax())
         chosen = ", ".join(
@@ -157,13 +157,22 @@ class Model(Classifier):
         return points[best]
 
 
-def _cross_validate(base: Model, lesson: Lesson, fold_of: np.ndarray, metric: str, point: Point) -> float:
+def _cross_validate(
+    base: Model, training_data: TrainingData, fold_of: np.ndarray, metric: str, point: Point
+) -> float:
     model = Model(
         base.estimator | point.get("estimator", {}), (base.features or {}) | point.get("features", {})
     )
     figures = []
     for fold in np.unique(fold_of):
         held = np.flatnonzero(fold_of == fold)
-        model.learn(lesson.rows(np.flatnonzero(fold_of != fold)), warn=False)
-        figures.append(score(lesson.task, lesson.codes[held], model.label(lesson.inputs[held])[0], metric))
+        model.learn(training_data.rows(np.flatnonzero(fold_of != fold)), warn=False)
+        figures.append(
+            score(
+                training_data.task,
+                training_data.codes[held],
+                model.label(training_data.inputs[held])[0],
+                metric,
+            )
+        )
     return float(np.mean(figures))

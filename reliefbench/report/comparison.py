@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from reliefbench.evaluation.comparison import Comparison
-from reliefbench.evaluation.pairing import LEVEL, NARROW_VERDICTS
+from reliefbench.evaluation.paired_tests import LEVEL, NARROW_VERDICTS
 from reliefbench.report.formats import Table
 
 

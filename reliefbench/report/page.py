@@ -12,8 +12,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from reliefbench.config.datasets import Dataset
 from reliefbench.config.params import Params
-from reliefbench.report import PACKAGES, describing, figures
-from reliefbench.report.citing import datasets_of
+from reliefbench.report import PACKAGES, descriptions, figures
+from reliefbench.report.citations import datasets_of
 from reliefbench.report.drawing import Figure, as_pdf, as_svg
 from reliefbench.report.formats import Table, as_csv, as_markdown
 from reliefbench.report.latex import as_latex
@@ -110,7 +110,7 @@ class Report:
         script = (_FOLDER / "sorting.js").read_text("utf-8")
         return templates.get_template("page.html").render(
             report=self,
-            describing=describing,
+            describing=descriptions,
             marks_table=marks_table,
             versions={package: version(package) for package in PACKAGES},
             script=script,

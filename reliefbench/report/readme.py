@@ -8,8 +8,8 @@ from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError
 from reliefbench.report.formats import NOT_RUN, Table, as_markdown
 from reliefbench.report.published import PUBLISHED, changes, paper_of, published_table, with_figures
+from reliefbench.report.result_files import as_built, from_metric_files
 from reliefbench.report.scores import Scores, headline_table, with_rounding_note
-from reliefbench.report.stored import as_built, from_metric_files
 from reliefbench.store.files import read_json
 
 README = Path("README.md")

@@ -8,7 +8,7 @@ from reliefbench.config.runs import Run
 from reliefbench.metrics import score
 from reliefbench.models.card import Card, HeldOut, digests
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.saving import save_model
+from reliefbench.models.model_file import save_model
 from reliefbench.runs.result import Result
 from reliefbench.store import paths
 from reliefbench.studies import MAIN, Experiment

@@ -7,7 +7,7 @@ import numpy as np
 
 from reliefbench.metrics import score
 from reliefbench.models.classifier import Classifier
-from reliefbench.runs.fitting import lesson_of
+from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.sampling import portion
 
@@ -24,17 +24,17 @@ def learning_curve(
     folds = [name for name in experiment.partitions if name.startswith("fold-")]
     choices = [(MAIN, "validation"), (max(folds, key=sizes.get, default=MAIN), "test")]
     partition, part = next(choice for choice in choices if len(experiment.rows(*choice)))
-    lesson, held = lesson_of(experiment, inputs, partition), experiment.rows(partition, part)
-    order = np.random.RandomState(42).permutation(len(lesson.codes))
-    exact = "subset_accuracy" if lesson.task.kind == "multilabel" else "accuracy"
+    training_data, held = training_data_of(experiment, inputs, partition), experiment.rows(partition, part)
+    order = np.random.RandomState(42).permutation(len(training_data.codes))
+    exact = "subset_accuracy" if training_data.task.kind == "multilabel" else "accuracy"
     points = []
     for share in shares:
-        some = lesson.rows(np.sort(order[: portion(share, len(order))]))
+        some = training_data.rows(np.sort(order[: portion(share, len(order))]))
         model = new_model().learn(some, warn=False)
         sides = {"training": (some.inputs, some.codes), "held-out": (inputs[held], experiment.codes[held])}
         for side, (given, truth) in sides.items():
             predicted = model.label(given)[0]
-            for metric in (exact, lesson.metric):
-                figure = round(score(lesson.task, truth, predicted, metric), 4)
+            for metric in (exact, training_data.metric):
+                figure = round(score(training_data.task, truth, predicted, metric), 4)
                 points.append({"size": len(some.codes), "part": side, "metric": metric, "score": figure})
     return points

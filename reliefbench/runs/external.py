@@ -11,8 +11,8 @@ from reliefbench.studies import Experiment
 from reliefbench.tables.cells import folded, tidy, unguarded
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.labels import column_named, read_answers, words_of
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 from reliefbench.tasks import UNLABELLED, Task
 
 _SCORE_WORDS = {"score", "scores", "prob", "proba", "probability", "confidence", "logit"}

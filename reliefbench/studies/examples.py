@@ -5,7 +5,7 @@ import pandas as pd
 from reliefbench.config.studies import Derived, Study
 from reliefbench.errors import first_few, log, quoted
 from reliefbench.studies.retweets import wording
-from reliefbench.studies.selecting import Counts, StudyError, columns_named, select_rows, values_named
+from reliefbench.studies.row_selection import Counts, StudyError, columns_named, select_rows, values_named
 from reliefbench.tasks import Task
 
 # A dataset's label columns, each with its classes, or None if it is yes/no.

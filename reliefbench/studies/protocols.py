@@ -8,8 +8,8 @@ from reliefbench.errors import first_few
 from reliefbench.studies import timeline
 from reliefbench.studies.examples import Labels, select_examples
 from reliefbench.studies.experiment import MAIN, PARTS, Experiment
+from reliefbench.studies.row_selection import Counts, StudyError
 from reliefbench.studies.sampling import deal_folds, hold_out, hold_out_by_lot, lots, portion
-from reliefbench.studies.selecting import Counts, StudyError
 from reliefbench.tasks import Task
 
 # A partition is an array of these, one for each example.

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.errors import first_few, quoted
-from reliefbench.studies.selecting import StudyError
+from reliefbench.studies.row_selection import StudyError
 
 
 def first_dates(dates: pd.Series, groups: np.ndarray | None) -> np.ndarray:

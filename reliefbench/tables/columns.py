@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded, tidy
-from reliefbench.tables.reading import ROUNDED, Table
+from reliefbench.tables.table import ROUNDED, Table
 
 MAX_TEXT_BYTES = 2 * 10**9
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import as_text
+from reliefbench.tables.compression import PACKED, is_litter
 from reliefbench.tables.formats import SUFFIXES, NoTable
-from reliefbench.tables.packing import PACKED, is_litter
-from reliefbench.tables.reading import MissingColumn, Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import MissingColumn, Table
 
 PARTS = {
     **dict.fromkeys(["train", "training"], "train"),

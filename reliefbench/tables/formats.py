@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.tables import delimited, records, workbooks
 from reliefbench.tables.cells import folded
-from reliefbench.tables.packing import PACKED, measure, members
+from reliefbench.tables.compression import PACKED, measure, members
 from reliefbench.tables.sources import Reading, Source
 
 __all__ = ["FORMATS", "SUFFIXES", "Source", "kind_of", "readings"]

@@ -10,7 +10,7 @@ from reliefbench.errors import first_few, log, quoted
 from reliefbench.tables.cells import YES_NO, folded, unguarded
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.lists import MARKS, flags, is_bracketed, items, labels_in
-from reliefbench.tables.reading import Table
+from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 
 FEWEST_EXAMPLES = 3  # one for each part

@@ -9,7 +9,7 @@ from functools import cache, partial
 from typing import Any
 
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.tables.packing import PACKED, opened, require_small
+from reliefbench.tables.compression import PACKED, opened, require_small
 from reliefbench.tables.sources import BrokenRecord, Nested, Reading, Records, Source
 
 MAX_DEPTH = 50

@@ -8,7 +8,7 @@ from typing import Any
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.advice import option
-from reliefbench.tables.packing import opened
+from reliefbench.tables.compression import opened
 
 MAX_CHARACTERS = 100_000
 ROWS_SEARCHED = 30

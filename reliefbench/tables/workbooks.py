@@ -9,7 +9,7 @@ from typing import Any
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables import sheet_xml
-from reliefbench.tables.packing import DAMAGE, opened, require_small
+from reliefbench.tables.compression import DAMAGE, opened, require_small
 from reliefbench.tables.sources import Reading, Records, Source
 
 MAX_CELLS = 50_000_000

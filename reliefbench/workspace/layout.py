@@ -6,12 +6,12 @@ from pathlib import Path
 
 from reliefbench import __version__
 from reliefbench.errors import ReliefbenchError
+from reliefbench.pipeline.manifest import Manifest, installed_source
+from reliefbench.pipeline.stage_stamps import watch_library, watch_own
 from reliefbench.store import paths
 from reliefbench.store.files import write_bytes, write_text
 from reliefbench.store.programs import call
-from reliefbench.workspace.editing import ParamsText
-from reliefbench.workspace.manifest import Manifest, installed_source
-from reliefbench.workspace.stamping import watch_library, watch_own
+from reliefbench.workspace.params_text import ParamsText
 
 PATTERN_FILES = (".gitignore", ".gitattributes", ".dvcignore")
 _PROJECT_ONLY = b"\n# For work on reliefbench itself."

@@ -11,7 +11,7 @@ from reliefbench.config.params import parse_params
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.store import paths
-from reliefbench.workspace.editing import Key, Lines, ParamsText
+from reliefbench.workspace.params_text import Key, Lines, ParamsText
 
 _MARK = re.compile(r" +# preset: ([\w-]+(?:, [\w-]+)*)")
 

@@ -2,7 +2,7 @@ import pytest
 
 from reliefbench import ReliefbenchError
 from reliefbench.config.params import parse_params
-from reliefbench.runs.checking import check_models
+from reliefbench.runs.model_checks import check_models
 from reliefbench.workspace.presets import disable, enable, presets
 from tests.workspaces import ROOT
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from reliefbench.evaluation.comparison import compare_revisions
-from reliefbench.evaluation.figures import metric_file
-from reliefbench.evaluation.pairing import NARROW_VERDICTS, Pair, judge
+from reliefbench.evaluation.metric_files import metric_file
+from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Pair, judge
 from reliefbench.evaluation.revisions import Revision
 from reliefbench.evaluation.summary import summarise_study
 from reliefbench.evaluation.units import units_of

@@ -5,7 +5,7 @@ import pytest
 
 from reliefbench.evaluation import bootstrap
 from reliefbench.evaluation.bootstrap import Resampler, headline_interval
-from reliefbench.evaluation.figures import metric_file
+from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.units import Units
 from reliefbench.metrics import score
 from reliefbench.runs.result import Result

@@ -5,16 +5,16 @@ import pytest
 
 import schemas
 from reliefbench.config.params import Params, ParamsError, validated
-from reliefbench.evaluation.figures import all_figures, metric_file
-from reliefbench.evaluation.pairing import Pair, judge
+from reliefbench.evaluation.metric_files import all_figures, metric_file
+from reliefbench.evaluation.paired_tests import Pair, judge
 from reliefbench.evaluation.units import units_of
 from reliefbench.metrics import score
-from reliefbench.models.blending import Blend
+from reliefbench.models.blend import Blend
 from reliefbench.models.kinds import model_of
-from reliefbench.runs.blending import settle
-from reliefbench.runs.fitting import run_model
-from reliefbench.runs.seeding import run_seeds
-from reliefbench.runs.stored import read_result, write_result
+from reliefbench.runs.blends import settle
+from reliefbench.runs.partition_fits import run_model
+from reliefbench.runs.run_files import read_result, write_result
+from reliefbench.runs.seeds import run_seeds
 from tests.examples import scored_only, text_experiment
 
 FOREST = {"kind": "sklearn.ensemble.RandomForestClassifier", "n_estimators": 2}

@@ -14,12 +14,12 @@ from sklearn.pipeline import make_pipeline
 
 from reliefbench import Model, ReliefbenchError, load_model, parallel, save_model
 from reliefbench.metrics import score
-from reliefbench.models.blending import Blend
+from reliefbench.models.blend import Blend
 from reliefbench.models.classical import per_target
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.runs.curves import learning_curve
-from reliefbench.runs.fitting import run_model
-from tests.examples import KINDS, text_experiment, text_lesson
+from reliefbench.runs.partition_fits import run_model
+from tests.examples import KINDS, text_experiment, text_training_data
 
 TFIDF = {"kind": "tfidf"}
 MODELS = {
@@ -44,13 +44,15 @@ def saved(model, path):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("name", MODELS)
 def test_every_model_learns_saves_and_loads(name, kind, tmp_path):
-    lesson, unseen = text_lesson(kind), text_lesson(kind, 100, seed=1)
-    model = clone(MODELS[name]).learn(lesson)
+    training_data, unseen = text_training_data(kind), text_training_data(kind, 100, seed=1)
+    model = clone(MODELS[name]).learn(training_data)
     codes, scores = model.label(unseen.inputs)
-    assert (score(lesson.task, unseen.codes, codes, lesson.metric) > 0.6) == (name != "majority")
-    assert scores.shape == (100, len(lesson.task.columns))
+    assert (score(training_data.task, unseen.codes, codes, training_data.metric) > 0.6) == (
+        name != "majority"
+    )
+    assert scores.shape == (100, len(training_data.task.columns))
     assert not model.probabilities_ or ((scores >= 0) & (scores <= 1)).all()
-    assert saved(clone(MODELS[name]).learn(lesson), tmp_path / "again.zip") == saved(
+    assert saved(clone(MODELS[name]).learn(training_data), tmp_path / "again.zip") == saved(
         model, tmp_path / "model.zip"
     )
     loaded = load_model(tmp_path / "model.zip")
@@ -73,13 +75,13 @@ def test_the_test_part_changes_no_fitted_model(name, tmp_path):
 
 
 def test_the_grid_search_chooses_as_scikit_learns_does():
-    lesson, alphas = text_lesson("binary"), [0.01, 3, 30]
+    training_data, alphas = text_training_data("binary"), [0.01, 3, 30]
     search = {"grid": {"estimator": {"alpha": alphas}}, "metric": "accuracy", "shuffle": False}
-    ours = Model({"kind": "multinomial-nb"}, {"kind": "counts"}, search).learn(lesson)
+    ours = Model({"kind": "multinomial-nb"}, {"kind": "counts"}, search).learn(training_data)
     plain = GridSearchCV(
         make_pipeline(CountVectorizer(), MultinomialNB()), {"multinomialnb__alpha": alphas}, cv=KFold(5)
     )
-    plain.fit(lesson.inputs, lesson.codes[:, 0])
+    plain.fit(training_data.inputs, training_data.codes[:, 0])
     assert ours.notes_ == [
         f"Grid search chose alpha {alphas[plain.best_index_]} (5-fold accuracy {plain.best_score_:.4f})."
     ]
@@ -87,10 +89,10 @@ def test_the_grid_search_chooses_as_scikit_learns_does():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_label_with_one_class_is_predicted_as_that_class_with_a_warning(name, caplog):
-    lesson = text_lesson("multilabel")
-    codes = lesson.codes.copy()
+    training_data = text_training_data("multilabel")
+    codes = training_data.codes.copy()
     codes[:, :2] = [0, 1]
-    said = clone(MODELS[name]).learn(replace(lesson, codes=codes)).predict(lesson.inputs)
+    said = clone(MODELS[name]).learn(replace(training_data, codes=codes)).predict(training_data.inputs)
     assert (set(said["water"]), set(said["food"])) == ({0}, {1})
     assert '"water" has one class in the training part' in caplog.text
 
@@ -110,7 +112,9 @@ def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
     for jobs in (1, 2):
         assert processes <= {os.getpid()}
         with parallel.using(jobs):
-            files.append(saved(clone(MODELS[name]).learn(text_lesson("multilabel")), tmp_path / "model.zip"))
+            files.append(
+                saved(clone(MODELS[name]).learn(text_training_data("multilabel")), tmp_path / "model.zip")
+            )
     assert files[0] == files[1]
     assert bool(processes - {os.getpid()}) == (name in ("lr", "tuned"))  # the others use threads
 
@@ -118,7 +122,8 @@ def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
 def test_a_grid_search_on_a_loss_takes_the_lowest():
     search = {"grid": {"estimator": {"alpha": [1000, 0.1]}}, "metric": "hamming_loss"}
     assert (
-        Model({"kind": "multinomial-nb"}, TFIDF, search).learn(text_lesson("multilabel")).head_.alpha == 0.1
+        Model({"kind": "multinomial-nb"}, TFIDF, search).learn(text_training_data("multilabel")).head_.alpha
+        == 0.1
     )
 
 
@@ -139,7 +144,7 @@ def test_a_learning_curve_grows_to_the_whole_training_part_of_the_first_fold():
 
 def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path):
     path = tmp_path / "lr.zip"
-    whole = saved(clone(MODELS["lr"]).learn(text_lesson("binary")), path)
+    whole = saved(clone(MODELS["lr"]).learn(text_training_data("binary")), path)
     for damaged in (whole[: len(whole) // 2], whole[:80] + b"\0" * 20 + whole[100:], b""):
         path.write_bytes(damaged)
         with pytest.raises(ReliefbenchError, match=r"lr\.zip: the file is damaged"):
@@ -155,7 +160,7 @@ class Own(MultinomialNB):
 
 
 def test_a_model_with_a_users_own_class_opens_only_when_trusted(tmp_path):
-    model = Model({"kind": f"{__name__}.Own"}, TFIDF).learn(text_lesson("binary"))
+    model = Model({"kind": f"{__name__}.Own"}, TFIDF).learn(text_training_data("binary"))
     save_model(model, tmp_path / "own.zip")
     with pytest.raises(ReliefbenchError, match=r"--trust tests\.models\.test_models\.Own"):
         load_model(tmp_path / "own.zip")

@@ -14,7 +14,7 @@ from reliefbench.config.networks import Encoder, Network
 from reliefbench.config.params import parse_params
 from reliefbench.downloads.medic_layout import CLASSES
 from reliefbench.metrics import score
-from reliefbench.models.classifier import Lesson
+from reliefbench.models.classifier import TrainingData
 from reliefbench.models.features.encoders import encode, pinned
 from reliefbench.models.features.frozen import Frozen
 from reliefbench.models.model import Model
@@ -22,7 +22,7 @@ from reliefbench.workspace.presets import enable
 from reliefbench.workspace.sample.pictures import picture
 from reliefbench.workspace.sample.texts import delimited
 from tests.config.test_params import DEFAULT
-from tests.examples import KINDS, text_lesson, text_table
+from tests.examples import KINDS, text_table, text_training_data
 from tests.workspaces import new_workspace
 
 QUICK = {"epochs": 10, "batch_size": 16, "learning_rate": 0.01}
@@ -43,7 +43,7 @@ def new_network(tiny):
     return new_network
 
 
-def image_lesson(folder, count, seed):
+def image_training_data(folder, count, seed):
     random, task = Random(seed), Task("multiclass", ["informative", "damage_severity"], CLASSES, "image")
     files, labels = [str(folder / f"{seed}-{i}.jpg") for i in range(count)], []
     for file in files:
@@ -51,12 +51,12 @@ def image_lesson(folder, count, seed):
         (folder / file).write_bytes(content)
         labels.append(found)
     labels[0]["informative"] = None
-    return Lesson(task, np.array(files, dtype=object), task.encode(pd.DataFrame(labels)), "weighted_f1")
+    return TrainingData(task, np.array(files, dtype=object), task.encode(pd.DataFrame(labels)), "weighted_f1")
 
 
-def assert_learns_and_reloads(model, lesson, unseen, least, tmp_path):
-    codes, scores = model.learn(lesson).label(unseen.inputs)
-    assert score(lesson.task, unseen.codes, codes, lesson.metric) > least
+def assert_learns_and_reloads(model, training_data, unseen, least, tmp_path):
+    codes, scores = model.learn(training_data).label(unseen.inputs)
+    assert score(training_data.task, unseen.codes, codes, training_data.metric) > least
     save_model(model, tmp_path / "model.zip")
     assert np.array_equal(load_model(tmp_path / "model.zip").label(unseen.inputs)[1], scores)
 
@@ -65,22 +65,24 @@ def assert_learns_and_reloads(model, lesson, unseen, least, tmp_path):
 @pytest.mark.parametrize("kind", ["text", "lstm"])
 def test_a_tiny_network_learns_each_task_and_predicts_the_same_once_saved(new_network, kind, task, tmp_path):
     assert_learns_and_reloads(
-        new_network(kind), text_lesson(task), text_lesson(task, 100, seed=1), 0.8, tmp_path
+        new_network(kind), text_training_data(task), text_training_data(task, 100, seed=1), 0.8, tmp_path
     )
 
 
 @pytest.mark.parametrize("shared", [True, False])
 def test_a_tiny_backbone_learns_image_tasks_together_or_apart(new_network, shared, tmp_path):
-    validation = image_lesson(tmp_path, 30, 2)
-    lesson = replace(image_lesson(tmp_path, 160, 0), validation=(validation.inputs, validation.codes))
+    validation = image_training_data(tmp_path, 30, 2)
+    training_data = replace(
+        image_training_data(tmp_path, 160, 0), validation=(validation.inputs, validation.codes)
+    )
     model = new_network("image", {"schedule": "plateau", "keep": "best", "epochs": 15}, shared=shared)
-    assert_learns_and_reloads(model, lesson, image_lesson(tmp_path, 60, 1), 0.6, tmp_path)
+    assert_learns_and_reloads(model, training_data, image_training_data(tmp_path, 60, 1), 0.6, tmp_path)
     assert len(model.weights_) == (1 if shared else 2)
 
 
 def test_what_cannot_be_downloaded_is_named_with_the_folder_setting(new_network):
     with pytest.raises(ReliefbenchError, match=r"nobody/nothing is not a folder.*set `weights`"):
-        new_network(weights="nobody/nothing").learn(text_lesson("binary"))
+        new_network(weights="nobody/nothing").learn(text_training_data("binary"))
 
 
 def new_event_best(tiny, **settings):
@@ -89,8 +91,8 @@ def new_event_best(tiny, **settings):
 
 @pytest.mark.parametrize("task", KINDS)
 def test_new_event_best_learns_each_task_and_labels_one_message_as_it_does_many(tiny, task, tmp_path):
-    model, unseen = new_event_best(tiny), text_lesson(task, 100, seed=1)
-    assert_learns_and_reloads(model, text_lesson(task, 120), unseen, 0.8, tmp_path)
+    model, unseen = new_event_best(tiny), text_training_data(task, 100, seed=1)
+    assert_learns_and_reloads(model, text_training_data(task, 120), unseen, 0.8, tmp_path)
     scores = model.label(unseen.inputs)[1]
     assert model.label(unseen.inputs[:1])[1] == pytest.approx(scores[:1], abs=0.01)
     assert np.abs(scores - model.head_.words_.label(unseen.inputs)[1]).max() > 0.1
@@ -98,9 +100,11 @@ def test_new_event_best_learns_each_task_and_labels_one_message_as_it_does_many(
 
 
 def test_new_event_best_reads_no_more_text_than_its_budget(tiny):
-    lesson = text_lesson("binary", 200)
-    half = sum(len(text) + 8 for text in lesson.inputs) / 2e6
-    (note,) = (note for note in new_event_best(tiny, megabytes=half).learn(lesson).notes_ if "Epochs" in note)
+    training_data = text_training_data("binary", 200)
+    half = sum(len(text) + 8 for text in training_data.inputs) / 2e6
+    (note,) = (
+        note for note in new_event_best(tiny, megabytes=half).learn(training_data).notes_ if "Epochs" in note
+    )
     assert float(note.removeprefix("Epochs: ").rstrip(".")) == pytest.approx(0.5, abs=0.05)
 
 
@@ -116,10 +120,10 @@ def test_only_the_presets_named_for_it_need_biobert():
 
 
 def test_a_network_says_whether_it_chose_on_the_validation_part(new_network):
-    other = text_lesson("binary", 40, seed=1)
-    lesson = replace(text_lesson("binary", 40), validation=(other.inputs, other.codes))
+    other = text_training_data("binary", 40, seed=1)
+    training_data = replace(text_training_data("binary", 40), validation=(other.inputs, other.codes))
     recipes = {}, {"keep": "best"}, {"threshold": "validation"}
-    models = [new_network(training={"epochs": 1} | recipe).learn(lesson) for recipe in recipes]
+    models = [new_network(training={"epochs": 1} | recipe).learn(training_data) for recipe in recipes]
     assert [model.chose_on_validation_ for model in models] == [False, True, True]
 
 
@@ -127,11 +131,11 @@ def test_frozen_layers_keep_their_pretrained_weights(new_network, tiny):
     from safetensors.numpy import load, load_file
 
     before = load_file(f"{tiny['text']}/model.safetensors")
-    after = load(new_network(frozen_layers=0).learn(text_lesson("binary", 40)).weights_[0])
+    after = load(new_network(frozen_layers=0).learn(text_training_data("binary", 40)).weights_[0])
     changed = {name.split(".")[0] for name in before if (before[name] != after[f"body.model.{name}"]).any()}
     assert changed == {"encoder"}
     with pytest.raises(ReliefbenchError, match="frozen_layers: found 1, and the network has 1 "):
-        new_network(frozen_layers=1).learn(text_lesson("binary", 40))
+        new_network(frozen_layers=1).learn(text_training_data("binary", 40))
 
 
 @pytest.fixture
@@ -265,10 +269,10 @@ def test_an_image_is_fed_as_the_backbones_own_processor_would(tiny, tmp_path, fa
     assert np.allclose(ours["pixel_values"], whole["pixel_values"], atol=1e-4)
 
 
-def probe_on(encoder, lesson):
+def probe_on(encoder, training_data):
     encoder = pinned(encoder)
     model = Model({"kind": "lr"}, {"kind": "frozen", "encoder": "any"})
-    model.learn(replace(lesson, inputs=encode(encoder, lesson.inputs)))
+    model.learn(replace(training_data, inputs=encode(encoder, training_data.inputs)))
     return Frozen.around(encoder.model_dump(), model)
 
 
@@ -279,26 +283,26 @@ def reopened(model, folder):
 
 def test_a_model_saved_before_these_settings_is_fed_as_it_was(new_network, tiny, copy, tmp_path):
     with_pooling(copy, {"pooling_mode": "cls"})
-    pictures, texts = image_lesson(tmp_path, 30, 0), text_lesson("binary", 40)
+    pictures, texts = image_training_data(tmp_path, 30, 0), text_training_data("binary", 40)
     network = new_network("image", {"epochs": 1}, crop="none").learn(pictures)
     of_pictures = probe_on(Encoder(kind="image", weights=tiny["image"], size=48, crop="none"), pictures)
     of_texts = probe_on(Encoder(kind="text", weights=str(copy), pooling="mean"), texts)
-    for model, settings, lesson in [
+    for model, settings, training_data in [
         (network, network.network_, pictures),
         (of_pictures, of_pictures.encoder, pictures),
         (of_texts, of_texts.encoder, texts),
     ]:
-        scores = model.label(lesson.inputs)[1]
+        scores = model.label(training_data.inputs)[1]
         for key in ("crop", "conventions", "pooling", "prefix", "precision", "frozen_layers"):
             settings.pop(key, None)
-        assert np.array_equal(reopened(model, tmp_path).label(lesson.inputs)[1], scores)
+        assert np.array_equal(reopened(model, tmp_path).label(training_data.inputs)[1], scores)
 
 
 @pytest.mark.parametrize("kind", ["frozen", "fine-tuned"])
 def test_a_saved_model_keeps_to_the_precision_that_it_learnt_in(
     new_network, tiny, tmp_path, monkeypatch, caplog, kind
 ):
-    lesson = text_lesson("binary", 40)
+    training_data = text_training_data("binary", 40)
 
     def on_a_machine(*, with_bfloat16, model=None):
         from reliefbench.models.neural import frozen, hardware
@@ -308,10 +312,10 @@ def test_a_saved_model_keeps_to_the_precision_that_it_learnt_in(
         if model:
             model = reopened(model, tmp_path)
         elif kind == "frozen":
-            model = probe_on(Encoder(kind="text", weights=tiny["text"]), lesson)
+            model = probe_on(Encoder(kind="text", weights=tiny["text"]), training_data)
         else:
-            model = new_network(training={"epochs": 1}).learn(lesson)
-        return model, model.label(lesson.inputs)[1]
+            model = new_network(training={"epochs": 1}).learn(training_data)
+        return model, model.label(training_data.inputs)[1]
 
     model, scores = on_a_machine(with_bfloat16=False)
     assert "in float32." in " ".join(model.notes_)

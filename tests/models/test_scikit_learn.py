@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 
 from reliefbench import Model, ReliefbenchError, load_model, save_model
 from reliefbench.tasks import Task
-from tests.examples import text_lesson
+from tests.examples import text_training_data
 
 TFIDF = {"kind": "tfidf"}
 LR = Model({"kind": "lr", "C": 10}, TFIDF)
@@ -86,25 +86,25 @@ def test_several_targets_keep_their_shape():
 )
 @pytest.mark.parametrize("table", [False, True])
 def test_cross_validation_gives_the_figures_of_a_plain_pipeline(kind, scoring, table):
-    lesson = text_lesson(kind)
+    training_data = text_training_data(kind)
     labels, plain = (
-        lesson.task.decode(lesson.codes),
+        training_data.task.decode(training_data.codes),
         make_pipeline(TfidfVectorizer(), LogisticRegression(C=10)),
     )
     column = labels.iloc[:, 0]
     ours = cross_val_score(
-        LR, lesson.inputs, labels if table else column, scoring=scoring, error_score="raise"
+        LR, training_data.inputs, labels if table else column, scoring=scoring, error_score="raise"
     )
-    assert ours == pytest.approx(cross_val_score(plain, lesson.inputs, column, scoring=scoring))
+    assert ours == pytest.approx(cross_val_score(plain, training_data.inputs, column, scoring=scoring))
 
 
 @pytest.mark.parametrize("scoring", [None, "f1_micro", "roc_auc"])
 def test_a_grid_search_reaches_into_the_blocks(scoring):
-    lesson = text_lesson("multilabel")
+    training_data = text_training_data("multilabel")
     grid = {"estimator__C": [1e-6, 10], "features__max_features": [2, None]}
     base = Model({"kind": "linear-svc"}, TFIDF)
     search = GridSearchCV(base, grid, scoring=scoring, cv=2, error_score="raise")
-    search.fit(lesson.inputs, lesson.task.decode(lesson.codes))
+    search.fit(training_data.inputs, training_data.task.decode(training_data.codes))
     assert search.best_estimator_.estimator == {"kind": "linear-svc", "C": 10}
     assert search.best_params_["features__max_features"] is None
     assert (base.estimator, TFIDF) == ({"kind": "linear-svc"}, {"kind": "tfidf"})

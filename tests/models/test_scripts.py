@@ -5,9 +5,9 @@ import pytest
 
 from reliefbench import Model, load_model, save_model
 from reliefbench.config.models import ModelSettings
-from reliefbench.models.blending import Blend
-from reliefbench.models.features.counting import analyser
+from reliefbench.models.blend import Blend
 from reliefbench.models.features.scripts import settings_for_scripts
+from reliefbench.models.features.term_counts import analyser
 
 MODELS = {
     "majority": ModelSettings(estimator={"kind": "majority"}),

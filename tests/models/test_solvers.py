@@ -16,7 +16,7 @@ from reliefbench.models.classical import logistic, nystroem, svc
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.thresholds import CANDIDATES, best_threshold
-from tests.examples import KINDS, text_lesson
+from tests.examples import KINDS, text_training_data
 
 TFIDF = {"kind": "tfidf"}
 
@@ -36,18 +36,18 @@ TFIDF = {"kind": "tfidf"}
     ],
 )
 def test_baselines_answer_as_scikit_learns_do(settings, plain, kind):
-    lesson, unseen = text_lesson(kind, 600), text_lesson(kind, 100, seed=1).inputs
-    codes, scores = Model(settings, TFIDF).learn(lesson).label(unseen)
-    vectorizer = TfidfVectorizer().fit(lesson.inputs)
-    train, test = (vectorizer.transform(texts).toarray() for texts in (lesson.inputs, unseen))
-    for position, span in enumerate(lesson.task.spans()):
-        fitted = clone(plain).fit(train, lesson.codes[:, position])
+    training_data, unseen = text_training_data(kind, 600), text_training_data(kind, 100, seed=1).inputs
+    codes, scores = Model(settings, TFIDF).learn(training_data).label(unseen)
+    vectorizer = TfidfVectorizer().fit(training_data.inputs)
+    train, test = (vectorizer.transform(texts).toarray() for texts in (training_data.inputs, unseen))
+    for position, span in enumerate(training_data.task.spans()):
+        fitted = clone(plain).fit(train, training_data.codes[:, position])
         expected = (fitted.predict_proba if hasattr(fitted, "predict_proba") else fitted.decision_function)(
             test
         )
         assert list(codes[:, position]) == list(fitted.predict(test))
         if not (
-            lesson.task.multiclass and settings["kind"] == "svc"
+            training_data.task.multiclass and settings["kind"] == "svc"
         ):  # there a margin near 0 moves a whole vote
             assert scores[:, span] == pytest.approx(
                 expected.reshape(100, -1)[:, span.start - span.stop :], abs=0.01
@@ -71,19 +71,22 @@ def test_the_svc_matches_libsvm_on_dense_noisy_features_with_missing_labels():
 def test_the_svc_refuses_a_training_part_past_its_limit(monkeypatch):
     monkeypatch.setattr(svc, "MAX_EXAMPLES", 100)
     with pytest.raises(ReliefbenchError, match=r"240 examples.*linear-svc.*nystroem-svc"):
-        Model({"kind": "svc"}, TFIDF).learn(text_lesson("binary"))
+        Model({"kind": "svc"}, TFIDF).learn(text_training_data("binary"))
 
 
-def noisy_lesson():
-    lesson = text_lesson("multilabel", 600)
-    return replace(lesson, codes=lesson.codes ^ (np.random.default_rng(0).random(lesson.codes.shape) < 0.2))
+def noisy_training_data():
+    training_data = text_training_data("multilabel", 600)
+    return replace(
+        training_data,
+        codes=training_data.codes ^ (np.random.default_rng(0).random(training_data.codes.shape) < 0.2),
+    )
 
 
 @pytest.mark.parametrize("cost", [4.0, 100.0])
 def test_the_logistic_solver_matches_liblinear(cost):
-    lesson = noisy_lesson()
-    matrix = TextFeatures().fit_transform(lesson.inputs)
-    signs = np.tile(lesson.signs(), 9)  # more labels than one pass takes
+    training_data = noisy_training_data()
+    matrix = TextFeatures().fit_transform(training_data.inputs)
+    signs = np.tile(training_data.signs(), 9)  # more labels than one pass takes
     weights, bias, converged = fit_logistic(matrix, signs, cost)
     plain = LogisticRegression(C=cost, solver="liblinear", tol=1e-8).fit(matrix, signs[:, -1])
     assert converged
@@ -101,17 +104,19 @@ def test_the_logistic_solver_matches_liblinear(cost):
     ],
 )
 def test_a_solver_converges_or_says_that_it_did_not(model, module, limit, monkeypatch, caplog):
-    assert "before it converged" not in str(clone(model).learn(noisy_lesson()).notes_) + caplog.text
+    assert "before it converged" not in str(clone(model).learn(noisy_training_data()).notes_) + caplog.text
     monkeypatch.setattr(module, limit, 15)
-    assert "before it converged" in str(clone(model).learn(noisy_lesson()).notes_)
+    assert "before it converged" in str(clone(model).learn(noisy_training_data()).notes_)
     assert caplog.text.count("warning: The solver stopped before it converged") == 1
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("kind", ["lr", "linear-svc"])
 def test_a_linear_baseline_that_ran_out_of_iterations_says_so_beside_its_figures(kind):
-    assert Model({"kind": kind}, TFIDF).learn(noisy_lesson()).notes_ == []
-    assert "Raise max_iter" in Model({"kind": kind, "max_iter": 2}, TFIDF).learn(noisy_lesson()).notes_[0]
+    assert Model({"kind": kind}, TFIDF).learn(noisy_training_data()).notes_ == []
+    assert (
+        "Raise max_iter" in Model({"kind": kind, "max_iter": 2}, TFIDF).learn(noisy_training_data()).notes_[0]
+    )
 
 
 def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():
@@ -128,7 +133,7 @@ def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():
 
 @pytest.mark.parametrize("metric", ["micro_f1", "macro_f1", "weighted_f1"])
 def test_no_candidate_beats_the_chosen_threshold(metric):
-    task, random = text_lesson("multilabel").task, np.random.default_rng(0)
+    task, random = text_training_data("multilabel").task, np.random.default_rng(0)
     truth = random.choice([-1, 0, 0, 0, 1], (300, len(task.targets)))
     probabilities = (0.7 * random.random(truth.shape) + 0.2 * (truth == 1)).round(2)
     figures = {cut: score(task, truth, task.decide(probabilities, cut), metric) for cut in CANDIDATES}
@@ -136,7 +141,7 @@ def test_no_candidate_beats_the_chosen_threshold(metric):
 
 
 def test_a_steady_threshold_is_at_most_half_the_best_f1():
-    task, truth = text_lesson("binary").task, np.array([[1], [1], [0], [0], [0]] * 20)
+    task, truth = text_training_data("binary").task, np.array([[1], [1], [0], [0], [0]] * 20)
     probabilities = np.array([[0.9], [0.01], [0.7], [0.7], [0.01]] * 20)  # F1 is 2/3 from 0.7 up
     assert best_threshold(task, truth, probabilities, "f1") == 0.7
     assert best_threshold(task, truth, probabilities, "f1", steady=True) <= 1 / 3

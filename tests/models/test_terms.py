@@ -5,9 +5,9 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from reliefbench.models.features.corpus import Corpus
-from reliefbench.models.features.counting import count_terms
+from reliefbench.models.features.term_counts import count_terms
 from reliefbench.models.features.text import TextFeatures
-from tests.examples import text_lesson
+from tests.examples import text_training_data
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ from tests.examples import text_lesson
     ],
 )
 def test_features_are_scikit_learns_with_or_without_the_cache(settings, tmp_path):
-    texts = np.append(text_lesson("binary").inputs, ["Café, unseen WORDS!", ""])
+    texts = np.append(text_training_data("binary").inputs, ["Café, unseen WORDS!", ""])
     train, test = np.arange(200), np.arange(200, len(texts))
     expected = TfidfVectorizer(**settings).fit(texts[train]).transform(texts[test]).toarray()
     for inputs in (texts, Corpus(texts, tmp_path), Corpus(texts, tmp_path)):

@@ -8,10 +8,10 @@ import pytest
 import schemas
 from reliefbench import ReliefbenchError
 from reliefbench.runs.result import Result
-from reliefbench.runs.stored import read_result, write_result
+from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.store import paths
 from reliefbench.store.tables import read_parquet, write_parquet
-from reliefbench.studies.stored import read_experiment, write_experiment
+from reliefbench.studies.study_files import read_experiment, write_experiment
 from tests.examples import text_experiment
 
 EXAMPLES, SPLITS = paths.examples("s"), paths.splits("s")

@@ -9,8 +9,8 @@ import pytest
 from ruamel.yaml import YAML
 
 from reliefbench.config.params import STAGES
-from reliefbench.store import code
-from reliefbench.store.code import read_module
+from reliefbench.pipeline import source_code as code
+from reliefbench.pipeline.source_code import read_module
 from tests.workspaces import ROOT
 
 STUDY = "synthetic-mdrm-official"

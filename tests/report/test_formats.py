@@ -9,7 +9,7 @@ from reliefbench.config.params import load_params
 from reliefbench.report.formats import Cell, Mark, Table, as_csv, as_markdown, as_plain
 from reliefbench.report.latex import PREAMBLE, as_latex
 from reliefbench.report.published import published_table
-from reliefbench.report.stored import from_metric_files
+from reliefbench.report.result_files import from_metric_files
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on PATH")
 

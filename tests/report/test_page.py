@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from reliefbench.config.params import load_params
-from reliefbench.report.describing import about
+from reliefbench.report.descriptions import about
 from reliefbench.report.study import StudyTables
 from tests.report.conftest import EVENTS, SCRIPT, build, own_study
 from tests.workspaces import ROOT

@@ -6,7 +6,7 @@ from reliefbench import ReliefbenchError
 from reliefbench.config.studies import Study
 from reliefbench.runs.external import read_external
 from reliefbench.studies.protocols import experiment_of
-from reliefbench.tables.writing import write_delimited
+from reliefbench.tables.writers import write_delimited
 from tests.examples import text_experiment
 
 

@@ -15,7 +15,7 @@ from reliefbench.store.validation import validate
 from reliefbench.studies import PARTS
 from reliefbench.studies.audit import audit
 from reliefbench.studies.protocols import NO_GROUP, experiment_of
-from reliefbench.studies.selecting import StudyError
+from reliefbench.studies.row_selection import StudyError
 from schemas.studies import splits_schema
 from tests.examples import study, text_experiment, text_table
 

@@ -7,7 +7,7 @@ from reliefbench.config.studies import Study
 from reliefbench.studies.audit import audit
 from reliefbench.studies.examples import select_examples
 from reliefbench.studies.protocols import experiment_of
-from reliefbench.studies.selecting import StudyError
+from reliefbench.studies.row_selection import StudyError
 from tests.examples import text_table
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from reliefbench.studies import PARTS
 from reliefbench.studies.protocols import experiment_of
-from reliefbench.studies.selecting import StudyError
+from reliefbench.studies.row_selection import StudyError
 from schemas.studies import splits_schema
 from tests.examples import study, text_table
 

@@ -15,8 +15,8 @@ from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
 from reliefbench.datasets.table import read_files
 from reliefbench.tables.labels import read_answers
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 from tests.tables.files import WRITERS, ods, xlsx, zipped
 from tests.tables.test_formats import annotation

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reliefbench import ReliefbenchError
-from reliefbench.tables.reading import MissingColumn, Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.workspace.sample.texts import delimited
 from tests.tables.files import WRITERS, added, json_lines, ods, records, xlsx, zipped
 
@@ -242,6 +242,6 @@ def test_a_file_that_cannot_be_read_says_why(name, content, message, tmp_path):
 
 @pytest.mark.parametrize("name", ["t.csv.gz", "t.zip", "t.xlsx", "t.ods", "t.parquet"])
 def test_each_compressed_form_is_held_to_the_limit_on_its_unpacked_size(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("reliefbench.tables.packing.MAX_UNPACKED", 50_000)
+    monkeypatch.setattr("reliefbench.tables.compression.MAX_UNPACKED", 50_000)
     with pytest.raises(ReliefbenchError, match="unpacks to more than the limit"):
         added(tmp_path / name, [*ROWS, *([letter * 30_000, "food"] for letter in "ab")])

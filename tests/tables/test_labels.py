@@ -4,8 +4,8 @@ import pytest
 
 from reliefbench import ReliefbenchError
 from reliefbench.tables.labels import read_answers
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 from reliefbench.workspace.sample.texts import delimited
 from tests.tables.files import added

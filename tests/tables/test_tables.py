@@ -9,8 +9,8 @@ from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
 from reliefbench.config.params import Params
 from reliefbench.datasets.table import read_files
-from reliefbench.tables.reading import Table
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 from reliefbench.workspace.sample.texts import delimited
 from stages import prepare
 

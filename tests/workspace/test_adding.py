@@ -12,7 +12,7 @@ from reliefbench.cli import app
 from reliefbench.config.params import load_params
 from reliefbench.datasets import read_dataset
 from reliefbench.studies.protocols import experiment_of
-from reliefbench.workspace.editing import ParamsText
+from reliefbench.workspace.params_text import ParamsText
 from reliefbench.workspace.sample.texts import delimited
 from tests.datasets.humaid import EVENTS, write_humaid
 from tests.examples import text_table
@@ -28,7 +28,7 @@ def add(tmp_path, monkeypatch):
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
     Path("params.yaml").write_text(ParamsText((ROOT / "params.yaml").read_text()).only("models"))
-    monkeypatch.setattr("reliefbench.workspace.adding.placing.is_ignored", lambda path: True)
+    monkeypatch.setattr("reliefbench.workspace.new_study.input_files.is_ignored", lambda path: True)
 
     def run(arguments):
         done = CliRunner().invoke(app, ["add", *shlex.split(arguments)], catch_exceptions=False)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from reliefbench import ReliefbenchError, __version__
-from reliefbench.workspace import upgrading
+from reliefbench.workspace import upgrade as upgrading
 from reliefbench.workspace.layout import digest, init
 from tests.released import assert_same_figures, unpack
 from tests.workspaces import Workspace

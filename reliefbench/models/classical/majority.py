@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 
 
 class Majority(Classifier):
     """Each target's most frequent class in the training part. Its scores are the classes' shares."""
 
-    def _learn(self, lesson: Lesson) -> None:
-        task, codes = lesson.task, lesson.codes
+    def _learn(self, training_data: TrainingData) -> None:
+        task, codes = training_data.task, training_data.codes
         self.shares_ = task.indicators(codes).sum(axis=0) / task.labelled(codes).sum(axis=0)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ from scipy.special import expit, softmax
 from sklearn.utils._param_validation import Interval
 
 from reliefbench.errors import SettingError
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 
 
 class NaiveBayes(Classifier):
@@ -28,15 +28,15 @@ class NaiveBayes(Classifier):
     def _terms(self, inputs: Any) -> Any:
         return (inputs > 0).astype(np.float64) if self.presence else inputs
 
-    def _learn(self, lesson: Lesson) -> None:
-        task, terms = lesson.task, self._terms(lesson.inputs)
+    def _learn(self, training_data: TrainingData) -> None:
+        task, terms = training_data.task, self._terms(training_data.inputs)
         if terms.min() < 0:
             raise SettingError(
                 "estimator.kind", "multinomial-nb cannot take negative features. Use gaussian-nb."
             )
-        weights, bias = self._likelihoods(terms, task.indicators(lesson.codes))
+        weights, bias = self._likelihoods(terms, task.indicators(training_data.codes))
         if not task.multiclass:
-            against = self._likelihoods(terms, lesson.codes == 0)
+            against = self._likelihoods(terms, training_data.codes == 0)
             weights, bias = weights - against[0], bias - against[1]
         self.weights_, self.bias_ = weights.astype(np.float32), bias
 
@@ -80,14 +80,14 @@ class AuthorsNaiveBayes(Classifier):
     def __init__(self, idf: bool = False) -> None:
         self.idf = idf
 
-    def _learn(self, lesson: Lesson) -> None:
-        if lesson.task.multiclass:
+    def _learn(self, training_data: TrainingData) -> None:
+        if training_data.task.multiclass:
             raise SettingError("estimator.kind", "authors-nb decides yes or no, and this task is multiclass.")
-        terms = sparse.csr_array(lesson.inputs)
+        terms = sparse.csr_array(training_data.inputs)
         if self.idf:
             terms = terms * np.log(terms.shape[0] / np.maximum((terms > 0).sum(axis=0), 1))
         per_token = []
-        for members in (lesson.codes == 1, lesson.codes == 0):
+        for members in (training_data.codes == 1, training_data.codes == 0):
             counts = terms.T @ members.astype(np.float64) + 1
             per_token.append(np.log(counts / counts.sum(axis=0) * np.maximum(members.sum(axis=0), 1)))
         self.weights_ = per_token[0] - per_token[1]

@@ -11,7 +11,7 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from reliefbench.models.classical.logistic import fit_logistic
-from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
 from reliefbench.models.features.corpus import Corpus, as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT, marks, standard
 from reliefbench.models.features.text import TextFeatures
@@ -30,8 +30,8 @@ class NewEvent(Classifier):
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
 
-    def _learn(self, lesson: Lesson) -> None:
-        texts = as_corpus(lesson.inputs).rewritten(masked)
+    def _learn(self, training_data: TrainingData) -> None:
+        texts = as_corpus(training_data.inputs).rewritten(masked)
         common: dict[str, Any] = {"binary": True, "norm": None, "max_features": 300_000}
         common["min_df"] = 2 if len(texts) > 200 else 1
         self.features_ = [
@@ -39,9 +39,9 @@ class NewEvent(Classifier):
             TextFeatures(analyzer="char_wb", ngram_range=(2, 5), **common),
         ]
         views = [features.fit_transform(texts) for features in self.features_]
-        self.emphases_ = [_emphasis(view, lesson) for view in views]
-        costs = self.C * _balance(lesson)
-        self.weights_, self.bias_, converged = fit_logistic(self._join(views), lesson.signs(), costs)
+        self.emphases_ = [_emphasis(view, training_data) for view in views]
+        costs = self.C * _balance(training_data)
+        self.weights_, self.bias_, converged = fit_logistic(self._join(views), training_data.signs(), costs)
         if not converged:
             self._note_early_stop("Lower C")
 
@@ -74,16 +74,16 @@ def masked(texts: Any) -> np.ndarray:
     return np.array([mask(text) for text in (texts.texts if isinstance(texts, Corpus) else texts)], object)
 
 
-def _emphasis(view: sparse.csr_array, lesson: Lesson) -> np.ndarray:
+def _emphasis(view: sparse.csr_array, training_data: TrainingData) -> np.ndarray:
     """For each term, how much more often it goes with some class than its events alone would explain.
 
     A town's name goes with "casualties" only as often as all of that town's disaster does, and gets little.
     """
-    task, codes = lesson.task, lesson.codes
+    task, codes = training_data.task, training_data.codes
     members, labelled = task.indicators(codes), task.labelled(codes)
     if not task.multiclass:
         members, labelled = np.hstack([members, codes == 0]), np.tile(labelled, 2)
-    events = np.zeros(len(codes)) if lesson.events is None else pd.factorize(lesson.events)[0]
+    events = np.zeros(len(codes)) if training_data.events is None else pd.factorize(training_data.events)[0]
     seen, among = (
         pd.DataFrame(each).groupby(events).transform("sum").to_numpy() for each in (members, labelled)
     )
@@ -94,13 +94,13 @@ def _emphasis(view: sparse.csr_array, lesson: Lesson) -> np.ndarray:
     return np.sqrt(np.maximum(surprise, 0) + 0.1).astype(np.float32)
 
 
-def _balance(lesson: Lesson) -> np.ndarray:
+def _balance(training_data: TrainingData) -> np.ndarray:
     """A weight for each example and score column that makes up for a class's rarity.
 
     It does so wholly where the rarest class has few examples, and half (in logarithms) where it has many.
     """
-    task, columns = lesson.task, []
-    for codes, size, span in zip(lesson.codes.T, task.sizes, task.spans(), strict=True):
+    task, columns = training_data.task, []
+    for codes, size, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
         labelled = codes != UNLABELLED
         counts = np.bincount(codes[labelled], minlength=size)
         if not task.multiclass:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from reliefbench import parallel
 from reliefbench.models.classical.kernel import Kernel, resolve_gamma, single
-from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
 
 _BLOCK_ROWS = 4096
 MAX_ITERATIONS = 3000
@@ -38,14 +38,14 @@ class NystroemSVC(Classifier):
         self.landmarks = landmarks
         self.seed = seed
 
-    def _learn(self, lesson: Lesson) -> None:
-        points = single(lesson.inputs)
-        self.gamma_ = resolve_gamma(self.gamma, lesson.inputs)
+    def _learn(self, training_data: TrainingData) -> None:
+        points = single(training_data.inputs)
+        self.gamma_ = resolve_gamma(self.gamma, training_data.inputs)
         self.landmarks_ = points[
-            np.random.RandomState(self.seed).permutation(len(lesson.codes))[: self.landmarks]
+            np.random.RandomState(self.seed).permutation(len(training_data.codes))[: self.landmarks]
         ]
         kernel = Kernel(self.landmarks_, self.gamma_)
-        signs = lesson.signs().astype(np.float32)
+        signs = training_data.signs().astype(np.float32)
         with threadpool_limits(1):
             values, vectors = np.linalg.eigh(kernel.against(self.landmarks_).astype(np.float64))
             kept = values > 1e-4

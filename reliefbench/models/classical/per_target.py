@@ -15,7 +15,7 @@ from threadpoolctl import ThreadpoolController
 
 from reliefbench import parallel
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.tasks import UNLABELLED
 
 SEED = 42
@@ -34,7 +34,7 @@ class PerTarget(Classifier):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {"estimator": getattr(self, "_estimator", None)}
 
-    def _learn(self, lesson: Lesson) -> None:
+    def _learn(self, training_data: TrainingData) -> None:
         estimator = clone(self._estimator)
         unseeded = [
             k for k, value in estimator.get_params().items() if k.endswith("random_state") and value is None
@@ -43,11 +43,11 @@ class PerTarget(Classifier):
         self.probabilities_ = hasattr(estimator, "predict_proba") or not hasattr(
             estimator, "decision_function"
         )
-        sole = lesson.sole_classes()
-        self.positions_ = [i for i in range(len(lesson.task.targets)) if i not in sole]
-        columns = [lesson.codes[:, i] for i in self.positions_]
-        heavy = lesson.inputs.size * len(columns) > HEAVY_CELLS
-        self.fits_ = parallel.spread(partial(_fit, estimator, lesson.inputs), columns, heavy=heavy)
+        sole = training_data.sole_classes()
+        self.positions_ = [i for i in range(len(training_data.task.targets)) if i not in sole]
+        columns = [training_data.codes[:, i] for i in self.positions_]
+        heavy = training_data.inputs.size * len(columns) > HEAVY_CELLS
+        self.fits_ = parallel.spread(partial(_fit, estimator, training_data.inputs), columns, heavy=heavy)
 
     @property
     def converged(self) -> bool:

@@ -14,7 +14,7 @@ from reliefbench import parallel
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.classical import smo
 from reliefbench.models.classical.kernel import Kernel, resolve_gamma, single
-from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
 from reliefbench.tasks import UNLABELLED
 
 MAX_EXAMPLES = 100_000
@@ -67,13 +67,13 @@ class SharedKernelSVC(Classifier):
                 "approximation nystroem-svc."
             )
 
-    def _learn(self, lesson: Lesson) -> None:
-        points = single(lesson.inputs)
-        self.gamma_ = resolve_gamma(self.gamma, lesson.inputs)
+    def _learn(self, training_data: TrainingData) -> None:
+        points = single(training_data.inputs)
+        self.gamma_ = resolve_gamma(self.gamma, training_data.inputs)
         self.pairs_, problems = [], []
-        for position, codes in enumerate(lesson.codes.T):
+        for position, codes in enumerate(training_data.codes.T):
             classes, sizes = np.unique(codes[codes != UNLABELLED], return_counts=True)
-            costs = np.full(lesson.task.sizes[position], float(self.C))
+            costs = np.full(training_data.task.sizes[position], float(self.C))
             if self.class_weight:
                 costs[classes] *= sizes.sum() / (len(classes) * sizes)
             for first, second in combinations(classes.tolist(), 2):
@@ -83,7 +83,7 @@ class SharedKernelSVC(Classifier):
                     _Problem(members, np.where(codes[members] == second, 1, -1), costs[codes[members]])
                 )
 
-        stored = 4 * len(lesson.codes) ** 2 <= self.memory_gb * 1e9
+        stored = 4 * len(training_data.codes) ** 2 <= self.memory_gb * 1e9
         if not stored:
             log.info("The kernel is over memory_gb (%s), so its rows are computed as needed.", self.memory_gb)
         # The slowest first, so that no core is left alone with one at the end.
@@ -93,7 +93,7 @@ class SharedKernelSVC(Classifier):
         solve = partial(_solve_all, points, self.gamma_, self.tol, stored)
         solved = parallel.spread(solve, [[problems[i] for i in batch] for batch in batches], heavy=False)
 
-        coefficients = np.zeros((len(lesson.codes), len(problems)), np.float32)
+        coefficients = np.zeros((len(training_data.codes), len(problems)), np.float32)
         self.intercepts_ = np.zeros(len(problems))
         for batch, solutions in zip(batches, solved, strict=True):
             for i, solution in zip(batch, solutions, strict=True):

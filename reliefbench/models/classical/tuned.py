@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 from reliefbench.metrics import score
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classical.per_target import PerTarget
-from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
 from reliefbench.models.features.corpus import as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures, word_counts
@@ -64,8 +64,8 @@ class Tuned(Classifier):
         self.folds = folds
         self.any_script = any_script
 
-    def _learn(self, lesson: Lesson) -> None:
-        texts = as_corpus(lesson.inputs)
+    def _learn(self, training_data: TrainingData) -> None:
+        texts = as_corpus(training_data.inputs)
         common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
         words: dict[str, Any] = {"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"}
         words |= common
@@ -75,39 +75,48 @@ class Tuned(Classifier):
             word_counts(ngram_range=(1, self.longest_phrase), binary=True, **words),
         ]
         views = _views(features.fit_transform(texts) for features in self.features_)
-        self.members_ = self._fit_members(views, lesson)
-        self._choose(lesson, *self._held_out(views, lesson))
+        self.members_ = self._fit_members(views, training_data)
+        self._choose(training_data, *self._held_out(views, training_data))
 
-    def _held_out(self, views: tuple[Any, Any], lesson: Lesson) -> tuple[np.ndarray, np.ndarray, str]:
+    def _held_out(
+        self, views: tuple[Any, Any], training_data: TrainingData
+    ) -> tuple[np.ndarray, np.ndarray, str]:
         """The members' opinions on examples that they were not fitted on, the truth, and where these lie."""
-        found, by_event = [], _event_folds(lesson, self.folds)
+        found, by_event = [], _event_folds(training_data, self.folds)
         if by_event is not None:
             where = f"{by_event.max() + 1} folds of the training events"
-            found.append((self._out_of_fold(views, lesson, by_event), lesson.codes, where))
-        self.chose_on_validation_ = bool(lesson.validation) and (
-            not found or _validates_on_new_events(lesson)
+            found.append((self._out_of_fold(views, training_data, by_event), training_data.codes, where))
+        self.chose_on_validation_ = bool(training_data.validation) and (
+            not found or _validates_on_new_events(training_data)
         )
-        if lesson.validation and self.chose_on_validation_:
-            texts, truth = lesson.validation
+        if training_data.validation and self.chose_on_validation_:
+            texts, truth = training_data.validation
             found.append((_opinions(self.members_, self._transform(texts)), truth, "the validation part"))
         if not found:
-            divisible = lesson.groups is not None and len(set(lesson.groups)) >= self.folds
-            groups = lesson.groups if divisible and lesson.events is None else None
-            fold_of = deal_folds(len(lesson.codes), self.folds, 42, groups)
+            divisible = training_data.groups is not None and len(set(training_data.groups)) >= self.folds
+            groups = training_data.groups if divisible and training_data.events is None else None
+            fold_of = deal_folds(len(training_data.codes), self.folds, 42, groups)
             where = f"{self.folds} folds of the training part"
-            where += "" if lesson.events is None else ", whose events cannot be held out"
-            found.append((self._out_of_fold(views, lesson, fold_of), lesson.codes, where))
+            where += "" if training_data.events is None else ", whose events cannot be held out"
+            found.append((self._out_of_fold(views, training_data, fold_of), training_data.codes, where))
         opinions, truths, places = zip(*found, strict=True)
         return np.concatenate(opinions, axis=1), np.concatenate(truths), " and ".join(places)
 
-    def _choose(self, lesson: Lesson, opinions: np.ndarray, truth: np.ndarray, where: str) -> None:
-        task, new_events = lesson.task, lesson.events is not None
-        sizes = task.indicators(lesson.codes).sum(axis=0) + 1.0
+    def _choose(
+        self, training_data: TrainingData, opinions: np.ndarray, truth: np.ndarray, where: str
+    ) -> None:
+        task, new_events = training_data.task, training_data.events is not None
+        sizes = task.indicators(training_data.codes).sum(axis=0) + 1.0
 
         def trial(share: float, lean: float) -> tuple[float, float, float, float]:
             mixed = _mix(task, opinions, share, sizes**-lean)
-            threshold = best_threshold(task, truth, mixed, lesson.metric, steady=new_events)
-            return score(task, truth, task.decide(mixed, threshold), lesson.metric), share, lean, threshold
+            threshold = best_threshold(task, truth, mixed, training_data.metric, steady=new_events)
+            return (
+                score(task, truth, task.decide(mixed, threshold), training_data.metric),
+                share,
+                lean,
+                threshold,
+            )
 
         shares = SHARES_ON_NEW_EVENTS if new_events else SHARES
         trials = starmap(trial, product(shares, LEANS if new_events and task.multiclass else [0]))
@@ -123,11 +132,13 @@ class Tuned(Classifier):
     def _transform(self, texts: Any) -> tuple[Any, Any]:
         return _views(features.transform(texts) for features in self.features_)
 
-    def _fit_members(self, views: tuple[Any, Any], lesson: Lesson) -> list[Any]:
+    def _fit_members(self, views: tuple[Any, Any], training_data: TrainingData) -> list[Any]:
         """Both members take every score column as a yes/no label of its own."""
-        task = lesson.task
-        signs = lesson.signs()
-        flat = Lesson(Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1")
+        task = training_data.task
+        signs = training_data.signs()
+        flat = TrainingData(
+            Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1"
+        )
         selective = PerTarget(
             LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
         )
@@ -138,12 +149,14 @@ class Tuned(Classifier):
             self._note_early_stop("Lower selective_C")
         return [weights, bias, selective]
 
-    def _out_of_fold(self, views: tuple[Any, Any], lesson: Lesson, fold_of: np.ndarray) -> np.ndarray:
-        opinions = np.empty((2, len(fold_of), len(lesson.task.columns)))
+    def _out_of_fold(
+        self, views: tuple[Any, Any], training_data: TrainingData, fold_of: np.ndarray
+    ) -> np.ndarray:
+        opinions = np.empty((2, len(fold_of), len(training_data.task.columns)))
         for fold in np.unique(fold_of):
             kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
             members = self._fit_members(
-                (views[0][kept], views[1][kept]), replace(lesson, codes=lesson.codes[kept])
+                (views[0][kept], views[1][kept]), replace(training_data, codes=training_data.codes[kept])
             )
             opinions[:, held] = _opinions(members, (views[0][held], views[1][held]))
         return opinions
@@ -156,20 +169,22 @@ class Tuned(Classifier):
         return self.task_.decide(scores, self.threshold_), scores
 
 
-def _event_folds(lesson: Lesson, folds: int) -> np.ndarray | None:
+def _event_folds(training_data: TrainingData, folds: int) -> np.ndarray | None:
     """Folds of whole events, unless one would leave too little to fit on to say anything of the model."""
-    if lesson.events is None:
+    if training_data.events is None:
         return None
-    fold_of = deal_folds(len(lesson.events), min(folds, len(set(lesson.events))), 42, lesson.events)
-    labelled = lesson.codes != UNLABELLED
+    fold_of = deal_folds(
+        len(training_data.events), min(folds, len(set(training_data.events))), 42, training_data.events
+    )
+    labelled = training_data.codes != UNLABELLED
     for held in (fold_of == fold for fold in np.unique(fold_of)):
         if held.mean() > _LARGEST_FOLD or not labelled[~held].any(axis=0).all():
             return None
     return fold_of
 
 
-def _validates_on_new_events(lesson: Lesson) -> bool:
-    trained, validated = lesson.events, lesson.validation_events
+def _validates_on_new_events(training_data: TrainingData) -> bool:
+    trained, validated = training_data.events, training_data.validation_events
     return trained is None or validated is None or set(trained).isdisjoint(validated)
 
 

@@ -14,8 +14,8 @@ import pyarrow as pa
 import sklearn
 from scipy import sparse
 
-from reliefbench.models.features import counting, scripts
-from reliefbench.models.features.counting import Counted, count_terms
+from reliefbench.models.features import scripts, term_counts
+from reliefbench.models.features.term_counts import Counted, count_terms
 from reliefbench.store.files import fingerprint, replacing
 
 Rewrite = Callable[[np.ndarray], np.ndarray]
@@ -52,7 +52,7 @@ class Corpus:
 
     def counts(self, tokens: dict[str, Any]) -> Counted:
         """These rows' counts, and the terms, in alphabetical order, of the whole set."""
-        key = fingerprint([tokens, sklearn.__version__], Path(counting.__file__), Path(scripts.__file__))
+        key = fingerprint([tokens, sklearn.__version__], Path(term_counts.__file__), Path(scripts.__file__))
         if key not in self._counted:
             self._counted[key] = self._count(tokens, self._cache / f"{key}.npz" if self._cache else None)
         counts, terms = self._counted[key]

@@ -15,8 +15,8 @@ from sklearn.utils._param_validation import StrOptions
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.features.corpus import Corpus
-from reliefbench.models.features.counting import Counted, count_terms
 from reliefbench.models.features.scripts import ANY_SCRIPT
+from reliefbench.models.features.term_counts import Counted, count_terms
 
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
 

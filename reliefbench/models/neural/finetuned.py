@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 
 from reliefbench.config.networks import Network, Training
 from reliefbench.errors import SettingError, log
-from reliefbench.models.classifier import Classifier, Lesson
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.neural import hardware, loop, networks, pretrained
 from reliefbench.models.thresholds import best_threshold
 from reliefbench.tasks import UNLABELLED, Task
@@ -42,14 +42,16 @@ class FineTuned(Classifier):
             for i, t in enumerate(task.targets)
         ]
 
-    def _learn(self, lesson: Lesson) -> None:
+    def _learn(self, training_data: TrainingData) -> None:
         network, recipe = Network(**self.network), Training(**self.training or {})
         # Saved in full, so that a later change of a default cannot change this model.
         self.network_ = network.model_dump()
         choices = [key for key, value in _ON_VALIDATION.items() if getattr(recipe, key) == value]
         # A multiclass task has no threshold to choose.
-        self.chose_on_validation_ = any(key != "threshold" or not lesson.task.multiclass for key in choices)
-        if choices and not lesson.validation:
+        self.chose_on_validation_ = any(
+            key != "threshold" or not training_data.task.multiclass for key in choices
+        )
+        if choices and not training_data.validation:
             problem = f"{_ON_VALIDATION[choices[0]]} needs a validation part, and the study has none."
             raise SettingError(f"training.{choices[0]}", problem)
         self.precision_ = hardware.precision_for(recipe.precision, network.kind)
@@ -58,8 +60,11 @@ class FineTuned(Classifier):
         folder, self.revision_ = (
             pretrained.locate(network.weights, network.revision) if network.weights else (None, "")
         )
-        self.blueprint_ = networks.blueprint_of(network, folder, lesson.inputs)
-        given = [(lesson.inputs, lesson.codes), *([lesson.validation] if lesson.validation else [])]
+        self.blueprint_ = networks.blueprint_of(network, folder, training_data.inputs)
+        given = [
+            (training_data.inputs, training_data.codes),
+            *([training_data.validation] if training_data.validation else []),
+        ]
         fed = [(networks.feed(network, self.blueprint_, inputs), codes) for inputs, codes in given]
 
         self.weights_: list[bytes] = []
@@ -86,9 +91,11 @@ class FineTuned(Classifier):
             self.weights_.append(safetensors.torch.save(tensors))
 
         self.threshold_ = 0.5
-        if lesson.validation and recipe.threshold == "validation":
-            inputs, truth = lesson.validation
-            self.threshold_ = best_threshold(lesson.task, truth, self._label(inputs)[1], lesson.metric)
+        if training_data.validation and recipe.threshold == "validation":
+            inputs, truth = training_data.validation
+            self.threshold_ = best_threshold(
+                training_data.task, truth, self._label(inputs)[1], training_data.metric
+            )
             self.notes_.append(f"Threshold {self.threshold_}, chosen on the validation part.")
         paper = f" (the paper: {recipe.paper_epochs})" if recipe.paper_epochs else ""
         self.notes_.append(f"Epochs: {recipe.epochs}{paper}.")

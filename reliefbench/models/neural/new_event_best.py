@@ -10,7 +10,7 @@ from sklearn.utils._param_validation import Interval
 
 from reliefbench.errors import require_extra
 from reliefbench.models.classical.new_event import NewEvent
-from reliefbench.models.classifier import POSITIVE, Classifier, Lesson
+from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.scripts import standard
 
@@ -49,11 +49,11 @@ class NewEventBest(Classifier):
         self.megabytes = megabytes
         self.seed = seed
 
-    def _learn(self, lesson: Lesson) -> None:
+    def _learn(self, training_data: TrainingData) -> None:
         require_extra("deep", "The model new-event-best")
         from reliefbench.models.neural.finetuned import FineTuned  # `check` builds this class without torch
 
-        texts = plain(lesson.inputs)
+        texts = plain(training_data.inputs)
         rows = self._readings(texts)
         network = {
             "kind": "text",
@@ -72,9 +72,9 @@ class NewEventBest(Classifier):
             "weight_decay": 0.01,
             "seed": self.seed,
         }
-        read = Lesson(lesson.task, texts[rows], lesson.codes[rows], lesson.metric)
+        read = TrainingData(training_data.task, texts[rows], training_data.codes[rows], training_data.metric)
         self.network_ = FineTuned(network, training).learn(read, warn=False)
-        self.words_ = NewEvent().learn(lesson, warn=False)
+        self.words_ = NewEvent().learn(training_data, warn=False)
         epochs = f"Epochs: {len(rows) / len(texts):.2g}."
         self.notes_ += [*self.words_.notes_, epochs, *(n for n in self.network_.notes_ if n != "Epochs: 1.")]
 

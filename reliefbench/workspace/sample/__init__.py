@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 from random import Random
 
-from reliefbench.workspace.editing import Key, Lines, ParamsText, dumped
+from reliefbench.workspace.params_text import Key, Lines, ParamsText, dumped
 from reliefbench.workspace.presets import entries_of
 from reliefbench.workspace.sample import pictures, texts
 

@@ -1,0 +1,108 @@
+"""The command that adds a user's table."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from reliefbench.cli.app import Encoding, Sheet, app
+
+_FILES = (
+    "CSV, TSV, workbooks (.xlsx, .xls, .ods), JSON, JSON Lines or Parquet, also as .gz or .zip. "
+    "Or a folder of them, or a folder of images with a subfolder for each class."
+)
+ProtocolKind = Literal["official", "holdout", "date", "leave-one-group-out", "later-groups"]
+
+
+@app.command(
+    epilog="Example: reliefbench add messages.xlsx --name needs --text message --label needs --group event"
+)
+def add(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help=_FILES)],
+    name: Annotated[str, Option(help="The name of the new dataset and study.")],
+    label: Annotated[list[str] | None, Option(help="A column of labels. Repeat it for several.")] = None,
+    text: Annotated[str | None, Option(help="The column of messages.")] = None,
+    image: Annotated[str | None, Option(help="The column of image paths, relative to the table.")] = None,
+    id: Annotated[
+        str | None, Option(help="A column of unique ids. Without it, an id is a hash of the text.")
+    ] = None,
+    split: Annotated[str | None, Option(help="A column that says train, validation or test.")] = None,
+    split_by_file: Annotated[
+        bool, Option("--split-by-file", help="Each file's name says train, validation (or dev) or test.")
+    ] = False,
+    group: Annotated[str | None, Option(help="A column of events, each to be held out in turn.")] = None,
+    group_by_file: Annotated[
+        bool, Option("--group-by-file", help="Each file's name says its event.")
+    ] = False,
+    date: Annotated[str | None, Option(help="A column of dates. The latest rows are the test part.")] = None,
+    protocol: Annotated[
+        ProtocolKind | None,
+        Option(help="How to split. later-groups trains on earlier events, in the order of --date or --id."),
+    ] = None,
+    train_on: Annotated[
+        str | None, Option(help="A dataset to train on, with this file as the test part.")
+    ] = None,
+    headline: Annotated[
+        Literal["f1", "micro_f1", "weighted_f1", "macro_f1"] | None,
+        Option(help="The figure that ranks the models. macro_f1 counts every class alike."),
+    ] = None,
+    positive: Annotated[
+        str | None, Option(help="Of a column's two classes, the one to find: it makes the task binary.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None, Option(help="A class whose rows to leave out. Repeat it for several.")
+    ] = None,
+    deduplicate: Annotated[
+        bool, Option("--deduplicate", help="Keep only the first of a message and its repeats or retweets.")
+    ] = False,
+    form: Annotated[
+        Literal["yes-no", "classes", "lists"] | None, Option(help="What the label cells hold.")
+    ] = None,
+    separator: Annotated[
+        str | None, Option(help="What stands between the labels of a list: a mark, or the word space.")
+    ] = None,
+    empty_labels: Annotated[
+        Literal["skip", "none"] | None, Option(help="An empty label is unknown, or means none.")
+    ] = None,
+    rare_classes: Annotated[
+        Literal["skip"] | None, Option(help="Leave out classes with under 3 rows.")
+    ] = None,
+    date_order: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Print what was understood, and write nothing.")
+    ] = False,
+) -> None:
+    """Add your table to params.yaml as a dataset, a study and its baseline runs."""
+    from reliefbench.workspace.new_study import Wishes, plan
+    from reliefbench.workspace.params_text import editing_params
+
+    columns: dict[str, Any] = {
+        "text": text,
+        "image": image,
+        "labels": label,
+        "form": form,
+        "separator": separator,
+        "positive": positive,
+        "id": id,
+        "split": split,
+        "split_by_file": split_by_file or None,
+        "group": group,
+        "group_by_file": group_by_file or None,
+        "date": date,
+        "date_order": date_order,
+        "sheet": sheet,
+        "empty_labels": empty_labels,
+        "rare_classes": rare_classes,
+        "encoding": encoding,
+    }
+    given = {key: value for key, value in columns.items() if value is not None}
+    with editing_params():
+        addition = plan(files, name, given, train_on, Wishes(protocol, headline, drop or (), deduplicate))
+        print(addition.description, flush=True)
+        if not dry_run:
+            addition.write()
+            print(f"Added {name}, which reads {addition.placement.path}. Next: dvc repro")
