@@ -65,6 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     task_: Task
     notes_: list[str]
     probabilities_ = True
+    threshold_: float = 0.5  # the probability above which a yes/no label is a yes; margins are cut at 0
     chose_on_validation_ = False  # if so, its figure on that part is flattered
     card_: Any = None  # see `models.card`; what a saved file says of itself
     # How `fit` was given its labels: each target's classes, and the dimensions of what was not a table.

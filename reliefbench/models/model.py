@@ -70,6 +70,10 @@ class Model(Classifier):
             kind_of("features", self.features).reads,
         )
 
+    @property
+    def threshold_(self) -> float:  # type: ignore[override]
+        return self.head_.threshold_
+
     def _grid(self) -> list[Point]:
         grid = self.search["grid"] if self.search else {}
         axes = [(block, key) for block in sorted(grid) for key in sorted(grid[block])]

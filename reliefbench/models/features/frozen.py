@@ -27,6 +27,10 @@ class Frozen(Classifier):
                 joined.notes_.append(f"Features made in {encoder['precision']}.")
         return joined
 
+    @property
+    def threshold_(self) -> float:  # type: ignore[override]
+        return self.model.threshold_
+
     @cached_property
     def _encoder(self) -> Encoder:
         trained_with = Encoder.as_saved(self.encoder)
