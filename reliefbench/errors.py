@@ -1,4 +1,4 @@
-"""Failures that a user can mend, and the wording that their messages share."""
+"""Failures that a user can fix, and the wording that their messages share."""
 
 import difflib
 import logging
@@ -21,16 +21,20 @@ class SettingError(ReliefbenchError):
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(key, problem)
-        self.key, self.problem = key, problem
+        self.key = key
+        self.problem = problem
 
     def __str__(self) -> str:
         return f"{self.key}: {self.problem}"
 
 
 def first_few(cases: Iterable[object]) -> str:
+    """The first cases of a list, and the number of the others: `a, b, c, d, e and 3 more`."""
     words = [str(case) for case in cases]
-    rest = len(words) - SHOWN_CASES
-    return ", ".join(words[:SHOWN_CASES]) + (f" and {rest:,} more" if rest > 0 else "")
+    shown = ", ".join(words[:SHOWN_CASES])
+    if len(words) <= SHOWN_CASES:
+        return shown
+    return f"{shown} and {len(words) - SHOWN_CASES:,} more"
 
 
 def nearest(name: object, valid: Iterable[str]) -> str:
@@ -39,13 +43,15 @@ def nearest(name: object, valid: Iterable[str]) -> str:
     if not names:
         return "None is defined."
     wrong = str(name).casefold()
-    if close := difflib.get_close_matches(wrong, names, n=1):
+    close = difflib.get_close_matches(wrong, names, n=1)
+    if close:
         return f'Did you mean "{names[close[0]]}"?'
     ranked = difflib.get_close_matches(wrong, names, n=len(names), cutoff=0)
     return f"The nearest names are {first_few(names[known] for known in ranked)}."
 
 
 def quoted(value: object) -> str:
+    """A user's value as a message shows it: in quotation marks, on one line, and cut if it is long."""
     text = " ".join(str(value).splitlines())
     return f'"{text[:57]}..."' if len(text) > 60 else f'"{text}"'
 
@@ -62,7 +68,8 @@ def require_extra(extra: str, needed_by: str) -> None:
 @contextmanager
 def plain_failures() -> Iterator[None]:
     """The edge of a program: log to standard error, and end on a known failure with its message."""
-    log.addHandler(handler := logging.StreamHandler())
+    handler = logging.StreamHandler()
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
@@ -70,7 +77,7 @@ def plain_failures() -> Iterator[None]:
     except ReliefbenchError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(f"error: {error}. No half-written file was kept: mend the cause and run it again.")
+        sys.exit(f"error: {error}. No half-written file was kept: fix the cause and run it again.")
     except KeyboardInterrupt:
         sys.exit(130)
     finally:
@@ -78,4 +85,6 @@ def plain_failures() -> Iterator[None]:
 
 
 def log_counts(title: str, counts: Mapping[str, int]) -> None:
-    log.info("%s%s", title, "".join(f"\n{count:>9,}  {reason}" for reason, count in counts.items() if count))
+    """Log a title, and under it each count that is not zero with its reason."""
+    lines = [f"{count:>9,}  {reason}" for reason, count in counts.items() if count]
+    log.info("%s", "\n".join([title, *lines]))

@@ -32,7 +32,8 @@ class Download(Settings):
         """The folders that hold a file. With `folder_before` each file has its own, named as it begins."""
         if not self.folder_before:
             return self.urls
-        return [f"{url.rstrip('/')}/{quote(file.partition(self.folder_before)[0])}" for url in self.urls]
+        folder = quote(file.partition(self.folder_before)[0])
+        return [f"{url.rstrip('/')}/{folder}" for url in self.urls]
 
 
 class Expected(Settings):
@@ -72,7 +73,8 @@ class Dataset(Settings):
 
     @property
     def input(self) -> str:
-        return "image" if self.reader == "medic" or (self.columns and self.columns.image) else "text"
+        has_images = self.reader == "medic" or (self.columns and self.columns.image)
+        return "image" if has_images else "text"
 
 
 class Transfer(Settings):

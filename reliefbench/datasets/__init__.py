@@ -5,6 +5,7 @@ from importlib import import_module
 from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.prepared import Prepared
 
+# Each reader's module in this folder, and its function there.
 READERS = {
     "mdrm": ("mdrm", "read"),
     "mdrm-2021": ("mdrm", "read_2021"),
@@ -20,8 +21,13 @@ READERS = {
 
 
 def read_dataset(dataset: Dataset) -> Prepared:
-    return getattr(import_module(reader_module(dataset)), READERS[dataset.reader][1])(dataset)
+    """Read a dataset with the reader that its entry names. Only that reader's module is imported."""
+    module = import_module(reader_module(dataset))
+    _, function_name = READERS[dataset.reader]
+    read = getattr(module, function_name)
+    return read(dataset)
 
 
 def reader_module(dataset: Dataset) -> str:
-    return f"{__name__}.{READERS[dataset.reader][0]}"
+    module_name, _ = READERS[dataset.reader]
+    return f"{__name__}.{module_name}"

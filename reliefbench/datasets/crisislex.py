@@ -43,13 +43,13 @@ def read(dataset: Dataset) -> Prepared:
     files = sorted(Path(dataset.path).rglob(f"[!.]*{SUFFIX}"), key=lambda file: file.name)
     if not files:
         raise ReliefbenchError(f"{dataset.path} holds no file named EVENT{SUFFIX}.")
-    table = pd.concat(map(_event, files), ignore_index=True)
+    table = pd.concat(map(_read_event, files), ignore_index=True)
     table.insert(0, "id", unique_ids(table["source_id"]))
     counts = {"kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum()}
     return Prepared(table, dict(CLASSES), counts)
 
 
-def _event(path: Path) -> pd.DataFrame:
+def _read_event(path: Path) -> pd.DataFrame:
     rows = read_published(path, ["Tweet ID", "Tweet Text", *CLASSES], skipinitialspace=True)
     for name, classes in CLASSES.items():
         require_values(path, rows[name], [*classes, NO_LABEL])

@@ -33,11 +33,13 @@ _NAME = re.compile(r"(?P<event>.*(?<!\d)20\d\d(?!\d).*)_(?P<part>train|dev|test)
 
 
 def read(dataset: Dataset) -> Prepared:
-    table = pd.concat(map(_rows, _files(Path(dataset.path))), ignore_index=True)
+    files = _event_files(Path(dataset.path))
+    table = pd.concat(map(_read_file, files), ignore_index=True)
     table.insert(0, "id", unique_ids(table["source_id"]))
-    if (events := table["group"].nunique()) < EVENTS:
+    events = table["group"].nunique()
+    if events < EVENTS:
         log.warning(
-            "warning: %s has %d of HumAID's %d events, so its figures cannot stand beside published ones.",
+            "warning: %s has %d of HumAID's %d events, so its scores cannot be compared with published ones.",
             dataset.path,
             events,
             EVENTS,
@@ -46,11 +48,13 @@ def read(dataset: Dataset) -> Prepared:
     return Prepared(table, {"class_label": sorted(table["class_label"].unique())}, counts)
 
 
-def _files(folder: Path) -> list[Path]:
+def _event_files(folder: Path) -> list[Path]:
     """Each event's files, from any depth, and once only."""
     files: dict[str, Path] = {}
     for file in files_under(folder, {".tsv"}):
-        first = files.setdefault(file.name, file) if _NAME.fullmatch(file.name) else file
+        if not _NAME.fullmatch(file.name):
+            continue
+        first = files.setdefault(file.name, file)
         if first != file and not filecmp.cmp(first, file, shallow=False):
             raise ReliefbenchError(f"{first} and {file} differ. Take one of them out.")
     if not files:
@@ -60,12 +64,12 @@ def _files(folder: Path) -> list[Path]:
     return [files[name] for name in sorted(files)]
 
 
-def _rows(file: Path) -> pd.DataFrame:
+def _read_file(file: Path) -> pd.DataFrame:
     name = _NAME.fullmatch(file.name)
     assert name
-    ids, texts, labels = read_columns([Table(Source(file), _COLUMNS)], _COLUMNS).values()
-    classes = labels.meanings(
-        {one: one for one in CLASSES}, "which is not one of HumAID's ten classes.", "str"
-    )
-    rows = {"text": texts.cells, "source_id": ids.ids(), "class_label": classes}
-    return pd.DataFrame(rows).assign(group=name["event"], split=PARTS[name["part"]])
+    table = Table(Source(file), _COLUMNS)
+    ids, texts, labels = read_columns([table], _COLUMNS).values()
+    known_classes = {label: label for label in CLASSES}
+    classes = labels.meanings(known_classes, "which is not one of HumAID's ten classes.", "str")
+    rows = pd.DataFrame({"text": texts.cells, "source_id": ids.ids(), "class_label": classes})
+    return rows.assign(group=name["event"], split=PARTS[name["part"]])

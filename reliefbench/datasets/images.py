@@ -20,7 +20,7 @@ ImageFile.LOAD_TRUNCATED_IMAGES = True
 
 
 class UnreadableImage(ReliefbenchError):
-    pass
+    """An image that is missing, damaged or too large."""
 
 
 def read_bytes(path: str) -> bytes:
@@ -32,7 +32,9 @@ def read_bytes(path: str) -> bytes:
 
 def opened(source: str | bytes) -> tuple[bytes, str]:
     """The bytes and the name of an image that is given by its path, or by its bytes on a worker."""
-    return (read_bytes(source), source) if isinstance(source, str) else (source, "an image")
+    if isinstance(source, bytes):
+        return source, "an image"
+    return read_bytes(source), source
 
 
 def decode(content: bytes, name: str, side: int) -> Image.Image:
@@ -43,11 +45,12 @@ def decode(content: bytes, name: str, side: int) -> Image.Image:
             file = Image.open(io.BytesIO(content), formats=_FORMATS)
         if file.width * file.height > MAX_PIXELS:
             raise too_large
-        if _END_MARKS.get(file.format or "", b"") not in content[-64:] and _is_mostly_lost(content):
+        end_mark = _END_MARKS.get(file.format or "", b"")
+        if end_mark not in content[-64:] and _is_mostly_lost(content):
             raise UnreadableImage(f"{name}: the file is cut short, and over a quarter of the image is lost")
         file.draft("RGB", (side, side))
         image = ImageOps.exif_transpose(file)
-        if image.mode.startswith("I"):
+        if image.mode.startswith("I"):  # 16 bits of grey
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

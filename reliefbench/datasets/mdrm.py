@@ -1,6 +1,7 @@
-"""Multilingual Disaster Response Messages, in the three forms in which it goes round."""
+"""Multilingual Disaster Response Messages, in the three forms in which it is shared."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -28,15 +29,17 @@ def read(dataset: Dataset) -> Prepared:
     parts = []
     for split, name in FILES.items():
         path = Path(dataset.path, name)
-        parts.append(_tidy(path, read_published(path, [*_COLUMNS, *LABELS])).assign(split=split))
+        rows = read_published(path, [*_COLUMNS, *LABELS])
+        parts.append(_tidy(path, rows).assign(split=split))
     return _finish(pd.concat(parts, ignore_index=True))
 
 
 def read_2021(dataset: Dataset) -> Prepared:
     """The 2021 release: a file, or a folder of them, with further columns and NULL for no value."""
     source = Path(dataset.path)
+    files = sorted(source.glob("*.csv")) if source.is_dir() else [source]
     parts = []
-    for path in sorted(source.glob("*.csv")) if source.is_dir() else [source]:
+    for path in files:
         rows = read_published(path, [*_COLUMNS, "split", "related"])
         require_values(path, rows["split"], _SPLIT_NAMES)
         part = _tidy(path, rows, missing="NULL").assign(split=rows["split"].map(_SPLIT_NAMES))
@@ -45,7 +48,8 @@ def read_2021(dataset: Dataset) -> Prepared:
         parts.append(part)
     if not parts:
         raise ReliefbenchError(f"{source} holds no CSV file.")
-    table = pd.concat(parts).sort_values("split", key=lambda s: s.map(list(FILES).index), kind="stable")
+    order = {split: position for position, split in enumerate(FILES)}
+    table = pd.concat(parts).sort_values("split", key=lambda splits: splits.map(order), kind="stable")
     return _finish(table.reset_index(drop=True))
 
 
@@ -57,27 +61,34 @@ def read_udacity(dataset: Dataset) -> Prepared:
     packed = read_published(path, ["id", "categories"], member)
     if not messages["id"].equals(packed["id"]):
         raise ReliefbenchError(f"{path} does not list the ids of disaster_messages.csv in the same order.")
-    labels = pd.DataFrame(
-        [dict(pair.rpartition("-")[::2] for pair in cell.split(";")) for cell in packed["categories"]]
-    )
-    if unknown := [name for name in labels if name not in LABELS]:
+    labels = pd.DataFrame([_unpacked_labels(cell) for cell in packed["categories"]])
+    unknown = [name for name in labels if name not in LABELS]
+    if unknown:
         raise ReliefbenchError(
             f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}."
         )
     return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
 
 
+def _unpacked_labels(cell: str) -> dict[str, str]:
+    """The labels in a cell such as `related-1;request-0`."""
+    pairs = [pair.rpartition("-") for pair in cell.split(";")]
+    return {label: value for label, _, value in pairs}
+
+
 def udacity_source(places: Sequence[Path]) -> Path | None:
     """The folder or zip, if these places are Udacity's pair of files or hold it."""
-    source, inside = places[0], list(places)
-    if len(places) > 1:
+    source = places[0]
+    if len(places) == 2 and places[0].parent == places[1].parent:
         source = source.parent
-        inside = [place for place in places if place.parent == source and len(places) == 2]
-    elif source.is_dir():
-        inside = list(source.iterdir())
-    elif source.suffix.lower() == ".zip":
-        inside = list(map(Path, members(source)))
-    names = {file.name.partition(".csv")[0] for file in inside}
+        files = list(places)
+    elif len(places) == 1 and source.is_dir():
+        files = list(source.iterdir())
+    elif len(places) == 1 and source.suffix.lower() == ".zip":
+        files = [Path(member) for member in members(source)]
+    else:
+        return None
+    names = {file.name.partition(".csv")[0] for file in files}
     return source if {"disaster_messages", "disaster_categories"} <= names else None
 
 
@@ -85,21 +96,26 @@ def _udacity_file(source: Path, half: str) -> tuple[Path, str | None]:
     """The file, plain or zipped in a folder, or else the zip that holds both and its name in there."""
     names = (f"disaster_{half}.csv", f"{half}.csv")
     if source.is_dir():
-        files = (source / f"{name}{suffix}" for name in names for suffix in ("", *PACKED))
-        found: list[tuple[Path, str | None]] = [(file, None) for file in files if file.is_file()]
+        for name, suffix in product(names, ("", *PACKED)):
+            file = source / f"{name}{suffix}"
+            if file.is_file():
+                return file, None
     else:
-        found = [(source, member) for member in members(source) if Path(member).name in names]
-    if not found:
-        raise ReliefbenchError(
-            f"{source} holds no {names[0]}. Name the folder or zip of Udacity's two files."
-        )
-    return found[0]
+        for member in members(source):
+            if Path(member).name in names:
+                return source, member
+    raise ReliefbenchError(f"{source} holds no {names[0]}. Name the folder or zip of Udacity's two files.")
 
 
 def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.DataFrame:
+    """The text, id, genre and labels of one file's rows. `missing` is its word for no value."""
     labels = {}
-    for name in filter(rows.columns.__contains__, LABELS):
-        allowed = ["0", "1", *(["2"] if name == "related" else []), *([missing] if missing else [])]
+    for name in LABELS:
+        if name not in rows:
+            continue
+        allowed = ["0", "1", "2"] if name == "related" else ["0", "1"]
+        if missing:
+            allowed.append(missing)
         require_values(path, rows[name], allowed)
         labels[name] = rows[name].mask(rows[name] == missing).astype("Int8")
     text = rows["message"].mask(rows["message"] == missing, "")

@@ -40,22 +40,25 @@ def read_labels(path: Path) -> pd.DataFrame:
             )
     for task, classes in CLASSES.items():
         require_values(path, rows[task], [*classes, ""])
-    return pd.DataFrame(
-        {"id": rows["image_path"], **{task: rows[task].mask(rows[task] == "") for task in CLASSES}}
-    )
+    labels = {task: rows[task].mask(rows[task] == "") for task in CLASSES}
+    return pd.DataFrame({"id": rows["image_path"], **labels})
 
 
 def check_content(table: pd.DataFrame, expected: Expected, folder: Path) -> None:
-    wanted = {(split, "rows"): size for split, size in expected.sizes.items()}
-    found = {(split, "rows"): size for split, size in table["split"].value_counts().items()}
-    for split, tasks in expected.classes.items():
-        for task, sizes in tasks.items():
-            wanted |= {(split, f"rows of {task} {name}"): size for name, size in sizes.items()}
-            seen = table.loc[table["split"] == split].get(task, pd.Series()).value_counts()
-            found |= {(split, f"rows of {task} {name}"): size for name, size in seen.items()}
-    for (split, what), size in wanted.items():
-        if found.get((split, what), 0) != size:
+    """MEDIC has no published checksum, so hold it to the sizes of its splits and of their classes."""
+
+    def require(split: str, what: str, found: int, size: int) -> None:
+        if found != size:
             raise ReliefbenchError(
-                f"{folder}: the {split} part has {found.get((split, what), 0):,} {what}, and the dataset's "
-                f"`expect` says {size:,}. This is not the release that params.yaml describes."
+                f"{folder}: the {split} split has {found:,} {what}, and the dataset's `expect` says "
+                f"{size:,}. This is not the release that params.yaml describes."
             )
+
+    for split, size in expected.sizes.items():
+        require(split, "rows", (table["split"] == split).sum(), size)
+    for split, tasks in expected.classes.items():
+        rows = table[table["split"] == split]
+        for task, sizes in tasks.items():
+            found = rows.get(task, pd.Series()).value_counts()
+            for name, size in sizes.items():
+                require(split, f"rows of {task} {name}", found.get(name, 0), size)

@@ -31,21 +31,10 @@ HEADINGS = [
 
 
 def read(dataset: Dataset) -> Prepared:
-    path = Path(dataset.path, FILE)
-    try:
-        with tarfile.open(path) as archive:
-            files = (
-                (member.name, archive.extractfile(member))
-                for member in archive
-                if member.name.endswith(".xml")
-            )
-            reports = {
-                Path(name).stem: _parse(ElementTree.parse(file).getroot()) for name, file in files if file
-            }
-    except (OSError, EOFError, tarfile.TarError, ElementTree.ParseError) as error:
-        raise ReliefbenchError(f"{path} cannot be read: {error}") from None
-    rows, counts = [], Counter[str]()
-    for name in sorted(reports, key=lambda name: (len(name), name)):
+    reports = _read_archive(Path(dataset.path, FILE))
+    rows = []
+    counts = Counter[str]()
+    for name in sorted(reports, key=lambda name: (len(name), name)):  # by number
         text, headings = reports[name]
         if not text:
             counts["left out: no findings and no impression"] += 1
@@ -58,9 +47,26 @@ def read(dataset: Dataset) -> Prepared:
     return Prepared(table, dict.fromkeys(HEADINGS), dict(counts))
 
 
+def _read_archive(path: Path) -> dict[str, tuple[str, set[str]]]:
+    """Each report's text and headings, by the name of its file."""
+    reports = {}
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                file = archive.extractfile(member) if member.name.endswith(".xml") else None
+                if file:
+                    reports[Path(member.name).stem] = _parse(ElementTree.parse(file).getroot())
+    except (OSError, EOFError, tarfile.TarError, ElementTree.ParseError) as error:
+        raise ReliefbenchError(f"{path} cannot be read: {error}") from None
+    return reports
+
+
 def _parse(report: ElementTree.Element) -> tuple[str, set[str]]:
-    sections = (
-        node for node in report.iter("AbstractText") if node.get("Label") in ("FINDINGS", "IMPRESSION")
-    )
-    text = " ".join(filter(None, ((node.text or "").strip() for node in sections)))
-    return text, {(node.text or "").partition("/")[0].strip() for node in report.iter("major")}
+    sections = [
+        (node.text or "").strip()
+        for node in report.iter("AbstractText")
+        if node.get("Label") in ("FINDINGS", "IMPRESSION")
+    ]
+    text = " ".join(section for section in sections if section)
+    headings = {(node.text or "").partition("/")[0].strip() for node in report.iter("major")}
+    return text, headings

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from tqdm import tqdm
@@ -30,36 +31,41 @@ def class_folders(
             f"{places[-1]}: give one folder with a subfolder of images for each class. "
             f"For a table, name its column with {option('text')} or {option('image')}."
         )
-    if not (files := [file.relative_to(folder) for file in files_under(folder, images.SUFFIXES)]):
+    files = [file.relative_to(folder) for file in files_under(folder, images.SUFFIXES)]
+    if not files:
         raise ReliefbenchError(
             f"{folder} holds no image. For tables, name their column with {option('text')}."
         )
-    trails, roles = [list(file.parent.parts) for file in files], {}
-    while all(len(trail) > 1 and trail[0] == trails[0][0] for trail in trails):  # as unpacking leaves them
-        trails = [trail[1:] for trail in trails]
-    # `*` stands where a table's name would, as paths count from a table's folder.
+    subfolders = _without_common_top([list(file.parent.parts) for file in files])
+    # Paths count from a table's folder, so `*` takes the place of a table's name.
     index = pd.MultiIndex.from_product([[str(folder / "*")], range(1, len(files) + 1)])
-    for depth in (0, 1):
-        if all(len(trail) > 1 and trail[depth].casefold() in PARTS for trail in trails):
-            roles["split"] = Column("split", pd.Series([trail.pop(depth) for trail in trails], index))
-    for file, trail in zip(files, trails, strict=True):
-        if not trail or trail[0].casefold() in PARTS:
+
+    roles = {}
+    for depth in (0, 1):  # train/flood/ or flood/train/
+        if all(len(names) > 1 and names[depth].casefold() in PARTS for names in subfolders):
+            splits = [names.pop(depth) for names in subfolders]
+            roles["split"] = Column("split", pd.Series(splits, index))
+    for file, names in zip(files, subfolders, strict=True):
+        if not names or names[0].casefold() in PARTS:
             raise ReliefbenchError(f"{folder / file} is in no class's subfolder. Move it into one, or away.")
+
     paths = Column("image", pd.Series([file.as_posix() for file in files], index))
-    return paths, roles, [Column((settings.labels or ["class"])[0], pd.Series([t[0] for t in trails], index))]
+    target = settings.labels[0] if settings.labels else "class"
+    classes = Column(target, pd.Series([names[0] for names in subfolders], index))
+    return paths, roles, [classes]
+
+
+def _without_common_top(subfolders: list[list[str]]) -> list[list[str]]:
+    """Drop the outer folders that all images share, such as unpacking an archive leaves."""
+    while all(len(names) > 1 and names[0] == subfolders[0][0] for names in subfolders):
+        subfolders = [names[1:] for names in subfolders]
+    return subfolders
 
 
 def with_checked_images(prepared: Prepared, unreadable: str) -> Prepared:
     """Add each image's SHA-256 as `digest`. DVC hashes that column in place of the files."""
-    paths = prepared.table["image"].tolist()
-    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
-    results, step = [], 4 * parallel.cores()
-    with tqdm(total=len(paths), desc="checking images", unit=" images", delay=2) as bar:
-        for start in range(0, len(chunks), step):
-            for checked in parallel.spread(_check, chunks[start : start + step], heavy=len(chunks) > 4):
-                results += checked
-                bar.update(len(checked))
-    problems = [problem for _, problem in results if problem]
+    checks = _check_all(prepared.table["image"].tolist())
+    problems = [check.problem for check in checks if check.problem]
     listing = "".join(f"\n  {problem}" for problem in problems[:SHOWN_CASES])
     if problems and unreadable == "stop":
         raise ReliefbenchError(
@@ -68,17 +74,40 @@ def with_checked_images(prepared: Prepared, unreadable: str) -> Prepared:
         )
     if problems:
         log.warning("warning: skipping %d images that cannot be read:%s", len(problems), listing)
-    table = prepared.table.assign(digest=[digest for digest, _ in results])
+    table = prepared.table.assign(digest=[check.digest for check in checks])
+    readable = table[table["digest"] != ""].reset_index(drop=True)
     counts = prepared.counts | {"left out: the image cannot be read": len(problems)}
-    return replace(prepared, table=table[table["digest"] != ""].reset_index(drop=True), counts=counts)
+    return replace(prepared, table=readable, counts=counts)
 
 
-def _check(paths: list[str]) -> list[tuple[str, str]]:
-    results = []
+class _Check(NamedTuple):
+    """An image's SHA-256, or why it cannot be read."""
+
+    digest: str = ""
+    problem: str = ""
+
+
+def _check_all(paths: list[str]) -> list[_Check]:
+    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
+    chunks_at_once = 4 * parallel.cores()
+    checks: list[_Check] = []
+    with tqdm(total=len(paths), desc="checking images", unit=" images", delay=2) as bar:
+        for start in range(0, len(chunks), chunks_at_once):
+            batch = chunks[start : start + chunks_at_once]
+            for checked in parallel.spread(_check, batch, heavy=len(chunks) > 4):
+                checks += checked
+                bar.update(len(checked))
+    return checks
+
+
+def _check(paths: list[str]) -> list[_Check]:
+    checks = []
     for path in paths:
         try:
-            images.decode(content := images.read_bytes(path), path, side=32)
-            results.append((hashlib.sha256(content).hexdigest(), ""))
+            content = images.read_bytes(path)
+            images.decode(content, path, side=32)
         except images.UnreadableImage as problem:
-            results.append(("", str(problem)))
-    return results
+            checks.append(_Check(problem=str(problem)))
+        else:
+            checks.append(_Check(digest=hashlib.sha256(content).hexdigest()))
+    return checks

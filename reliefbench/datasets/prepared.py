@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
@@ -28,18 +29,18 @@ class Prepared:
     highest: dict[str, int] = field(default_factory=dict)
 
 
-def write_prepared(dataset: str, prepared: Prepared, schemas: Any = None) -> None:
+def write_prepared(dataset: str, prepared: Prepared, schemas: ModuleType | None = None) -> None:
     counts = {reason: int(count) for reason, count in prepared.counts.items() if count}
     about = {"labels": prepared.labels, "counts": counts, "highest": prepared.highest}
-    write_parquet(
-        paths.prepared(dataset), prepared.table, about, schemas and schemas.prepared_schema(prepared)
-    )
+    schema = schemas.prepared_schema(prepared) if schemas else None
+    write_parquet(paths.prepared(dataset), prepared.table, about, schema)
 
 
-def read_prepared(dataset: str, schemas: Any = None) -> Prepared:
+def read_prepared(dataset: str, schemas: ModuleType | None = None) -> Prepared:
     table, about = read_parquet(paths.prepared(dataset))
     prepared = Prepared(table, **about)
-    validate(table, schemas and schemas.prepared_schema(prepared), paths.prepared(dataset))
+    if schemas:
+        validate(table, schemas.prepared_schema(prepared), paths.prepared(dataset))
     return prepared
 
 
@@ -52,7 +53,8 @@ def read_published(
             table = pd.read_csv(file, dtype="str", keep_default_na=False, **options)
     except (OSError, ValueError) as error:
         raise ReliefbenchError(f"{path} cannot be read: {error}") from None
-    if missing := [name for name in columns if name not in table]:
+    missing = [name for name in columns if name not in table]
+    if missing:
         raise ReliefbenchError(
             f"{path} lacks the columns {first_few(missing)}. Is the dataset's reader right?"
         )

@@ -20,34 +20,42 @@ def join(train: Prepared, test: Prepared) -> Prepared:
         )
     if ("image" in train.table) != ("image" in test.table):
         raise ReliefbenchError("One dataset holds texts and the other images.")
-    columns = ["id", *(["image", "digest"] if "image" in train.table else ["text"]), *shared]
-    sides = {"train": train.table[columns].copy(), "test": test.table[columns].copy()}
-    if "group" in train.table or "group" in test.table:
-        for split, source in (("train", train), ("test", test)):
-            sides[split]["group"] = source.table.get("group", f"(the {split} dataset)")
-    labels: dict[str, list[str] | None] = {}
+    inputs = ["image", "digest"] if "image" in train.table else ["text"]
+    has_groups = "group" in train.table or "group" in test.table
+    tables = {}
+    for split, source in (("train", train), ("test", test)):
+        table = source.table[["id", *inputs, *shared]].copy()
+        if has_groups:
+            table["group"] = source.table.get("group", f"(the {split} dataset)")
+        tables[split] = table.assign(id=f"{split}/" + table["id"], split=split)
+
+    labels: dict[str, list[str] | None] = dict.fromkeys(shared)
     counts = {}
     for name in shared:
-        known, unseen = train.labels[name], test.labels[name]
-        if (known is None) != (unseen is None):
+        train_classes = train.labels[name]
+        test_classes = test.labels[name]
+        if train_classes is None and test_classes is None:
+            continue
+        if train_classes is None or test_classes is None:
             raise ReliefbenchError(f"{name} is yes/no in one dataset, and has classes in the other.")
-        labels[name] = None
-        if known is not None and unseen is not None:
-            spelling = {one.casefold(): one for one in [*unseen, *known]}
-            sides["test"][name] = sides["test"][name].str.casefold().map(spelling)
-            labels[name] = [spelling[key] for key in sorted(spelling)]
-            counts[f"kept: a class of {name} that the training dataset lacks"] = (
-                ~sides["test"][name].dropna().isin(known)
-            ).sum()
-    if unshared := sorted(train.labels.keys() ^ test.labels.keys()):
+        # Where both datasets have a class, the training dataset's spelling wins.
+        spellings = {spelling.casefold(): spelling for spelling in [*test_classes, *train_classes]}
+        labels[name] = [spellings[key] for key in sorted(spellings)]
+        test_labels = tables["test"][name].str.casefold().map(spellings)
+        tables["test"][name] = test_labels
+        is_unseen = ~test_labels.dropna().isin(train_classes)
+        counts[f"kept: a class of {name} that the training dataset lacks"] = is_unseen.sum()
+
+    unshared = sorted(train.labels.keys() ^ test.labels.keys())
+    if unshared:
         log.info("Left out, as only one dataset has them: the labels %s", first_few(unshared))
-    pieces = [table.assign(id=f"{split}/" + table["id"], split=split) for split, table in sides.items()]
-    return Prepared(pd.concat(pieces, ignore_index=True), labels, counts, train.highest | test.highest)
+    joined = pd.concat(tables.values(), ignore_index=True)
+    return Prepared(joined, labels, counts, train.highest | test.highest)
 
 
-def _spelt_as(model: Prepared, other: Prepared) -> Prepared:
-    """A user's labels are in lower case, and a publisher's need not be."""
-    spellings = {folded(name): name for name in model.labels}
+def _spelt_as(reference: Prepared, other: Prepared) -> Prepared:
+    """`other` with its label columns spelt as in `reference`. A user's are in lower case."""
+    spellings = {folded(name): name for name in reference.labels}
     names = {name: spellings.get(folded(name), name) for name in other.labels}
     labels = {names[name]: classes for name, classes in other.labels.items()}
     return replace(other, table=other.table.rename(columns=names), labels=labels)

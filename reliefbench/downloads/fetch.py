@@ -23,7 +23,8 @@ def mirrors_of(runtime: Runtime) -> list[Path]:
 
 def require_space(folder: Path, needed: float, purpose: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    if (free := shutil.disk_usage(folder).free) < needed:
+    free = shutil.disk_usage(folder).free
+    if free < needed:
         raise ReliefbenchError(
             f"{purpose} needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. "
             "Make room first."
@@ -36,7 +37,10 @@ def fetch(target: Path, checksum: str, mirrors: Sequence[Path], urls: Sequence[s
         return
     source = find(target.name, checksum, mirrors, urls, scratch)
     with replacing(target) as draft:
-        (shutil.move if source.parent == scratch else shutil.copyfile)(source, draft)
+        if source.parent == scratch:
+            shutil.move(source, draft)
+        else:
+            shutil.copyfile(source, draft)
 
 
 def find(
@@ -52,31 +56,38 @@ def find(
     `reserve` is the free space, in bytes, without which no download should start.
     """
     failures: dict[str, Failure] = {}
-    for path in [*(mirror / name for mirror in mirrors), scratch / name]:
+    downloaded = scratch / name
+    for path in [*(mirror / name for mirror in mirrors), downloaded]:
         try:
             if not path.is_file():
                 raise Failure("no such file")
             verify(path, checksum)
             return path
         except Failure as failure:
-            if path.parent != scratch:
-                failures[str(path)] = failure
-    begun = {
-        url: size_of(draft_of(url, scratch / name))
-        for url in (f"{one.rstrip('/')}/{quote(name)}" for one in urls)
-    }
-    for url in sorted(begun, key=lambda url: -begun[url]):
-        require_space(scratch, reserve - begun[url], name)
+            failures[str(path)] = failure
+    del failures[str(downloaded)]  # the user never named that place
+
+    file_urls = [f"{url.rstrip('/')}/{quote(name)}" for url in urls]
+    progress = {url: size_of(draft_of(url, downloaded)) for url in file_urls}
+    for url in sorted(progress, key=lambda url: -progress[url]):
+        require_space(scratch, reserve - progress[url], name)
         try:
-            download(url, scratch / name, checksum)
+            download(url, downloaded, checksum)
         except Failure as failure:
             failures[url] = failure
-        else:
-            for other in begun:
-                draft_of(other, scratch / name).unlink(missing_ok=True)
-            return scratch / name
+            continue
+        for other_url in file_urls:
+            draft_of(other_url, downloaded).unlink(missing_ok=True)
+        return downloaded
+    raise _no_source(name, failures)
+
+
+def _no_source(name: str, failures: dict[str, Failure]) -> ReliefbenchError:
     tried = "".join(f"\n  {source}: {failure}" for source, failure in failures.items())
-    raise (ReliefbenchError if any(failure.wrong for failure in failures.values()) else Unreachable)(
+    message = (
         f"Could not get {name}. Sources tried:{tried or ' none.'}\nPut the file in a folder, and name that "
         "folder in RELIEFBENCH_MIRROR or under runtime.mirrors in params.yaml."
     )
+    if any(failure.wrong_file for failure in failures.values()):
+        return ReliefbenchError(message)
+    return Unreachable(message)

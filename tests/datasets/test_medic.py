@@ -21,7 +21,7 @@ from reliefbench.config.datasets import Dataset, Download
 from reliefbench.config.networks import Encoder
 from reliefbench.config.params import Params
 from reliefbench.datasets import images, read_dataset
-from reliefbench.downloads import medic
+from reliefbench.downloads import medic, medic_archive
 from reliefbench.downloads.medic_layout import CLASSES, FILES
 from reliefbench.models.features import encoders
 from reliefbench.store import paths
@@ -119,16 +119,17 @@ def test_an_experiments_temporary_copy_links_the_workspaces_images(tmp_path, mon
 
 
 def unpack_until_killed():
-    place, placed = medic._place, []
+    place, placed = medic_archive._place, []
 
     def dying(*arguments):
         placed.append(arguments)
         return place(*arguments) if len(placed) < 150 else os.kill(os.getpid(), signal.SIGKILL)
 
-    medic._place = dying
+    medic_archive._place = dying
     provide(local="MEDIC.tar.gz")
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_extraction_leaves_nothing_that_passes_for_whole():
     process = multiprocessing.get_context("spawn").Process(target=unpack_until_killed)
     process.start()
@@ -158,7 +159,7 @@ def test_a_bad_archive_is_refused(content, cause):
 def test_other_content_than_expected_and_unknown_classes_are_refused():
     provide(local="MEDIC.tar.gz")
     with pytest.raises(
-        ReliefbenchError, match="the train part has 120 rows, and the dataset's `expect` says 49,353"
+        ReliefbenchError, match="the train split has 120 rows, and the dataset's `expect` says 49,353"
     ):
         prepared(expect={"sizes": {"train": 49353}})
     labels = Path("data/raw/medic/MEDIC_dev.tsv")
@@ -235,6 +236,7 @@ def test_a_cut_image_that_passes_the_check_decodes_at_every_scale():
     }
 
 
+@pytest.mark.slow
 def test_make_medic_runs_whole_on_an_archive_with_a_cut_jpeg(empty, server, tiny):
     with tarfile.open("MEDIC.tar.gz") as packed:
         members = {member.name: packed.extractfile(member).read() for member in packed}

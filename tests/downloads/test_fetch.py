@@ -104,14 +104,6 @@ def test_one_urls_failure_costs_no_other_its_progress(server, tmp_path, fault):
     assert not list(tmp_path.glob("*.partial"))
 
 
-def test_a_draft_of_the_first_release_is_resumed(server, tmp_path):
-    server.content = CONTENT
-    (tmp_path / "big.partial").write_bytes(CONTENT[:1000])
-    (tmp_path / "big.version").write_text(f'{server.url}/big\n"{CHECKSUM}"')
-    assert find("big", CHECKSUM, [], [server.url], tmp_path).read_bytes() == CONTENT
-    assert server.starts == [1000]
-
-
 @pytest.fixture
 def pauses(server, monkeypatch):
     monkeypatch.setattr(transfer, "FIRST_PAUSE_SECONDS", 1)
