@@ -7,14 +7,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from reliefbench import moved
-
 if TYPE_CHECKING:
     from reliefbench.errors import ReliefbenchError
-    from reliefbench.models.classifier import Classifier
+    from reliefbench.models.classifier import Classifier, TrainingData
     from reliefbench.models.model import Model
     from reliefbench.models.model_file import load_model, save_model
-    from reliefbench.tasks import Task
+    from reliefbench.tasks import UNLABELLED, Task
     from reliefbench.triage.adaptation import adapt
     from reliefbench.triage.description import describe
     from reliefbench.triage.predictions import predict, predict_file
@@ -22,10 +20,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.3.0"
 __all__ = [
+    "UNLABELLED",
     "Classifier",
     "Model",
     "ReliefbenchError",
     "Task",
+    "TrainingData",
     "adapt",
     "describe",
     "load_model",
@@ -37,10 +37,12 @@ __all__ = [
 
 # Imported on first use: every stage imports this package, and most need none of these.
 _HOMES = {
+    "UNLABELLED": "tasks",
     "Classifier": "models.classifier",
     "Model": "models.model",
     "ReliefbenchError": "errors",
     "Task": "tasks",
+    "TrainingData": "models.classifier",
     "adapt": "triage.adaptation",
     "describe": "triage.description",
     "load_model": "models.model_file",
@@ -55,6 +57,3 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'reliefbench' has no attribute {name!r}")
     return getattr(import_module(f"reliefbench.{_HOMES[name]}"), name)
-
-
-moved.install()

@@ -29,11 +29,6 @@ class _Body(Settings):
             raise ValueError("the kinds text and image, and no other, need `weights`")
         return self
 
-    @classmethod
-    def as_saved(cls, settings: dict[str, Any]) -> Self:
-        """A saved model that lacks a key is older than it, and must be fed as it was then."""
-        return cls.model_validate({"crop": "none", "conventions": "plain"} | settings)
-
 
 class Encoder(_Body):
     """A `pooling` or `prefix` that is not set is the model's own."""

@@ -3,8 +3,8 @@
 A kind's module is imported when it is asked for, so a run loads, and is stamped with, its own kinds alone.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from importlib import import_module
 from inspect import signature
 from typing import Any, Literal
@@ -15,13 +15,18 @@ from reliefbench.errors import SettingError, nearest, quoted
 
 @dataclass(frozen=True)
 class Kind:
-    """`path` is an import path, from this package if it starts with a dot.
+    """Where a kind's class lives, and what it takes.
 
-    What `reads` texts counts their terms itself, and can take a `Corpus`.
+    Parameters
+    ----------
+    path : an import path, from this package if it starts with a dot.
+    reads : `features` for a matrix. `texts` if it counts terms itself, and so can take a `Corpus`.
+    defaults : the arguments for which our default differs from the class's own.
     """
 
     path: str
     reads: Literal["features", "texts", "anything"] = "features"
+    defaults: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def import_path(self) -> str:
@@ -32,6 +37,7 @@ class Kind:
         return self.import_path.rpartition(".")[0]
 
     def load(self) -> Any:
+        """Import the class or function."""
         return getattr(import_module(self.module), self.path.rpartition(".")[2])
 
 
@@ -50,7 +56,8 @@ KINDS = {
         "svc": Kind(".classical.svc.SharedKernelSVC"),
         "nystroem-svc": Kind(".classical.nystroem.NystroemSVC"),
         "linear-svc": Kind("sklearn.svm.LinearSVC"),
-        "lr": Kind("sklearn.linear_model.LogisticRegression"),
+        # scikit-learn's 100 iterations are too few for many classes. A fit still ends once it converges.
+        "lr": Kind("sklearn.linear_model.LogisticRegression", defaults={"max_iter": 10_000}),
         "tuned": Kind(".classical.tuned.Tuned", reads="texts"),
         "new-event": Kind(".classical.new_event.NewEvent", reads="texts"),
         "new-event-best": Kind(".neural.new_event_best.NewEventBest", reads="texts"),
@@ -66,15 +73,27 @@ KINDS = {
         "linear": Kind(".classical.per_target.Linear"),
         "gaussian": Kind(".classical.per_target.Gaussian"),
         "foreign": Kind(".classical.per_target.Foreign"),
+        "regression-pair": Kind(".classical.tuned.RegressionPair"),
         "frozen": Kind(".features.frozen.Frozen"),
         "adapted": Kind(".adapted.Adapted"),
         "blend": Kind(".blend.Blend"),
         "fine-tuned": Kind(".neural.finetuned.FineTuned"),
     },
 }
-SAVED = {name: kind for name, kind in KINDS["estimator"].items() if kind.path[0] == "."} | KINDS["part"]
+_OUR_ESTIMATORS = {name: kind for name, kind in KINDS["estimator"].items() if kind.path.startswith(".")}
+SAVED = _OUR_ESTIMATORS | KINDS["part"]
+_SAVED_NAMES = {kind.import_path: name for name, kind in SAVED.items()}
 # Imported by name, so that the stamp of `pixels` holds neither this code nor the version of torch.
 ENCODING_NETWORKS = "reliefbench.models.neural.frozen"
+
+
+def import_path_of(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__name__}"
+
+
+def saved_name(part: object) -> str | None:
+    """The name of an object's kind in a saved file, or None if its class is not one of ours."""
+    return _SAVED_NAMES.get(import_path_of(type(part)))
 
 
 def kind_of(block: str, settings: dict[str, Any] | None) -> Kind:
@@ -95,49 +114,81 @@ def input_of(settings: ModelSettings) -> str | None:
     """The one kind of input that a model can read, where its settings say."""
     if settings.network is not None:
         return "image" if settings.network.get("kind") == "image" else "text"
-    kinds = kind_of("features", settings.features), kind_of("estimator", settings.estimator)
+    kinds = [kind_of("features", settings.features), kind_of("estimator", settings.estimator)]
     return "text" if any(kind.reads == "texts" for kind in kinds) else None
 
 
 def modules_of(settings: ModelSettings) -> Iterator[str]:
     """The module of each kind that a model is made of."""
-
-    def named(block: str, value: Any) -> Iterator[str]:
-        if isinstance(value, dict):
-            kinds = value.get("kind", [])
-            for name in kinds if isinstance(kinds, list) else [kinds]:  # a grid lists several
-                yield kind_of(block, {"kind": name}).module
-        for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-            yield from named("", inner)
-
-    yield SAVED["blend" if settings.blend else "fine-tuned" if settings.network else "model"].module
+    if settings.blend:
+        yield SAVED["blend"].module
+    elif settings.network:
+        yield SAVED["fine-tuned"].module
+    else:
+        yield SAVED["model"].module
     for block in ("features", "estimator"):
-        yield from named(block, getattr(settings, block))
-        yield from named(block, settings.search.grid.get(block) if settings.search else None)
+        yield from _modules_named_in(getattr(settings, block), block)
+        if settings.search:
+            yield from _modules_named_in(settings.search.grid.get(block), block)
+
+
+def _modules_named_in(value: object, block: str = "") -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _modules_named_in(item)
+    elif isinstance(value, dict):
+        names = value.get("kind", [])
+        if not isinstance(names, list):  # only a grid lists several
+            names = [names]
+        for name in names:
+            yield kind_of(block, {"kind": name}).module
+        yield from _modules_named_in(list(value.values()))
 
 
 def build(block: str, settings: dict[str, Any]) -> Any:
-    """The object that a block of settings describes: `kind` names its class, the rest are arguments."""
-    kind, name = kind_of(block, settings), settings.get("kind", "")
+    """Make the object that a block of settings describes.
+
+    Parameters
+    ----------
+    block : `features` or `estimator`. A `SettingError` names a wrong key from here.
+    settings : `kind` names the class, and the other keys are its arguments.
+
+    Examples
+    --------
+    >>> build("estimator", {"kind": "svc", "C": 10})
+    SharedKernelSVC(C=10)
+    """
+    kind = kind_of(block, settings)
     try:
-        cls = kind.load()
+        constructor = kind.load()
     except (ImportError, AttributeError, ValueError, TypeError, SyntaxError) as error:
+        name = settings.get("kind", "")
         hint = f"It cannot be imported: {error}." if kind.module else nearest(name, KINDS.get(block, {}))
         raise SettingError(f"{block}.kind", f"found {quoted(name)}. {hint}") from None
-    arguments, accepted = {k: v for k, v in settings.items() if k != "kind"}, signature(cls).parameters
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-        for key in arguments.keys() - accepted.keys():
-            raise SettingError(f"{block}.{key}", f"unknown key. {nearest(key, accepted)}")
-    for key, value in arguments.items():
-        if isinstance(value, list) and key in accepted and isinstance(accepted[key].default, tuple):
-            arguments[key] = tuple(value)  # YAML has no tuples
-        elif isinstance(value, dict) and "kind" in value:
-            arguments[key] = build(f"{block}.{key}", value)  # the estimator inside a meta-estimator
+    arguments = _arguments(constructor, block, {**kind.defaults, **settings})
     try:
-        made = cls(**arguments)
-        if hasattr(made, "_parameter_constraints"):
-            made._validate_params()
+        instance = constructor(**arguments)
+        if hasattr(instance, "_parameter_constraints"):
+            instance._validate_params()
     except (TypeError, ValueError) as error:
-        named = [key for key in arguments if f"'{key}' parameter" in str(error)]
-        raise SettingError(".".join([block, *named[:1]]), str(error)) from None
-    return made
+        blamed_keys = [key for key in arguments if f"'{key}' parameter" in str(error)]
+        place = f"{block}.{blamed_keys[0]}" if blamed_keys else block
+        raise SettingError(place, str(error)) from None
+    return instance
+
+
+def _arguments(constructor: Any, block: str, settings: dict[str, Any]) -> dict[str, Any]:
+    parameters = signature(constructor).parameters
+    takes_any_key = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    arguments = {}
+    for key, value in settings.items():
+        if key == "kind":
+            continue
+        if key not in parameters and not takes_any_key:
+            raise SettingError(f"{block}.{key}", f"unknown key. {nearest(key, parameters)}")
+        if isinstance(value, list) and key in parameters and isinstance(parameters[key].default, tuple):
+            value = tuple(value)  # YAML has no tuples
+        elif isinstance(value, dict) and "kind" in value:
+            value = build(f"{block}.{key}", value)  # the estimator inside a meta-estimator
+        arguments[key] = value
+    return arguments

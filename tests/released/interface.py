@@ -5,11 +5,11 @@ from typing import Literal, get_args, get_origin
 
 import typer.main
 from pydantic import BaseModel
-from reliefbench.frame.params import Params
-from reliefbench.neural.recipes import Network, Training
 
 import reliefbench
 from reliefbench.cli import app
+from reliefbench.config.networks import Network, Training
+from reliefbench.config.params import Params
 
 
 def commands():

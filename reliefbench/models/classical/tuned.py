@@ -1,9 +1,9 @@
 """`tuned`: our best model with no pretrained weights."""
 
-from dataclasses import replace
-from itertools import product, starmap
+from dataclasses import dataclass, replace
+from itertools import product
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,21 +22,68 @@ from reliefbench.models.thresholds import best_threshold
 from reliefbench.studies.sampling import deal_folds
 from reliefbench.tasks import UNLABELLED, Task
 
-SHARES = (0.5, 0.25, 0.75, 0.0, 1.0)
-# The selective member's few words are often an event's own, so on other events it gets half at most.
-SHARES_ON_NEW_EVENTS = (0.25, 0.0, 0.5)
+# The candidates for each choice. Among those that score the same, the first wins.
+L1_WEIGHTS = (0.5, 0.25, 0.75, 0.0, 1.0)
+# The L1 model's few words are often an event's own, so on other events it gets half at most.
+L1_WEIGHTS_ON_NEW_EVENTS = (0.25, 0.0, 0.5)
 # There a model also falls back on the common classes. A class's score is divided by its size to this power.
-LEANS = (0.5, 0.25, 0.75, 0.0)
+CLASS_SIZE_EXPONENTS = (0.5, 0.25, 0.75, 0.0)
 _LARGEST_FOLD = 0.8
+_FOLD_SEED = 42
+
+
+class _Features(NamedTuple):
+    """What the L2 model and the L1 model read."""
+
+    tfidf: sparse.csr_array
+    presence: sparse.csr_array
+
+    def rows(self, rows: np.ndarray) -> "_Features":
+        return _Features(self.tfidf[rows], self.presence[rows])
+
+
+class _HeldOut(NamedTuple):
+    """Both models' probabilities for examples that they were not fitted on, and those examples' labels."""
+
+    probabilities: np.ndarray
+    codes: np.ndarray
+    description: str
+
+
+@dataclass
+class RegressionPair:
+    """The two fitted models. Both take every score column as a yes/no label of its own."""
+
+    l2_weights: np.ndarray
+    l2_bias: np.ndarray
+    l1_model: PerTarget
+
+    def probabilities(self, features: _Features) -> np.ndarray:
+        """The L2 model's probabilities, stacked on the L1 model's."""
+        l2_logits = features.tfidf @ self.l2_weights + self.l2_bias
+        _, l1_probabilities = self.l1_model.label(features.presence)
+        return np.stack([expit(l2_logits.astype(np.float64)), l1_probabilities])
 
 
 class Tuned(Classifier):
     """The weighted mean of two logistic regressions that err in different ways.
 
-    The smooth one reads TF-IDF of words and of pieces of words; the selective one, with an L1 penalty,
-    reads which words and phrases are there. Their shares and the threshold are chosen on the
-    validation part or, without one, by cross-validation inside the training part. Where the model will be
-    scored on other events, they are chosen on events that it was not fitted on.
+    The one with an L2 penalty reads TF-IDF of words and of character n-grams. The one with an L1 penalty
+    reads which words and phrases are present. The weight of the L1 model and the threshold are chosen on
+    the validation set or, without one, by cross-validation inside the training set. Where the model will
+    be scored on other events, they are chosen on events that it was not fitted on.
+
+    Parameters
+    ----------
+    smooth_C : the inverse strength of the L2 penalty.
+    selective_C : the inverse strength of the L1 penalty.
+    longest_phrase : the most words in a phrase that the L1 model reads.
+    folds : the number of folds of the cross-validation.
+    any_script : read words with the analyzer `any-script`.
+
+    Examples
+    --------
+    >>> Tuned(longest_phrase=3).fit(texts, labels).predict(["We need water"])
     """
 
     _parameter_constraints: ClassVar = {
@@ -46,9 +93,6 @@ class Tuned(Classifier):
         "folds": [Interval(Integral, 2, None, closed="left")],
         "any_script": ["boolean"],
     }
-
-    any_script = False
-    lift_: Any = 1.0
 
     def __init__(
         self,
@@ -64,140 +108,145 @@ class Tuned(Classifier):
         self.folds = folds
         self.any_script = any_script
 
+    def unknown(self, texts: Any) -> np.ndarray:
+        return self.features_[0].unknown(texts)  # by words: nearly any text has some known character n-gram
+
     def _learn(self, training_data: TrainingData) -> None:
         texts = as_corpus(training_data.inputs)
-        common: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
+        limits: dict[str, Any] = {"min_df": 2 if len(texts) > 200 else 1, "max_features": 300_000}
         words: dict[str, Any] = {"analyzer": ANY_SCRIPT} if self.any_script else {"token_pattern": r"\w+"}
-        words |= common
         self.features_ = [
-            TextFeatures(ngram_range=(1, 2), sublinear_tf=True, **words),
-            TextFeatures(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, **common),
-            word_counts(ngram_range=(1, self.longest_phrase), binary=True, **words),
+            TextFeatures(ngram_range=(1, 2), sublinear_tf=True, **words, **limits),
+            TextFeatures(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, **limits),
+            word_counts(ngram_range=(1, self.longest_phrase), binary=True, **words, **limits),
         ]
-        views = _views(features.fit_transform(texts) for features in self.features_)
-        self.members_ = self._fit_members(views, training_data)
-        self._choose(training_data, *self._held_out(views, training_data))
-
-    def _held_out(
-        self, views: tuple[Any, Any], training_data: TrainingData
-    ) -> tuple[np.ndarray, np.ndarray, str]:
-        """The members' opinions on examples that they were not fitted on, the truth, and where these lie."""
-        found, by_event = [], _event_folds(training_data, self.folds)
-        if by_event is not None:
-            where = f"{by_event.max() + 1} folds of the training events"
-            found.append((self._out_of_fold(views, training_data, by_event), training_data.codes, where))
-        self.chose_on_validation_ = bool(training_data.validation) and (
-            not found or _validates_on_new_events(training_data)
-        )
-        if training_data.validation and self.chose_on_validation_:
-            texts, truth = training_data.validation
-            found.append((_opinions(self.members_, self._transform(texts)), truth, "the validation part"))
-        if not found:
-            divisible = training_data.groups is not None and len(set(training_data.groups)) >= self.folds
-            groups = training_data.groups if divisible and training_data.events is None else None
-            fold_of = deal_folds(len(training_data.codes), self.folds, 42, groups)
-            where = f"{self.folds} folds of the training part"
-            where += "" if training_data.events is None else ", whose events cannot be held out"
-            found.append((self._out_of_fold(views, training_data, fold_of), training_data.codes, where))
-        opinions, truths, places = zip(*found, strict=True)
-        return np.concatenate(opinions, axis=1), np.concatenate(truths), " and ".join(places)
-
-    def _choose(
-        self, training_data: TrainingData, opinions: np.ndarray, truth: np.ndarray, where: str
-    ) -> None:
-        task, new_events = training_data.task, training_data.events is not None
-        sizes = task.indicators(training_data.codes).sum(axis=0) + 1.0
-
-        def trial(share: float, lean: float) -> tuple[float, float, float, float]:
-            mixed = _mix(task, opinions, share, sizes**-lean)
-            threshold = best_threshold(task, truth, mixed, training_data.metric, steady=new_events)
-            return (
-                score(task, truth, task.decide(mixed, threshold), training_data.metric),
-                share,
-                lean,
-                threshold,
-            )
-
-        shares = SHARES_ON_NEW_EVENTS if new_events else SHARES
-        trials = starmap(trial, product(shares, LEANS if new_events and task.multiclass else [0]))
-        _, self.share_, lean, self.threshold_ = max(trials, key=lambda result: result[0])
-        self.lift_ = sizes**-lean
-        chosen = f"selective share {self.share_}"
-        if lean:
-            chosen += f", lean to rare classes {lean}"
-        if not task.multiclass:
-            chosen += f", threshold {self.threshold_}"
-        self.notes_.append(f"Chosen on {where}: {chosen}.")
-
-    def _transform(self, texts: Any) -> tuple[Any, Any]:
-        return _views(features.transform(texts) for features in self.features_)
-
-    def _fit_members(self, views: tuple[Any, Any], training_data: TrainingData) -> list[Any]:
-        """Both members take every score column as a yes/no label of its own."""
-        task = training_data.task
-        signs = training_data.signs()
-        flat = TrainingData(
-            Task("multilabel", task.columns), views[1], np.array([0, -1, 1])[signs + 1], "micro_f1"
-        )
-        selective = PerTarget(
-            LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3)
-        )
-        weights, bias, converged = fit_logistic(views[0], signs, self.smooth_C)
-        if not converged:
-            self._note_early_stop("Lower smooth_C")
-        if not selective.learn(flat, warn=False).converged:
-            self._note_early_stop("Lower selective_C")
-        return [weights, bias, selective]
-
-    def _out_of_fold(
-        self, views: tuple[Any, Any], training_data: TrainingData, fold_of: np.ndarray
-    ) -> np.ndarray:
-        opinions = np.empty((2, len(fold_of), len(training_data.task.columns)))
-        for fold in np.unique(fold_of):
-            kept, held = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-            members = self._fit_members(
-                (views[0][kept], views[1][kept]), replace(training_data, codes=training_data.codes[kept])
-            )
-            opinions[:, held] = _opinions(members, (views[0][held], views[1][held]))
-        return opinions
-
-    def unknown(self, texts: Any) -> np.ndarray:
-        return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one
+        features = self._features(texts, fit=True)
+        self.regressions_ = self._fit_regressions(features, training_data)
+        self._choose_mix(training_data, self._held_out(features, training_data))
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        scores = _mix(self.task_, _opinions(self.members_, self._transform(inputs)), self.share_, self.lift_)
+        probabilities = self.regressions_.probabilities(self._features(inputs))
+        scores = _mix(self.task_, probabilities, self.l1_weight_, self.class_factors_)
         return self.task_.decide(scores, self.threshold_), scores
+
+    def _features(self, texts: Any, *, fit: bool = False) -> _Features:
+        def matrix_of(vectorizer: TextFeatures) -> sparse.csr_array:
+            return vectorizer.fit_transform(texts) if fit else vectorizer.transform(texts)
+
+        words, characters, phrases = self.features_
+        tfidf_blocks = [matrix_of(words).astype(np.float32), matrix_of(characters).astype(np.float32)]
+        return _Features(sparse.hstack(tfidf_blocks, format="csr"), matrix_of(phrases))
+
+    def _fit_regressions(self, features: _Features, training_data: TrainingData) -> RegressionPair:
+        signs = training_data.signs()
+        weights, bias, converged = fit_logistic(features.tfidf, signs, self.smooth_C)
+        if not converged:
+            self._note_early_stop("Lower smooth_C")
+
+        yes_no_task = Task("multilabel", training_data.task.columns)
+        yes_no_codes = np.where(signs == 0, UNLABELLED, signs > 0)
+        l1_model = PerTarget(LogisticRegression(C=self.selective_C, l1_ratio=1, solver="liblinear", tol=1e-3))
+        l1_model.learn(TrainingData(yes_no_task, features.presence, yes_no_codes, "micro_f1"), warn=False)
+        if not l1_model.converged:
+            self._note_early_stop("Lower selective_C")
+        return RegressionPair(weights, bias, l1_model)
+
+    def _held_out(self, features: _Features, training_data: TrainingData) -> list[_HeldOut]:
+        """What to choose on: other events if there are any, else the validation set, else random folds."""
+        held_out = []
+        event_folds = _event_folds(training_data, self.folds)
+        if event_folds is not None:
+            probabilities = self._out_of_fold(features, training_data, event_folds)
+            description = f"{event_folds.max() + 1} folds of the training events"
+            held_out.append(_HeldOut(probabilities, training_data.codes, description))
+
+        self.chose_on_validation_ = False
+        if training_data.validation and (not held_out or _validates_on_new_events(training_data)):
+            self.chose_on_validation_ = True
+            texts, codes = training_data.validation
+            probabilities = self.regressions_.probabilities(self._features(texts))
+            held_out.append(_HeldOut(probabilities, codes, "the validation set"))
+
+        if not held_out:
+            random_folds = _random_folds(training_data, self.folds)
+            probabilities = self._out_of_fold(features, training_data, random_folds)
+            description = f"{self.folds} folds of the training set"
+            if training_data.events is not None:
+                description += ", whose events cannot be held out"
+            held_out.append(_HeldOut(probabilities, training_data.codes, description))
+        return held_out
+
+    def _out_of_fold(
+        self, features: _Features, training_data: TrainingData, fold_of_row: np.ndarray
+    ) -> np.ndarray:
+        probabilities = np.empty((2, len(fold_of_row), len(training_data.task.columns)))
+        for fold in np.unique(fold_of_row):
+            fitted_rows = np.flatnonzero(fold_of_row != fold)
+            held_rows = np.flatnonzero(fold_of_row == fold)
+            fold_data = replace(training_data, codes=training_data.codes[fitted_rows])
+            regressions = self._fit_regressions(features.rows(fitted_rows), fold_data)
+            probabilities[:, held_rows] = regressions.probabilities(features.rows(held_rows))
+        return probabilities
+
+    def _choose_mix(self, training_data: TrainingData, held_out: list[_HeldOut]) -> None:
+        """Set the weight of the L1 model, the classes' factors and the threshold that score best."""
+        task = training_data.task
+        probabilities = np.concatenate([examples.probabilities for examples in held_out], axis=1)
+        truth = np.concatenate([examples.codes for examples in held_out])
+        class_sizes = task.indicators(training_data.codes).sum(axis=0) + 1.0
+        on_new_events = training_data.events is not None
+        l1_weights = L1_WEIGHTS_ON_NEW_EVENTS if on_new_events else L1_WEIGHTS
+        exponents = CLASS_SIZE_EXPONENTS if on_new_events and task.multiclass else (0.0,)
+
+        metric_of_choice = {}
+        for l1_weight, exponent in product(l1_weights, exponents):
+            scores = _mix(task, probabilities, l1_weight, class_sizes**-exponent)
+            threshold = best_threshold(task, truth, scores, training_data.metric, steady=on_new_events)
+            predicted = task.decide(scores, threshold)
+            choice = (l1_weight, exponent, threshold)
+            metric_of_choice[choice] = score(task, truth, predicted, training_data.metric)
+        self.l1_weight_, exponent, self.threshold_ = max(metric_of_choice, key=metric_of_choice.__getitem__)
+        self.class_factors_ = class_sizes**-exponent
+
+        choices = [f"weight of the L1 model {self.l1_weight_}"]
+        if exponent:
+            choices.append(f"scores divided by the class's size to the power {exponent}")
+        if not task.multiclass:
+            choices.append(f"threshold {self.threshold_}")
+        where = " and ".join(examples.description for examples in held_out)
+        self.notes_.append(f"Chosen on {where}: {', '.join(choices)}.")
 
 
 def _event_folds(training_data: TrainingData, folds: int) -> np.ndarray | None:
     """Folds of whole events, unless one would leave too little to fit on to say anything of the model."""
-    if training_data.events is None:
+    events = training_data.events
+    if events is None:
         return None
-    fold_of = deal_folds(
-        len(training_data.events), min(folds, len(set(training_data.events))), 42, training_data.events
-    )
-    labelled = training_data.codes != UNLABELLED
-    for held in (fold_of == fold for fold in np.unique(fold_of)):
-        if held.mean() > _LARGEST_FOLD or not labelled[~held].any(axis=0).all():
+    fold_of_row = deal_folds(len(events), min(folds, len(set(events))), _FOLD_SEED, events)
+    is_labelled = training_data.codes != UNLABELLED
+    for fold in np.unique(fold_of_row):
+        is_held_out = fold_of_row == fold
+        every_target_keeps_labels = is_labelled[~is_held_out].any(axis=0).all()
+        if is_held_out.mean() > _LARGEST_FOLD or not every_target_keeps_labels:
             return None
-    return fold_of
+    return fold_of_row
+
+
+def _random_folds(training_data: TrainingData, folds: int) -> np.ndarray:
+    """Folds that keep groups whole, unless those are too few, or are events that cannot be held out."""
+    groups = training_data.groups
+    if groups is not None and (len(set(groups)) < folds or training_data.events is not None):
+        groups = None
+    return deal_folds(len(training_data.codes), folds, _FOLD_SEED, groups)
 
 
 def _validates_on_new_events(training_data: TrainingData) -> bool:
-    trained, validated = training_data.events, training_data.validation_events
-    return trained is None or validated is None or set(trained).isdisjoint(validated)
+    if training_data.events is None or training_data.validation_events is None:
+        return True
+    return set(training_data.events).isdisjoint(training_data.validation_events)
 
 
-def _views(matrices: Any) -> tuple[Any, Any]:
-    """What each member reads, from the three feature matrices."""
-    smooth = [next(matrices).astype(np.float32) for _ in range(2)]
-    return sparse.hstack(smooth, format="csr"), next(matrices)
-
-
-def _opinions(members: list[Any], views: tuple[Any, Any]) -> np.ndarray:
-    weights, bias, selective = members
-    return np.stack([expit((views[0] @ weights + bias).astype(np.float64)), selective.label(views[1])[1]])
-
-
-def _mix(task: Task, opinions: np.ndarray, share: float, lift: Any) -> np.ndarray:
-    return task.as_shares(((1 - share) * opinions[0] + share * opinions[1]) * lift)
+def _mix(task: Task, probabilities: np.ndarray, l1_weight: float, class_factors: np.ndarray) -> np.ndarray:
+    l2_probabilities, l1_probabilities = probabilities
+    mean = (1 - l1_weight) * l2_probabilities + l1_weight * l1_probabilities
+    return task.as_shares(mean * class_factors)

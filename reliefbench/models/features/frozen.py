@@ -12,19 +12,30 @@ from reliefbench.models.features.encoders import encode, pinned
 
 
 class Frozen(Classifier):
+    """Encodes texts or images, and classifies their vectors.
+
+    Parameters
+    ----------
+    encoder : the settings of the `Encoder` that made the features, with none left open.
+    model : the classifier that was fitted on them.
+    """
+
     def __init__(self, encoder: dict[str, Any], model: Classifier) -> None:
         self.encoder = encoder
         self.model = model
 
     @classmethod
     def around(cls, encoder: dict[str, Any], fitted: Classifier) -> "Frozen":
+        """The fitted whole, with the task and the notes of the classifier inside it."""
         joined = cls(encoder, fitted)
-        joined.task_, joined.probabilities_, joined.sole_classes_ = fitted.task_, fitted.probabilities_, []
-        joined.notes_, joined.chose_on_validation_ = list(fitted.notes_), fitted.chose_on_validation_
+        joined.task_ = fitted.task_
+        joined.probabilities_ = fitted.probabilities_
+        joined.chose_on_validation_ = fitted.chose_on_validation_
+        joined.sole_classes_ = []
+        joined.notes_ = list(fitted.notes_)
         if encoder["weights"]:
             joined.notes_.append(f"Weights {encoder['weights']}, revision {encoder['revision']}.")
-            if "precision" in encoder:
-                joined.notes_.append(f"Features made in {encoder['precision']}.")
+            joined.notes_.append(f"Features made in {encoder['precision']}.")
         return joined
 
     @property
@@ -33,12 +44,14 @@ class Frozen(Classifier):
 
     @cached_property
     def _encoder(self) -> Encoder:
-        trained_with = Encoder.as_saved(self.encoder)
-        if (here := pinned(trained_with)).revision != trained_with.revision:
+        trained_with = Encoder(**self.encoder)
+        available = pinned(trained_with)
+        if available.revision != trained_with.revision:
             raise ReliefbenchError(
-                f"{trained_with.weights} has changed since this model was fitted on its features."
+                f"The weights in {trained_with.weights} have changed since this model was trained with "
+                "them. Put the earlier files back, or train the model again."
             )
-        return here
+        return available
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         return self.model.label(encode(self._encoder, inputs))

@@ -1,7 +1,7 @@
 """Word counts and TF-IDF, with the settings and the values of scikit-learn's vectorizers."""
 
 import re
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,19 +14,28 @@ from sklearn.preprocessing import normalize
 from sklearn.utils._param_validation import StrOptions
 
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.corpus import count_texts
 from reliefbench.models.features.scripts import ANY_SCRIPT
-from reliefbench.models.features.term_counts import Counted, count_terms
 
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
 
 
 class TextFeatures(BaseEstimator):
-    """`TfidfVectorizer`, with two differences.
+    """`TfidfVectorizer`, with its parameters and its values, and three differences.
 
-    It can fit on a `Corpus` that is already counted. And where `max_features` falls among equally
-    frequent terms it takes them in alphabetical order, which scikit-learn leaves to the CPU's sort.
-    `count_unknown` adds a last column: how many of a text's terms are outside the vocabulary.
+    It keeps a digest of each term, and not the term. It can fit on a `Corpus` that is already counted.
+    And where `max_features` falls among equally frequent terms it takes them in alphabetical order,
+    which scikit-learn leaves to the CPU's sort.
+
+    Parameters
+    ----------
+    analyzer : one of scikit-learn's, or `any-script`.
+    count_unknown : add a last column, with the number of a text's terms that are outside the vocabulary.
+
+    Examples
+    --------
+    >>> TextFeatures(ngram_range=(1, 2)).fit_transform(["need water", "need food"]).shape
+    (2, 5)
     """
 
     _parameter_constraints: ClassVar = TfidfVectorizer._parameter_constraints | {
@@ -71,7 +80,8 @@ class TextFeatures(BaseEstimator):
     def _validate_params(self) -> None:
         super()._validate_params()
         sizes = self.ngram_range
-        if len(sizes) != 2 or not all(type(size) is int for size in sizes) or not 1 <= sizes[0] <= sizes[1]:
+        are_two_lengths = len(sizes) == 2 and all(type(size) is int for size in sizes)
+        if not are_two_lengths or not 1 <= sizes[0] <= sizes[1]:
             raise ValueError("The 'ngram_range' parameter is a shortest and a longest length, as in [1, 2].")
         if type(self.max_df) is int and self.max_df == 1:
             raise ValueError("The 'max_df' parameter 1 means one text. Write 1.0 for all of them.")
@@ -81,70 +91,82 @@ class TextFeatures(BaseEstimator):
             raise ValueError(f"The 'token_pattern' parameter is no regular expression: {error}.") from None
 
     @property
-    def _tokens(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _TOKEN_SETTINGS} | {
-            "ngram_range": tuple(self.ngram_range)
-        }
-
-    def _count(self, texts: Any) -> Counted:
-        return texts.counts(self._tokens) if isinstance(texts, Corpus) else count_terms(texts, self._tokens)
-
-    @cached_property
-    def _terms(self) -> pa.Array:
-        return pa.array(self.terms_, pa.large_string())
+    def _token_settings(self) -> dict[str, Any]:
+        settings = {name: getattr(self, name) for name in _TOKEN_SETTINGS}
+        settings["ngram_range"] = tuple(self.ngram_range)  # a saved model holds a list
+        return settings
 
     def fit(self, texts: Any, y: None = None) -> Self:
+        """Choose the vocabulary and its IDF weights from strings or from a `Corpus`."""
         self.fit_transform(texts)
         return self
 
     def fit_transform(self, texts: Any, y: None = None) -> sparse.csr_array:
-        counts, terms = self._count(texts)
-        documents = np.bincount(counts.indices, minlength=len(terms))
-        low, high = (
-            limit if type(limit) is int else limit * len(texts) for limit in (self.min_df, self.max_df)
+        """Fit, and return a row of features for each text."""
+        counts, digests = count_texts(texts, self._token_settings)
+        document_frequency = np.bincount(counts.indices, minlength=len(digests))
+        vocabulary = self._choose_vocabulary(counts, document_frequency)
+        self.digests_ = digests[vocabulary]
+        smoothing = self.smooth_idf
+        self.idf_ = np.log((len(texts) + smoothing) / (document_frequency[vocabulary] + smoothing)) + 1
+        return self._weigh(counts[:, vocabulary], counts)
+
+    def transform(self, texts: Any) -> sparse.csr_array:
+        """A row of features for each text."""
+        counts, digests = count_texts(texts, self._token_settings)
+        column_of_term = pc.index_in(pa.array(self.digests_), pa.array(digests)).fill_null(-1).to_numpy()
+        present_terms = np.flatnonzero(column_of_term >= 0)
+        present_counts = counts[:, column_of_term[present_terms]]
+        # Both sets of terms are alphabetical, so each row's columns stay in order.
+        indices = present_terms.astype(np.int32)[present_counts.indices]
+        known_counts = sparse.csr_array(
+            (present_counts.data, indices, present_counts.indptr), shape=(len(texts), len(self.digests_))
         )
-        kept = np.flatnonzero((documents >= max(low, 1)) & (documents <= high))
+        return self._weigh(known_counts, counts)
+
+    def unknown(self, texts: Any) -> np.ndarray:
+        """Whether each text holds no term of the vocabulary."""
+        term_columns = self.transform(texts)[:, : len(self.digests_)]
+        return np.diff(term_columns.indptr) == 0
+
+    def _choose_vocabulary(self, counts: sparse.csr_array, document_frequency: np.ndarray) -> np.ndarray:
+        """The columns of `counts` that `min_df`, `max_df` and `max_features` keep."""
+        fewest_texts = max(_as_count(self.min_df, counts.shape[0]), 1)
+        most_texts = _as_count(self.max_df, counts.shape[0])
+        kept = np.flatnonzero((document_frequency >= fewest_texts) & (document_frequency <= most_texts))
         if self.max_features and len(kept) > self.max_features:
-            frequency = documents if self.binary else counts.sum(axis=0)
-            kept = np.sort(kept[np.argsort(-frequency[kept], kind="stable")[: self.max_features]])
+            frequency = document_frequency if self.binary else counts.sum(axis=0)
+            most_frequent_first = kept[np.argsort(-frequency[kept], kind="stable")]
+            kept = np.sort(most_frequent_first[: self.max_features])
         if not len(kept):
             raise ReliefbenchError(
                 "The training texts give no term with these feature settings. Check the text column, "
                 "and the model's stop_words, token_pattern, min_df and max_df."
             )
-        self._terms = terms.take(kept)
-        self.terms_: list[str] = self._terms.to_pylist()
-        self.idf_ = np.log((len(texts) + self.smooth_idf) / (documents[kept] + self.smooth_idf)) + 1
-        return self._weigh(counts[:, kept], counts)
+        return kept
 
-    def transform(self, texts: Any) -> sparse.csr_array:
-        counts, terms = self._count(texts)
-        column = pc.index_in(self._terms, terms).fill_null(-1).to_numpy()
-        known = np.flatnonzero(column >= 0)
-        some = counts[:, column[known]]
-        # Both lists of terms are alphabetical, so the columns stay in order.
-        arrays = some.data, known.astype(np.int32)[some.indices], some.indptr
-        return self._weigh(sparse.csr_array(arrays, shape=(len(texts), len(self.terms_))), counts)
-
-    def unknown(self, texts: Any) -> np.ndarray:
-        """Whether each text holds no term of the vocabulary."""
-        return np.diff(self.transform(texts)[:, : len(self.terms_)].indptr) == 0
-
-    def _weigh(self, counts: sparse.csr_array, everything: Any = None) -> sparse.csr_array:
-        values = np.ones(counts.nnz) if self.binary else counts.data.astype(np.float64)
+    def _weigh(self, known_counts: sparse.csr_array, all_counts: sparse.csr_array) -> sparse.csr_array:
+        values = np.ones(known_counts.nnz) if self.binary else known_counts.data.astype(np.float64)
         if self.sublinear_tf:
             np.log(values, out=values)
             values += 1
         if self.use_idf:
-            values *= self.idf_[counts.indices]
-        indices = (array.astype(np.int32, copy=False) for array in (counts.indices, counts.indptr))
-        matrix = sparse.csr_array((values, *indices), shape=counts.shape)
+            values *= self.idf_[known_counts.indices]
+        # liblinear takes only 32-bit indices.
+        indices = known_counts.indices.astype(np.int32, copy=False)
+        indptr = known_counts.indptr.astype(np.int32, copy=False)
+        matrix = sparse.csr_array((values, indices, indptr), shape=known_counts.shape)
         if self.norm:
             matrix = normalize(matrix, self.norm, copy=False)
         if self.count_unknown:
-            unknown = everything.sum(axis=1) - counts.sum(axis=1)
-            matrix = sparse.hstack([matrix, sparse.csr_array(unknown[:, None])], format="csr")
+            unknown_terms = all_counts.sum(axis=1) - known_counts.sum(axis=1)
+            matrix = sparse.hstack([matrix, sparse.csr_array(unknown_terms[:, None])], format="csr")
         return matrix
+
+
+def _as_count(limit: float, text_count: int) -> float:
+    """As in scikit-learn, a whole number counts texts and any other is a share of them."""
+    return limit if type(limit) is int else limit * text_count
 
 
 word_counts = partial(TextFeatures, use_idf=False, norm=None)

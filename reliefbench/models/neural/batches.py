@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from reliefbench import parallel
 from reliefbench.datasets import images
+from reliefbench.models.features.term_digests import digest_terms
 
 Batch = dict[str, np.ndarray]
 _WORD = re.compile(r"\w+|[^\w\s]")
@@ -34,12 +35,17 @@ class Texts:
         return cls([encoding.ids or [padding] for encoding in cutter.encode_batch(list(texts))], padding)
 
     @classmethod
-    def by_words(cls, texts: Sequence[str], words: list[str], max_tokens: int) -> "Texts":
-        known = {word: number for number, word in enumerate(words, start=_UNKNOWN + 1)}
-        ids = [
-            [known.get(word, _UNKNOWN) for word in _WORD.findall(text.lower())[:max_tokens]] for text in texts
-        ]
-        return cls([one or [_UNKNOWN] for one in ids], _PADDING)
+    def by_words(cls, texts: Sequence[str], word_digests: np.ndarray, max_tokens: int) -> "Texts":
+        """For the LSTM: a word's id follows from the position of its digest in the vocabulary."""
+        id_of_digest = {digest: number for number, digest in enumerate(word_digests.tolist(), _UNKNOWN + 1)}
+        words_by_text = [_WORD.findall(text.lower())[:max_tokens] for text in texts]
+        distinct_words = list({word for words in words_by_text for word in words})
+        digest_of_word = dict(zip(distinct_words, digest_terms(distinct_words).tolist(), strict=True))
+        ids = []
+        for words in words_by_text:
+            text_ids = [id_of_digest.get(digest_of_word[word], _UNKNOWN) for word in words]
+            ids.append(text_ids or [_UNKNOWN])
+        return cls(ids, _PADDING)
 
     def batch(self, rows: np.ndarray, seed: Sequence[int] | None = None) -> Batch:
         mask = np.arange(self.lengths[rows].max()) < self.lengths[rows, None]

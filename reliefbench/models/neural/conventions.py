@@ -38,7 +38,7 @@ def colours(network: Network, folder: Path) -> dict[str, Any]:
     stated = _stated(folder / "preprocessor_config.json")
     mean, deviation = (np.array(stated.get(key) or default) for key, default in _IMAGENET.items())
     if network.conventions == "plain" or not stated:
-        return {"colours": [mean.tolist(), deviation.tolist()]}
+        return {"colours": [mean.tolist(), deviation.tolist()], "blue_first": False}
     processor = str(stated.get("image_processor_type") or stated.get("feature_extractor_type"))
     again = deviation if stated.get("include_top", processor.startswith("EfficientNet")) else 1
     if not stated.get("do_normalize", not processor.startswith("MobileViT")):

@@ -111,7 +111,7 @@ class FineTuned(Classifier):
             tensors = safetensors.torch.load(weights)
             outputs, width = tensors["head.weight"].shape
             module = networks.Headed(
-                networks.body_of(Network.as_saved(self.network_), self.blueprint_), width, outputs, 0
+                networks.body_of(Network(**self.network_), self.blueprint_), width, outputs, 0
             )
             module.load_state_dict(tensors)
             modules.append(module.to(hardware.device()))
@@ -122,7 +122,7 @@ class FineTuned(Classifier):
         return hardware.precision_for(self.precision_, self.network_["kind"])
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        data = networks.feed(Network.as_saved(self.network_), self.blueprint_, inputs)
+        data = networks.feed(Network(**self.network_), self.blueprint_, inputs)
         logits = np.hstack([networks.outputs_of(module, data, self._precision) for module in self._modules])
         logits = logits.astype(np.float64)
         if self.task_.multiclass:

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel
 
 from reliefbench.config.networks import Network
 from reliefbench.errors import ReliefbenchError, SettingError
+from reliefbench.models.features.term_digests import digest_terms
 from reliefbench.models.neural import conventions, hardware, pretrained
 from reliefbench.models.neural.batches import Pictures, Texts, ahead, frequent_words, in_order
 
@@ -22,7 +23,7 @@ _SCORING_BATCH = 32
 
 def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blueprint:
     if folder is None:
-        return {"words": frequent_words(texts)}
+        return {"word_digests": digest_terms(frequent_words(texts))}
     config = json.loads(pretrained.load(AutoConfig, folder).to_json_string(use_diff=False))
     for unneeded in ("_name_or_path", "id2label", "label2id", "dtype"):
         config.pop(unneeded, None)
@@ -46,10 +47,10 @@ def blueprint_of(network: Network, folder: Path | None, texts: Any = ()) -> Blue
 
 def feed(network: Network, blueprint: Blueprint, inputs: Any) -> Texts | Pictures:
     if network.kind == "image":
-        whole, blue_first = network.crop == "none", blueprint.get("blue_first", False)
+        whole, blue_first = network.crop == "none", blueprint["blue_first"]
         return Pictures(inputs, network.size, blueprint["colours"], whole=whole, blue_first=blue_first)
     if network.kind == "lstm":
-        return Texts.by_words(inputs, blueprint["words"], network.max_tokens)
+        return Texts.by_words(inputs, blueprint["word_digests"], network.max_tokens)
     texts = [network.prefix + text for text in inputs]
     return Texts.by_tokenizer(texts, blueprint["tokenizer"], blueprint["padding"], network.max_tokens)
 
@@ -57,7 +58,7 @@ def feed(network: Network, blueprint: Blueprint, inputs: Any) -> Texts | Picture
 def body_of(network: Network, blueprint: Blueprint, folder: Path | None = None) -> nn.Module:
     """A body with the weights in `folder`, or with random ones."""
     if network.kind == "lstm":
-        return _Recurrent(len(blueprint["words"]) + 2, network.width)
+        return _Recurrent(len(blueprint["word_digests"]) + 2, network.width)
     config = AutoConfig.for_model(**blueprint["config"])
     if folder is None:
         model = AutoModel.from_config(config, dtype=torch.float32)
