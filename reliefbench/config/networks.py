@@ -1,6 +1,6 @@
 """Encoders, and the `network` and `training` blocks of a fine-tuned model. They need no torch."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
