@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 log = logging.getLogger("reliefbench")
 
@@ -58,11 +59,13 @@ def quoted(value: object) -> str:
 
 def require_extra(extra: str, needed_by: str) -> None:
     modules = {"deep": ("torch", "transformers"), "cluster": ("dask", "distributed")}[extra]
-    if not all(map(find_spec, modules)):
-        raise ReliefbenchError(
-            f"{needed_by} needs {' and '.join(modules)}. Install them from the workspace's folder: "
-            f"pip install -c requirements.txt -c requirements-extras.txt {' '.join(modules)}"
-        )
+    if all(map(find_spec, modules)):
+        return
+    in_workspace = Path("requirements-extras.txt").exists()
+    pins = "-c requirements.txt -c requirements-extras.txt " if in_workspace else ""
+    raise ReliefbenchError(
+        f"{needed_by} needs {' and '.join(modules)}. Install them with: pip install {pins}{' '.join(modules)}"
+    )
 
 
 @contextmanager
