@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from filelock import FileLock
@@ -64,3 +65,29 @@ def tiny(tmp_path_factory):
     backbone = transformers.ResNetConfig(embedding_size=16, hidden_sizes=[32], depths=[1], layer_type="basic")
     transformers.ResNetModel(backbone).save_pretrained(folder / "image")
     return {kind: str(folder / kind) for kind in ("text", "image")}
+
+
+@pytest.fixture(autouse=True)
+def user_cache(tmp_path_factory, monkeypatch):
+    """No test reads or fills the cache of whoever runs it."""
+    folder = tmp_path_factory.mktemp("user-cache")
+    monkeypatch.setenv("RELIEFBENCH_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder_folders(tmp_path_factory):
+    from tests.encoders import install_tiny_encoders
+
+    folder = tmp_path_factory.mktemp("tiny-encoders")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RELIEFBENCH_CACHE", str(folder))
+        install_tiny_encoders(folder / "checkpoints")
+    return folder / "encoders"
+
+
+@pytest.fixture
+def tiny_encoders(tiny_encoder_folders, user_cache):
+    """This test's cache, with tiny stand-ins for the text encoder and the image encoder."""
+    shutil.copytree(tiny_encoder_folders, user_cache / "encoders")
+    return user_cache

@@ -1,0 +1,99 @@
+"""Which encoders there are, and how each gets from the model hub into this machine's cache."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from reliefbench.errors import ReliefbenchError, log
+from reliefbench.store.files import replacing, write_bytes
+
+GRAPH = "model.onnx"
+TOKENIZER = "tokenizer.json"
+IMAGE_SIDE = 224
+# Part of each cached folder's name. Raise it with any change to what the graphs compute.
+_GRAPH_VERSION = 1
+
+
+class EncoderUnreachable(ReliefbenchError):
+    """An encoder is not in the cache, and cannot be downloaded."""
+
+
+@dataclass(frozen=True)
+class PinnedEncoder:
+    """A pretrained network at one revision. `megabytes` is the size of its download."""
+
+    name: str
+    input: str
+    weights: str
+    revision: str
+    megabytes: int
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / "encoders" / f"{self.name}-{self.revision[:8]}-v{_GRAPH_VERSION}"
+
+
+TEXT_ENCODER = PinnedEncoder(
+    name="multilingual-minilm",
+    input="text",
+    weights="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    megabytes=480,
+)
+IMAGE_ENCODER = PinnedEncoder(
+    name="dinov2-small",
+    input="image",
+    weights="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    megabytes=90,
+)
+# A saved model names its encoder, so each name here is part of the format and keeps its meaning.
+ENCODERS = {encoder.name: encoder for encoder in (TEXT_ENCODER, IMAGE_ENCODER)}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RELIEFBENCH_CACHE") or user_cache_path("reliefbench")).expanduser()
+
+
+def installed(encoder: PinnedEncoder) -> Path:
+    """The encoder's folder in the cache. The first call downloads the weights and builds the graph."""
+    files = [GRAPH, TOKENIZER] if encoder.input == "text" else [GRAPH]
+    if not all((encoder.folder / name).is_file() for name in files):
+        build(encoder, _download(encoder))
+    return encoder.folder
+
+
+def build(encoder: PinnedEncoder, checkpoint: Path) -> None:
+    """Fill the encoder's folder from one that holds its config.json, safetensors and any tokenizer."""
+    from reliefbench.models.encoders import architectures
+
+    log.info("Preparing %s for this computer. This is done once.", encoder.name)
+    if encoder.input == "text":
+        with replacing(encoder.folder / TOKENIZER) as draft:
+            shutil.copyfile(checkpoint / TOKENIZER, draft)
+        graph = architectures.bert(checkpoint)
+    else:
+        graph = architectures.dinov2(checkpoint, IMAGE_SIDE)
+    write_bytes(encoder.folder / GRAPH, graph)
+
+
+def _download(encoder: PinnedEncoder) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    log.info("Getting %s (%d MB) from huggingface.co. This is done once.", encoder.weights, encoder.megabytes)
+    names = ["config.json", "model.safetensors"]
+    if encoder.input == "text":
+        names.append(TOKENIZER)
+    try:
+        files = [hf_hub_download(encoder.weights, name, revision=encoder.revision) for name in names]
+    except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+        raise EncoderUnreachable(
+            f"The encoder {encoder.name} is not on this computer, and could not be downloaded ({cause}). "
+            f"Try again with a network, or copy the folder {encoder.folder.name} from a computer that has it "
+            f"into {encoder.folder.parent}."
+        ) from None
+    return Path(files[0]).parent
