@@ -18,6 +18,14 @@ def settings_under(entry: str) -> Iterator[None]:
 
 
 def option(key: str, value: str = "") -> str:
-    if entry := _entry.get():
-        return f"`{entry}.{key}{': ' * bool(value)}{value}` in params.yaml"
-    return f"--{'label' if key == 'labels' else key.replace('_', '-')} {value}".strip()
+    """A setting, with its value if one is given, in the words that a message should use.
+
+    >>> option("empty_labels", "skip")
+    '--empty-labels skip'
+    """
+    entry = _entry.get()
+    if entry:
+        setting = f"{key}: {value}" if value else key
+        return f"`{entry}.{setting}` in params.yaml"
+    flag = "label" if key == "labels" else key.replace("_", "-")
+    return f"--{flag} {value}".strip()

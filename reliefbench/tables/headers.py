@@ -5,111 +5,170 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from reliefbench.tables.cells import as_text, folded, unguarded
-from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Nested, Reading
+from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Cell, Reading, Record
+from reliefbench.tables.structure import Nested, field_paths, parsed
 from reliefbench.tables.workbooks import Below, Beside
 
 _HXL_TAG = re.compile(r"#[a-z]\w*( ?\+ ?[a-z]\w*)*")
 # One hashtag alone could be a message, unless it is one of the standard's usual ones.
 _USUAL_HXL_TAG = re.compile(r"#(description|sector|need|meta|indicator|event|date|loc|status|item)\b.*")
 
-Row = tuple[int, list[Any]]
+
+class Rank(NamedTuple):
+    """How likely a row is to be the header. The earlier fields count first."""
+
+    names_found: int
+    has_several_names: bool  # a title is one cell
+    earliness: int
+    width: int
 
 
 @dataclass(frozen=True)
 class Header:
-    """`places` has each name's positions by its key. `tags` is the number of a row of HXL tags under it."""
+    """A row that could be the header.
+
+    Attributes:
+        row: Its number. That of the second row, if it has two.
+        names: The names of the columns, and after them those of the nested fields.
+        positions: The positions in `names` of each name, by its `key`.
+        looks_like_data: Whether the rows above suggest that it is just another row.
+        hxl_tags: The row of HXL tags under it, if there is one.
+    """
 
     row: int
     names: list[str]
-    places: dict[str, list[int]]
-    among_rows: bool
-    tags: int | None
+    positions: dict[str, list[int]]
+    looks_like_data: bool
+    hxl_tags: Record | None
 
-    def rank(self, wanted: set[str], any_of: Sequence[str]) -> tuple[int, bool, int, int]:
-        """Most wanted names first. Then the first row of several cells, as a title is one."""
-        found = len(wanted & self.places.keys()) + any(name in self.places for name in any_of)
-        if found == 1 and self.among_rows:
-            found = 0
-        return found, len(self.places) > 1, -self.row, len(self.places)
+    def rank(self, wanted: set[str], any_of: Sequence[str]) -> Rank:
+        """Its rank as the header of a table that should have the keys `wanted`, and one of `any_of`."""
+        names_found = len(wanted & self.positions.keys()) + any(name in self.positions for name in any_of)
+        if names_found == 1 and self.looks_like_data:
+            names_found = 0
+        return Rank(names_found, len(self.positions) > 1, -self.row, len(self.positions))
 
 
-def key(name: Any) -> str:
+def key(name: Cell) -> str:
+    """What all the spellings of a column's name have in common."""
     return unguarded(folded(name))
 
 
-def candidates(reading: Reading) -> Iterator[Header]:
-    rows = _opening(reading)
-    keys = [["" if isinstance(cell, Beside) else key(cell) for cell in cells] for _, cells in rows]
-    for at, (number, cells) in enumerate(rows):
-        below = rows[at + 1 : at + 3]
-        if below and (joined := _joined(cells, below[0][1])):
-            yield _header(below[0][0], joined, False, below[1:])
-        else:
-            names = ["" if isinstance(cell, Beside) else as_text(cell) for cell in cells]
-            yield _header(number, names, _is_among_rows(at, rows, keys), below)
+def candidates(reading: Reading, *, may_be_prose: bool = False) -> Iterator[Header]:
+    """Each of the first rows as a header.
+
+    With `may_be_prose`, the file may hold just a message on each line. A line such as "Text, please" must
+    then not pass for a header, so a header needs the shape of a table under it.
+    """
+    rows = _first_rows(reading)
+    keys = [[key(name) for name in _own_texts(cells)] for _, cells in rows]
+    nested_paths = [_nested_paths(cells) for _, cells in rows]
+    for index, (number, cells) in enumerate(rows):
+        if may_be_prose and number > 0 and not _starts_a_table(index, rows):
+            continue
+        below = rows[index + 1 :]
+        names = _two_row_names(cells, below[0][1]) if below else None
+        if names:
+            yield _header(below[0][0], names, False, below[1:])
+            continue
+        names = _own_texts(cells)
+        paths = dict.fromkeys(path for paths in nested_paths[index + 1 :] for path in paths)
+        names += [Nested.at((names[column], *path)) for column, path in paths if column < len(cells)]
+        yield _header(number, names, _looks_like_data(index, rows, keys), below)
 
 
-def _header(row: int, names: list[str], among_rows: bool, below: Sequence[Row]) -> Header:
-    places: dict[str, list[int]] = {}
+def _header(row: int, names: list[str], looks_like_data: bool, below: Sequence[Record]) -> Header:
+    positions: dict[str, list[int]] = {}
     for position, name in enumerate(names):
-        if known := key(name):
-            places.setdefault(known, []).append(position)
+        if key(name):
+            positions.setdefault(key(name), []).append(position)
     for position, name in enumerate(names):
         if isinstance(name, Nested) and name.path[0] == "data":  # where many tools keep a record's own fields
-            places.setdefault(key(".".join(name.path[1:])), [position])
-    return Header(row, names, places, among_rows, below[0][0] if below and _is_hxl(below[0][1]) else None)
+            positions.setdefault(key(".".join(name.path[1:])), [position])
+    hxl_tags = below[0] if below and _is_hxl(below[0][1]) else None
+    return Header(row, names, positions, looks_like_data, hxl_tags)
 
 
-def _opening(reading: Reading) -> list[Row]:
+def _first_rows(reading: Reading) -> list[Record]:
     rows = []
     with suppress(BrokenRecord):  # under a wrong separator, quotation marks seem out of place
-        for row in islice((row for row in reading if not row[0] or any(row[1])), ROWS_SEARCHED):
-            rows.append(row)
-            if not row[0]:
+        for number, cells in reading:
+            if number == 0:
+                return [(number, cells)]
+            if any(cells):
+                rows.append((number, cells))
+            if len(rows) == ROWS_SEARCHED:
                 break
     return rows
 
 
-def _joined(upper: list[Any], lower: list[Any]) -> list[str] | None:
+def _own_texts(cells: list[Cell]) -> list[str]:
+    return ["" if isinstance(cell, Beside) else as_text(cell) for cell in cells]
+
+
+def _nested_paths(cells: list[Cell]) -> list[tuple[int, tuple[str, ...]]]:
+    """The column and the path of each field of the objects that a row's cells spell."""
+    return [(column, path) for column, cell in enumerate(cells) for path in field_paths(parsed(cell), ())]
+
+
+def _starts_a_table(index: int, rows: Sequence[Record]) -> bool:
+    """One column must start in the first row. Several must go on in most of the rows below."""
+    width = len(rows[index][1])
+    if width == 1:
+        return index == 0
+    widths_below = [len(cells) for _, cells in rows[index + 1 :]]
+    if not widths_below:
+        return index == 0
+    return 2 * widths_below.count(width) > len(widths_below)
+
+
+def _two_row_names(upper: list[Cell], lower: list[Cell]) -> list[str] | None:
     """The names of a two-row header, if it is one. A name that repeats takes its heading: Monday.water."""
-    across, down = [isinstance(c, Beside) for c in upper], [isinstance(c, Below) for c in lower]
-    if not any(across) and not any(down):
+    merged_across = [isinstance(cell, Beside) for cell in upper]
+    merged_down = sum(isinstance(cell, Below) for cell in lower)
+    if not any(merged_across) and not merged_down:
         return None
-    tops = list(map(as_text, upper))
-    own = ["" if isinstance(cell, Below | Beside) else as_text(cell) for cell in lower]
-    headings = [here or following for here, following in zip(across, [*across[1:], False], strict=True)]
-    singles = [i for i, top in enumerate(tops) if top and not headings[i]]
-    divided = len(set(tops) - {""}) > 1 and any(own[i] for i, beside in enumerate(across) if beside)
-    if not (divided or any(down)) or sum(bool(own[i]) for i in singles) > sum(down):
+    headings = [as_text(cell) for cell in upper]
+    subheadings = ["" if isinstance(cell, Below | Beside) else as_text(cell) for cell in lower]
+    wide = {column + step for column, merged in enumerate(merged_across) if merged for step in (-1, 0)}
+    under_wide = sum(bool(name) for name, merged in zip(subheadings, merged_across, strict=True) if merged)
+    under_narrow = sum(
+        bool(name and headings[column]) for column, name in enumerate(subheadings) if column not in wide
+    )
+    is_title = len(set(headings) - {""}) == 1
+    is_subdivided = under_wide > 0 and not is_title
+    if not (is_subdivided or merged_down) or under_narrow > merged_down:
         return None
-    counts = Counter(map(key, own))
-    return [
-        (f"{top}.{name}" if top and counts[key(name)] > 1 else name) if name else top * (not beside)
-        for top, name, beside in zip(tops, own, across, strict=True)
-    ]
+
+    counts = Counter(map(key, subheadings))
+    names = []
+    for heading, subheading in zip(headings, subheadings, strict=True):
+        if subheading and heading and counts[key(subheading)] > 1:
+            names.append(f"{heading}.{subheading}")
+        else:
+            names.append(subheading)
+    return [name or heading for name, heading in zip(names, _own_texts(upper), strict=True)]
 
 
-def _is_among_rows(at: int, rows: Sequence[Row], keys: Sequence[list[str]]) -> bool:
-    """Whether a row is data by its looks, so that a cell such as "text" in it names no column."""
-    filled = sum(map(bool, keys[at]))
-    above = [
-        back
-        for back in (1, 2)
-        if back <= at
-        and rows[at - back][0] == rows[at][0] - back
-        and sum(map(bool, keys[at - back])) >= filled
-    ]
-    if 1 not in above:
+def _looks_like_data(index: int, rows: Sequence[Record], keys: Sequence[list[str]]) -> bool:
+    """Whether a row is like those above it, so that a cell such as "text" in it names no column."""
+
+    def continues_from(distance: int) -> bool:
+        above = index - distance
+        if above < 0 or rows[above][0] != rows[index][0] - distance:
+            return False
+        return sum(map(bool, keys[above])) >= sum(map(bool, keys[index]))
+
+    if not continues_from(1):
         return False
-    others = (other for row, other in enumerate(keys) if row != at)
-    recurs = any(a and a == b for other in others for a, b in zip(keys[at], other, strict=False))
-    return 2 in above or recurs or any(cell.isdigit() for cell in keys[at])
+    others = [other for other in keys if other != keys[index]]
+    recurs = any(a and a == b for other in others for a, b in zip(keys[index], other, strict=False))
+    return continues_from(2) or recurs or any(cell.isdigit() for cell in keys[index])
 
 
-def _is_hxl(cells: list[Any]) -> bool:
-    tags = list(filter(None, map(folded, cells)))
+def _is_hxl(cells: list[Cell]) -> bool:
+    tags = [tag for tag in map(folded, cells) if tag]
     return all(map(_HXL_TAG.fullmatch, tags)) and (len(tags) > 1 or any(map(_USUAL_HXL_TAG.fullmatch, tags)))

@@ -10,7 +10,8 @@ from typing import Any
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.compression import PACKED, opened, require_small
-from reliefbench.tables.sources import BrokenRecord, Nested, Reading, Records, Source
+from reliefbench.tables.sources import BrokenRecord, Reading, Records, Source
+from reliefbench.tables.structure import Nested
 
 MAX_DEPTH = 50
 MAX_FIELDS = 16_384

@@ -3,27 +3,42 @@
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.compression import opened
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 MAX_CHARACTERS = 100_000
 ROWS_SEARCHED = 30
 
-# Rows of cells, numbered as a spreadsheet shows them. A format that names its columns gives them as row 0.
-Records = Iterator[tuple[int, list[Any]]]
+# Whatever a format can store: a text, a number, a date, None, or a list or an object of those.
+Cell = Any
+# A row's number, as a spreadsheet shows it, and its cells. A format that names its columns gives a row 0.
+Record = tuple[int, list[Cell]]
+Records = Iterator[Record]
 
 
 class BrokenRecord(ReliefbenchError):
-    pass
+    """A row breaks the rules of the format in which the file is being read."""
 
 
 @dataclass(frozen=True)
 class Source:
-    """`format` is a key of FORMATS, and defaults to that of the suffix. `member` is a file in a zip."""
+    """A file, and what its user said about reading it.
+
+    Attributes:
+        path: The file.
+        encoding: The encoding of its text.
+        sheet: The sheet of a workbook, the file in a zip or the array in a JSON object to read.
+        format: A key of `FORMATS`. By default the suffix gives the format.
+        shown_as: The name that messages use in place of the path.
+        member: The file inside the zip at `path`.
+    """
 
     path: Path
     encoding: str = "utf-8"
@@ -35,7 +50,14 @@ class Source:
     def __str__(self) -> str:
         return self.shown_as or str(self.path)
 
+    @property
+    def suffix(self) -> str:
+        """The suffix that gives the format, in lower case: ".csv" for inbox.CSV.gz."""
+        name = self.member or self.path.name
+        return PurePath(name.lower().removesuffix(".gz")).suffix
+
     def lines(self, newline: str | None = None) -> Iterator[str]:
+        """The lines of the file's text, without a BOM. `newline` is as in `open`."""
         encoding = "utf-8-sig" if self.encoding.lower().replace("-", "") == "utf8" else self.encoding
         try:
             with (
@@ -57,24 +79,21 @@ class Source:
 
 @dataclass
 class Reading:
-    """One way to read a file. `notes` gathers what its user should hear, if this way is the one taken."""
+    """One way to read a file, such as one of its sheets, or one separator.
+
+    Attributes:
+        records: Gives the rows from the start, and adds to the list of notes that it is passed.
+        sheet: The name by which a user chooses among the tables of one file.
+        types: The Arrow type of each column, in Parquet.
+        notes: What the user should hear, if this reading is the one taken.
+        is_chat: Whether people typed every message, so that one that looks like JSON is still text.
+    """
 
     records: Callable[[list[str]], Records]
     sheet: str = ""
-    types: list[Any] = field(default_factory=list)
+    types: list["pa.DataType"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_chat: bool = False
 
     def __iter__(self) -> Records:
         return self.records(self.notes)
-
-
-class Nested(str):
-    """The name of a field inside a column, such as data.text. These follow the columns in row 0."""
-
-    path: tuple[str, ...]
-
-    @classmethod
-    def at(cls, path: tuple[str, ...]) -> "Nested":
-        name = cls(".".join(path))
-        name.path = path
-        return name

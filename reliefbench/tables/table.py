@@ -1,175 +1,309 @@
 """A table: a file's header, and the rows under it."""
 
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, groupby, islice
-from typing import Any, NamedTuple
+from itertools import groupby, islice
+from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import as_text, tidy
 from reliefbench.tables.formats import kind_of, readings
-from reliefbench.tables.headers import Header, candidates, key
-from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Nested, Reading, Source
+from reliefbench.tables.headers import Header, Rank, candidates, key
+from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Cell, Reading, Records, Source
+from reliefbench.tables.structure import Nested, field, field_paths, flattened, parsed
 from reliefbench.tables.workbooks import EXACT_BELOW
 
-# Rows that are held longer than this many reach the garbage collector, which then takes most of the time.
-_BATCH = 200
+CHUNK_CHARACTERS = 20_000_000
 ROUNDED = (
     "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
     "true ones: import the original with that column as text."
 )
+# Where files were joined byte for byte, a BOM comes before the header, and hides its quotation marks.
+_AROUND_A_NAME = ' \ufeff"'
+
+Columns = Sequence[list[Cell]]
 
 
 class MissingColumn(ReliefbenchError):
-    """`found` says whether the file has at least half of the wanted columns."""
+    """A table lacks a column. `found` says whether it has at least half of the wanted ones."""
 
     found = False
 
 
 class _Choice(NamedTuple):
-    rank: tuple[int, bool, int, int]
+    rank: Rank
     header: Header
     source: Source
     reading: Reading
 
 
 class Table:
-    """A file whose header is the row that names the `wanted` columns and one of `any_of`, in any case.
+    """A file in any format that is read, as a header and rows.
 
-    `found` is the first of `any_of` that it has. `types` are the columns' Arrow types, in Parquet.
+    The header is the row that names the columns asked for, in any letter case. That also settles the
+    separator of a CSV file, the sheet of a workbook and the file in a zip.
+
+    Args:
+        source: The file.
+        wanted: The names of columns that it must have.
+        any_of: Names of which it must have one, the likeliest first.
+
+    Attributes:
+        header: The names of the columns.
+        found: The first of `any_of` that the table has.
+        types: The Arrow type of each column, in Parquet.
+
+    Example:
+        table = Table(Source(Path("inbox.xlsx")), ["message"])
+        for numbers, columns in table.chunks():
+            print(table.messages(numbers, columns, ["message"]))
     """
 
     def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
-        choices = _choices(source, wanted, any_of)
+        choices = _best_choices(source, wanted, any_of)
         best = choices[0]
-        self.source, self._reading, self._header = best.source, best.reading, best.header
-        self._kind, self._said = kind_of(self.source), set[str]()
-        self.header = [str(name) for name in self._header.names if not isinstance(name, Nested)]
-        self.types, self.found = self._reading.types, next(filter(self.has, any_of), "")
+        self.source = best.source
+        self.header = [str(name) for name in best.header.names if not isinstance(name, Nested)]
+        self.types = best.reading.types
+        self._reading = best.reading
+        self._header = best.header
+        self._kind = kind_of(best.source)
+        self._logged: set[str] = set()
+        self.found = next(filter(self.has, any_of), "")
         try:
-            for name in [*wanted, *[self.found] * bool(self.found)]:
-                self.position(name)
+            for name in wanted:
+                self._positions(name)
         except MissingColumn as error:
-            error.found = 2 * best.rank[0] >= len(wanted)
+            error.found = 2 * best.rank.names_found >= len(wanted)
             raise
         if any_of and not self.found:
             raise MissingColumn(f"{self.source} has no column {' or '.join(map(quoted, any_of))}.")
-        if len(sheets := [choice.reading.sheet for choice in choices]) > 1:
+        if len(choices) > 1:
+            sheets = sorted(choice.reading.sheet for choice in choices)
             raise ReliefbenchError(
-                f"{source} has these columns on the sheets {first_few(sorted(sheets))}. "
+                f"{source} holds several tables with these columns: {first_few(sheets)}. "
                 f"Choose one with {option('sheet')}."
             )
 
     def has(self, name: str) -> bool:
-        return key(name) in self._header.places
+        """Whether a column or a nested field has this name."""
+        return key(name) in self._header.positions
 
     def position(self, name: str) -> int:
-        """That of a nested field lies beyond the header. `texts` finds its cells."""
-        if not (found := self._header.places.get(key(name))):
-            names = filter(None, map(tidy, self._header.names))
-            raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
-        if len(found) > 1 and found[1] < len(self.header):
+        """The position of the only column of this name. That of a nested field lies beyond the header."""
+        positions = self._positions(name)
+        if len(positions) > 1:
             raise ReliefbenchError(
-                f"{self.source}: columns {found[0] + 1} and {found[1] + 1} are both {quoted(name)}. "
+                f"{self.source}: columns {positions[0] + 1} and {positions[1] + 1} are both {quoted(name)}. "
                 "Rename one."
             )
-        return found[0]
+        return positions[0]
 
-    def chunks(self, size: int = 4096) -> Iterator[tuple[list[int], list[list[Any]]]]:
-        """The numbers and the columns of `size` rows at a time. Empty rows are left out."""
-        last = self._header.tags or self._header.row
-        if self._header.tags:
-            self._say(f"{self.source}, row {last}: these are HXL tags, and not read as a row.")
-        records = dropwhile(lambda record: record[0] <= last, self._reading)
+    def chunks(
+        self, size: int = 4096, characters: int = CHUNK_CHARACTERS
+    ) -> Iterator[tuple[list[int], list[list[Cell]]]]:
+        """The rows' numbers and a list of cells for each column, some rows at a time.
+
+        Args:
+            size: The most rows in a chunk.
+            characters: A chunk also ends with the row that takes its cells to this many characters.
+        """
+        records = self._data_records()
+        width = len(self.header)
         while True:
             numbers: list[int] = []
-            columns: list[list[Any]] = [[] for _ in self.header]
-            while some := list(islice(records, min(_BATCH, size - len(numbers)))):
-                kept, rows = self._filled(some)
-                numbers += kept
-                for column, cells in zip(columns, zip(*rows, strict=True), strict=False):
-                    column += cells
+            cells: list[
+                Cell
+            ] = []  # one flat list, since a list for each row keeps the garbage collector busy
+            length = 0
+            for number, row in islice(records, size):
+                numbers.append(number)
+                cells += row
+                length += sum(map(len, map(str, row)))
+                if length >= characters:
+                    break
             for note in self._reading.notes:
-                self._say(note)
+                self._log_once(note)
             if not numbers:
                 return
-            yield numbers, list(map(self._plain, self.header, columns)) if self._kind == "excel" else columns
+            columns = [cells[position::width] for position in range(width)]
+            if self._kind == "excel":
+                columns = list(map(self._sheet_column, self.header, columns))
+            yield numbers, columns
 
-    def rows(self) -> Iterator[tuple[int, list[Any]]]:
-        """Each row that is not empty, as wide as the header, with its number as a spreadsheet shows it."""
+    def rows(self) -> Records:
+        """Each row, as wide as the header, with its number as a spreadsheet shows it."""
         for numbers, columns in self.chunks():
             yield from zip(numbers, map(list, zip(*columns, strict=True)), strict=True)
 
-    def texts(self, numbers: Sequence[int], columns: Sequence[list[Any]], position: int) -> list[str]:
-        if isinstance(name := self._header.names[position], Nested):
-            cells = columns[self.header.index(name.path[0])]
-            for step in name.path[1:]:
-                cells = [cell.get(step) if isinstance(cell, dict) else None for cell in cells]
-        else:
-            cells = columns[position]
-        texts = _as_texts(cells)
-        if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
-            number = numbers[list(map(len, texts)).index(longest)]
-            raise ReliefbenchError(
-                f"{self.source}, row {number}, column {quoted(name)}: the text has {longest:,} characters, "
-                f"over the limit of {MAX_CHARACTERS:,}. Shorten it."
-            )
+    def texts(self, numbers: Sequence[int], columns: Columns, position: int) -> list[str]:
+        """The cells of a chunk at a `position`, as text. A list or an object is spelt in JSON."""
+        texts = self._cells(columns, position)
+        if set(map(type, texts)) != {str}:
+            texts = list(map(as_text, texts))
+        self._require_short(numbers, texts, position)
         return texts
 
-    def _filled(self, records: list[tuple[int, list[Any]]]) -> tuple[Sequence[int], Sequence[list[Any]]]:
-        numbers, rows = zip(*records, strict=True)
-        # Rows need no look of their own where each is whole, and starts with something.
-        whole = set(map(len, rows)) == {len(self.header)}
-        if self._kind == "lines" or (whole and all(map(str.strip, _as_texts([row[0] for row in rows])))):
-            return numbers, rows
-        kept = [(number, cells) for number, cells in records if any(as_text(cell).strip() for cell in cells)]
-        return [number for number, _ in kept], [self._fitted(*record) for record in kept]
+    def messages(self, numbers: Sequence[int], columns: Columns, names: Sequence[str]) -> list[str]:
+        """The message of each row of a chunk: the first filled cell among the columns of these names.
 
-    def _fitted(self, number: int, cells: list[Any]) -> list[Any]:
-        if len(cells) == (width := len(self.header)):
-            return cells
-        if extra := [cell for cell in cells[width:] if tidy(cell)]:
+        Several columns may have one name. A list or an object is flattened to its text, or refused.
+        """
+        messages = [""] * len(numbers)
+        for position in (position for name in names for position in self._positions(name)):
+            cells = self._cells(columns, position)
+            for index, cell in enumerate(cells):
+                if not messages[index].strip():
+                    messages[index] = self._message(cell, numbers[index], position)
+            self._require_short(numbers, messages, position)
+        return messages
+
+    def _positions(self, name: str) -> list[int]:
+        if not self.has(name):
+            names = filter(None, map(tidy, self._header.names))
+            raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
+        positions = self._header.positions[key(name)]
+        # A column that is really named data.text hides the field of that path.
+        return [position for position in positions if position < len(self.header)] or positions[:1]
+
+    def _cells(self, columns: Columns, position: int) -> list[Cell]:
+        name = self._header.names[position]
+        if not isinstance(name, Nested):
+            return columns[position]
+        return [field(cell, name.path[1:]) for cell in columns[self.header.index(name.path[0])]]
+
+    def _message(self, cell: Cell, number: int, position: int) -> str:
+        value = cell if self._reading.is_chat else parsed(cell)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, bytes):  # older writers of Parquet do not mark their texts as such
+            return value.decode(errors="replace")
+        if not isinstance(value, list | dict):
+            return as_text(value)
+        message = flattened(value)
+        if message is not None:
+            return message
+        name = self._header.names[position]
+        paths = [path for path in field_paths(value, (name,)) if isinstance(field(value, path[1:]), str)]
+        paths.sort(key=lambda path: len(field(value, path[1:])), reverse=True)
+        fields = [".".join(path) for path in paths if self.has(".".join(path))]
+        way_out = "Export the messages as plain text, in a column of their own."
+        if fields:
+            way_out = f"Name the field that holds the message, as in {option('text', quoted(fields[0]))}."
+        raise ReliefbenchError(
+            f"{self.source}, row {number}, column {quoted(name)}: found {quoted(as_text(cell))}, "
+            f"which is nested data and not a message. {way_out}"
+        )
+
+    def _require_short(self, numbers: Sequence[int], texts: list[str], position: int) -> None:
+        longest = max(texts, key=len, default="")
+        if len(longest) > MAX_CHARACTERS:
             raise ReliefbenchError(
-                f"{self.source}, row {number}: found {quoted(extra[0])} beyond the header's {width} columns. "
-                "Give that column a name or, if a text holds the separator, put it in quotation marks."
+                f"{self.source}, row {numbers[texts.index(longest)]}, column "
+                f"{quoted(self._header.names[position])}: the text has {len(longest):,} characters, "
+                f"over the limit of {MAX_CHARACTERS:,}. Shorten it."
+            )
+
+    def _data_records(self) -> Records:
+        """The rows under the header, without empty rows and repeats of the header."""
+        if self._kind == "lines":  # every line gets a row, so that the output lines up with the input
+            yield from islice(self._reading, 1, None)
+            return
+        header_end = self._header.row
+        hxl_tags = None
+        if self._header.hxl_tags:
+            header_end, hxl_tags = self._header.hxl_tags
+            self._log_once(f"{self.source}, row {header_end}: these are HXL tags, and not read as a row.")
+        width = len(self.header)
+        # A look at one cell clears nearly every row of being a header.
+        probe = next(position for position, name in enumerate(self.header) if key(name))
+        spellings = {name.strip(_AROUND_A_NAME).casefold() for name in self.header}
+        repeats = []
+        for number, cells in self._reading:
+            if number <= header_end or _is_empty(cells) or cells == hxl_tags:
+                continue
+            probed = cells[probe] if probe < len(cells) else None
+            is_a_name = isinstance(probed, str) and probed.strip(_AROUND_A_NAME).casefold() in spellings
+            if is_a_name and self._repeats_header(number, cells):
+                repeats.append(number)
+            elif len(cells) == width:
+                yield number, cells
+            else:
+                yield number, self._fitted(number, cells)
+        if repeats:
+            rows = "1 row that repeats" if len(repeats) == 1 else f"{len(repeats):,} rows that repeat"
+            self._log_once(f"{self.source}: left out {rows} the header (row {first_few(repeats)}).")
+
+    def _repeats_header(self, number: int, cells: list[Cell]) -> bool:
+        """Whether a row is the header again, as where exports were pasted together."""
+        if len(self.header) == 1:  # any other spelling is more likely to be a message
+            return self._header.row > 0 and as_text(cells[0]).lstrip("\ufeff") == self.header[0]
+        names = _names_by_position(self.header)
+        names_here = _names_by_position(cells)
+        if names_here != names and len(names) > 1 and set(names.values()) <= set(names_here.values()):
+            raise ReliefbenchError(
+                f"{self.source}, row {number}: a second header starts here, and its columns differ from "
+                "the first one's or are in another order. Save each table as a file of its own."
+            )
+        return names_here == names
+
+    def _fitted(self, number: int, cells: list[Cell]) -> list[Cell]:
+        """A row as wide as the header."""
+        width = len(self.header)
+        surplus = [cell for cell in cells[width:] if tidy(cell)]
+        if surplus:
+            raise ReliefbenchError(
+                f"{self.source}, row {number}: found {quoted(surplus[0])} beyond the header's {width} "
+                "columns. Give that column a name or, if a text holds the separator, put it in quotation "
+                "marks."
             )
         return cells[:width] + [""] * (width - len(cells))
 
-    def _plain(self, name: str, cells: list[Any]) -> list[Any]:
-        """A sheet's column without the marks of merging."""
+    def _sheet_column(self, name: str, cells: list[Cell]) -> list[Cell]:
+        """A sheet's column without the marks of merging, and with a warning of rounded numbers."""
         if any(type(cell) in (int, float) and abs(cell) >= EXACT_BELOW for cell in cells):
-            self._say(f"warning: {self.source}, column {quoted(name)} {ROUNDED}")
+            self._log_once(f"warning: {self.source}, column {quoted(name)} {ROUNDED}")
         return [str(cell) if isinstance(cell, str) else cell for cell in cells]
 
-    def _say(self, note: str) -> None:
-        if note not in self._said:
-            self._said.add(note)
+    def _log_once(self, note: str) -> None:
+        if note not in self._logged:
+            self._logged.add(note)
             log.warning("%s", note)
 
 
-def _choices(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
+def _best_choices(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
     """The likeliest header of each sheet that has the most of the names, and the earliest of `any_of`."""
-    ways, names, others = readings(source), set(map(key, wanted)), list(map(key, any_of))
-    found = [
-        _Choice(header.rank(names, others), header, file, reading)
-        for file, reading in ways
-        for header in candidates(reading)
-        if header.places
+    wanted_keys = set(map(key, wanted))
+    any_of_keys = list(map(key, any_of))
+    all_readings = readings(source)
+    choices = [
+        _Choice(header.rank(wanted_keys, any_of_keys), header, file, reading)
+        for file, reading in all_readings
+        for header in candidates(reading, may_be_prose=file.suffix == ".txt" and not file.format)
+        if header.positions
     ]
-    if not found:
-        for _, reading in ways[:1]:
-            list(islice(reading, ROWS_SEARCHED))  # a broken first row says so itself
+    if not choices:
+        for _, reading in all_readings[:1]:
+            list(islice(reading, ROWS_SEARCHED))  # a broken first row raises its own error
         raise MissingColumn(f"{source} is empty.")
 
     def merit(choice: _Choice) -> tuple[int, int]:
-        places = choice.header.places
-        return choice.rank[0], -next((at for at, name in enumerate(others) if name in places), len(others))
+        matches = [index for index, name in enumerate(any_of_keys) if name in choice.header.positions]
+        return choice.rank.names_found, -min(matches, default=len(any_of_keys))
 
-    sheets = groupby(found, lambda choice: choice.reading.sheet)
-    leaders = [max(choices, key=lambda choice: choice.rank) for _, choices in sheets]
-    most = max(map(merit, leaders))
-    return [choice for choice in leaders if merit(choice) == most]
+    by_sheet = groupby(choices, lambda choice: choice.reading.sheet)
+    leaders = [max(of_sheet, key=lambda choice: choice.rank) for _, of_sheet in by_sheet]
+    best_merit = max(map(merit, leaders))
+    return [choice for choice in leaders if merit(choice) == best_merit]
 
 
-def _as_texts(cells: list[Any]) -> list[str]:
-    return cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+def _is_empty(cells: list[Cell]) -> bool:
+    for cell in cells:  # noqa: SIM110 (this runs for every row, and `any` takes twice as long)
+        if as_text(cell).strip():
+            return False
+    return True
+
+
+def _names_by_position(cells: Sequence[Cell]) -> dict[int, str]:
+    keys = (key(as_text(cell).strip(_AROUND_A_NAME)) for cell in cells)
+    return {position: name for position, name in enumerate(keys) if name}
