@@ -1,7 +1,7 @@
 """The command that adds a user's table."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -11,7 +11,9 @@ _FILES = (
     "CSV, TSV, workbooks (.xlsx, .xls, .ods), JSON, JSON Lines or Parquet, also as .gz or .zip. "
     "Or a folder of them, or a folder of images with a subfolder for each class."
 )
-ProtocolKind = Literal["official", "holdout", "date", "leave-one-group-out", "later-groups"]
+ProtocolKind = Literal[
+    "official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups"
+]
 
 
 @app.command(
@@ -21,7 +23,10 @@ def add(
     files: Annotated[list[Path], Argument(metavar="FILE...", help=_FILES)],
     name: Annotated[str, Option(help="The name of the new dataset and study.")],
     label: Annotated[list[str] | None, Option(help="A column of labels. Repeat it for several.")] = None,
-    text: Annotated[str | None, Option(help="The column of messages.")] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(help="The column of messages. Repeat it for several: the first filled counts."),
+    ] = None,
     image: Annotated[str | None, Option(help="The column of image paths, relative to the table.")] = None,
     id: Annotated[
         str | None, Option(help="A column of unique ids. Without it, an id is a hash of the text.")
@@ -34,17 +39,17 @@ def add(
     group_by_file: Annotated[
         bool, Option("--group-by-file", help="Each file's name says its event.")
     ] = False,
-    date: Annotated[str | None, Option(help="A column of dates. The latest rows are the test part.")] = None,
+    date: Annotated[str | None, Option(help="A column of dates. The latest rows are the test set.")] = None,
     protocol: Annotated[
         ProtocolKind | None,
         Option(help="How to split. later-groups trains on earlier events, in the order of --date or --id."),
     ] = None,
     train_on: Annotated[
-        str | None, Option(help="A dataset to train on, with this file as the test part.")
+        str | None, Option(help="A dataset to train on, with this file as the test set.")
     ] = None,
     headline: Annotated[
         Literal["f1", "micro_f1", "weighted_f1", "macro_f1"] | None,
-        Option(help="The figure that ranks the models. macro_f1 counts every class alike."),
+        Option(help="The main metric, which ranks the models. macro_f1 counts every class alike."),
     ] = None,
     positive: Annotated[
         str | None, Option(help="Of a column's two classes, the one to find: it makes the task binary.")
@@ -53,19 +58,35 @@ def add(
         list[str] | None, Option(help="A class whose rows to leave out. Repeat it for several.")
     ] = None,
     deduplicate: Annotated[
-        bool, Option("--deduplicate", help="Keep only the first of a message and its repeats or retweets.")
+        bool, Option("--deduplicate", help="Keep only the first of a message and its duplicates or retweets.")
     ] = False,
     form: Annotated[
         Literal["yes-no", "classes", "lists"] | None, Option(help="What the label cells hold.")
     ] = None,
     separator: Annotated[
-        str | None, Option(help="What stands between the labels of a list: a mark, or the word space.")
+        str | None, Option(help="What separates the labels of a list: a mark, or the word space.")
     ] = None,
     empty_labels: Annotated[
-        Literal["skip", "none"] | None, Option(help="An empty label is unknown, or means none.")
+        Literal["skip", "none"] | None,
+        Option(help="What an empty cell, n/a or [] means. skip: not labelled. none: no label applies."),
     ] = None,
     rare_classes: Annotated[
-        Literal["skip"] | None, Option(help="Leave out classes with under 3 rows.")
+        Literal["skip"] | None, Option(help="Leave out classes with fewer than 3 rows.")
+    ] = None,
+    keep_classes: Annotated[
+        list[str] | None,
+        Option(help="A class that looks like no answer, such as NA or -1. Repeat it for several."),
+    ] = None,
+    repeats: Annotated[
+        Literal["majority", "keep"] | None,
+        Option(help="Make the rows of one message one example with the majority's label, or keep them all."),
+    ] = None,
+    rejected_rows: Annotated[
+        Literal["skip", "keep"] | None,
+        Option(help="Leave out or keep the rows that a column marks as rejected or skipped."),
+    ] = None,
+    time_zones: Annotated[
+        str | None, Option(help="The offsets of ambiguous time zones, as in PST=+08:00,IST=+05:30.")
     ] = None,
     date_order: Annotated[
         Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")
@@ -80,8 +101,8 @@ def add(
     from reliefbench.workspace.new_study import Wishes, plan
     from reliefbench.workspace.params_text import editing_params
 
-    columns: dict[str, Any] = {
-        "text": text,
+    columns: dict[str, str | bool | list[str] | None] = {
+        "text": text[0] if text and len(text) == 1 else text,
         "image": image,
         "labels": label,
         "form": form,
@@ -97,11 +118,16 @@ def add(
         "sheet": sheet,
         "empty_labels": empty_labels,
         "rare_classes": rare_classes,
+        "keep_classes": keep_classes,
+        "repeats": repeats,
+        "rejected_rows": rejected_rows,
+        "time_zones": time_zones,
         "encoding": encoding,
     }
-    given = {key: value for key, value in columns.items() if value is not None}
+    options = {key: value for key, value in columns.items() if value is not None}
+    wishes = Wishes(protocol, headline, drop or (), deduplicate)
     with editing_params():
-        addition = plan(files, name, given, train_on, Wishes(protocol, headline, drop or (), deduplicate))
+        addition = plan(files, name, options, train_on, wishes)
         print(addition.description, flush=True)
         if not dry_run:
             addition.write()

@@ -2,157 +2,228 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from reliefbench.config.columns import Columns
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.tables.advice import option
-from reliefbench.tables.cells import YES_NO, folded
+from reliefbench.tables.cells import folded, is_no_answer, lower_case, name_key, yes_no
 from reliefbench.tables.columns import Column
+from reliefbench.tables.label_forms import without_brackets, without_no_answers
 from reliefbench.tables.labels import FEWEST_EXAMPLES, target_name
-from reliefbench.tables.lists import MARKS, flags, items, labels_in, separator_of
+from reliefbench.tables.lists import flags, labels_in, sole_name
+from reliefbench.tables.votes import Vote, majority_vote
 
 MAX_CLASSES = 1000
-_TOO_RARE = f"which fewer than {FEWEST_EXAMPLES} rows have: too rare to split."
+LEFT_OUT_AS_TIED = "left out: the labellers' votes are tied"
 
 
-def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
-    """The `form` of the label columns and the `separator` of lists, where the settings leave them open."""
-    stated = settings.model_fields_set
-    if "separator" in stated:
-        return {} if "form" in stated else {"form": "lists"}
-    if "form" in stated and settings.form != "lists":
-        return {}
-    if settings.positive is not None or settings.class_folders:
-        return {"form": "classes"}
-    if "form" not in stated and _are_yes_no(columns):
-        return {"form": "yes-no"}
-    if separator := next(filter(None, map(separator_of, columns)), MARKS[0] * ("form" in stated)):
-        return {"form": "lists", "separator": separator}
-    if len(columns) == 1 and len(names := columns[0].names().value_counts()) == 2:
-        log.info(
-            "%s has two classes. If you are looking for one of them, add %s, or name the other: "
-            "a binary task is scored by how well it finds that class.",
-            columns[0],
-            option("positive", quoted(names.index[-1])),
-        )
-    return {"form": "classes"}
+def read_labels(columns: Sequence[Column], settings: Columns, messages: np.ndarray | None) -> Prepared:
+    """Turn the label columns into a table of just the targets. A label that is not known is missing.
 
-
-def _are_yes_no(columns: Sequence[Column]) -> bool:
-    """A few other words among yes and no are slips, which reading will then name."""
-    tallies = [column.tally(lambda cell: [folded(cell)]) for column in columns]
-    words = tallies[0]
-    if len(columns) == 1 and len(words) > 2 and all(map(str.isdigit, words)):
-        return min(words.values()) < FEWEST_EXAMPLES and sum(words[w] for w in YES_NO) >= 0.8 * words.total()
-    return all(sum(words[word] for word in YES_NO) >= 0.8 * words.total() for words in tallies)
-
-
-def read_labels(columns: Sequence[Column], settings: Columns) -> Prepared:
-    """A table of just the targets, in which a label that is skipped is missing."""
-    targets: dict[str, pd.Series] = {}
+    Parameters
+    ----------
+    columns, settings
+        The label columns, and how to read them. The `form` must be settled.
+    messages
+        Where several people labelled each message, the number of each row's message, counted in the order
+        in which they first appear. The table then has a row for each message, with the majority's labels.
+    """
     counts: dict[str, int] = {}
-    read = {"yes-no": _yes_no, "classes": _classes, "lists": _lists}[settings.form]
-    meaning = "not labelled" if settings.empty_labels == "skip" else "no label"
-    for column in columns:
-        empty = column.each(lambda cell: not folded(cell), bool)
-        if settings.empty_labels == "stop":
-            column.refuse(
-                empty,
-                f"expected a label. Fill it in, or add {option('empty_labels', 'skip')} (not labelled) "
-                "or none (no label applies).",
-            )
-        if settings.form == "lists":
-            empty = column.each(lambda cell: not items(cell, settings.separator), bool)
-        counts[f"read as {meaning}: {column.name} is empty"] = empty.sum()
-        for label, values in (read if settings.positive is None else _positive)(
-            column, settings, counts
-        ).items():
-            if (name := target_name(label)) in targets:
+    answers = [_answers(column, settings, counts) for column in columns]
+    if messages is not None:
+        answers = _by_majority(columns[0], answers, messages, counts)
+
+    targets: dict[str, pd.Series] = {}
+    for column, table in zip(columns, answers, strict=True):
+        for label, values in _learnable(column, table, settings, counts).items():
+            name = target_name(label)
+            if name in targets:
                 raise ReliefbenchError(
-                    f"Two label columns give a label {quoted(name)}. Rename one, or leave one out."
+                    f"Two label columns both give the label {quoted(name)}. Rename one, or leave one out."
                 )
-            targets[name] = values.mask(empty) if settings.empty_labels == "skip" else values
+            targets[name] = values
     if not targets:
-        raise ReliefbenchError(f"{columns[0]} holds no label that {FEWEST_EXAMPLES} rows have.")
+        raise ReliefbenchError(
+            f"{columns[0]}: no label has {FEWEST_EXAMPLES} rows. Label more rows, or name another column."
+        )
     labels = {
-        name: sorted(values.dropna().unique(), key=folded) if values.dtype == "str" else None
+        name: sorted(values.dropna().unique(), key=lower_case) if values.dtype == "str" else None
         for name, values in targets.items()
     }
     return Prepared(pd.DataFrame(targets), labels, counts)
 
 
-def _yes_no(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
+def _answers(column: Column, settings: Columns, counts: dict[str, int]) -> pd.DataFrame:
+    """Return what each row says: a column of classes, or a column of 0 and 1 for each label."""
+    answered = without_no_answers(column, settings)
+    is_empty = (answered.cells == "").to_numpy()
+    if settings.empty_labels == "stop" and is_empty.any():
+        _refuse_empty(column, is_empty)
+    meaning = "not labelled" if settings.empty_labels == "skip" else "no label"
+    counts[f"read as {meaning}: {column.name} is empty"] = is_empty.sum()
+
+    if settings.form == "lists":
+        answers = _lists(answered, settings, counts)
+    elif settings.form == "classes" or settings.positive is not None:
+        answers = {lower_case(column.name): _classes(without_brackets(answered), settings)}
+    else:
+        answers = {lower_case(column.name): _yes_no(without_brackets(answered))}
+    table = pd.DataFrame(answers, index=column.cells.index)
+    if settings.empty_labels == "skip":
+        table.loc[is_empty] = None
+    return table
+
+
+def _refuse_empty(column: Column, is_empty: np.ndarray) -> None:
     problem = (
-        "expected yes or no, true or false, 1 or 0. Correct the cell, "
-        f"leave the column out of {option('labels')}, or add {option('form', 'classes')}."
+        f"expected a label. Fill it in, or add {option('empty_labels', 'skip')} if such rows are not "
+        "labelled. Choose none if no label applies to them."
     )
-    values = column.meanings(YES_NO | {"": 0}, problem, "Int8")
-    if len(settings.labels or ()) == 1:
-        _require_two(column, values)
-        column.refuse(_rare(values), f"{_TOO_RARE} Label more rows.")
-    return {folded(column.name): values}
+    if sole_name(column.cells[is_empty].iloc[0]):
+        problem += f" If that is the name of a class, give it with {option('keep_classes')}."
+    column.refuse(is_empty, problem)
 
 
-def _classes(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
+def _yes_no(column: Column) -> pd.Series:
+    column.refuse_any(
+        (cell for cell in column.counts if cell and yes_no(cell) is None),
+        "expected yes or no, true or false, 1 or 0. Correct the cell, "
+        f"leave the column out of {option('labels')}, or add {option('form', 'classes')}.",
+    )
+    return column.each(lambda cell: yes_no(cell) or 0, "Int8")
+
+
+def _classes(column: Column, settings: Columns) -> pd.Series:
+    if all(yes_no(cell) is not None for cell in column.counts if cell):
+        column = column.rewritten(lambda cell: {0: "no", 1: "yes", None: ""}[yes_no(cell)])
     names = column.names()
-    if set(map(folded, column.counts)) <= {"", *YES_NO}:
-        names = column.each(lambda cell: {0: "no", 1: "yes"}.get(YES_NO.get(folded(cell), -1)), "str")
-    if settings.empty_labels == "none":
-        names = names.fillna(
-            next((name for name in names.dropna().unique() if folded(name) == "none"), "none")
-        )
     _require_few(column, names.nunique())
-    rare = _rare(names)
-    if settings.rare_classes == "stop":
-        column.refuse(rare, f"{_TOO_RARE} Correct it, or add {option('rare_classes', 'skip')}.")
-    counts[f"read as not labelled: {column.name} is a rare class"] = rare.sum()
-    _require_two(column, names := names.mask(rare))
-    return {folded(column.name): names}
+    if settings.empty_labels == "none":
+        spelt_none = (name for name in names.dropna().unique() if folded(name) == "none")
+        return names.fillna(next(spelt_none, "none"))
+    return names
 
 
-def _positive(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
-    """One yes/no label, named after the class where that says enough."""
-    ((name, names),) = _classes(column, settings, counts).items()
-    classes = {folded(one): one for one in names.value_counts().index}
-    if (wanted := folded(settings.positive)) not in classes and wanted in YES_NO:
-        wanted = "yes" if YES_NO[wanted] else "no"
+def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
+    lists = labels_in(column, settings.separator)
+    kept = set(map(name_key, settings.keep_classes or ()))
+    labels = {label for labels in lists.values() for label in labels}
+    labels = {label for label in labels if name_key(label) in kept or not is_no_answer(label)}
+    _require_few(column, len(labels))
+    undecided = [rows for cell, rows in column.counts.items() if None in lists[cell].values()]
+    counts[f"kept, with that label unknown: {column.name} gives a label neither 0 nor 1"] = sum(undecided)
+    return {label: flags(column, lists, label) for label in sorted(labels)}
+
+
+def _by_majority(
+    column: Column, answers: list[pd.DataFrame], messages: np.ndarray, counts: dict[str, int]
+) -> list[pd.DataFrame]:
+    """Return the tables with one row for each message, which is indexed as its first row was."""
+    vote = majority_vote(pd.concat(answers, axis=1, ignore_index=True), messages)
+    _require_agreement(column, vote)
+    log.warning("Each message is one example, with the majority's label. %s", vote.summary())
+    counts["merged: another row has the same message"] = len(messages) - len(vote.answers)
+    counts[LEFT_OUT_AS_TIED] = (vote.tied & vote.answers.isna().all(axis=1)).sum()
+
+    first_rows = column.cells.index[~pd.Series(messages).duplicated()]
+    winners = vote.answers.set_axis(first_rows)
+    tables = []
+    start = 0
+    for table in answers:
+        stop = start + table.shape[1]
+        tables.append(winners.iloc[:, start:stop].set_axis(table.columns, axis=1))
+        start = stop
+    return tables
+
+
+def _require_agreement(column: Column, vote: Vote) -> None:
+    """A table that has a row for each of a message's labels would lose all the messages with several."""
+    if vote.agreement == 0:
+        raise ReliefbenchError(
+            f"{column}: messages appear in several rows, and no two of a message's rows have the same label. "
+            "If each row gives one of its labels, put them in one cell, as water;food. "
+            f"To learn from the rows as they are, add {option('repeats', 'keep')}."
+        )
+
+
+def _learnable(
+    column: Column, answers: pd.DataFrame, settings: Columns, counts: dict[str, int]
+) -> dict[str, pd.Series]:
+    """Return the column's targets, without the classes and labels that are too rare to split."""
+    if settings.form == "lists":
+        return _common_labels(column, answers, settings, counts)
+    name = answers.columns[0]
+    values = answers[name]
+    if values.dtype != "str":
+        if len(settings.labels or ()) == 1:
+            _require_both_answers(column, values)
+        return {name: values}
+
+    sizes = values.value_counts()
+    rare = sizes.index[sizes < FEWEST_EXAMPLES]
+    is_rare = values.isin(rare)
+    if settings.rare_classes == "stop" and is_rare.any():
+        raise _too_rare(column, is_rare, list(values[is_rare].unique()), ("class", "classes"))
+    counts[f"read as not labelled: {column.name} is a rare class"] = is_rare.sum()
+    values = values.mask(is_rare)
+    _require_two(column, values)
+    return {name: values} if settings.positive is None else _positive(column, name, values, settings)
+
+
+def _common_labels(
+    column: Column, answers: pd.DataFrame, settings: Columns, counts: dict[str, int]
+) -> dict[str, pd.Series]:
+    sizes = answers.sum()
+    unused = list(sizes.index[sizes == 0])
+    rare = list(sizes.index[(sizes > 0) & (sizes < FEWEST_EXAMPLES)])
+    has_rare = answers[rare].fillna(0).astype(bool).any(axis=1)
+    if settings.rare_classes == "stop" and rare:
+        raise _too_rare(column, has_rare, rare, ("label", "labels"))
+    counts[f"kept, without that label: {column.name} has a rare one"] = has_rare.sum()
+    if unused:
+        log.warning("These labels are left out, as no example has them: %s", first_few(unused))
+    return {label: answers[label] for label in sizes.index[sizes >= FEWEST_EXAMPLES]}
+
+
+def _too_rare(
+    column: Column, is_rare: pd.Series, names: list[str], nouns: tuple[str, str]
+) -> ReliefbenchError:
+    file, row = is_rare.index[is_rare.to_numpy()][0]
+    singular, plural = nouns
+    if len(names) == 1:
+        problem = f"1 {singular} has fewer than {FEWEST_EXAMPLES} rows: {quoted(names[0])}"
+        way_out = "Correct it, add rows, or leave it out"
+    else:
+        listing = first_few(map(quoted, names))
+        problem = f"{len(names):,} {plural} have fewer than {FEWEST_EXAMPLES} rows each: {listing}"
+        way_out = "Add rows, or leave them out"
+    return ReliefbenchError(
+        f"{file}, row {row}, column {quoted(column.name)}: {problem}. "
+        f"{way_out} with {option('rare_classes', 'skip')}."
+    )
+
+
+def _positive(column: Column, name: str, values: pd.Series, settings: Columns) -> dict[str, pd.Series]:
+    """Turn two classes into one yes/no label, named after the positive class where that says enough."""
+    classes = {name_key(known): known for known in values.value_counts().index}
+    wanted = name_key(settings.positive)
+    if wanted not in classes and yes_no(wanted) is not None:
+        wanted = "yes" if yes_no(wanted) else "no"
     if wanted not in classes or len(classes) > 2:
         raise ReliefbenchError(
             f"{column} has the classes {first_few(map(quoted, classes.values()))}. "
             f"{option('positive', quoted(settings.positive))} must name one of just two."
         )
-    telling = wanted not in YES_NO and not wanted.isdigit() and len(settings.labels or ()) == 1
-    label = name if wanted == "yes" else wanted if telling else f"{name}_{wanted}"
-    return {label: (names == classes[wanted]).astype("Int8").mask(names.isna())}
-
-
-def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[str, pd.Series]:
-    lists = labels_in(column, settings.separator)
-    sizes = column.tally(lambda cell: [label for label, value in lists[cell].items() if value])
-    _require_few(column, len(sizes))
-    rare = {label for label, size in sizes.items() if size < FEWEST_EXAMPLES}
-    if rare and settings.rare_classes == "stop":
-        column.refuse_any(
-            (cell for cell, labels in lists.items() if labels.get(min(rare))),
-            f"with the label {quoted(min(rare))}, {_TOO_RARE} "
-            f"Correct it, or add {option('rare_classes', 'skip')}.",
-        )
-    counts[f"kept, without that label: {column.name} has a rare one"] = sum(
-        rows for cell, rows in column.counts.items() if any(map(lists[cell].get, rare))
-    )
-    counts[f"kept, unlabelled there: {column.name} gives a label neither 0 nor 1"] = sum(
-        rows for cell, rows in column.counts.items() if None in lists[cell].values()
-    )
-    if unused := sorted({label for labels in lists.values() for label in labels} - sizes.keys()):
-        log.warning("Left out, as no row has them: the labels %s", first_few(unused))
-    return {label: flags(column, lists, label) for label in sorted(sizes.keys() - rare)}
-
-
-def _rare(values: pd.Series) -> pd.Series:
-    sizes = values.value_counts()
-    return values.isin(sizes.index[sizes < FEWEST_EXAMPLES]).astype(bool)
+    positive = lower_case(classes[wanted])
+    says_enough = yes_no(positive) is None and not positive.isdigit() and len(settings.labels or ()) == 1
+    if says_enough:
+        name = positive
+    elif positive != "yes":
+        name = f"{name}_{positive}"
+    return {name: (values == classes[wanted]).astype("Int8").mask(values.isna())}
 
 
 def _require_few(column: Column, classes: int) -> None:
@@ -166,5 +237,17 @@ def _require_few(column: Column, classes: int) -> None:
 def _require_two(column: Column, values: pd.Series) -> None:
     if values.nunique() < 2:
         raise ReliefbenchError(
-            f"{column}: every row has the same label, so there is nothing to learn. Is it the label column?"
+            f"{column}: the rows do not have two different labels, so there is nothing to learn. "
+            "Is it the label column?"
+        )
+
+
+def _require_both_answers(column: Column, values: pd.Series) -> None:
+    _require_two(column, values)
+    sizes = values.value_counts()
+    if sizes.min() < FEWEST_EXAMPLES:
+        answer = "yes" if sizes.idxmin() else "no"
+        raise ReliefbenchError(
+            f"{column}: fewer than {FEWEST_EXAMPLES} rows say {answer}, which is too few to learn from. "
+            "Label more rows."
         )

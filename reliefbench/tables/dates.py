@@ -4,35 +4,50 @@ import re
 
 import pandas as pd
 
+from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import tidy
 from reliefbench.tables.columns import Column
 
 _NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
-_OFFSET = re.compile(r"\s*(?:GMT|UTC) ?([-+\u2212]) ?(\d\d??)(?::?(\d\d))?(?!\d)(?: \(.*\))?", re.IGNORECASE)
-_ZONE = re.compile(r"(?<![A-Za-z(])(?:[A-Z]{2,4}T|MSK|WIB)\b")
-# North America's as mail defines them, and others that mean one thing. IST, BST and AST each mean several.
-_HOURS = {
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-    **{"AKST": -9, "AKDT": -8, "HST": -10, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2},
-    **{"EET": 2, "EEST": 3, "MSK": 3, "WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7},
-    **{"ICT": 7, "PHT": 8, "SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
-    **{"NZST": 12, "NZDT": 13},
+_OFFSET = re.compile(r"\s*(?:GMT|UTC) ?([-+\u2212]) ?(\d\d??)(?::?(\d\d))?(?!\d)(?: \(.*\))?")
+_ZONE = re.compile(r"(?<![A-Z])(?!SAT|OCT|SEPT)(?:[A-Z]{2,4}T|MSK|WIB|WITA)\b")
+_ZONE_SETTING = re.compile(r"\s*([A-Za-z]+)\s*=\s*([-+])(\d\d?)(?::(\d\d))?\s*")
+# Only letters that mean one thing. PST is also the Philippines' time, CST China's, MST Malaysia's,
+# CDT Cuba's, and IST, BST and AST each mean three zones.
+_HOURS_FROM_UTC = {
+    **{"EST": -5, "EDT": -4, "MDT": -6, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10},
+    **{"GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
+    **{"WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "PKT": 5, "WIB": 7, "ICT": 7, "PHT": 8, "SGT": 8},
+    **{"HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
 }
 
 
-def read_dates(column: Column, order: str | None) -> pd.Series:
-    """Dates in UTC. Whether 03/04 has the day first follows from the other dates, or from `order`."""
-    parts = column.each(lambda cell: _NUMERIC.fullmatch(tidy(cell)))
-    first, second = (parts.map(lambda found, i=i: int(found[i]) if found else 0) for i in (1, 2))
-    if order is None and (first > 12).any() == (second > 12).any():
-        column.refuse(
-            first != second,
-            f"which could have the day or the month first. Add {option('date_order', 'day-first')}, "
-            "or month-first.",
-        )
-    day_first = order == "day-first" if order else bool((first > 12).any())
-    plain = column.each(lambda cell: _year_first(_with_offset(tidy(cell)), day_first))
+def read_dates(column: Column, order: str | None, time_zones: str | None = None) -> pd.Series:
+    """Read a column of dates, and return them in UTC.
+
+    Parameters
+    ----------
+    column
+        Each cell has a day, a month and a year, and may have a time and its zone.
+    order
+        "day-first" or "month-first". Without it, the other dates must show how to read 03/04/2026.
+    time_zones
+        The offsets of zones whose letters are ambiguous, as in "PST=+08:00,IST=+05:30".
+    """
+    day_first = order == "day-first" if order else _has_day_first(column)
+    offsets = _zone_offsets(time_zones)
+    texts = {cell: _with_offset(tidy(cell).upper(), offsets) for cell in column.counts}
+    for cell, text in texts.items():
+        zone = _ZONE.search(text)
+        if zone and ":" in text:
+            setting = option("time_zones", f"{zone[0]}=+08:00")
+            column.refuse_any(
+                [cell],
+                f"in which {zone[0]} does not name one time zone for certain. Give its offset from UTC, "
+                f"for example with {setting}.",
+            )
+    plain = column.each(lambda cell: _year_first(texts[cell], day_first))
     dates = pd.to_datetime(plain, format="mixed", utc=True, errors="coerce")
     column.refuse(
         dates.isna(),
@@ -42,19 +57,58 @@ def read_dates(column: Column, order: str | None) -> pd.Series:
     return dates.dt.tz_localize(None).astype("datetime64[us]")
 
 
-def _with_offset(text: str) -> str:
+def _has_day_first(column: Column) -> bool:
+    """A number over 12 is a day, and so settles the order of all the column's dates."""
+    matches = {cell: _NUMERIC.fullmatch(tidy(cell)) for cell in column.counts}
+    numbers = {cell: (int(match[1]), int(match[2])) for cell, match in matches.items() if match}
+    day_first = any(first > 12 for first, _ in numbers.values())
+    month_first = any(second > 12 for _, second in numbers.values())
+    if day_first == month_first:
+        column.refuse_any(
+            (cell for cell, (first, second) in numbers.items() if first != second),
+            f"which could have the day or the month first. Add {option('date_order', 'day-first')}, "
+            "or month-first.",
+        )
+    return day_first
+
+
+def _zone_offsets(time_zones: str | None) -> dict[str, str]:
+    offsets = {zone: f"{hours:+03}:00" for zone, hours in _HOURS_FROM_UTC.items()}
+    for setting in time_zones.split(",") if time_zones else ():
+        match = _ZONE_SETTING.fullmatch(setting)
+        if not match or int(match[3]) > 14:
+            raise ReliefbenchError(
+                f"{option('time_zones')}: found {quoted(setting)}, expected a zone and its offset from UTC, "
+                "such as PST=+08:00. Put commas between several."
+            )
+        zone, sign, hours, minutes = match.groups("00")
+        offsets[zone.upper()] = f"{sign}{hours:0>2}:{minutes}"
+    return offsets
+
+
+def _with_offset(text: str, offsets: dict[str, str]) -> str:
     """The parser takes GMT+3 for three hours behind, as POSIX does, and knows no zone by its letters."""
     if ":" not in text:
         return text
-    text = _OFFSET.sub(lambda m: f" {'+' if m[1] == '+' else '-'}{m[2]:0>2}:{m[3] or '00'}", text)
-    return _ZONE.sub(lambda m: f"{_HOURS[m[0]]:+03}:00" if m[0] in _HOURS else m[0], text)
+
+    def plain_offset(match: re.Match[str]) -> str:
+        sign, hours, minutes = match.groups("00")
+        return f" {'+' if sign == '+' else '-'}{hours:0>2}:{minutes}"
+
+    text = _OFFSET.sub(plain_offset, text)
+    text = re.sub(r"([-+]\d\d:?\d\d) \([A-Z]+\)$", r"\1", text)  # mail repeats the zone: -0800 (PST)
+    return re.sub(rf"\(?({_ZONE.pattern})\)?", lambda match: offsets.get(match[1], match[0]), text)
 
 
 def _year_first(text: str, day_first: bool) -> str | None:
-    if found := _NUMERIC.fullmatch(text):
-        month, day = (found[2], found[1]) if day_first else (found[1], found[2])
-        year = found[3] if len(found[3]) == 4 else f"{19 if found[3] > '68' else 20}{found[3]}"
-        return f"{year}-{month:0>2}-{day:0>2}{found[4]}" if int(month) <= 12 else None
+    match = _NUMERIC.fullmatch(text)
+    if match:
+        first, second, year, time = match.groups()
+        month, day = (second, first) if day_first else (first, second)
+        if len(year) == 2:
+            year = f"19{year}" if year > "68" else f"20{year}"
+        return f"{year}-{month:0>2}-{day:0>2}{time}" if int(month) <= 12 else None
     # Given less than a day, a month and a year, the parser would make up the rest.
-    whole = len(re.findall(r"\d+|[^\W\d]{3,}", text)) >= 3 and re.search(r"(?<!\d)\d{4}(?!\d)", text)
-    return text if whole or re.fullmatch(r"\d{8}", text) else None
+    has_three_fields = len(re.findall(r"\d+|[^\W\d]{3,}", text)) >= 3
+    has_year = re.search(r"(?<!\d)\d{4}(?!\d)", text)
+    return text if (has_three_fields and has_year) or re.fullmatch(r"\d{8}", text) else None

@@ -2,32 +2,70 @@
 
 import difflib
 import re
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
-from reliefbench.errors import first_few, log, quoted
-from reliefbench.tables.cells import YES_NO, folded, unguarded
-from reliefbench.tables.columns import Column, read_columns
-from reliefbench.tables.lists import MARKS, flags, is_bracketed, items, labels_in
+from reliefbench.errors import ReliefbenchError, first_few, log, quoted
+from reliefbench.tables.cells import folded, is_no_answer, is_unsure, name_key, tidy, unguarded, yes_no
+from reliefbench.tables.columns import Column, read_columns, usual_spellings
+from reliefbench.tables.lists import Labels, flags, items, labels_in, refuse_nested, sole_name
+from reliefbench.tables.reviews import rejected_rows, review_columns
+from reliefbench.tables.separators import MARKS
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 
-FEWEST_EXAMPLES = 3  # one for each part
+FEWEST_EXAMPLES = 3  # one each for the training, validation and test set
+_MOST_MISTAKES_SHOWN = 30
+_CELLS_SAMPLED = 200
 # The columns of our own tables. A label of such a name gains a suffix.
 _RESERVED = {"id", "text", "image", "digest", "split", "group", "date", "genre", "partition", "part"}
 _RESERVED |= {"source_id", "source_group"}
 
 
+@dataclass
+class _Mistakes:
+    """A sheet's wrong cells, gathered so that one run reports them all."""
+
+    lines: list[str] = field(default_factory=list)
+    count: int = 0
+
+    def add(self, column: Column, cells: Collection[str], problem: str) -> None:
+        if not cells:
+            return
+        self.count += 1
+        if self.count <= _MOST_MISTAKES_SHOWN:
+            self.lines.append(column.complaint(column.cells.isin(list(cells)), problem))
+
+    def raise_if_any(self) -> None:
+        if self.count > len(self.lines):
+            self.lines.append(f"There are {self.count - len(self.lines):,} more wrong values.")
+        if self.lines:
+            raise ReliefbenchError("\n".join(self.lines))
+
+
 def target_name(name: str) -> str:
+    """Return the name under which a label is stored: `date` becomes `date_label`."""
     return f"{name}_label" if name in _RESERVED else name
 
 
+def words_of(name: str) -> list[str]:
+    """Split a column's name into its folded words."""
+    return [word for word in re.split(r"[\s_:./()-]+", folded(name)) if word]
+
+
 def column_named(table: Table, name: str) -> str | None:
-    """The column of that name, or else the only one with the same words: Score Urgent for score_urgent."""
+    """Find the column of that name, or else the only one with the same words: Picked As for picked_as."""
     if table.has(name):
         return name
-    alike = [other for other in table.header if words_of(other) == words_of(name)]
+    alike = [
+        other
+        for other in table.header
+        if words_of(other) == words_of(name) or name_key(other) == name_key(name)
+    ]
     return alike[0] if len(alike) == 1 else None
 
 
@@ -40,115 +78,241 @@ def read_answers(
     lists: Sequence[str] = (),
     prefix: str = "",
 ) -> pd.DataFrame:
-    """A column for each target, by file and row: 0 or 1, or the class as the task spells it.
+    """Read the labels that a table gives for a task, and report all of its wrong cells in one error.
 
-    An empty cell is missing, unless answers are `required`. Yes/no labels may stand as lists in one column,
-    which is looked for among `lists`, or else among all.
+    Parameters
+    ----------
+    table, task
+        The table has a column for each target. Yes/no labels may instead be listed in one column.
+    required
+        Every cell must hold an answer. Otherwise an answer is missing where the cell is empty or says
+        "n/a", "?" or "not sure", and in a row that its labeller rejected.
+    new_classes
+        Accept classes that the task lacks, unless they look like misspellings.
+    lists
+        The columns among which to look for one of lists. By default, all are tried.
+    prefix
+        What comes before each target in its column's name, such as `predicted_`.
+
+    Returns
+    -------
+    A column for each target, indexed by file and row. It holds 0 or 1, or the class as the task spells it.
     """
+    mistakes = _Mistakes()
     names = {target: column_named(table, prefix + target) for target in task.targets}
-    if not any(names.values()) and not task.multiclass and (found := _listed(table, task.targets, lists)):
-        return _from_lists(*found, task.targets, required)
-    if required or not any(names.values()):  # reading then names the one that is missing
-        names = {target: name or prefix + target for target, name in names.items()}
+    has_no_column = not any(names.values())
+    listed = _column_of_lists(table, task.targets, lists) if has_no_column and not task.multiclass else None
+
+    answers = {}
+    if listed:
+        column, separator = listed
+        label_columns = [column.name]
+        answers = _from_lists(column, separator, task.targets, required, mistakes)
+    else:
+        if required or has_no_column:  # reading then names the column that is missing
+            names = {target: name or prefix + target for target, name in names.items()}
+        label_columns = [name for name in names.values() if name]
+        columns = read_columns([table], label_columns)
+        for target, name in names.items():
+            if name and task.multiclass:
+                classes = task.classes[target]
+                answers[target] = _classes(columns[name], classes, required, new_classes, mistakes)
+            elif name:
+                answers[target] = _yes_no(columns[name], target, required, mistakes)
+    mistakes.raise_if_any()
+
+    result = pd.DataFrame(answers).reindex(columns=task.targets).astype("str" if task.multiclass else "Int8")
+    if not required:
+        result.loc[_rejected(table, label_columns, len(result))] = None
+    return result
+
+
+def read_unsure(table: Table, task: Task, *, lists: Sequence[str] = ()) -> pd.DataFrame:
+    """Mark the cells of `read_answers` that are missing on purpose, and so must never be read as no.
+
+    Those say "?", "n/a" or "not sure", or lie in a row that its labeller rejected.
+    """
+    names = {target: column_named(table, target) for target in task.targets}
+    if not any(names.values()):
+        listed = _column_of_lists(table, task.targets, lists)
+        names = dict.fromkeys(task.targets, listed[0].name if listed else task.targets[0])
     columns = read_columns([table], [name for name in names.values() if name])
-    answers = {
-        target: _classes(columns[name], task.classes[target], required, new_classes)
-        if task.multiclass
-        else _yes_no(columns[name], target, required)
-        for target, name in names.items()
-        if name
-    }
-    return pd.DataFrame(answers).reindex(columns=task.targets).astype("str" if task.multiclass else "Int8")
+
+    def says_unsure(cell: str) -> bool:
+        return bool(sole_name(cell)) and is_unsure(unguarded(cell))
+
+    marks = {target: columns[name].each(says_unsure, bool) for target, name in names.items() if name}
+    unsure = pd.DataFrame(marks).reindex(columns=task.targets, fill_value=False)
+    unsure.loc[_rejected(table, list(columns), len(unsure))] = True
+    return unsure
 
 
-def words_of(name: str) -> list[str]:
-    return [word for word in re.split(r"[\s_:./()-]+", folded(name)) if word]
+def _rejected(table: Table, label_columns: list[str], row_count: int) -> np.ndarray:
+    """A sheet is a team's inbox, where "status: rejected" is about the request, so only sure marks count."""
+    rejected = np.zeros(row_count, bool)
+    names = review_columns(table)
+    for column in read_columns([table], names).values() if names else ():
+        marked, is_doubtful = rejected_rows(column, label_columns)
+        if not is_doubtful:
+            rejected |= marked
+    return rejected
 
 
-def _yes_no(column: Column, target: str, required: bool) -> pd.Series:
-    """The label's own name says yes. With just one other word in the column, that one says no."""
-    words = column.tally(lambda cell: [folded(cell)])
-    known: dict[str, int | None] = {folded(target): 1, **YES_NO} | ({} if required else {"": None})
-    if folded(target) in words and (others := [word for word, _ in words.most_common() if word not in known]):
-        known |= {others[0]: 0} if YES_NO.keys().isdisjoint(words) else {}
-    return column.meanings(known, "expected yes or no, 1 or 0. Correct the cell.", "Int8")
+def _yes_no(column: Column, target: str, required: bool, mistakes: _Mistakes) -> pd.Series:
+    """The label's own name means yes. If the column then has no yes or no, its commonest word means no."""
+    values: dict[str, int | None] = {}
+    unknown: dict[str, list[str]] = {}
+    # Unless other cells say no, a dash or -1 may be how this labeller says it.
+    may_mean_no = set() if 0 in map(yes_no, column.counts) else {"-", "--", "-1"}
+    for cell in column.counts:
+        word = sole_name(unguarded(cell))
+        if word is not None and yes_no(word) is not None:
+            values[cell] = yes_no(word)
+        elif word is not None and name_key(word) == name_key(target):
+            values[cell] = 1
+        elif word is None or required or not is_unsure(word) or name_key(word) in may_mean_no:
+            unknown.setdefault(name_key(cell), []).append(cell)
+
+    names_the_label = bool(values) and all(yes_no(sole_name(cell)) is None for cell in values)
+    other_words = Counter(
+        {word: sum(column.counts[cell] for cell in cells) for word, cells in unknown.items()}
+    )
+    del other_words[""]
+    if names_the_label and other_words:
+        opposite = other_words.most_common(1)[0][0]
+        values |= dict.fromkeys(unknown.pop(opposite), 0)
+    for cells in unknown.values():
+        mistakes.add(column, cells, "expected yes or no, 1 or 0. Correct the cell.")
+    return column.each(values.get, "Int8")
 
 
-def _classes(column: Column, classes: Sequence[str], required: bool, new_classes: bool) -> pd.Series:
-    known: dict[str, str | None] = {folded(name): name for name in classes}
-    if known.keys() == {"no", "yes"}:
-        known |= {word: known["yes" if value else "no"] for word, value in YES_NO.items()}
+def _classes(
+    column: Column, classes: Sequence[str], required: bool, new_classes: bool, mistakes: _Mistakes
+) -> pd.Series:
+    refuse_nested(column)
+    find_class = _class_finder(classes)
+    values: dict[str, str | None] = {}
+    unknown: dict[str, list[str]] = {}
+    typed_names: Counter[str] = Counter()
+    for cell, count in column.counts.items():
+        name = sole_name(unguarded(tidy(cell)))
+        if name is None:
+            name = tidy(cell)
+        values[cell] = find_class(cell) or find_class(name)
+        if values[cell] is None and (required or not is_unsure(name)):
+            unknown.setdefault(name_key(name), []).append(cell)
+            typed_names[name] += count
 
-    def said(cell: str) -> str:
-        if (word := folded(cell)) not in known and is_bracketed(cell) and len(inside := items(cell, ";")) < 2:
-            return "".join(inside)
-        return word if word in known else unguarded(word)
-
-    if required:
-        column.refuse_any(
-            (cell for cell in column.counts if not said(cell)), f"expected {first_few(classes)}."
-        )
-    spelling = {said(name): unguarded(name) for name in column.names().dropna().unique()}
-    for word, count in column.tally(lambda cell: [said(cell)]).items():
-        if word in known:
+    spellings = usual_spellings(typed_names)
+    for key, cells in unknown.items():
+        name = spellings[key]
+        problem = f"expected one of {first_few(classes)}."
+        if _is_several(name, classes):
+            mistakes.add(column, cells, f"{problem} A message can have only one class here.")
             continue
-        likely = _likely(word, classes)
-        several = any(len(some := items(word, mark)) > 1 and known.keys() >= set(some) for mark in MARKS)
-        if several or not new_classes or (likely and count < FEWEST_EXAMPLES):
-            column.refuse_any(
-                (cell for cell in column.counts if said(cell) == word),
-                f"expected one of {first_few(classes)}."
-                + f" Did you mean {quoted(likely)}?" * bool(likely and not several)
-                + f" A new class so like it needs {FEWEST_EXAMPLES} rows." * (new_classes and not several),
-            )
+        likely = _likely(name, classes)
         if likely:
-            log.warning(
-                "warning: %s: %s is taken for a new class, not for %s.", column, quoted(word), quoted(likely)
-            )
-        known[word] = spelling.get(word, word)
-    return column.each(lambda cell: known.get(said(cell)), "str")
+            problem += f" Did you mean {quoted(likely)}?"
+        if required or not new_classes:
+            mistakes.add(column, cells, problem)
+        elif likely and sum(column.counts[cell] for cell in cells) < FEWEST_EXAMPLES:
+            mistakes.add(column, cells, f"{problem} If it is a new class, give it {FEWEST_EXAMPLES} rows.")
+        else:
+            values |= dict.fromkeys(cells, name)
+            if likely:
+                log.warning(
+                    "warning: %s: %s is read as a new class, not as %s.", column, quoted(name), quoted(likely)
+                )
+    return column.each(values.get, "str")
 
 
-def _likely(word: str, names: Collection[str]) -> str | None:
-    spelt = {folded(name): name for name in names}
-    return next((spelt[close] for close in difflib.get_close_matches(word, spelt, 1, 0.75)), None)
+def _class_finder(classes: Sequence[str]) -> Callable[[str], str | None]:
+    """Return a function that gives the class which a cell names, as the task spells it."""
+    # The exact spelling comes first, in case two of the task's classes differ only by a hyphen.
+    by_spelling = {tidy(name): name for name in classes}
+    by_key = {name_key(name): name for name in classes}
+    by_value = {yes_no(name): name for name in classes}
+    if len(classes) != 2 or by_value.keys() != {0, 1}:
+        by_value = {}
+
+    def find(cell: str) -> str | None:
+        return by_spelling.get(tidy(cell)) or by_key.get(name_key(cell)) or by_value.get(yes_no(cell))
+
+    return find
 
 
-def _listed(table: Table, targets: Sequence[str], names: Sequence[str]) -> tuple[Column, str] | None:
-    """The one column, and its separator, in which most of what stands is the targets' names."""
-    known, found = set(map(folded, targets)), []
-    names = list(filter(table.has, names)) or [
-        n for n in table.header if table.header.count(n) == 1 and n.strip()
-    ]
-    for column in read_columns([table], names).values():
-        sample, shares = [cell for cell in column.counts if cell.strip()][:200], {}
+def _is_several(name: str, classes: Sequence[str]) -> bool:
+    if sole_name(name) is None:
+        return True
+    known = set(map(name_key, classes))
+    lists = (items(name, mark) for mark in MARKS)
+    return any(len(names) > 1 and known.issuperset(map(name_key, names)) for names in lists)
+
+
+def _likely(name: str, known: Collection[str]) -> str | None:
+    """Return the known name of which this one may be a misspelling."""
+    spellings = {folded(other): other for other in known}
+    close = difflib.get_close_matches(folded(name), spellings, n=1, cutoff=0.75)
+    return spellings[close[0]] if close else None
+
+
+def _target_key(label: str) -> str:
+    return name_key(target_name(unguarded(folded(label))))
+
+
+def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str]) -> tuple[Column, str] | None:
+    """Find the one column, and its separator, in which most items are the targets' names."""
+    known = set(map(name_key, targets))
+    candidates = list(filter(None, (column_named(table, name) for name in names)))
+    if not candidates:
+        candidates = [name for name in table.header if table.header.count(name) == 1 and name.strip()]
+
+    def is_target(item: str) -> bool:
+        without_value = re.sub(r" ?[-:=] ?\w+$", "", item)
+        return _target_key(item) in known or _target_key(without_value) in known
+
+    found = []
+    for column in read_columns([table], candidates).values():
+        sample = [cell for cell in column.counts if not is_unsure(cell)][:_CELLS_SAMPLED]
+        shares = {}
         for mark in MARKS:
-            some = [item for cell in sample for item in items(cell, mark)]
-            hits = sum(not known.isdisjoint({target_name(i), re.sub(r" ?[-:=] ?\w+$", "", i)}) for i in some)
-            shares[mark] = hits / len(some) if some else 0
-        if shares[mark := max(shares, key=shares.__getitem__)] >= 0.5:
-            found.append((column, mark))
+            hits = [is_target(item) for cell in sample for item in items(cell, mark)]
+            shares[mark] = sum(hits) / max(len(hits), 1)
+        best = max(MARKS, key=lambda mark: shares[mark])
+        if shares[best] >= 0.5:
+            found.append((column, best))
     return found[0] if len(found) == 1 else None
 
 
-def _from_lists(column: Column, separator: str, targets: Sequence[str], required: bool) -> pd.DataFrame:
-    keys = list(map(folded, targets))
-    lists = {
-        cell: {target_name(unguarded(label)): value for label, value in labels.items()}
-        for cell, labels in labels_in(column, separator).items()
-    }
-    unknown = [label for labels in lists.values() for label in labels if label not in keys and labels[label]]
-    if len(targets) == 1 and len(set(unknown)) == 1:  # the other of two classes
-        unknown = []
-    for label in unknown[:1]:
+def _from_lists(
+    column: Column, separator: str, targets: Sequence[str], required: bool, mistakes: _Mistakes
+) -> dict[str, pd.Series]:
+    known = {name_key(target): target for target in targets}
+    lists: dict[str, Labels] = {}
+    unknown: dict[str, list[str]] = {}
+    for cell, labels in labels_in(column, separator).items():
+        lists[cell] = {}
+        if _target_key(cell) not in known and (is_no_answer(cell) or (is_unsure(cell) and not required)):
+            continue
+        for label, value in labels.items():
+            if _target_key(label) in known:
+                lists[cell][known[_target_key(label)]] = value
+            elif not is_unsure(label):
+                lists[cell][label] = value
+                if value:
+                    unknown.setdefault(label, []).append(cell)
+
+    if len(targets) == 1 and len(unknown) == 1:  # the other of two classes
+        unknown = {}
+    for label, cells in unknown.items():
+        problem = f"with the label {quoted(label)}, expected {first_few(targets)}."
         likely = _likely(label, targets)
-        column.refuse_any(
-            (cell for cell, labels in lists.items() if label in labels),
-            f"with the label {quoted(label)}, expected {first_few(targets)}."
-            + f" Did you mean {quoted(likely)}?" * bool(likely),
-        )
-    answers = pd.DataFrame({target: flags(column, lists, folded(target)) for target in targets})
-    if not required:
-        return answers.mask(column.each(lambda cell: not lists[cell], bool), axis=0)
-    column.refuse(answers.isna().any(axis=1), "expected 0 or 1 for each label.")
-    return answers
+        mistakes.add(column, cells, f"{problem} Did you mean {quoted(likely)}?" if likely else problem)
+
+    answers = {target: flags(column, lists, target) for target in targets}
+    if required:
+        undecided = [cell for cell, labels in lists.items() if any(labels.get(t, 0) is None for t in targets)]
+        mistakes.add(column, undecided, "expected 0 or 1 for each label.")
+        return answers
+    is_empty = column.each(lambda cell: not lists[cell], bool).to_numpy()
+    return {target: values.mask(is_empty) for target, values in answers.items()}

@@ -1,29 +1,24 @@
-"""Cells that hold several labels: what stands between them, and which labels they are."""
+"""Cells that hold several labels, and which labels those are."""
 
-import heapq
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Iterable
 
 import pandas as pd
 
-from reliefbench.errors import log, quoted
-from reliefbench.tables.advice import option
-from reliefbench.tables.cells import YES_NO, folded
-from reliefbench.tables.columns import Column
+from reliefbench.tables.cells import folded, is_no_answer, lower_case, name_key, tidy, yes_no
+from reliefbench.tables.columns import Column, usual_spellings
 
-# In the order of their likelihood. Names of classes seldom hold the first two, and often the last two.
-MARKS = (";", "|", ",", "#", "newline", "\uff1b", "\uff0c", "\u3001", "\u060c", "/", "+", "&", "space")
-_SURE, _WEAK = MARKS[:2], MARKS[-2:]
-_CELLS_WEIGHED = 5000
-_STRAYS = " ;,|"
+_STRAY_MARKS = " ;,|"
 # JSON, Python, NumPy, R and PostgreSQL. Round brackets are a list only round quotations, numbers or nothing.
 _BRACKETED = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\(((?:\s*["'].*|[\d\s.]+,[\d\s.,]*)?)\)""", re.DOTALL)
-_NAMED_LIST = re.compile(r"\s*'\w+':\s*\[(.*)\]\s*", re.DOTALL)  # as in Python's {'choices': [...]}
-_ITEM = re.compile(r""""([^"]*)"|'([^']*)'|([^,\s][^,]*)""")
-_PAIR = re.compile(r"(.+?) ?[-:=] ?(\d|yes|no|true|false)")
+_QUOTATION = r""""(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'"""
+_ONE_FIELD = re.compile(r"""\{\s*(?:"[^"]*"|'[^']*')\s*:\s*(\[.*\]|"[^"]*"|'[^']*')\s*\}""", re.DOTALL)
+_FIELD = re.compile(rf"({_QUOTATION})\s*:\s*({_QUOTATION}|[^,]*)")
+_INNER_BRACKET = re.compile(r"(?:^|[,:])\s*(?:array\()?[\[{(]")
+_ITEM = re.compile(rf"{_QUOTATION}|[^,\s][^,]*")
+_PAIR = re.compile(r"(.+?) ?[-:=] ?(\w+)")
 _VECTOR = re.compile(r"\W*(?:[01](?:\.0*)?|true|false)(?:[\s,;|]+(?:[01](?:\.0*)?|true|false))+\W*")
 
 # Each label that a cell names: 1, 0, or None where it says neither.
@@ -31,147 +26,157 @@ Labels = dict[str, int | None]
 
 
 def is_bracketed(cell: str) -> bool:
+    """Say whether a cell is a list or an object as a program writes one: ["water"], {'food'}."""
     return bool(_BRACKETED.fullmatch(cell.strip()))
 
 
+def is_nested(cell: str) -> bool:
+    """Say whether a cell holds more structure than a list of names, or of names with their values."""
+    if not is_bracketed(cell):
+        return False
+    inside = _inside_brackets(cell)
+    if _INNER_BRACKET.search(re.sub(_QUOTATION, '""', inside)):
+        return True
+    if _is_object(cell):
+        return not all(map(_pair, items(cell, ";")))
+    return any(re.match(r"""[\[{]\s*["'\[{]""", item) for item in items(cell, ";"))  # JSON inside JSON
+
+
+def refuse_nested(column: Column) -> None:
+    """Stop at a nested cell, since any of the values inside it could be the label."""
+    column.refuse_any(
+        filter(is_nested, column.counts),
+        "which is nested: it holds lists or records, and not just the names of labels. "
+        'Save the labels as plain names, such as water or ["water", "food"], with a row for each '
+        f"labeller's answer. In JSON and Parquet you can also name one field, as {column.name}.FIELD.",
+    )
+
+
 def items(cell: str, separator: str) -> list[str]:
-    """The folded items of a list. Brackets settle where they end, whatever the separator."""
-    if inside := _BRACKETED.fullmatch(cell := cell.strip()):
-        parts = _bracketed(cell, "".join(inside.groups("")))
+    """Return the items of a list, tidied. Brackets settle where they end, whatever the separator.
+
+    >>> items("Water; food;", ";"), items('{"choices": ["Water"]}', ";"), items('{"food": true}', ";")
+    (['Water', 'food'], ['Water'], ['food=true'])
+    """
+    if not is_bracketed(cell):
+        pieces = [tidy(piece).strip(_STRAY_MARKS) for piece in split(cell, separator)]
+    elif _is_object(cell):
+        fields = _FIELD.findall(_inside_brackets(cell))
+        pieces = [f"{_unquoted(name)}={tidy(_unquoted(value))}" for name, value in fields]
     else:
-        parts = [folded(part).strip(_STRAYS) for part in _split(cell, separator)]
-    return list(filter(None, map(folded, parts)))
+        pieces = [_unquoted(item) for item in _ITEM.findall(_inside_brackets(cell))]
+    return [tidy(piece) for piece in pieces if tidy(piece)]
+
+
+def split(cell: str, separator: str) -> list[str]:
+    """Cut a cell at each separator, but not inside round brackets: Shelter (tents, tarpaulins)."""
+    mark = {"space": r"\s", "newline": r"\n"}.get(separator, re.escape(separator))
+    return re.sub(rf"(\([^()]*\))|{mark}", lambda match: match[1] or "\0", cell).split("\0")
 
 
 def labels_in(column: Column, separator: str) -> dict[str, Labels]:
-    """The labels of each distinct cell. Where most cells pair the same names with values, those count."""
+    """Return the labels of each distinct cell, each in lower case and in its most frequent spelling.
+
+    Where most cells give the same names a value each, as in water-1;food-0, those values count.
+    """
+    refuse_nested(column)
     if is_vectors(column):
         column.refuse_any(
             filter(folded, column.counts),
             "which gives the labels no name. List their names, or give each a column of its own.",
         )
     lists = {cell: items(cell, separator) for cell in column.counts}
-    if not (usual := _paired_names(lists.values())):
-        return {cell: dict.fromkeys(some, 1) for cell, some in lists.items()}
-    pairs = {cell: [_PAIR.fullmatch(item) for item in some] for cell, some in lists.items()}
-    column.refuse_any(
-        (cell for cell, some in pairs.items() if not all(some)),
-        "expected each label with its value, as in water-1. Correct the cell.",
-    )
+    usual_names = paired_names(lists.values())
+    labels: dict[str, Labels] = {}
+    for cell, names in lists.items():
+        if not (usual_names or _is_object(cell)):
+            labels[cell] = {lower_case(name): 1 for name in names}
+            continue
+        pairs = [pair for pair in map(_pair, names) if pair]
+        if len(pairs) < len(names):
+            column.refuse_any([cell], "expected each label with its value, as in water-1. Correct the cell.")
+        labels[cell] = dict.fromkeys(usual_names) | dict(pairs) if pairs else {}
+    spellings = usual_spellings(column.tally(lambda cell: labels[cell]))
     return {
-        cell: dict.fromkeys(usual) | {p[1]: YES_NO.get(p[2]) for p in pairs[cell] if p} if some else {}
-        for cell, some in lists.items()
+        cell: {spellings[name_key(name)]: value for name, value in values.items()}
+        for cell, values in labels.items()
     }
 
 
 def flags(column: Column, lists: dict[str, Labels], label: str) -> pd.Series:
-    """Whether each row has the label."""
+    """Say whether each row has the label."""
     return column.each(lambda cell: lists[cell].get(label, 0), "Int8")
 
 
 def is_vectors(column: Column) -> bool:
-    """Whether every cell is the same number of noughts and ones, as [1, 0, 0] is."""
+    """Say whether every cell is the same number of zeros and ones, as [1, 0, 0] is."""
     cells = set(filter(None, map(folded, column.counts)))
     if not all(map(_VECTOR.fullmatch, cells)):
         return False
     return len({len(re.findall(r"[\w.]+", cell)) for cell in cells}) == 1
 
 
-def separator_of(column: Column) -> str | None:
-    """The mark between the labels, or None for classes. Where the cells leave it in doubt, refuse."""
-    usual = heapq.nlargest(_CELLS_WEIGHED, column.counts, column.counts.__getitem__)
-    cells = {folded(cell) if folded(cell).isdigit() else cell for cell in usual if folded(cell)}  # 1,0 is 1
-    listed = {cell for cell in cells if is_bracketed(cell)}
-    # One class in square brackets, such as [other], makes no column of lists.
-    plainly = listed == cells or any(re.search("[\"',]", cell) for cell in listed)
-    if (listed and plainly) or is_vectors(column):
-        return MARKS[0]
-    endings = column.tally(lambda cell: [cell.rstrip()[-1:]])
-    for mark in (*_SURE, ","):  # Ushahidi and Microsoft Forms end every list with their mark
-        if 2 * endings[mark] > endings.total():
-            return _announced(column, mark)
-    marks = [mark for mark in MARKS if any(len(_split(cell.strip(), mark)) > 1 for cell in cells)]
-    for mark in marks:
-        if _paired_names(items(cell, mark) for cell in cells):
-            return _announced(column, mark)
-    signs = {mark: _signs(cells, mark) for mark in marks}
-    for mark in sorted(marks, key=lambda mark: (-len(signs[mark][0]), mark in _WEAK, -len(signs[mark][1]))):
-        whole, partly, several, recombined = signs[mark]
-        if (len(whole) > 1 and 2 * len(partly) > len(several)) or (mark in _SURE and (partly or recombined)):
-            return _announced(column, mark)
-        doubtful = whole if mark in _WEAK else several if recombined or mark in _SURE else partly
-        choice = f"Add {option('form', 'classes')}, or for lists {option('separator', _typed(mark))}."
-        column.refuse_any(doubtful, f"which could be one class or a list. {choice}")
-        if recombined:
-            example = quoted(min(several))
-            log.warning(
-                "warning: %s is read as classes, but %s looks like a list. %s", column, example, choice
-            )
-    return None
+def sole_name(cell: str) -> str | None:
+    """Return the one name in a cell, bare or in a list: water, "water;" or ["water"].
 
-
-def _paired_names(lists: Iterable[list[str]]) -> frozenset[str]:
-    """The names to which most lists give a value each, as in water-1;food-0, if some of those say no."""
-    pairs = [[_PAIR.fullmatch(item) for item in some] for some in lists if some]
-    if all(YES_NO.get(pair[2]) != 0 for some in pairs for pair in some if pair):
-        return frozenset()
-    names = Counter(frozenset(pair[1] for pair in some if pair) for some in pairs if all(some))
-    usual, times = max(names.items(), key=lambda entry: (entry[1], len(entry[0])), default=(frozenset(), 0))
-    return usual if len(usual) > 1 and 2 * times >= len(pairs) else frozenset()
-
-
-def _signs(cells: Collection[str], mark: str) -> tuple[set[str], set[str], set[str], bool]:
-    """The cells whose pieces all stand alone elsewhere, those of which one does, and all of several pieces.
-
-    Then whether the pieces recur in other company, as labels do and the words of a name do not.
+    The result is empty for an empty list, and None for a list of several or for an object.
     """
-    pieces = {cell: set(items(cell, mark)) for cell in cells}
-    alone = {piece for some in pieces.values() if len(some) == 1 for piece in some}
-    several = {cell for cell, some in pieces.items() if len(some) > 1}
-    company = Counter(piece for some in set(map(frozenset, pieces.values())) for piece in some)
-    recombined = len(several) > 2 and sum(count > 1 for count in company.values()) >= 0.8 * len(company)
-    whole = {cell for cell in several if pieces[cell] <= alone}
-    return whole, {cell for cell in several if pieces[cell] & alone}, several, recombined
+    if not is_bracketed(cell):
+        return tidy(cell).rstrip(_STRAY_MARKS)
+    names = items(cell, ";")
+    if len(names) > 1 or _is_object(cell):
+        return None
+    return "".join(names)
 
 
-def _announced(column: Column, mark: str) -> str:
-    lists = {cell: items(cell, mark) for cell in column.counts}
-    labels = {label for some in lists.values() for label in some}
-    for other in (*_SURE, ",", "#"):
-        mixed = {label for label in labels if len(some := set(items(label, other))) > 1 and some <= labels}
-        column.refuse_any(
-            (cell for cell, some in lists.items() if not mixed.isdisjoint(some)),
-            f"where other rows have {_typed(mark)} between their labels. Use one mark throughout, "
-            f"or name the right one with {option('separator')}.",
-        )
-    way_out = f"For classes, add {option('form', 'classes')}."
-    log.warning("%s is read as lists, with %s between the labels. %s", column, _typed(mark), way_out)
-    return mark
+def paired_names(lists: Iterable[list[str]]) -> frozenset[str]:
+    """Return the names to which most lists give a value each, as in water-1;food-0, if some say no."""
+    pair_lists = [[_pair(item) for item in names] for names in lists if names]
+    if not any(pair and pair[1] == 0 for pairs in pair_lists for pair in pairs):
+        return frozenset()
+    name_sets = Counter(frozenset(pair[0] for pair in pairs if pair) for pairs in pair_lists if all(pairs))
+    usual = max(name_sets, key=lambda names: (name_sets[names], len(names)), default=frozenset())
+    if len(usual) > 1 and 2 * name_sets[usual] >= len(pair_lists):
+        return usual
+    return frozenset()
 
 
-def _typed(mark: str) -> str:
-    return mark if mark.isalpha() else f'"{mark}"'
+def _pair(item: str) -> tuple[str, int | None] | None:
+    """Read water-1 or food=no as a name and its value. A value such as 2 or NA says neither yes nor no."""
+    match = _PAIR.fullmatch(lower_case(item))
+    if not match:
+        return None
+    name, word = match.groups()
+    value = yes_no(word)
+    if value is None and not (re.fullmatch(r"\d|none", word) or is_no_answer(word)):
+        return None
+    return name, value
 
 
-def _split(cell: str, separator: str) -> list[str]:
-    """A mark inside round brackets is part of a name: Shelter (tents, tarpaulins)."""
-    mark = {"space": r"\s", "newline": r"\n"}.get(separator, re.escape(separator))
-    return re.sub(rf"(\([^()]*\))|{mark}", lambda found: found[1] or "\0", cell).split("\0")
+def _unwrapped(cell: str) -> str:
+    """An object of one field stands for that field's list or name: {"choices": ["water"]}."""
+    cell = cell.strip()
+    match = _ONE_FIELD.fullmatch(cell)
+    if not match or yes_no(_unquoted(match[1])) is not None:
+        return cell
+    return match[1] if match[1].startswith("[") else f"[{match[1]}]"
 
 
-def _bracketed(cell: str, inside: str) -> list[Any]:
+def _inside_brackets(cell: str) -> str:
+    match = _BRACKETED.fullmatch(_unwrapped(cell))
+    return "".join(match.groups("")) if match else ""
+
+
+def _is_object(cell: str) -> bool:
+    cell = _unwrapped(cell)
+    return is_bracketed(cell) and bool(re.match(rf"\{{\s*(?:{_QUOTATION})\s*:", cell))
+
+
+def _unquoted(item: str) -> str:
+    if not re.fullmatch(_QUOTATION, item):
+        return item
     try:
-        found = json.loads(cell)
-    except (ValueError, RecursionError):
-        if named := _NAMED_LIST.fullmatch(inside):
-            inside = named[1]
-        elif pairs := re.findall(r"'([^']*)':\s*([\w.]+)", inside):
-            return [f"{name}={folded(value)}" for name, value in pairs]
-        return ["".join(parts) for parts in _ITEM.findall(inside)]
-    if isinstance(found, dict):
-        if len(found) == 1 and isinstance(only := next(iter(found.values())), list | str):
-            found = only if isinstance(only, list) else [only]
-        else:
-            found = [f"{name}={folded(value)}" for name, value in found.items()]
-    # An escape may have given half of a character.
-    return [folded(item).encode(errors="replace").decode() for item in found]
+        text = json.loads(item)
+    except ValueError:
+        return item[1:-1].replace("\\'", "'")
+    return text.encode(errors="replace").decode()  # an escape may have given half of a character

@@ -18,7 +18,10 @@ def write(path, rows):
 
 
 def rows(event, part):
-    return [[f"{event}{part}{i}", f"help {i % 2}", ["water", "food"][i % 2]] for i in range(PARTS[part])]
+    return [
+        [f"{event}{part}{i}", f"help {event} {part} {i}", ["water", "food"][i % 2]]
+        for i in range(PARTS[part])
+    ]
 
 
 @pytest.fixture
@@ -54,7 +57,7 @@ def test_a_joined_file_with_further_events_is_left_out_only_where_files_name_eve
     assert "8 of its rows are in none of them" in caplog.text
 
 
-def test_an_entry_of_before_reads_no_subfolder(humaid):
+def test_subfolders_are_read_unless_the_entry_says_otherwise(humaid):
     assert len(added(humaid, subfolders=False).table) == 30
     write(humaid / "types" / "more.tsv", rows("other", "dev"))
     assert (len(added(humaid, subfolders=False).table), len(added(humaid).table)) == (30, 33)
@@ -102,7 +105,7 @@ def test_hashed_ids_stay_with_their_rows_when_the_file_is_sorted_or_grows(tmp_pa
 
     def by_id(body):
         return set(
-            added(tmp_path / "t.csv", [["text", "need"], *body], ids="hash").table.itertuples(index=False)
+            added(tmp_path / "t.csv", [["text", "need"], *body], repeats="keep").table.itertuples(index=False)
         )
 
     assert len({row.id for row in by_id(body)}) == 12

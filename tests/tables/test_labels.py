@@ -69,7 +69,7 @@ def test_a_bar_or_a_bracketed_comma_inside_a_name_is_no_separator(end, tmp_path)
     [
         ["relevant", "not relevant", "cannot decide"],
         ["Affected individuals", "Donations and volunteering", "Caution and advice", "Not applicable"],
-        ["Health/Cholera", "Health/Injury", "N/A", "(none)", "[other]"],
+        ["Health/Cholera", "Health/Injury", "None", "(none)", "[other]"],
         ["Catheters, Indwelling", "level-0", "level-1"],
     ],
 )
@@ -114,7 +114,9 @@ def test_a_packed_label_that_is_neither_0_nor_1_is_not_labelled(tmp_path):
 
 def test_an_empty_list_is_an_empty_cell(tmp_path):
     assert len(read(tmp_path, [*SETS, [], None], "t.jsonl", empty_labels="skip").table) == 15
-    assert read(tmp_path, [*SETS, []], "t.jsonl").counts["read as no label: need is empty"] == 1
+    assert read(tmp_path, [*SETS, []], "t.jsonl", empty_labels="none").table.iloc[-1][NAMES].sum() == 0
+    with pytest.raises(ReliefbenchError, match=r'row 16, column "need": found "\[\]".*--empty-labels'):
+        read(tmp_path, [*SETS, []], "t.jsonl")
 
 
 def test_two_classes_suggest_positive_which_makes_them_one_label(tmp_path, caplog):
@@ -125,7 +127,7 @@ def test_two_classes_suggest_positive_which_makes_them_one_label(tmp_path, caplo
     prepared = read(tmp_path, [*cells, ""], positive="ON-TOPIC", empty_labels="skip")
     assert (prepared.labels, list(prepared.table["on-topic"])) == ({"on-topic": None}, [0, 1, 0] * 3)
     assert list(read(tmp_path, ["1", "0"] * 3, positive="0").table["need_no"]) == [0, 1] * 3
-    for wrong, more in [("ontopic", []), ("on-topic", ["unsure"] * 3)]:
+    for wrong, more in [("topical", []), ("on-topic", ["unsure"] * 3)]:
         with pytest.raises(ReliefbenchError, match="must name one of just two"):
             read(tmp_path, cells + more, positive=wrong)
 

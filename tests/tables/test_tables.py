@@ -23,7 +23,7 @@ def read(tmp_path, content, name="messages.csv", labels=("water", "food"), **set
     path = tmp_path / name
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else delimited(content))
-    return read_files([path], Columns(text="message", labels=list(labels), **settings))[0]
+    return read_files([path], Columns(text="message", labels=list(labels), ids="rows", **settings))[0]
 
 
 def spelt(no, yes):
@@ -96,7 +96,7 @@ def test_among_sheets_the_earlier_of_the_usual_names_decides(tmp_path):
 def test_several_files_join_by_column_name(tmp_path):
     (tmp_path / "a.csv").write_bytes(delimited([HEADER, *ROWS[:3]]))
     (tmp_path / "b.tsv").write_bytes(delimited([row[::-1] for row in [HEADER, *ROWS[3:]]], delimiter="\t"))
-    assert_clean(read_files([tmp_path], Columns(text="message"))[0])
+    assert_clean(read_files([tmp_path], Columns(text="message", ids="rows"))[0])
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
@@ -179,7 +179,8 @@ def test_commas_could_be_a_list_or_a_class_so_the_user_says_which(tmp_path):
 def test_a_class_too_rare_to_split_is_named_or_skipped(tmp_path):
     cells = ["water", "food"] * 3 + ["watr"]
     with pytest.raises(
-        ReliefbenchError, match=r'row 8, column "need": found "watr".*too rare to split.*--rare-classes'
+        ReliefbenchError,
+        match=r'row 8, column "need": 1 class has fewer than 3 rows: "watr".*--rare-classes skip',
     ):
         one_column(tmp_path, cells)
     assert len(one_column(tmp_path, cells, rare_classes="skip").table) == 6
@@ -191,7 +192,7 @@ def test_limits_on_classes_and_size_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("reliefbench.tables.columns.MAX_TEXT_BYTES", 10)
     with pytest.raises(ReliefbenchError, match="the text read is over the limit"):
         read(tmp_path, CLEAN)
-    monkeypatch.setattr("reliefbench.datasets.table.MAX_BYTES", 10)
+    monkeypatch.setattr("reliefbench.tables.rows.MAX_BYTES", 10)
     with pytest.raises(ReliefbenchError, match="GB is over the limit"):
         read(tmp_path, CLEAN)
 
@@ -250,15 +251,22 @@ def test_roles_read_in_any_case_and_the_date_order_can_be_stated(tmp_path):
         ("9:00:00 AM EST", "14:00"),
         ("1:00:00 PM EAT", "10:00"),
         ("09:00 UTC", "09:00"),
+        ("09:00 -0800 (PST)", "17:00"),
     ],
 )
 def test_a_time_is_read_in_its_zone(time, utc, tmp_path):
     assert f"{with_column(tmp_path, 'date', [f'2026/03/01 {time}'] * 2)[0]:%F %R}" == f"2026-03-01 {utc}"
 
 
-def test_a_zone_that_means_several_things_is_refused(tmp_path):
-    with pytest.raises(ReliefbenchError, match=r"IST.*with a time and its zone"):
-        with_column(tmp_path, "date", ["2026/03/01 9:00 AM IST"] * 2)
+@pytest.mark.parametrize("zone", ["PST", "CST", "CDT", "MST", "IST", "BST", "AST", "(PST)", "pst"])
+def test_a_zone_that_means_several_things_needs_its_offset(zone, tmp_path):
+    cells = [f"2026/03/01 9:00 AM {zone}"] * 2
+    letters = zone.strip("()").upper()
+    with pytest.raises(ReliefbenchError, match=f"{letters} does not name one time zone.*--time-zones"):
+        with_column(tmp_path, "date", cells)
+    assert with_column(tmp_path, "date", cells, time_zones=f"{letters}=+8")[0].hour == 1
+    with pytest.raises(ReliefbenchError, match="expected a zone and its offset"):
+        with_column(tmp_path, "date", cells, time_zones="Asia/Manila")
 
 
 def test_a_column_named_with_a_placeholder_is_written_so_that_dvc_leaves_it():

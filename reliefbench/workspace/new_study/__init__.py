@@ -19,7 +19,7 @@ from reliefbench.studies.protocols import experiment_of
 from reliefbench.studies.row_selection import StudyError
 from reliefbench.tables.advice import settings_under
 from reliefbench.workspace.new_study.baselines import baselines
-from reliefbench.workspace.new_study.dataset import dataset_entry
+from reliefbench.workspace.new_study.dataset import ColumnOptions, dataset_entry
 from reliefbench.workspace.new_study.description import describe
 from reliefbench.workspace.new_study.input_files import Placement, placement
 from reliefbench.workspace.new_study.study import Wishes, study_entry
@@ -43,7 +43,7 @@ class Addition:
 def plan(
     files: Sequence[Path],
     name: str,
-    options: dict[str, Any],
+    options: ColumnOptions,
     train_on: str | None = None,
     wishes: Wishes = Wishes(),  # noqa: B008 (it is frozen)
 ) -> Addition:
@@ -62,7 +62,7 @@ def plan(
         raise ReliefbenchError("--train-on is a protocol itself. Leave out --protocol.")
     by_name = "group_by_file" in options or "split_by_file" in options
     placed = placement(files, name, params, by_name=by_name)
-    prepared, entry = dataset_entry(files, options, placed)
+    prepared, entry = dataset_entry(files, options, placed.path)
     entries: dict[Key, Any] = {("datasets", name): entry}
     counts, dataset = prepared.counts, name
     if train_on:

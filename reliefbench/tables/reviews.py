@@ -1,0 +1,62 @@
+"""The columns in which a labelling tool records who labelled a row, and whether they rejected it."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from reliefbench.tables.cells import name_key, yes_no
+from reliefbench.tables.columns import Column
+from reliefbench.tables.table import Table
+
+# All of these are spelt as `name_key` gives them.
+_LABELLER = re.compile(r"(annotator|labell?er|coder|rater)(id|name|email)?|workerid|completedby")
+_VERDICT = re.compile(r"answer|.*(status|reviewstate|verdict|decision)")
+_FLAG = re.compile(r"wascancell?ed|(is|was)?(skipped|discarded|rejected)")
+_ACCEPTED = {"accept", "accepted", "approved", "submitted", "completed", "validated", "done", "labeled"}
+_ACCEPTED |= {"labelled", "annotated", "pending", "draft", "default", "edited", "onhold", "hasissues", ""}
+_SKIPPED = {"ignore", "ignored", "skip", "skipped", "discard", "discarded"}
+_REJECTED = {"reject", "rejected", "notapproved"}
+
+
+def names_labellers(table: Table) -> bool:
+    """Say whether the table has a column that tells its labellers apart, such as `annotator`."""
+    return any(_LABELLER.fullmatch(name_key(name)) for name in table.header)
+
+
+def review_columns(table: Table) -> list[str]:
+    """Return the columns whose names suggest that they mark rows as rejected or skipped."""
+    keys = [name_key(name) for name in table.header]
+    return [
+        name
+        for name, key in zip(table.header, keys, strict=True)
+        if keys.count(key) == 1 and (_VERDICT.fullmatch(key) or _FLAG.fullmatch(key))
+    ]
+
+
+def rejected_rows(column: Column, label_columns: Collection[str]) -> tuple[np.ndarray, bool]:
+    """Find the rows that one of the `review_columns` marks as rejected or skipped.
+
+    Parameters
+    ----------
+    column
+        The column. It marks nothing if it holds other words than a labelling tool's.
+    label_columns
+        The columns that hold the labels. If this is one of them, "reject" is a label.
+
+    Returns
+    -------
+    The mask of those rows, and whether it is doubtful: "status: rejected" may describe the request in
+    the message, and not its label.
+    """
+    name = name_key(column.name)
+    is_label = name in map(name_key, label_columns)
+    if _FLAG.fullmatch(name):
+        marked = column.each(lambda cell: not is_label and yes_no(cell) == 1, bool)
+        return marked.to_numpy(), "rejected" in name
+    # KoboToolbox writes the column's name before each value: validation_status_approved.
+    words = column.each(lambda cell: name_key(cell).removeprefix(name))
+    if not words.isin(_ACCEPTED | _SKIPPED | _REJECTED).all():
+        return np.zeros(len(words), bool), False
+    marked = words.isin(_SKIPPED if is_label else _SKIPPED | _REJECTED).to_numpy()
+    return marked, name != "answer" and bool(words[marked].isin(_REJECTED).any())
