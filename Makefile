@@ -15,17 +15,16 @@ all: $(VENV)/.pinned
 	elif [ -e data/scratch/unreachable ]; then \
 		printf '\nThe real data is out of reach, so NO real result was built. Going on to the synthetic sample.\n\n'; \
 		$(MAKE) --no-print-directory sample; \
-		printf '\nThose figures are synthetic. For real ones, mend the download above and run make again.\n'; \
+		printf '\nThose scores are synthetic. For real ones, fix the download above and run make again.\n'; \
 	else exit 1; fi
 
 install:
 	@rm -f $(VENV)/.pinned
 	@$(MAKE) --no-print-directory $(VENV)/.pinned
-	@$(BIN)/python -c 'from reliefbench.pipeline.stage_stamps import watch_library; watch_library()'
+	@$(BIN)/python -c 'from reliefbench.pipeline.watched import watch_library; watch_library()'
 
 sample: $(VENV)/.pinned
-	rm -rf .sample
-	$(BIN)/reliefbench init .sample --sample
+	if [ -d .sample ]; then cd .sample && reliefbench upgrade; else reliefbench init .sample --sample; fi
 	cd .sample && dvc repro && reliefbench results
 
 medic deep events: $(VENV)/.deep
@@ -52,10 +51,13 @@ $(VENV)/.deep: $(VENV)/.pinned requirements-extras.txt
 	@touch $@
 
 # For work on reliefbench itself. A workspace's Makefile ends above this line.
-.PHONY: test benchmark
+.PHONY: test test-quick benchmark
 
 test: $(VENV)/.pinned
 	$(BIN)/python -m pytest --numprocesses=auto
+
+test-quick: $(VENV)/.pinned
+	$(BIN)/python -m pytest --numprocesses=auto -m "not slow"
 
 benchmark: $(VENV)/.deep
 	$(BIN)/python -m benchmarks

@@ -1,15 +1,20 @@
 # The method, top to bottom. params.yaml says what runs: each stage loops over one of its sections.
-# A stage depends on its inputs, its settings and its stamp, which stands for the code that it runs.
+# A stage depends on its inputs and on its stamp, which holds its settings and stands for its code.
+# The outputs in .watched/ are links to further files that a stage reads: when those change, it runs again.
 vars:
   - {downloads: {}, datasets: {}, transfers: {}, studies: {}, runs: {}, features: {}, probes: {},
      finetunes: {}, blends: {}, externals: {}, curves: {}, replays: {}}
 
 stages:
   check:
-    desc: Refuse a params.yaml that cannot work, clear away what it no longer owns, and stamp every stage.
+    desc: Refuse a params.yaml that cannot work, clear away what it no longer holds, and stamp every stage.
     cmd: python -m stages.check
-    deps: [params.yaml, requirements.txt, requirements-extras.txt, stages, schemas, .watched/library]
-    outs: [{data/stamps: {persist: true}}, {.watched/own: {persist: true, cache: false}}]
+    deps: [params.yaml, requirements.txt, requirements-extras.txt, stages, schemas]
+    outs:
+      - data/stamps: {persist: true}
+      - .watched/library: &link {persist: true, cache: false}
+      - .watched/own: *link
+      - .watched/files: *link
   download:
     foreach: ${downloads}
     do:
@@ -25,7 +30,7 @@ stages:
       cmd: python -m stages.prepare ${key}
       params: ["datasets.${key}"]
       deps: ["${item.path}", "data/stamps/prepare/${key}"]
-      outs: ["data/prepared/${key}.parquet"]
+      outs: ["data/prepared/${key}.parquet", {".watched/images/${key}": *link}]
   transfer:
     foreach: ${transfers}
     do:
@@ -37,7 +42,7 @@ stages:
   split:
     foreach: ${studies}
     do:
-      desc: Choose a study's examples and targets, and assign them to parts.
+      desc: Choose a study's examples and targets, and split them into training, validation and test sets.
       cmd: python -m stages.split ${key}
       params: ["studies.${key}"]
       deps: ["data/prepared/${item.dataset}.parquet", "data/stamps/split/${key}"]
@@ -45,14 +50,14 @@ stages:
   audit:
     foreach: ${studies}
     do:
-      desc: Count the labels of each part, and find twins across parts.
+      desc: Count the labels of each split, and find near-duplicates across splits.
       cmd: python -m stages.audit ${key}
       deps: ["data/studies/${key}", "data/stamps/audit/${key}"]
       outs: ["data/audits/${key}.parquet"]
   train:
     foreach: ${runs}
     do:
-      desc: Fit a model on each partition, and predict the scored parts.
+      desc: Fit a model on each partition, and predict its validation and test sets.
       cmd: python -m stages.train ${key}
       params: ["runs.${key}", "models.${item.model}"]
       deps: ["data/studies/${item.study}", "data/stamps/train/${key}"]
@@ -106,7 +111,7 @@ stages:
   curve:
     foreach: ${curves}
     do:
-      desc: Score a run again on growing shares of its training part.
+      desc: Score a run again on growing shares of its training set.
       cmd: python -m stages.curve ${key}
       params: ["curves.${key}", "runs.${item.run}", "models.${item.model}"]
       deps: ["data/studies/${item.study}", "data/stamps/curve/${key}"]

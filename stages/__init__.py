@@ -1,23 +1,10 @@
 """One module for each stage of dvc.yaml: read, call the library, validate, write."""
 
-import sys
-from collections.abc import Callable
-from pathlib import Path
+import gc
 
-from reliefbench.pipeline import startup
+from reliefbench.pipeline.entry_point import run
 
-startup.before_imports()
+__all__ = ["run"]
 
-
-def run(main: Callable[..., None]) -> None:
-    """Call a stage with the checked params and, under `foreach`, the name of its entry."""
-    from reliefbench.config.params import load_params
-    from reliefbench.errors import plain_failures
-    from reliefbench.pipeline.manifest import require_release
-    from reliefbench.pipeline.stamps import require_current
-
-    startup.after_imports()
-    with plain_failures():
-        require_release()
-        require_current(Path(main.__code__.co_filename).stem, *sys.argv[1:2])
-        main(load_params(), *sys.argv[1:])
+# A short stage is mostly imports, which make many objects and no garbage. Python's default here is 700.
+gc.set_threshold(200_000)

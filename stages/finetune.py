@@ -10,7 +10,8 @@ from reliefbench.downloads import medic
 from reliefbench.errors import log, require_extra
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.models.kinds import model_of
-from reliefbench.pipeline import stamps, startup
+from reliefbench.pipeline.allocator import keep_freed_memory
+from reliefbench.pipeline.packages import read_stamp
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.run_files import write_result
 from reliefbench.runs.seeds import run_seeds
@@ -24,15 +25,14 @@ def main(params: Params, name: str) -> None:
     entry = params.finetunes[name]
     require_extra("deep", f"The model {entry.model}")
     medic.restore(params, params.studies[entry.study].dataset)
-    experiment, settings = read_experiment(entry.study, schemas), params.model_for(entry)
-    sources = paths.examples(entry.study), paths.splits(entry.study)
-    key = fingerprint([settings.model_dump(), stamps.stored("finetune", name)], *sources)
+    experiment = read_experiment(entry.study, schemas)
+    key = fingerprint(read_stamp("finetune", name), paths.examples(entry.study), paths.splits(entry.study))
     scratch = scratch_folder(paths.SCRATCH / "checkpoints" / name, key)
 
     def new_model(seeded: ModelSettings, partition: str) -> Any:
         return model_of(seeded).keeping_checkpoints(scratch / fingerprint(seeded.training) / partition)
 
-    startup.keep_freed_memory()
+    keep_freed_memory()
     with parallel.using(params.runtime.jobs):
         fitted, result = run_seeds(params, entry, experiment, experiment.inputs, new_model)
     save_run(params, entry, fitted, experiment, result)

@@ -5,7 +5,6 @@ from importlib import import_module
 
 from reliefbench.cli.app import app
 from reliefbench.errors import plain_failures
-from reliefbench.pipeline import manifest
 
 for _group in ("workspace", "own_data", "results", "comparison", "triage"):  # in the order of `--help`
     import_module(f"{__name__}.{_group}")
@@ -14,5 +13,4 @@ for _group in ("workspace", "own_data", "results", "comparison", "triage"):  # i
 def main() -> None:
     sys.path.append("")  # a user's own estimator is imported from the workspace, as it is in a stage
     with plain_failures():
-        manifest.before_command(sys.argv[1:])
         app(prog_name="reliefbench")

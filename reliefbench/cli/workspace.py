@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from reliefbench.cli.app import app
 from reliefbench.store import paths
-from reliefbench.store.files import write_text
+from reliefbench.store.files import locked, write_text
 
 _PRESETS = ", ".join(sorted(file.stem for file in paths.PRESETS.glob("[!_]*.yaml")))
 
@@ -20,23 +20,25 @@ def init(
         bool, Option("--empty", help="With the models and no study, for your own data.")
     ] = False,
 ) -> None:
-    """Lay out a working copy of the pipeline, with Git and DVC initialised."""
+    """Make a workspace: a folder with the pipeline and its settings, under Git and DVC."""
     from reliefbench.workspace import layout
 
     layout.init(folder, sample=sample, empty=empty)
-    print(f"Made {folder}. Next, in that folder: {'reliefbench add --help' if empty else 'dvc repro'}")
+    next_command = "reliefbench add --help" if empty else "dvc repro"
+    print(f"Made {folder}. Next, in that folder: {next_command}")
 
 
 @app.command(epilog="Example: reliefbench enable medic-subset")
 def enable(
     preset: Annotated[str, Argument(help=f"One of {_PRESETS}.")],
 ) -> None:
-    """Merge a preset into params.yaml."""
+    """Add a preset, a ready-made set of studies and models, to params.yaml."""
     from reliefbench.config.params import parse_params
     from reliefbench.workspace import params_text, presets
 
     with params_text.editing_params():
-        write_text(paths.PARAMS, text := presets.enable(_params_text(), preset))
+        text = presets.enable(_params_text(), preset)
+        write_text(paths.PARAMS, text)
     print(f"Enabled {preset}. {presets.presets()[preset]}")
     for dataset in parse_params(text).datasets.values():
         if not (Path(dataset.path).exists() or Path(dataset.path).is_relative_to(paths.raw(""))):
@@ -57,7 +59,8 @@ def disable(
     from reliefbench.workspace import params_text, presets
 
     with params_text.editing_params():
-        write_text(paths.PARAMS, text := presets.disable(_params_text(), preset, force=force))
+        text = presets.disable(_params_text(), preset, force=force)
+        write_text(paths.PARAMS, text)
         prune(parse_params(text))
     print("Next: dvc repro")
 
@@ -67,14 +70,13 @@ def upgrade(
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would change, and write nothing.")] = False,
 ) -> None:
     """Bring this workspace to the installed release. A file that you have edited is kept or set aside."""
-    from reliefbench.workspace import params_text
-    from reliefbench.workspace.upgrade import plan
+    from reliefbench.workspace.upgrade import apply, describe, plan_upgrade
 
-    with params_text.editing_params():
-        plan = plan()
-        print(plan.describe(), flush=True)
+    with locked(Path()):
+        plan = plan_upgrade()
+        print(describe(plan), flush=True)
         if not dry_run:
-            plan.apply()
+            apply(plan)
     print("Nothing was written." if dry_run else "Next: dvc repro")
 
 

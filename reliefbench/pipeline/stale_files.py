@@ -1,107 +1,103 @@
-"""Clearing away the files and lock entries of what params.yaml no longer holds.
+"""Clearing away the files and lock records of what params.yaml no longer holds.
 
-DVC leaves them, and would hash them into the folders that later stages depend on.
-Only files that the pipeline is known to have written go. Downloads stay:
-they are slow to get again, and no stage depends on them unless it reads them.
+DVC leaves them, and would hash them into the folders that later stages depend on. A file goes only if a
+built-in stage writes to its path, and its content is what the pipeline wrote. Downloads stay, since they are
+slow to get again.
 """
 
-import os
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from reliefbench.config.params import STAGES, Params, parse_yaml
+from reliefbench.config.params import STAGES, Params
 from reliefbench.config.runs import RUN_KINDS
-from reliefbench.errors import ReliefbenchError, log
+from reliefbench.errors import log
+from reliefbench.pipeline import lock
+from reliefbench.pipeline.digests import file_md5
+from reliefbench.pipeline.tracking import sources_of
 from reliefbench.store import paths
-from reliefbench.store.files import read_json, write_json, write_text
+from reliefbench.store.files import read_json, write_json
 
 
 def prune(params: Params) -> None:
-    locked = {} if _lock_is_tidy(params) else _mended_lock().get("stages", {})
-    ours = {entry: stage for entry, stage in locked.items() if entry.partition("@")[0] in STAGES}
-    written = {Path(out["path"]) for stage in ours.values() for out in stage.get("outs", [])}
-    # The lock has only the folder of a study's metric files.
-    runs = [(file.parent.name, file.stem) for file in written]
-    written |= {paths.metrics(*run) for run in runs if paths.predictions(*run) in written}
-    written |= set(map(Path, read_json(paths.OWNED) if paths.OWNED.exists() else []))
-    owned = set(_owned(params))
-    sources = [
-        *(one.path for one in params.datasets.values()),
-        *(one.file for one in params.externals.values()),
-    ]
-    for file in written - owned:
-        if file.is_file() and not any(file.resolve().is_relative_to(Path(one).resolve()) for one in sources):
-            file.unlink()
-            if len(file.parts) > 2:
-                with suppress(OSError):  # the folder holds more
-                    file.parent.rmdir()
+    """Delete the results, and the records in dvc.lock, of every entry that has left params.yaml."""
+    lock.repair()
+    records = {name: record for name, record in lock.read_records().items() if _stage_of(name) in STAGES}
+    wanted = set(_wanted_outputs(params))
+    earlier = {file for name, record in records.items() for file in _recorded_outputs(name, record)}
+    if paths.OWNED.exists():  # after a change of branch, dvc.lock does not know what the other one built
+        earlier.update(map(Path, read_json(paths.OWNED)))
+    written = {md5 for record in records.values() for md5 in lock.checksums(record, "outs").values()}
+    sources = [source.resolve() for source in sources_of(params)]
+    for file in sorted(earlier - wanted):
+        if not any(file.resolve().is_relative_to(source) for source in sources):
+            _delete_if_ours(file, written)
     paths.SUMMARIES.mkdir(parents=True, exist_ok=True)  # the report depends on it, even with no study
-    write_json(paths.OWNED, sorted(file.as_posix() for file in owned))
-    _forget([entry for entry in ours if _is_stale(entry, params)])
+    write_json(paths.OWNED, sorted(file.as_posix() for file in wanted))
+    lock.forget([name for name in records if _entry_of(name) not in getattr(params, STAGES[_stage_of(name)])])
 
 
-def _is_stale(entry: str, params: Params) -> bool:
-    stage, _, name = entry.partition("@")
-    return stage in STAGES and name not in getattr(params, STAGES[stage])
+def _stage_of(name: str) -> str:
+    return name.partition("@")[0]
 
 
-def _lock_is_tidy(params: Params) -> bool:
-    """Parsing the lock is slow. If DVC has started us it is whole, and its names are easy to find."""
-    if not ("DVC_ROOT" in os.environ and paths.OWNED.exists() and paths.LOCK.exists()):
-        return False
-    entries = re.findall(r"^  (\S+):", paths.LOCK.read_text("utf-8"), re.MULTILINE)
-    return not any(_is_stale(entry, params) for entry in entries)
+def _entry_of(name: str) -> str:
+    return name.partition("@")[2]
 
 
-def _owned(params: Params) -> Iterator[Path]:
-    yield from map(paths.prepared, [*params.datasets, *params.transfers])
-    yield from map(paths.features, params.features)
-    yield from map(paths.curve, params.curves)
-    yield from map(paths.replay, params.replays)
-    for study in params.studies:
-        yield from (place(study) for place in (paths.examples, paths.splits, paths.audit, paths.summary))
-        yield from (paths.plots(study) / f"{plot}.json" for plot in paths.PLOTS)
-    for section, _, run in params.all_runs():
-        yield from (
-            getattr(paths, out)(run.study, run.model) for out in (*RUN_KINDS[section].outputs, "metrics")
+def _outputs(stage: str, name: str, entry: Mapping[str, object]) -> list[Path]:
+    """The files that a built-in stage writes for one entry of params.yaml, as dvc.yaml names them."""
+    kind = RUN_KINDS.get(STAGES[stage])
+    if kind:
+        places = [getattr(paths, output) for output in (*kind.outputs, "metrics")]
+        return [place(str(entry.get("study")), str(entry.get("model"))) for place in places]
+    plots = [paths.plots(name) / f"{plot}.json" for plot in paths.PLOTS]
+    by_stage = {
+        "prepare": [paths.prepared(name), paths.watched_images(name)],
+        "transfer": [paths.prepared(name)],
+        "split": [paths.examples(name), paths.splits(name)],
+        "audit": [paths.audit(name)],
+        "features": [paths.features(name)],
+        "curve": [paths.curve(name)],
+        "replay": [paths.replay(name)],
+        "evaluate": [paths.summary(name), *plots],
+    }
+    return by_stage.get(stage, [])
+
+
+def _wanted_outputs(params: Params) -> Iterator[Path]:
+    for stage, section in STAGES.items():
+        for name, entry in getattr(params, section).items():
+            yield from _outputs(stage, name, dict(entry))
+
+
+def _recorded_outputs(name: str, record: lock.Record) -> list[Path]:
+    """The record's own list of outputs will not do, since a user may have added to it in dvc.yaml."""
+    settings = record.get("params", {}).get(str(paths.PARAMS), {})
+    entry = settings.get(f"{STAGES[_stage_of(name)]}.{_entry_of(name)}", {})
+    return _outputs(_stage_of(name), _entry_of(name), entry)
+
+
+def _delete_if_ours(file: Path, written: set[str]) -> None:
+    if not (file.is_symlink() or file.is_file()):
+        return
+    # DVC keeps no copy of these two kinds, and it replaces the whole of a study's metrics on every run.
+    is_uncached = file.is_relative_to(paths.METRICS) or file.is_relative_to(paths.WATCHED)
+    if not is_uncached and file.exists() and not _was_written(file_md5(file), written):
+        log.info(
+            "Kept %s. No entry of params.yaml makes it now, but it is not as the pipeline wrote it.", file
         )
+        return
+    file.unlink()
+    if len(file.parts) > 2:
+        with suppress(OSError):  # the folder holds more
+            file.parent.rmdir()
 
 
-def _forget(entries: list[str]) -> None:
-    if entries:
-        from dvc.utils.serialize import modify_yaml  # DVC's own writer, so that the rest keeps its bytes
+def _was_written(md5: str, written: set[str]) -> bool:
+    if md5 in written:
+        return True
+    from dvc.repo import Repo
 
-        with modify_yaml(paths.LOCK) as content:
-            for entry in entries:
-                del content["stages"][entry]
-
-
-def _mended_lock() -> dict[str, Any]:
-    """DVC rewrites its lock file in place, so a kill can cut it short, and DVC then refuses to start."""
-    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
-    from voluptuous import Invalid
-
-    def whole(text: str) -> dict[str, Any]:
-        try:
-            return COMPILED_LOCKFILE_SCHEMA(parse_yaml(text))
-        except (ReliefbenchError, Invalid):
-            return {}
-
-    if not paths.LOCK.exists():
-        return {}
-    if content := whole(text := paths.LOCK.read_text("utf-8", errors="replace")):
-        return content
-    starts = [found.start() for found in re.finditer(r"^  \S", text, re.MULTILINE)]
-    if len(starts) < 2:
-        paths.LOCK.unlink()
-    elif content := whole(text[: starts[-1]]):
-        write_text(paths.LOCK, text[: starts[-1]])
-    else:
-        raise ReliefbenchError(
-            f"{paths.LOCK} is damaged. Restore it with `git checkout {paths.LOCK}`, or delete it."
-        )
-    log.warning("warning: %s was cut short. DVC will restore or rerun the stages that it lost.", paths.LOCK)
-    return content
+    with Repo() as repo:
+        return repo.cache.local.exists(md5)

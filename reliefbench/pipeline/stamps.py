@@ -1,92 +1,147 @@
-"""Stamps: small files that stand for the code that a stage runs, and for the packages under it."""
+"""Stamps: small files that stand for all that a stage depends on besides its input tables."""
 
+import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from reliefbench import __version__
-from reliefbench.errors import ReliefbenchError
-from reliefbench.moved import MOVED
+from reliefbench.pipeline import source_code
+from reliefbench.pipeline.digests import Cache, file_md5, visible_files
+from reliefbench.pipeline.packages import ARITHMETIC, version_of
 from reliefbench.pipeline.source_code import Module, read_module
 from reliefbench.store import paths
-from reliefbench.store.files import fingerprint, read_json, remove
+from reliefbench.store.files import fingerprint
 
-Stamp = dict[str, Any]
-# The packages whose version can change a result, by the name under which they are imported.
-_ARITHMETIC = {
-    "PIL": ["pillow"],
-    "numba": ["numba"],
-    "numpy": ["numpy"],
-    "openpyxl": ["openpyxl"],
-    "pandas": ["numpy", "pandas"],
-    "pyarrow": ["pyarrow"],
-    "python_calamine": ["python-calamine"],
-    "scipy": ["scipy"],
-    "sklearn": ["scikit-learn", "scipy"],
-    "tokenizers": ["tokenizers"],
-    "torch": ["torch"],
-    "transformers": ["transformers"],
-}
-# Every stage imports these, and they compute nothing.
-_BYSTANDERS = {"reliefbench", "reliefbench.pipeline.manifest", "reliefbench.pipeline.startup", __name__}
+# These compute nothing. What the downloads bring is held to a checksum, however it is fetched.
+_NOT_FOLLOWED = re.compile(
+    r"reliefbench|reliefbench\.pipeline(\..*)?|reliefbench\.downloads\.(fetch|medic|transfer)(\..*)?"
+)
+_DATA_SUFFIXES = (".css", ".html", ".js", ".json", ".yaml")
 
 
 class Stamper:
-    """Follows imports through the library, the pipeline's two packages and a user's own modules."""
+    """Makes stamps, by following imports through the library, stages/, schemas/ and a user's own modules.
+
+    Parameters
+    ----------
+    pipeline
+        The folder that holds stages/ and schemas/.
+
+    Examples
+    --------
+    >>> print(Stamper().stamp(["stages.split"], {"seed": 42}))
+    """
 
     def __init__(self, pipeline: Path = Path()) -> None:
-        self._ours = {"reliefbench": paths.LIBRARY} | {
-            name: pipeline / name for name in ("stages", "schemas")
+        self._roots = {
+            "reliefbench": paths.LIBRARY,
+            "stages": pipeline / "stages",
+            "schemas": pipeline / "schemas",
         }
         self._modules: dict[str, Module | None] = {}
+        self._cache = Cache(paths.SCRATCH / "stamps.json")
+        self._parser_md5 = file_md5(Path(source_code.__file__))
 
-    def stamp(self, names: Iterable[str], settings: Any = None) -> Stamp:
-        """The stamp of these modules with all that they import, and of any settings."""
-        modules: dict[str, list[str]] = {}
+    def stamp(self, module_names: Sequence[str], settings: object, files: Iterable[Path] = ()) -> str:
+        """The text of a stamp.
+
+        Parameters
+        ----------
+        module_names
+            The modules that the stage runs. The stamp covers them with all that they import.
+        settings
+            The stage's settings. They are written out in full and in order, because DVC takes 1 and 1.0 for
+            equal, ignores the order of keys, and leaves keys named `size` out of its run cache.
+        files
+            Files and folders that the stage reads and that dvc.yaml does not name.
+        """
+        digests, packages = self._follow_imports(module_names)
+        content = {
+            "settings": settings,
+            "code": fingerprint(digests),
+            "packages": {package: version_of(package) for package in sorted(packages)},
+            "files": {
+                file.as_posix(): file_md5(file, self._cache) for path in files for file in visible_files(path)
+            },
+        }
+        return json.dumps(content, indent=2, default=str) + "\n"
+
+    def own_files(self) -> list[Path]:
+        """The user's own modules among those that the stamps so far cover."""
+        return [module.file for module in self._modules.values() if module and self._is_own(module)]
+
+    def save_cache(self) -> None:
+        """Spare the next `Stamper` the parsing of modules, and the reading of files, that stay the same."""
+        self._cache.save()
+
+    def _follow_imports(self, module_names: Sequence[str]) -> tuple[dict[str, list[str]], set[str]]:
+        """The digests of these modules and of all that they import, and the packages under them."""
+        digests: dict[str, list[str]] = {}
         packages: set[str] = set()
-        todo = [(name, True) for name in names]
-        while todo:
-            name, chosen = todo.pop()
-            if not (module := None if name in _BYSTANDERS else self._module(name)):
-                top = name.partition(".")[0]
-                # Any package that a user's model names or imports may do its arithmetic.
-                packages.update(_ARITHMETIC.get(top) or (self._providers(top) if chosen else ()))
-                todo += [(home, False) for home in MOVED.get(name, ())]
-            elif name not in modules:
-                own = self._is_own(module)
-                modules[name] = [module.digest, *([__version__] if own else _data_beside(module.file))]
-                todo += [(one, own) for one in (*module.imports, name.rpartition(".")[0]) if one]
-        versions = {package: version_of(package) for package in sorted(packages)}
-        return {"code": fingerprint([modules, settings]), "packages": versions}
+        pending = [(name, True) for name in module_names]
+        while pending:
+            name, named_by_user = pending.pop()
+            if name in digests or (name not in module_names and _NOT_FOLLOWED.fullmatch(name)):
+                continue
+            module = self._module(name)
+            if module is None:
+                packages.update(self._packages_behind(name, named_by_user))
+                continue
+            is_own = self._is_own(module)
+            surroundings = __version__ if is_own else _digest_of_data(module.file.parent)
+            digests[name] = [module.digest, surroundings]
+            parent = name.rpartition(".")[0]
+            pending += [(imported, is_own) for imported in (*module.imports, parent) if imported]
+        return digests, packages
 
-    def own_files(self) -> dict[str, Path]:
-        """The user's own modules among those that the stamps so far have read."""
-        return {name: one.file for name, one in self._modules.items() if one and self._is_own(one)}
+    def _packages_behind(self, name: str, named_by_user: bool) -> list[str]:
+        """Any package that a user's model names or imports may do its arithmetic."""
+        top = name.partition(".")[0]
+        if top in ARITHMETIC:
+            return ARITHMETIC[top]
+        if not named_by_user or top in self._roots or top in sys.stdlib_module_names:
+            return []
+        return _distributions().get(top, [])
 
     def _is_own(self, module: Module) -> bool:
-        return not any(module.file.is_relative_to(folder) for folder in self._ours.values())
-
-    def _providers(self, top: str) -> list[str]:
-        return [] if top in (*self._ours, *sys.stdlib_module_names) else _distributions().get(top, [])
+        return not any(module.file.is_relative_to(root) for root in self._roots.values())
 
     def _module(self, name: str) -> Module | None:
         if name not in self._modules:
-            top, *inner = name.split(".")
-            places = [root.joinpath(*inner) for root in self._roots(top)]
-            files = (file for one in places for file in (one / "__init__.py", Path(f"{one}.py")))
-            self._modules[name] = next((read_module(name, file) for file in files if file.is_file()), None)
+            file = self._source_file(name)
+            self._modules[name] = self._read(name, file) if file else None
         return self._modules[name]
 
-    def _roots(self, top: str) -> list[Path]:
-        """Where a top-level module lies, less its suffix. An installed package goes by its version."""
-        if top in self._ours:
-            return [self._ours[top], Path(top).absolute()]
-        if not top or top in sys.stdlib_module_names or not (spec := find_spec(top)):
+    def _read(self, name: str, file: Path) -> Module:
+        def parse() -> list[object]:
+            module = read_module(name, file)
+            return [module.digest, module.imports]
+
+        digest, imports = self._cache.get(f"{name} {file.name} {file_md5(file)} {self._parser_md5}", parse)
+        return Module(file, digest, imports)
+
+    def _source_file(self, name: str) -> Path | None:
+        top, *steps = name.split(".")
+        for root in self._places_of(top):
+            place = root.joinpath(*steps)
+            for file in (place / "__init__.py", Path(f"{place}.py")):
+                if file.is_file():
+                    return file
+        return None
+
+    def _places_of(self, top: str) -> list[Path]:
+        """Where a top-level module lies, less its suffix. An installed package is known by its version."""
+        if top in self._roots:
+            return [self._roots[top]]
+        if not top or top in sys.stdlib_module_names or top in ARITHMETIC:
+            return []
+        spec = find_spec(top)
+        if spec is None:
             return []
         places = spec.submodule_search_locations or [str(spec.origin).removesuffix(".py")]
         return [Path(place) for place in places if not re.search("(site|dist)-packages", place)]
@@ -96,34 +151,6 @@ _distributions = cache(metadata.packages_distributions)
 
 
 @cache
-def _data_beside(file: Path) -> list[str]:
-    """The templates and tables in a module's folder, which it may read."""
-    data = sorted(one for one in file.parent.iterdir() if one.suffix in (".html", ".css", ".js", ".yaml"))
-    return [fingerprint(None, *data)] if data else []
-
-
-@cache
-def version_of(package: str) -> str:
-    """As installed or else as pinned, so that pulled results of networks stay fresh without torch."""
-    try:
-        return metadata.version(package).partition("+")[0]  # torch names its build after the plus
-    except metadata.PackageNotFoundError:
-        pinned = re.search(rf"^{re.escape(package)}==(\S+)", paths.EXTRA_PINS.read_text(), re.MULTILINE)
-        return pinned[1] if pinned else ""
-
-
-def stored(stage: str, entry: str = "") -> Stamp:
-    """The stamp that `check` wrote. A stage of the user's own has none."""
-    return read_json(file) if (file := paths.stamp(stage, entry)).is_file() else {}
-
-
-def require_current(stage: str, entry: str = "") -> None:
-    """DVC cannot see a package change under the same pins, so the next stage that runs looks for it."""
-    packages: Mapping[str, str] = stored(stage, entry).get("packages", {})
-    for package, stamped in packages.items():
-        if version_of(package) != stamped:
-            remove(paths.stamp(stage, entry))  # which makes `check` run
-            raise ReliefbenchError(
-                f"{package} {version_of(package)} is installed, and the results so far come from {stamped}. "
-                "Run `dvc repro` again to rebuild what it affects, or install the pins to keep them."
-            )
+def _digest_of_data(folder: Path) -> str:
+    """A digest of the templates and tables in a folder, which its modules may read."""
+    return fingerprint(None, *sorted(file for file in folder.iterdir() if file.suffix in _DATA_SUFFIXES))

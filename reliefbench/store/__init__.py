@@ -1,1 +1,1 @@
-"""The workspace on disk: paths, whole files, our own tables, stamps and pruning."""
+"""The workspace on disk: its paths, atomic writes, and our own tables."""

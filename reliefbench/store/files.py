@@ -20,6 +20,11 @@ def replacing(path: Path) -> Iterator[Path]:
 
     Each writer has a draft of its own, and holds a lock on it. One that a kill has left has no lock, and
     the next writer deletes it. Git and DVC ignore its suffix, so it is never hashed or committed.
+
+    Examples
+    --------
+    >>> with replacing(Path("scores.csv")) as draft:
+    ...     table.to_csv(draft)
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
@@ -51,6 +56,17 @@ def _new_draft(path: Path, *, private: bool) -> tuple[Path, int]:
         os.close(lock)
 
 
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Wait until no other process holds a lock on a folder, and hold it. A kill releases it too."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def remove(path: Path) -> None:
     """Delete a file or a folder if it is there. Of a link, only the link goes."""
     if path.is_dir() and not path.is_symlink():
@@ -60,23 +76,28 @@ def remove(path: Path) -> None:
 
 
 def write_bytes(path: Path, content: bytes) -> None:
+    """Write a whole file, or none."""
     with replacing(path) as draft:
         draft.write_bytes(content)
 
 
 def write_text(path: Path, text: str) -> None:
+    """Write a whole file in UTF-8, or none."""
     write_bytes(path, text.encode())
 
 
 def write_json(path: Path, content: Any, *, sort_keys: bool = False) -> None:
+    """Write a whole file of indented JSON, or none."""
     write_text(path, json.dumps(content, indent=2, sort_keys=sort_keys, allow_nan=False) + "\n")
 
 
 def read_json(path: Path) -> Any:
+    """The content of a JSON file."""
     return json.loads(path.read_bytes())
 
 
 def sha256(path: Path) -> str:
+    """A file's SHA-256, in hexadecimal."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

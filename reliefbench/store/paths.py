@@ -22,21 +22,30 @@ REPORTS = Path("reports")
 REPORT = REPORTS / "index.html"
 TABLES = REPORTS / "tables"
 FIGURES = REPORTS / "figures"
+QUOTATIONS = REPORTS / "quotations"
 PLOTS = ("labels", "precision_recall", "confusion", "held_out")
 SUMMARIES = Path("data/summaries")
 SCRATCH = Path("data/scratch")
+PLOT_CACHE = SCRATCH / "plots"
 STAMPS = Path("data/stamps")
 # What `check` last found the entries to own. It belongs to this working copy, whatever its branch.
 OWNED = Path("data/owned.json")
-# Links through which DVC sees code, wherever that lies.
-WATCHED_LIBRARY = Path(".watched/library")
-WATCHED_OWN = Path(".watched/own")
+# Links through which DVC sees the library, a user's own modules, and the files that models' settings name.
+WATCHED = Path(".watched")
+WATCHED_LIBRARY = WATCHED / "library"
+WATCHED_OWN = WATCHED / "own"
+WATCHED_FILES = WATCHED / "files"
+OUTPUT_FOLDERS = ("data", "metrics", "models", "reports")
 # Left by a download that found no source, so that `make` can tell this failure from others.
 UNREACHABLE = SCRATCH / "unreachable"
 
 
 def stamp(stage: str, entry: str = "") -> Path:
     return STAMPS / stage / entry
+
+
+def watched_images(dataset: str) -> Path:
+    return WATCHED / "images" / dataset
 
 
 def raw(dataset: str) -> Path:

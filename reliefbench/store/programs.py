@@ -8,15 +8,42 @@ from reliefbench.errors import ReliefbenchError
 
 
 def call(folder: Path, program: str, *arguments: str) -> str:
-    """The output of git, or of the DVC that is installed beside us."""
-    command = [sys.executable, "-m", "dvc"] if program == "dvc" else [program]
-    done = subprocess.run(
-        [*command, *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False
-    )
-    if done.returncode:
-        raise ReliefbenchError(f"`{program} {arguments[0]}` failed: {done.stderr.strip()}")
-    return done.stdout
+    """Run `git`, or the `dvc` that is installed beside reliefbench, in a folder.
+
+    Returns
+    -------
+    str
+        Its output. A failure raises a `ReliefbenchError` with the program's own message.
+
+    Examples
+    --------
+    >>> call(Path(), "git", "branch", "--show-current")
+    'main\\n'
+    """
+    process = _run(folder, program, arguments)
+    if process.returncode:
+        raise ReliefbenchError(f"`{program} {arguments[0]}` failed: {process.stderr.strip()}")
+    return process.stdout
+
+
+def output_of(folder: Path, program: str, *arguments: str) -> str:
+    """The same as `call`, but a failure gives no output, as outside a Git repository."""
+    process = _run(folder, program, arguments)
+    return "" if process.returncode else process.stdout
+
+
+def succeeds(folder: Path, program: str, *arguments: str) -> bool:
+    """Run a program as `call` does, and say whether it ended without an error."""
+    return _run(folder, program, arguments).returncode == 0
 
 
 def is_ignored(path: str) -> bool:
-    return subprocess.run(["git", "check-ignore", "--quiet", "--", path], check=False).returncode == 0
+    """Whether Git ignores a path."""
+    return succeeds(Path(), "git", "check-ignore", "--quiet", "--", path)
+
+
+def _run(folder: Path, program: str, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "dvc"] if program == "dvc" else [program]
+    return subprocess.run(
+        [*command, *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False
+    )

@@ -6,21 +6,37 @@ from pathlib import Path
 
 from reliefbench import __version__
 from reliefbench.errors import ReliefbenchError
-from reliefbench.pipeline.manifest import Manifest, installed_source
-from reliefbench.pipeline.stage_stamps import watch_library, watch_own
+from reliefbench.pipeline.manifest import Manifest
+from reliefbench.pipeline.watched import watch, watch_library
 from reliefbench.store import paths
 from reliefbench.store.files import write_bytes, write_text
 from reliefbench.store.programs import call
+from reliefbench.workspace.installation import installed_source
 from reliefbench.workspace.params_text import ParamsText
 
 PATTERN_FILES = (".gitignore", ".gitattributes", ".dvcignore")
 _PROJECT_ONLY = b"\n# For work on reliefbench itself."
 _SYNTHETIC = (
-    "\nIts data is **synthetic**. Its figures show that the pipeline works, and nothing about disasters.\n"
+    b"\nIts data is **synthetic**. Its scores show that the pipeline works, and nothing about disasters.\n"
 )
 
 
 def init(folder: Path, *, sample: bool = False, empty: bool = False) -> None:
+    """Make a workspace. By default it holds the papers' studies.
+
+    Parameters
+    ----------
+    folder
+        A new or empty folder.
+    sample
+        Hold studies of synthetic data instead, which need no download.
+    empty
+        Hold the models and no study.
+
+    Examples
+    --------
+    >>> init(Path("my-study"), sample=True)
+    """
     if sample and empty:
         raise ReliefbenchError("Choose either --sample or --empty.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -30,40 +46,45 @@ def init(folder: Path, *, sample: bool = False, empty: bool = False) -> None:
     files = release_files(sample=sample)
     for name, content in files.items():
         write_bytes(folder / name, content)
-    text = (paths.TEMPLATE / paths.PARAMS).read_text("utf-8")
+    write_manifest(folder, files)
+
+    params = (paths.TEMPLATE / paths.PARAMS).read_text("utf-8")
     if sample or empty:
-        text = ParamsText(text).only("models", "runtime")
+        params = ParamsText(params).only("models", "runtime")
     if sample:
         from reliefbench.workspace.sample import write_sample
 
-        text = ParamsText(text).changed(write_sample(folder))
-    write_text(folder / paths.PARAMS, text)
-    record(folder, files)
-    watch_library(folder)
-    watch_own({}, folder)
+        params = ParamsText(params).changed(write_sample(folder))
+    write_text(folder / paths.PARAMS, params)
+
     call(folder, "git", "init", "--quiet", "--initial-branch=main")
-    # All that `dvc init` makes, less the analytics call that comes before our config.
+    # This is all that `dvc init` makes. That command would send analytics before our config turns them off.
     write_bytes(folder / ".dvc/config", (paths.TEMPLATE / ".dvc/config").read_bytes())
     write_text(folder / ".dvc/.gitignore", "/config.local\n/tmp\n/cache\n")
+    watch_library(folder)
+    watch(paths.WATCHED_OWN, [], workspace=folder)
+    watch(paths.WATCHED_FILES, [], workspace=folder)
 
 
 def release_files(*, sample: bool = False) -> dict[str, bytes]:
-    """The files that this release gives every workspace."""
-    code = [
-        file.relative_to(paths.TEMPLATE)
-        for pattern in ("stages/*.py", "stages/plots/*.json", "schemas/*.py")
-        for file in sorted(paths.TEMPLATE.glob(pattern))
-    ]
-    names = [*map(Path, ("Makefile", *PATTERN_FILES)), paths.PIPELINE, paths.PINS, paths.EXTRA_PINS, *code]
+    """The content of each file that this release gives a workspace, by its path."""
+    names = [Path("Makefile"), *map(Path, PATTERN_FILES), paths.PIPELINE, paths.PINS, paths.EXTRA_PINS]
+    for pattern in ("stages/*.py", "stages/plots/*.json", "schemas/*.py"):
+        names += [file.relative_to(paths.TEMPLATE) for file in sorted(paths.TEMPLATE.glob(pattern))]
     files = {name.as_posix(): (paths.TEMPLATE / name).read_bytes() for name in names}
-    readme = Path(__file__).with_name("readme.md").read_bytes() + _SYNTHETIC.encode() * sample
-    return files | {"Makefile": files["Makefile"].partition(_PROJECT_ONLY)[0], "README.md": readme}
+    files["Makefile"] = files["Makefile"].partition(_PROJECT_ONLY)[0]
+    files["README.md"] = Path(__file__).with_name("readme.md").read_bytes()
+    if sample:
+        files["README.md"] += _SYNTHETIC
+    return files
 
 
 def digest(content: bytes) -> str:
+    """The hash by which the manifest knows a file."""
     return hashlib.sha256(content).hexdigest()
 
 
-def record(workspace: Path, files: dict[str, bytes]) -> None:
+def write_manifest(workspace: Path, files: dict[str, bytes]) -> None:
+    """Record that the installed release gave a workspace these files."""
     hashes = {name: digest(content) for name, content in sorted(files.items())}
     Manifest(__version__, installed_source(), hashes).write(workspace)

@@ -1,11 +1,8 @@
 """`reliefbench upgrade`: bringing a workspace to the installed release, with every edit kept or set aside."""
 
 import io
-import re
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, field
-from itertools import count, groupby
 from pathlib import Path
 
 from packaging.version import Version
@@ -14,184 +11,154 @@ from ruamel.yaml import YAML, YAMLError
 from reliefbench import __version__
 from reliefbench.config.params import load_params
 from reliefbench.errors import ReliefbenchError, first_few
-from reliefbench.pipeline.manifest import Manifest, installed_source, is_format_1, read_manifest
-from reliefbench.pipeline.stage_stamps import stamps_of, watch_library, watch_own
+from reliefbench.pipeline.manifest import FORMAT_VERSION
+from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of
 from reliefbench.pipeline.stamps import Stamper
+from reliefbench.pipeline.watched import watch, watch_library
 from reliefbench.store import paths
-from reliefbench.store.files import read_json, remove, write_bytes
-from reliefbench.workspace.layout import PATTERN_FILES, digest, record, release_files
-from reliefbench.workspace.params_text import ParamsText
+from reliefbench.store.files import write_bytes
+from reliefbench.workspace import migration
+from reliefbench.workspace.broken_imports import broken_imports
+from reliefbench.workspace.installation import installed_source
+from reliefbench.workspace.layout import PATTERN_FILES, digest, release_files, write_manifest
+from reliefbench.workspace.upgrade_plan import Plan
 
-SET_ASIDE = Path("set-aside")
-_COPY = Path("reliefbench")
-# Nothing runs these, so the user's version can stay where it is.
-_PROSE = ("README.md", "pyproject.toml")
-# Release 0.1 read and wrote its tables in schemas/.
-_TABLE_HOMES = {
-    f"{verb}_{table}": f"reliefbench.{home}"
-    for verb in ("read", "write")
-    for home, tables in {
-        "datasets.prepared": ["prepared"],
-        "studies.study_files": ["experiment", "audit"],
-        "runs.run_files": ["result", "features"],
-    }.items()
-    for table in tables
-}
-# Those workspaces had no manifest, so this release carries one for them.
-_FORMAT_1 = Manifest(**read_json(Path(__file__).with_name("format-1.json")))
+# No stage runs these, so the user's version can stay where it is.
+_NOT_RUN = ("README.md", "pyproject.toml")
+_REDO = "Make your edit again if you need it."
 
 
-@dataclass
-class Upgrade:
-    """`writes` holds each file's new content, or None where it goes. `notes` are on the user's edits."""
+def plan_upgrade() -> Plan:
+    """Work out what would bring the workspace in the current folder to the installed release.
 
-    old: Manifest
-    new: dict[str, bytes]
-    writes: dict[Path, bytes | None] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    Returns
+    -------
+    Plan
+        Nothing is written until it is given to `apply`.
 
-    def describe(self) -> str:
-        if not self.writes and (self.old.release, self.old.source) == (__version__, installed_source()):
-            return f"This workspace is on reliefbench {__version__} already."
-        lines = [f"From reliefbench {self.old.release} to {__version__}:"]
-        for verb, gone in (("write", False), ("delete", True)):
-            files = sorted(file for file, new in self.writes.items() if (new is None) == gone)
-            tops = {top: list(inside) for top, inside in groupby(files, lambda file: file.parts[0])}
-            listed = [f"{top}/ ({len(some)})" if some[1:] else str(some[0]) for top, some in tops.items()]
-            lines += [f"  {verb}: {', '.join(listed)}"] * bool(listed)
-        return "\n".join([*lines, *(f"  {note}" for note in self.notes), self._reruns()])
-
-    def apply(self) -> None:
-        """What is set aside is written first and the manifest last, so a killed upgrade can be run again."""
-        for file, content in sorted(self.writes.items(), key=lambda item: SET_ASIDE not in item[0].parents):
-            remove(file) if content is None else write_bytes(file, content)
-        if self.old.format == 1:
-            remove(Path("data/check"))
-            for folder in sorted(_COPY.glob("**/"), reverse=True):
-                if folder.name == "__pycache__" or not any(folder.iterdir()):
-                    remove(folder)
-        record(Path(), self.new)
-        watch_library()
-        if not paths.WATCHED_OWN.exists():
-            watch_own({})
-
-    def replace(self, file: Path, content: bytes | None, note: str = "") -> None:
-        """Change a file of the user's, and keep it as it is now."""
-        mine = file.read_bytes()
-        places = (SET_ASIDE / f"{self.old.release}{f'-{n}' * (n > 1)}" / file for n in count(1))
-        place = next(one for one in places if not one.exists() or one.read_bytes() == mine)
-        self.writes |= {place: mine, file: content}
-        self.notes.append(
-            f"set aside: your {file}, as {place}. {note or 'Make your edit again if you need it.'}"
-        )
-
-    def _reruns(self) -> str:
-        if not paths.STAMPS.exists():
-            return "The next `dvc repro` runs every stage once. Downloads are not fetched again."
-        with tempfile.TemporaryDirectory() as folder:
-            for file in {*Path().glob("stages/*.py"), *Path().glob("schemas/*.py"), *self.writes}:
-                if (content := self.writes[file] if file in self.writes else file.read_bytes()) is not None:
-                    write_bytes(folder / file, content)
-            stamps = stamps_of(load_params(), Stamper(Path(folder)))
-        stale = [file for file, stamp in stamps.items() if not file.exists() or read_json(file) != stamp]
-        stages = Counter(file.relative_to(paths.STAMPS).parts[0] for file in stale)
-        listed = ", ".join(f"{stage} ({size})" for stage, size in stages.items())
-        return f"These rerun, and what their results change: {listed}." if stale else "No result goes stale."
-
-
-def plan() -> Upgrade:
-    if not (old := _FORMAT_1 if is_format_1() and paths.PARAMS.exists() else read_manifest()):
+    Examples
+    --------
+    >>> plan = plan_upgrade()
+    >>> print(describe(plan))
+    >>> apply(plan)
+    """
+    old = migration.manifest_of_any_format()
+    if old is None:
         raise ReliefbenchError(
-            "There is no workspace to upgrade here. Run this in a folder that `init` made."
+            "There is no workspace to upgrade here, and nothing was changed. "
+            "Run this in a folder that `reliefbench init` made."
         )
     if Version(old.release) > Version(__version__):
         raise ReliefbenchError(
             f"This workspace is on reliefbench {old.release}, which is later than the installed "
             f"{__version__}. `make install` gets its release."
         )
-    upgrade = Upgrade(old, release_files(sample=Path("sample").is_dir()))
-    for name in sorted(old.files.keys() | upgrade.new.keys()):
-        _plan_file(upgrade, Path(name), old.files.get(name), upgrade.new.get(name))
-    if old.format == 1:
-        _plan_own_code(upgrade)
-        text = paths.PARAMS.read_bytes().decode()
-        if (shorter := ParamsText(text).without_empty_sections()) != text:
-            upgrade.writes[paths.PARAMS] = shorter.encode()
-            upgrade.notes.append("params.yaml loses its empty sections, and nothing else.")
-    return upgrade
+    plan = Plan(old, release_files(sample=Path("sample").is_dir()))
+    if old.format < FORMAT_VERSION:
+        migration.migrate(plan)
+    for name in sorted(old.files.keys() | plan.release_files.keys()):
+        _plan_file(plan, name)
+    return plan
 
 
-def _plan_file(upgrade: Upgrade, file: Path, written: str | None, new: bytes | None) -> None:
-    mine = file.read_bytes() if file.is_file() else None
-    if mine == new:
-        return
-    if mine is None or digest(mine) == written:
-        upgrade.writes[file] = new
-    elif file.as_posix() in _PROSE or (new and digest(new) == written):
-        upgrade.notes.append(f"keep: your {file}.")
-    elif new and file.as_posix() in PATTERN_FILES:  # a lost line could let private data into Git
-        lacking = [line for line in new.splitlines() if line not in mine.splitlines()]
-        if lacking:  # the last pattern that matches wins, so the user's come last
-            upgrade.writes[file] = b"\n".join([*lacking, mine])
-        upgrade.notes.append(f"keep: your lines in {file}.")
-    elif new and file == paths.PIPELINE:
-        merged, own = _with_own_stages(mine, new)
-        if merged != mine:
-            kept = f"These stay in the new one: {first_few(own)}. Make any other edit again." if own else ""
-            upgrade.replace(file, merged, kept)
+def describe(plan: Plan) -> str:
+    """Say what a plan changes, which stages will run again, and which imports the user must change."""
+    is_same_code = (plan.old.release, plan.old.source) == (__version__, installed_source())
+    if is_same_code and not plan.writes and not plan.deletions:
+        lines = [f"This workspace is on reliefbench {__version__} already."]
     else:
-        upgrade.replace(
-            file, new, "" if new else "The installed library runs in its place, without your edit."
-        )
+        lines = [f"From reliefbench {plan.old.release} to {__version__}:"]
+        lines += [f"  {line}" for line in plan.summary()]
+        lines.append(_what_reruns(plan))
+    imports = broken_imports(plan)
+    if imports:
+        lines.append("Before `dvc repro`, change these imports in your own code:")
+        lines += [f"  {line}" for line in imports]
+    return "\n".join(lines)
 
 
-def _with_own_stages(mine: bytes, new: bytes) -> tuple[bytes, list[str]]:
-    """The release's dvc.yaml, then the stages and sections that the user has added."""
+def apply(plan: Plan) -> None:
+    """Carry out a plan. The new manifest comes last, so an upgrade that is cut short can be run again."""
+    if not paths.MANIFEST.exists():
+        plan.old.write(Path())
+    plan.change_files()
+    watch_library()
+    if plan.old.format < FORMAT_VERSION:
+        watch(paths.WATCHED_OWN, [])
+    write_manifest(Path(), plan.release_files)
+
+
+def _plan_file(plan: Plan, name: str) -> None:
+    file = Path(name)
+    present = file.read_bytes() if file.is_file() else None
+    new = plan.release_files.get(name)
+    if present == new:
+        return
+    if present is not None and digest(present) != plan.old.files.get(name):
+        _plan_edited_file(plan, file, present, new)
+    elif new is None:
+        plan.deletions.add(file)
+    else:
+        plan.writes[file] = new
+
+
+def _plan_edited_file(plan: Plan, file: Path, edited: bytes, new: bytes | None) -> None:
+    name = file.as_posix()
+    is_unchanged_in_release = new is not None and digest(new) == plan.old.files.get(name)
+    if name in _NOT_RUN or is_unchanged_in_release:
+        plan.notes.append(f"keep: your {file}.")
+    elif new is None:
+        plan.set_aside(file, "The installed library runs in its place, without your edit.")
+        plan.deletions.add(file)
+    elif name in PATTERN_FILES:  # a lost line could let private data into Git
+        new_lines = [line for line in new.splitlines() if line not in edited.splitlines()]
+        if new_lines:  # the last pattern that matches wins, so the user's come last
+            plan.writes[file] = b"\n".join([*new_lines, edited])
+        plan.notes.append(f"keep: your lines in {file}.")
+    elif file == paths.PIPELINE:
+        merged, own_stages = _with_own_stages(plan, edited, new)
+        if merged != edited:
+            kept = f"These stay in the new one: {first_few(own_stages)}. Make any other edit again."
+            plan.set_aside(file, kept if own_stages else _REDO)
+            plan.writes[file] = merged
+    else:
+        plan.set_aside(file, _REDO)
+        plan.writes[file] = new
+
+
+def _with_own_stages(plan: Plan, edited: bytes, new: bytes) -> tuple[bytes, list[str]]:
+    """The release's dvc.yaml followed by the stages and sections that the user has added, and their names."""
     yaml = YAML()
+    released = yaml.load(new)
     try:
-        theirs, ours = yaml.load(mine), yaml.load(new)
-        stages = {name: stage for name, stage in theirs["stages"].items() if name not in ours["stages"]}
+        users = yaml.load(edited)
+        stages = {name: stage for name, stage in users["stages"].items() if name not in released["stages"]}
     except (YAMLError, LookupError, TypeError, AttributeError):
         return new, []
-    for stage in stages.values():
-        if deps := (body := stage.get("do", stage)).get("deps"):
-            gone = [
-                one for one in deps if re.match(r"reliefbench/|data/check/", one) and not _is_own(Path(one))
-            ]
-            body["deps"] = [one for one in deps if one not in gone]
-    sections = {name: section for name, section in theirs.items() if name not in ours}
-    if not (stages or sections):
-        return new, []
-    yaml.dump(({"stages": stages} if stages else {}) | sections, added := io.BytesIO())
-    return new + added.getvalue().removeprefix(b"stages:\n"), [*stages, *sections]
+    if plan.old.format < FORMAT_VERSION:
+        for stage in stages.values():
+            migration.migrate_stage(stage.get("do", stage), plan)
+    sections = {name: section for name, section in users.items() if name not in released}
+    additions = io.BytesIO()
+    if stages:
+        yaml.dump({"stages": stages}, additions)
+    if sections:
+        yaml.dump(sections, additions)
+    return new + additions.getvalue().removeprefix(b"stages:\n"), [*stages, *sections]
 
 
-def _is_own(file: Path) -> bool:
-    return file.is_file() and file.parts[0] != "data" and file.as_posix() not in _FORMAT_1.files
-
-
-def _plan_own_code(upgrade: Upgrade) -> None:
-    for file in filter(_is_own, sorted(_COPY.rglob("*.py"))):
-        installed = paths.LIBRARY / file.relative_to(_COPY)
-        if installed.exists() or installed.with_suffix("").is_dir():
-            raise ReliefbenchError(
-                f"The library now has a module named as your {file}. Rename yours, here and in params.yaml, "
-                "and upgrade again."
-            )
-        upgrade.notes.append(f"keep: your {file}, which runs under the same import path.")
-    for file in filter(_is_own, sorted(Path("stages").glob("*.py"))):
-        before = file.read_bytes().decode()
-        text = re.sub(r"(?m)^( *)from (schemas\.\w+) import (\w+(?:, \w+)*)(?=\r?$)", _from_homes, before)
-        if text != before and file not in upgrade.writes:
-            upgrade.replace(
-                file, text.encode(), "It stays, and takes its tables from the library, not schemas/."
-            )
-
-
-def _from_homes(statement: re.Match[str]) -> str:
-    indent, module, names = statement.groups()
-    if _TABLE_HOMES.keys().isdisjoint(names.split(", ")):
-        return statement[0]
-    return "\n".join(
-        f"{indent}from {_TABLE_HOMES.get(name, module)} import {name}" for name in names.split(", ")
-    )
+def _what_reruns(plan: Plan) -> str:
+    if plan.old.format < FORMAT_VERSION or not paths.STAMPS.exists():
+        return "The next `dvc repro` runs every stage once. Downloads are not fetched again."
+    with tempfile.TemporaryDirectory() as folder:
+        for file in {*Path().glob("stages/*.py"), *Path().glob("schemas/*.py"), *plan.writes}:
+            content = plan.content_of(file)
+            if content is not None:
+                write_bytes(folder / file, content)
+        stamps = stamps_of(dependencies_of(load_params()), Stamper(Path(folder)))
+    stale = [file for file, stamp in stamps.items() if not file.exists() or file.read_text("utf-8") != stamp]
+    if not stale:
+        return "No result goes stale."
+    counts = Counter(file.relative_to(paths.STAMPS).parts[0] for file in stale)
+    listing = ", ".join(f"{stage} ({count})" for stage, count in counts.items())
+    return f"These stages run again, and so does whatever their results change: {listing}."

@@ -95,7 +95,7 @@ def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(built, sam
 def test_no_worker_outlives_its_stage(how, empty):
     (empty / "slow.py").write_text(
         "import os, pathlib, time\n"
-        "from reliefbench.frame import errors, parallel\n"
+        "from reliefbench import errors, parallel\n"
         "def job(_): pathlib.Path(f'{os.getpid()}.pid').touch(); time.sleep(200)\n"
         "with errors.plain_failures(), parallel.using(2): parallel.spread(job, [1, 2], heavy=True)\n"
     )

@@ -1,0 +1,37 @@
+"""What every stage does before and after its own work."""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from reliefbench.config.params import load_params
+from reliefbench.errors import plain_failures
+from reliefbench.pipeline.manifest import require_release
+from reliefbench.pipeline.packages import require_stamped_versions
+
+
+def run(main: Callable[..., None]) -> None:
+    """Run a stage, and show a failure that the user can fix as a message without a traceback.
+
+    Parameters
+    ----------
+    main
+        The stage's function. It gets the validated params.yaml, and then the arguments of the command line.
+        Under `foreach` that is the name of the stage's entry.
+
+    Examples
+    --------
+    >>> def main(params, name):
+    ...     print(params.studies[name].dataset)
+    >>> if __name__ == "__main__":
+    ...     run(main)
+    """
+    gc.freeze()  # what the imports made lives as long as the process, so no collection need visit it
+    stage = Path(main.__code__.co_filename).stem
+    arguments = sys.argv[1:]
+    entry = arguments[0] if arguments else ""
+    with plain_failures():
+        require_release()
+        require_stamped_versions(stage, entry)
+        main(load_params(), *arguments)
