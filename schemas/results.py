@@ -5,7 +5,7 @@ import pandas as pd
 import pandera.pandas as pa
 
 from reliefbench.studies import KEYS
-from reliefbench.studies.audit import TWINS
+from reliefbench.studies.audit import DUPLICATE_KINDS
 from reliefbench.tasks import Task
 from schemas.rules import Rule, one_of
 from schemas.studies import KEY_COLUMNS, label_columns
@@ -39,4 +39,4 @@ def scores_schema(columns: list[str], expected: pd.DataFrame, probabilities: boo
 
 
 def twins_schema(expected: pd.DataFrame) -> pa.DataFrameSchema:
-    return scored_schema(expected, {"twin": one_of(TWINS, "str"), "conflict": pa.Column(bool)})
+    return scored_schema(expected, {"twin": one_of(DUPLICATE_KINDS, "str"), "conflict": pa.Column(bool)})

@@ -1,4 +1,4 @@
-"""The entries under `studies`."""
+"""The entries under `studies`. docs/protocols.md explains each key."""
 
 import datetime
 from typing import Annotated, Literal, Self
@@ -15,14 +15,28 @@ Day = Annotated[datetime.date, Field(strict=False)]
 Value = int | str | bool | float | datetime.date
 TaskKind = Literal["binary", "multiclass", "multilabel"]
 
+_SHARED_KEYS = {"kind", "seed", "seeds", "folds", "balance"}
+_KEYS_OF_KIND = {
+    "official": {"train_on_validation", "stratify", "together"},
+    "holdout": {"test", "validation", "repeats", "by_hash", "stratify", "together"},
+    "cross-validation": {"by_hash", "stratify", "together"},
+    "date": {"test", "validation", "test_from", "stratify", "together"},
+    "leave-one-group-out": {"by_hash"},
+    "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
+}
+
 
 class Balance(Settings):
+    """Thins the negatives of a binary study to at most `int(positives / ratio)` in each named set."""
+
     ratio: Annotated[float, Field(gt=0)]
     parts: list[Literal["train", "validation", "test"]] = ["train"]
 
 
 class Protocol(Settings):
-    kind: Literal["official", "holdout", "date", "leave-one-group-out", "later-groups"]
+    """How a study's examples are divided into training, validation and test sets."""
+
+    kind: Literal["official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups"]
     seed: Seed = 42
     seeds: Seeds | None = None
     test: Share = 0.2
@@ -31,7 +45,7 @@ class Protocol(Settings):
     repeats: Annotated[int, Field(ge=1)] = 1
     by_hash: bool = False
     stratify: bool = False
-    together: Literal["text", "group"] | None = None
+    together: Literal["text", "near-duplicates", "group"] | None = None
     test_from: Day | None = None
     order: Literal["date", "id"] = "date"
     test_groups: Annotated[int, Field(ge=1)] | None = None
@@ -41,31 +55,33 @@ class Protocol(Settings):
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:
-        own = {
-            "official": {"train_on_validation", "stratify", "together"},
-            "holdout": {"test", "validation", "repeats", "by_hash", "stratify", "together"},
-            "date": {"test", "validation", "test_from", "stratify", "together"},
-            "leave-one-group-out": {"by_hash"},
-            "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
-        }[self.kind] | {"kind", "seed", "seeds", "folds", "balance"}
-        if idle := sorted(self.model_fields_set - own):
-            raise ValueError(f"{idle[0]} does not apply to the kind {self.kind}")
+        unused = sorted(self.model_fields_set - _SHARED_KEYS - _KEYS_OF_KIND[self.kind])
+        if unused:
+            raise ValueError(f"{unused[0]} does not apply to the kind {self.kind}")
         for part in ("test", "validation"):
             if {part, f"{part}_groups"} <= self.model_fields_set:
                 raise ValueError(f"give either {part}, a share of the groups, or {part}_groups, their number")
+        if self.kind == "cross-validation" and self.folds < 2:
+            raise ValueError("cross-validation needs at least 2 folds, as in `folds: 5`")
         if self.folds == 1:
             raise ValueError("folds is 0 for none, or at least 2")
         if not self.test or self.test + self.validation >= 1:
-            raise ValueError("test must be above 0, and leave room with validation for a training part")
+            raise ValueError("test must be above 0, and leave room with validation for a training set")
         return self
 
     @property
     def grouping(self) -> str | None:
+        """What no split may divide: a value of `together`, or None."""
         return "group" if self.kind in ("leave-one-group-out", "later-groups") else self.together
 
     @property
+    def tests_on_folds(self) -> bool:
+        """Whether the folds take turns at being the test set, while `main` trains on every example."""
+        return self.kind in ("cross-validation", "leave-one-group-out")
+
+    @property
     def promises(self) -> dict[str, bool]:
-        """What the splits are held to. A dataset's own split stands even where it divides a group."""
+        """What the splits are checked for. A dataset's own split is kept even where it divides a group."""
         return {
             "thinned": bool(self.balance),
             "grouped": bool(self.grouping) and self.kind != "official",
@@ -81,6 +97,8 @@ class Derived(Settings):
 
 
 class Study(Settings):
+    """A question about a dataset: which rows to use, what to predict, and how to split them."""
+
     dataset: Name
     task: TaskKind
     protocol: Protocol
@@ -104,4 +122,5 @@ class Study(Settings):
 
     @property
     def metric(self) -> str:
+        """The main metric: `headline`, or the default for the task."""
         return self.headline or HEADLINES[self.task][0]

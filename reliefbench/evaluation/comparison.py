@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
-from reliefbench.evaluation.bootstrap import SWAPS, Resampler
 from reliefbench.evaluation.paired_tests import LEVEL, Pair, judge
 from reliefbench.evaluation.revisions import OutOfReach, Revision
-from reliefbench.evaluation.units import units_of
+from reliefbench.evaluation.units import resampler_of, units_of
 from reliefbench.metrics import score
+from reliefbench.metrics.intervals import SWAPS
 from reliefbench.store import paths
 from reliefbench.studies import Experiment
 from reliefbench.tasks import HEADLINES, Task
@@ -106,7 +106,7 @@ def _compare(study: str, *sides: Side) -> tuple[Comparison, Pair | None]:
     row.first, row.second, row.difference = (round(x, 4) for x in (pair.first, pair.second, pair.difference))
     if pair.same:
         return replace(row, verdict="unchanged"), None
-    row.low, row.high = (end and round(end, 4) for end in pair.interval())
+    row.low, row.high = (end and round(end, 4) for end in pair.interval() or (None, None))
     return replace(row, resampled=pair.units.name, resampling=pair.units.note), pair
 
 
@@ -141,18 +141,18 @@ def _pair(study: str, sides: Sequence[Side], tests: list[dict[str, Any]]) -> Pai
 def _test_places(experiment: Experiment) -> np.ndarray:
     """Where the test rows are among the scored ones, in an order that every revision shares."""
     test = experiment.scored[experiment.scored["section"] == "test"]
-    return test.sort_values(["partition", "id"]).index.to_numpy()
+    return test.sort_values(["pool", "id"]).index.to_numpy()
 
 
 def _test_part(experiment: Experiment) -> Any:
     scored, task = experiment.scored.loc[_test_places(experiment)], experiment.task
-    examples = experiment.examples.iloc[scored["row"]].assign(partition=scored["partition"].to_numpy())
+    examples = experiment.examples.iloc[scored["row"]].assign(partition=scored["pool"].to_numpy())
     return examples[["id", "partition", task.input, *task.targets]].reset_index(drop=True)
 
 
 def _gives(experiment: Experiment, predictions: np.ndarray, figure: float) -> bool:
     """Whether a metric file's headline comes from these predictions."""
-    if abs(Resampler(experiment, [predictions]).figures()[0, 0] - figure) <= 1e-4:
+    if abs(resampler_of(experiment, [predictions], units_of(experiment)).scores()[0, 0] - figure) <= 1e-4:
         return True
     # Release 0.1 wrote the plain mean over partitions, in which a part or label with no positive is 0.
     parts = experiment.scored[experiment.scored["section"] == "test"].groupby("partition")

@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from reliefbench.evaluation.events import Rows, scores_by
+from reliefbench.evaluation.events import scores_by
 from reliefbench.metrics import outcomes, per_column, ranking
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import UNLABELLED
 
+Rows = list[dict]
 CURVE_POINTS = 50
 CALIBRATION_BINS = 10
 # Beyond this many classes a matrix cannot be read, and only its commonest confusions are kept.
@@ -67,15 +68,18 @@ class Details:
         experiment, test = self._experiment, self._test
         events = experiment.events if experiment.holds_out_events else None
         names = test["partition"].to_numpy() if events is None else events[test["row"]]
-        return [{"held_out": name} | row for name, row in scores_by(names, experiment, self._result, test)]
+        return [
+            {"held_out": name} | row._asdict()
+            for name, row in scores_by(names, experiment, self._result, test).items()
+        ]
 
     def without_twins(self, twins: pd.DataFrame) -> float | None:
         """The headline on the test examples with no twin in training, as a mean over partitions."""
         fresh = self._test[(twins["twin"] == "none").to_numpy()[self._test.index]]
         if fresh.empty:
             return None
-        parts = scores_by(fresh["partition"].to_numpy(), self._experiment, self._result, fresh)
-        figures = [row["score"] for _, row in parts if row["score"] is not None]
+        parts = scores_by(fresh["pool"].to_numpy(), self._experiment, self._result, fresh)
+        figures = [row.score for row in parts.values() if row.score is not None]
         return float(np.mean(figures)) if figures else None
 
     def calibration(self) -> Rows:

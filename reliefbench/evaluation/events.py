@@ -1,7 +1,10 @@
-"""The headline on each event of the test part, whatever the protocol."""
+"""The main metric on each event of the test set, whatever the protocol.
 
-from collections.abc import Iterator
-from typing import Any
+An event is one of the dataset's own groups. That is usually a disaster, but it may be a place or a
+search keyword.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,52 +14,74 @@ from reliefbench.metrics import headlines, outcomes
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 
-Rows = list[dict[str, Any]]
 # A metric file must stay readable in `dvc metrics diff`. The summary lists every event.
 MOST_LISTED = 30
 
 
-def event_scores(experiment: Experiment, result: Result) -> Rows:
+class GroupScore(NamedTuple):
+    """The main metric on some of the scored rows. With no positive among them there is no score."""
+
+    examples: int
+    positives: int
+    score: float | None
+
+
+def event_scores(experiment: Experiment, result: Result) -> dict[str, GroupScore]:
+    """The score of each event in the test set. It is empty if the dataset has no groups."""
     if experiment.events is None:
-        return []
-    test = experiment.scored[experiment.scored["section"] == "test"]
-    events = experiment.events[test["row"]]
-    return [{"event": name} | row for name, row in scores_by(events, experiment, result, test)]
+        return {}
+    test = experiment.section("test")
+    return scores_by(experiment.events[test["row"]], experiment, result, test)
 
 
 def scores_by(
     names: np.ndarray, experiment: Experiment, result: Result, rows: pd.DataFrame
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The headline of the scored rows of each name, as a mean over seeds. With no positive there is none."""
-    task, truth = experiment.task, experiment.codes[rows["row"]]
-    places = dict(sorted(rows.groupby(names).indices.items()))
-    figures = []
-    for one in result.each_seed:
-        found = outcomes(task, truth, one.codes[rows.index])
-        counts = np.stack([found[some].sum(axis=0) for some in places.values()])
-        figures.append(headlines(task, counts, experiment.metric, seen_only=len(places) > 1)[:, 0])
-    positive = is_positive(experiment)[rows["row"]]
-    for (name, some), figure in zip(places.items(), np.mean(figures, axis=0).tolist(), strict=True):
-        count = int(positive[some].sum())
-        yield str(name), {"examples": len(some), "positives": count, "score": figure if count else None}
+) -> dict[str, GroupScore]:
+    """Group some of `experiment.scored` by a name for each, and score each group as a mean over seeds."""
+    task = experiment.task
+    truth = experiment.codes[rows["row"]]
+    groups = dict(sorted(rows.groupby(names).indices.items()))
+    by_seed = []
+    for seeded in result.each_seed:
+        cells = outcomes(task, truth, seeded.codes[rows.index])
+        counts = np.stack([cells[members].sum(axis=0) for members in groups.values()])
+        by_seed.append(headlines(task, counts, experiment.metric, seen_only=len(groups) > 1)[:, 0])
+
+    has_label = is_positive(experiment)[rows["row"]]
+    scores = {}
+    for (name, members), score in zip(groups.items(), np.mean(by_seed, axis=0).tolist(), strict=True):
+        positives = int(has_label[members].sum())
+        scores[str(name)] = GroupScore(len(members), positives, score if positives else None)
+    return scores
 
 
-def worst_event(events: Rows) -> str | None:
-    """Of those with the lowest score, the one with the most positives."""
-    scored = [row for row in events if row["score"] is not None]
-    return min(scored, key=lambda row: (row["score"], -row["positives"]))["event"] if scored else None
+def worst_events(events: dict[str, GroupScore]) -> list[str]:
+    """The events that share the lowest score, to the four decimals of a metric file."""
+    scores = {name: round(score, 4) for name, score in _defined_scores(events).items()}
+    lowest = min(scores.values(), default=None)
+    return [name for name, score in scores.items() if score == lowest]
 
 
-def event_figures(events: Rows, metric: str) -> dict[str, Any]:
+def events_section(events: dict[str, GroupScore], metric: str) -> dict[str, Any]:
     """The section `events` of a metric file. It holds numbers alone, so an event's name is a key."""
-    scores = {row["event"]: row["score"] for row in events if row["score"] is not None}
-    if (worst := worst_event(events)) is None:
+    scores = _defined_scores(events)
+    if not scores:
         return {}
-    figures = {
+    section: dict[str, Any] = {
         "count": len(events),
         "left_out": len(events) - len(scores),
-        "worst": {worst: scores[worst]},
         f"{metric}_mean": float(np.mean(list(scores.values()))),
-        f"{metric}_worst": scores[worst],
+        f"{metric}_worst": min(scores.values()),
     }
-    return figures | ({metric: scores} if len(events) <= MOST_LISTED else {})
+    worst = worst_events(events)
+    if len(worst) == 1:
+        section["worst"] = {worst[0]: scores[worst[0]]}
+    else:
+        section["tied_for_worst"] = len(worst)
+    if len(events) <= MOST_LISTED:
+        section[metric] = scores
+    return section
+
+
+def _defined_scores(events: dict[str, GroupScore]) -> dict[str, float]:
+    return {name: event.score for name, event in events.items() if event.score is not None}

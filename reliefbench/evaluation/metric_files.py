@@ -1,116 +1,154 @@
-"""The content of a metric file."""
+"""The content of a metric file. docs/metrics.md describes its keys."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reliefbench.evaluation.bootstrap import Resampler
-from reliefbench.evaluation.events import event_figures, event_scores
-from reliefbench.evaluation.units import units_of, with_positives
-from reliefbench.metrics import label_metrics, ranking_metrics
+from reliefbench.evaluation.events import event_scores, events_section
+from reliefbench.evaluation.units import resampler_of, units_of, with_positives
+from reliefbench.metrics import label_metrics, ranking_metrics, score
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import UNLABELLED
 
-# A figure's place in its section: a metric, or a multiclass target and a metric.
-Figures = dict[tuple[str, ...], float]
-_NEED_NO_POSITIVE = ("accuracy", "hamming_loss", "subset_accuracy")
+# A score's key in its section: a metric, or a multiclass target and a metric.
+Key = tuple[str, ...]
+Scores = dict[Key, float]
+# Sections that hold numbers, or mappings of numbers.
+MetricFile = dict[str, dict[str, Any]]
+_DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy")
 
 
-def metric_file(experiment: Experiment, result: Result, *, intervals: bool = True) -> dict[str, Any]:
-    return rounded(all_figures(experiment, result, intervals=intervals))
+def metric_file(experiment: Experiment, result: Result, *, intervals: bool = True) -> MetricFile:
+    """A run's scores to four decimals, as in `metric_file(experiment, result)["test"]["f1"]`."""
+    return rounded(all_scores(experiment, result, intervals=intervals))
 
 
 def rounded(content: Any) -> Any:
+    """Nested scores to four decimals."""
     if isinstance(content, dict):
         return {key: rounded(value) for key, value in content.items()}
     return round(content, 4) if isinstance(content, float) else content
 
 
-def all_figures(experiment: Experiment, result: Result, *, intervals: bool = True) -> dict[str, Any]:
+def all_scores(experiment: Experiment, result: Result, *, intervals: bool = True) -> MetricFile:
     """A metric file before it is rounded."""
     content = {}
     for section, rows in experiment.scored.groupby("section"):
-        # Outside predictions may cover the test part alone.
-        if (result.codes[rows.index] == UNLABELLED).any():
+        if (result.codes[rows.index] == UNLABELLED).any():  # outside predictions may cover the test set alone
             continue
-        figures = _section(experiment, result, str(section), rows)
+        scores = _section_scores(experiment, result, str(section), rows)
         if section == "validation" and result.chose_on_validation:
-            figures["used_for_tuning",] = 1
+            scores["used_for_tuning",] = 1
         if section == "test" and result.others:
-            figures["seed_count",] = len(result.each_seed)
+            scores["seed_count",] = len(result.each_seed)
         if section == "test" and intervals:
-            figures |= _intervals(experiment, result)
-        content[str(section)] = _nested(figures)
-    if events := event_figures(event_scores(experiment, result), experiment.metric):
+            scores |= _intervals(experiment, result)
+        content[str(section)] = _nested(scores)
+    events = events_section(event_scores(experiment, result), experiment.metric)
+    if events:
         content["events"] = events
     return content
 
 
-def figures_of(experiment: Experiment, result: Result, rows: pd.DataFrame, *, whole: bool = True) -> Figures:
-    """Every figure for some of the scored rows, taken as one set.
+def _section_scores(experiment: Experiment, result: Result, section: str, rows: pd.DataFrame) -> Scores:
+    """The means over the seeds and the pools, and how the main metric varies."""
+    main_metric = experiment.metric
+    scores: Scores = {}
+    for key, table in _by_pool_and_seed(experiment, result, rows).items():
+        *target, metric = key
+        if metric == main_metric or section != "validation":
+            scores[key] = float(table.mean())
+        varying = table.mean(axis=1) if section == "cv" else table.mean(axis=0)  # the folds, or the seeds
+        if metric == main_metric and len(varying) > 1:
+            scores[*target, f"{main_metric}_sd"] = float(varying.std(ddof=1))
 
-    Rows that are not a `whole` section may well lack a label, which then does not count against the model.
-    """
-    task, headline, truth = experiment.task, experiment.metric, experiment.codes[rows["row"]]
-    found = label_metrics(task, truth, result.codes[rows.index], seen_only=not whole)
-    if task.multiclass:
-        mean = {(headline,): float(np.mean([each[headline] for each in found.values()]))}
-        return mean | {
-            (target, name): value for target, each in found.items() for name, value in each.items()
-        }
-    if result.scores is not None:
-        found |= ranking_metrics(truth, result.scores[rows.index], headline)
-    return {(name,): value for name, value in found.items()}
-
-
-def _section(experiment: Experiment, result: Result, section: str, rows: pd.DataFrame) -> Figures:
-    """The means over the seeds and the partitions, and how the headline varies."""
-    headline, parts = experiment.metric, dict(list(rows.groupby("partition")))
-    counted = set(with_positives(experiment, rows)["partition"].unique())
-    values: dict[tuple[str, ...], dict[str, list[float]]] = {}
-    for name, part in parts.items():
-        for one in result.each_seed:
-            for key, value in figures_of(experiment, one, part, whole=len(parts) == 1).items():
-                if name in counted or key[-1] in _NEED_NO_POSITIVE:
-                    values.setdefault(key, {}).setdefault(name, []).append(value)
-    figures: Figures = {}
-    for key, by_partition in values.items():
-        table, leads = np.array(list(by_partition.values())), key[-1] == headline
-        if leads or section != "validation":
-            figures[key] = float(table.mean())
-        varying = table.mean(axis=1 if section == "cv" else 0)  # over the folds, or else over the seeds
-        if leads and len(varying) > 1:
-            figures[*key[:-1], f"{headline}_sd"] = float(varying.std(ddof=1))
-    if len(counted) < len(parts):
-        figures["parts_left_out",] = len(parts) - len(counted)
-    if len(parts) > 1 and (section == "test" or len(counted) < len(parts)):
-        pooled = [figures_of(experiment, Result(one.codes), rows)[headline,] for one in result.each_seed]
-        figures[f"{headline}_pooled",] = float(np.mean(pooled))
-    return figures
+    pools = rows["pool"].nunique()
+    left_out = pools - with_positives(experiment, rows)["pool"].nunique()
+    if left_out:
+        scores["parts_left_out",] = left_out
+    if pools > 1 and (section == "test" or left_out):
+        truth = experiment.codes[rows["row"]]
+        by_seed = [
+            score(experiment.task, truth, codes[rows.index], main_metric) for codes in result.codes_by_seed
+        ]
+        scores[f"{main_metric}_pooled",] = float(np.mean(by_seed))
+    return scores
 
 
-def _intervals(experiment: Experiment, result: Result) -> Figures:
-    units = units_of(experiment)
-    blind = result.scores is not None and not np.ptp(result.scores[units.rows.index], axis=0).any()
-    ends = Resampler(experiment, [result.codes_by_seed], units).ends(blind=blind)
-    places = [(), *((target,) for target in experiment.task.targets if experiment.task.multiclass)]
-    figures: Figures = {
-        (*place, f"{experiment.metric}_{end}"): float(value)
-        for end, values in zip(("low", "high"), ends, strict=True)
-        for place, value in zip(places, values, strict=True)
-        if not np.isnan(value)
+def _by_pool_and_seed(experiment: Experiment, result: Result, rows: pd.DataFrame) -> dict[Key, np.ndarray]:
+    """For each metric, a row for each pool in which it is defined, and a column for each seed."""
+    pools = rows.groupby("pool")
+    has_positives = set(with_positives(experiment, rows)["pool"].unique())
+    tables = defaultdict(list)
+    for pool, pool_rows in pools:
+        # One of several pools may well lack a label, which then does not count against the model.
+        by_seed = [_scores(experiment, seeded, pool_rows, len(pools) > 1) for seeded in result.each_seed]
+        for key in by_seed[0]:
+            if pool in has_positives or key[-1] in _DEFINED_WITHOUT_POSITIVES:
+                tables[key].append([scores[key] for scores in by_seed])
+    return {key: np.array(table) for key, table in tables.items()}
+
+
+def _scores(experiment: Experiment, result: Result, rows: pd.DataFrame, seen_only: bool) -> Scores:
+    """Every metric for one pool of scored rows."""
+    truth = experiment.codes[rows["row"]]
+    metrics = label_metrics(experiment.task, truth, result.codes[rows.index], seen_only=seen_only)
+    if not experiment.task.multiclass:
+        metrics |= _areas(experiment, result, rows)
+        return {(name,): value for name, value in metrics.items()}
+    scores: Scores = {
+        (experiment.metric,): float(np.mean([own[experiment.metric] for own in metrics.values()]))
     }
-    if experiment.groups is not None or experiment.events is not None:
-        figures[f"resampled_{units.name}",] = units.count
+    for target, own in metrics.items():
+        scores |= {(target, name): value for name, value in own.items()}
+    return scores
+
+
+def _areas(experiment: Experiment, result: Result, rows: pd.DataFrame) -> dict[str, float]:
+    """Two fitted models' scores are not on one scale, so pooled folds are ranked one at a time."""
+    if result.scores is None:
+        return {}
+    by_partition = [
+        ranking_metrics(experiment.codes[own["row"]], result.scores[own.index], experiment.metric)
+        for _, own in rows.groupby("partition")
+    ]
+    return pd.DataFrame(by_partition).mean().to_dict()
+
+
+def _intervals(experiment: Experiment, result: Result) -> Scores:
+    units = units_of(experiment)
+    resampler = resampler_of(experiment, [result.codes_by_seed], units)
+    ends = resampler.score_interval(constant=_ignores_its_input(experiment, result, units.rows))
+    prefixes: list[Key] = [()]
+    if experiment.task.multiclass:
+        prefixes += [(target,) for target in experiment.task.targets]
+
+    scores: Scores = {}
+    for end, values in zip(("low", "high"), ends, strict=True):
+        for prefix, value in zip(prefixes, values.tolist(), strict=True):
+            if not np.isnan(value):
+                scores[*prefix, f"{experiment.metric}_{end}"] = value
+    if units.name != "examples" or experiment.groups is not None or experiment.events is not None:
+        scores[f"resampled_{units.name}",] = units.count
     if units.too_few:
-        figures["too_few_groups",] = 1
-    return figures
+        scores["too_few_groups",] = 1
+    return scores
 
 
-def _nested(figures: Figures) -> dict[str, Any]:
-    content: dict[str, Any] = {}
-    for (*target, name), value in sorted(figures.items()):
-        (content.setdefault(target[0], {}) if target else content)[name] = value
-    return content
+def _ignores_its_input(experiment: Experiment, result: Result, rows: pd.DataFrame) -> bool:
+    """Whether a run gives all the rows the same scores. Pooled folds may each have their own."""
+    if result.scores is None:
+        return False
+    sets = [own for _, own in rows.groupby("partition")] if experiment.pools_folds else [rows]
+    return not any(np.ptp(result.scores[own.index], axis=0).any() for own in sets)
+
+
+def _nested(scores: Scores) -> dict[str, Any]:
+    section: dict[str, Any] = {}
+    for (*target, name), value in sorted(scores.items()):
+        place = section.setdefault(target[0], {}) if target else section
+        place[name] = value
+    return section

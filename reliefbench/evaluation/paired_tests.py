@@ -1,4 +1,4 @@
-"""Whether two sets of predictions for one test part differ by more than noise."""
+"""Whether two sets of predictions for one test set differ by more than noise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,49 +6,34 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from reliefbench.evaluation.bootstrap import Resampler, holm
-from reliefbench.evaluation.units import Units
+from reliefbench.evaluation.units import Units, resampler_of
+from reliefbench.metrics.intervals import holm, least_p_value
 from reliefbench.studies import Experiment
 
 LEVEL = 0.05
 NARROW_VERDICTS = (
-    'A verdict "on these events" or groups comes from a test of single examples, as there are too few '
-    "groups for the corrected p to reach the level. It holds for them alone, and says nothing of others."
+    'A verdict "on these events" (or groups) comes from a test of single examples, because too few events '
+    "were held out for a test of events to be significant. It says nothing of other events."
 )
 
 
-class Pair:
-    """Each side's predictions have a first axis of seeds. `difference` is the second less the first."""
+@dataclass(frozen=True)
+class PairedTest:
+    """The evidence on one pair, before any correction for the number of pairs.
 
-    def __init__(self, experiment: Experiment, sides: Sequence[np.ndarray], units: Units) -> None:
-        self.units, self._experiment, self._sides = units, experiment, sides
-        self._resampler = Resampler(experiment, sides, units)
-        self.first, self.second = self._resampler.figures()[:, 0].tolist()
-        self.difference = self.second - self.first
-        test = (experiment.scored["section"] == "test").to_numpy()
-        self.same = np.array_equal(sides[0][:, test], sides[1][:, test])
+    `least_p_value` is the lowest that the test could have given. `p_value_by_example` is there only if
+    the held-out groups are too few for a verdict of their own.
+    """
 
-    def by_example(self) -> "Pair":
-        return Pair(self._experiment, self._sides, self.units.examples())
-
-    def interval(self) -> list[float | None]:
-        ends = self._resampler.interval(np.diff(self._resampler.resampled(), axis=1)[:, 0])[:, 0]
-        return [None if np.isnan(end) else float(np.clip(end, -1, 1)) for end in ends]
-
-    def p_value(self, swaps: int | None = None) -> float:
-        """A difference must stand out from the luck of the test part, and from that of any seeds."""
-        return max(self._resampler.p_value(swaps), self._p_over_seeds())
-
-    def _p_over_seeds(self) -> float:
-        """A z test. With two or three seeds, a t test would call even a hopeless model a close rival."""
-        sides = zip(self._resampler.figures_by_seed(), map(len, self._sides), strict=True)
-        variance = sum(figures[:count].var(ddof=1) / count for figures, count in sides if count > 1)
-        return float(2 * ndtr(-abs(self.difference) / np.sqrt(variance))) if variance else 0.0
+    difference: float
+    p_value: float
+    least_p_value: float
+    p_value_by_example: float | None = None
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """`narrow` marks a verdict that holds for the held-out groups alone."""
+    """The verdict on one pair. `narrow` marks one that holds for the held-out groups alone."""
 
     p_value: float
     corrected_p_value: float
@@ -56,22 +41,83 @@ class Judgement:
     narrow: bool = False
 
 
+class Pair:
+    """Two runs' predictions for `experiment.scored`, each with a first axis of seeds.
+
+    `first` and `second` are their scores, and `difference` is the second less the first. `same` says
+    whether their test predictions are identical.
+    """
+
+    def __init__(self, experiment: Experiment, sides: Sequence[np.ndarray], units: Units) -> None:
+        self.units = units
+        self._experiment = experiment
+        self._sides = sides
+        self._resampler = resampler_of(experiment, sides, units)
+        self.first, self.second = self._resampler.scores()[:, 0].tolist()
+        self.difference = self.second - self.first
+        test = experiment.section("test").index
+        self.same = np.array_equal(sides[0][:, test], sides[1][:, test])
+
+    def interval(self) -> tuple[float, float] | None:
+        """The paired 95% interval of `difference`. A single unit has none."""
+        low, high = self._resampler.difference_interval().tolist()
+        return None if np.isnan(low) else (low, high)
+
+    def test(self, swaps: int | None = None, *, also_by_example: bool = False) -> PairedTest:
+        """Test the difference with so many random swaps."""
+        p_value = self._p_value(swaps)
+        by_example = None
+        if also_by_example and (self.units.too_few or p_value < LEVEL):
+            by_example = Pair(self._experiment, self._sides, self.units.by_example())._p_value(swaps)
+        least = least_p_value(self._resampler.differing_units())
+        return PairedTest(self.difference, p_value, least, by_example)
+
+    def _p_value(self, swaps: int | None) -> float:
+        """A difference must stand out from the luck of the test set, and from that of any seeds."""
+        return max(self._resampler.p_value(swaps), self._p_value_over_seeds())
+
+    def _p_value_over_seeds(self) -> float:
+        """A z test. With two or three seeds, a t test would call even a hopeless model a close rival."""
+        variance = 0.0
+        for scores, side in zip(self._resampler.scores_by_seed(), self._sides, strict=True):
+            if len(side) > 1:
+                variance += scores[: len(side)].var(ddof=1) / len(side)
+        return float(2 * ndtr(-abs(self.difference) / np.sqrt(variance))) if variance else 0.0
+
+
+def has_too_few_groups(units: Units, comparisons: int) -> bool:
+    """Whether no gap between two models, however large, is sure to be significant among so many tests."""
+    return units.name != "examples" and least_p_value(units.count) * comparisons >= LEVEL
+
+
 def judge(pairs: Sequence[Pair], swaps: int | None = None) -> list[Judgement]:
-    """A verdict on each pair, corrected for their number."""
-    p_values, judgements = [pair.p_value(swaps) for pair in pairs], []
-    for pair, p_value, corrected in zip(pairs, p_values, holm(p_values), strict=True):
-        units, side = pair.units, "better" if pair.difference > 0 else "worse"
-        # However large the gap, swapping n groups gives no p below 2 in 2^n.
-        mute = units.name != "examples" and 2.0 ** (1 - units.count) * len(pairs) >= LEVEL
-        if corrected < LEVEL:
-            verdict = f"{side} on this {units.kind[:-1]}" if units.too_few else side
-        elif (
-            mute
-            and (units.too_few or p_value < LEVEL)
-            and pair.by_example().p_value(swaps) < LEVEL / len(pairs)
-        ):
-            verdict = f"{side} on these {units.kind}"
-        else:
-            verdict = "within noise"
-        judgements.append(Judgement(p_value, corrected, verdict, " on these " in verdict))
+    """Test each pair, and give verdicts that are corrected for their number."""
+    tests = [pair.test(swaps, also_by_example=has_too_few_groups(pair.units, len(pairs))) for pair in pairs]
+    return judge_tests(tests, [pair.units for pair in pairs])
+
+
+def judge_tests(tests: Sequence[PairedTest], units: Sequence[Units]) -> list[Judgement]:
+    """The verdicts on some tests, each with its units, under Holm's correction."""
+    p_values = [test.p_value for test in tests]
+    judgements = []
+    for position, corrected in enumerate(holm(p_values)):
+        test = tests[position]
+        # What the corrected p would be if this pair differed as clearly as it can.
+        at_best = holm([*p_values[:position], test.least_p_value, *p_values[position + 1 :]])[position]
+        verdict = _verdict(test, units[position], corrected, at_best, len(tests))
+        judgements.append(Judgement(test.p_value, corrected, verdict, narrow=" on these " in verdict))
     return judgements
+
+
+def _verdict(test: PairedTest, units: Units, corrected: float, at_best: float, comparisons: int) -> str:
+    direction = "better" if test.difference > 0 else "worse"
+    if corrected < LEVEL:
+        return f"{direction} on this {units.held_out.removesuffix('s')}" if units.too_few else direction
+    by_example = test.p_value_by_example if has_too_few_groups(units, comparisons) else None
+    if by_example is not None and by_example < LEVEL / comparisons:
+        return f"{direction} on these {units.held_out}"
+    if at_best < LEVEL:
+        return "within noise"
+    if least_p_value(units.count) * comparisons >= LEVEL:
+        return f"too few {units.name} to tell"
+    return "too few differences to tell"

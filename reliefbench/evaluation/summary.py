@@ -9,8 +9,8 @@ import pandas as pd
 
 from reliefbench.errors import first_few
 from reliefbench.evaluation.details import LARGEST_MATRIX, Details
-from reliefbench.evaluation.events import event_scores, worst_event
-from reliefbench.evaluation.metric_files import all_figures, rounded
+from reliefbench.evaluation.events import event_scores, worst_events
+from reliefbench.evaluation.metric_files import all_scores, rounded
 from reliefbench.evaluation.mistakes import Mistakes
 from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Judgement, Pair, judge
 from reliefbench.evaluation.units import Units, units_of
@@ -36,6 +36,7 @@ def summarise_study(
         "task": asdict(task),
         "metric": experiment.metric,
         "counts": experiment.counts,
+        "holds_out_events": experiment.holds_out_events,
         "resampling": {
             "unit": units.name,
             "count": units.count,
@@ -53,7 +54,8 @@ def summarise_study(
 
 def summarise(experiment: Experiment, result: Result, twins: pd.DataFrame) -> dict[str, Any]:
     details, mistakes = Details(experiment, result), Mistakes(experiment, result)
-    figures, events = all_figures(experiment, result), event_scores(experiment, result)
+    figures, events = all_scores(experiment, result), event_scores(experiment, result)
+    worst = worst_events(events)
     bins = details.calibration()
     gaps = [abs(one["probability"] - one["observed"]) for one in bins]
     return {
@@ -61,8 +63,8 @@ def summarise(experiment: Experiment, result: Result, twins: pd.DataFrame) -> di
         "figures": figures,
         "notes": result.notes,
         "without_twins": details.without_twins(twins),
-        "events": events,
-        "worst_event": worst_event(events),
+        "events": [{"event": name} | event._asdict() for name, event in events.items()],
+        "worst_event": worst[0] if len(worst) == 1 else None,
         **{name: getattr(details, name)() for name in PLOTS},
         "calibration": bins,
         "calibration_error": np.average(gaps, weights=[one["count"] for one in bins]) if bins else None,
@@ -100,7 +102,7 @@ def _caveats(experiment: Experiment, units: Units, runs: dict[str, dict[str, Any
     absent = [row["label"] for row in any_run["labels"] if not row["support"]]
     if len(absent) == len(any_run["labels"]):
         yield f"The test part has no positive, so {metric} is 0 for every model and tells nothing."
-    elif absent and experiment.task.kind == "multilabel" and test["partition"].nunique() == 1:
+    elif absent and experiment.task.kind == "multilabel" and test["pool"].nunique() == 1:
         yield f"With no positive in the test part, these count as 0 in macro_f1: {first_few(absent)}."
     if len(left_out := test.drop(units.rows.index)):
         events = experiment.events if experiment.holds_out_events else None

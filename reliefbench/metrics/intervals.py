@@ -61,6 +61,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return np.minimum(stepped, 1)[np.argsort(order)].tolist()
 
 
+def least_p_value(units: int) -> float:
+    """The lowest p-value that swapping so many units can give: 2 of its 2^n outcomes are the most extreme."""
+    return min(1.0, 2.0 ** (1 - units))
+
+
 class Resampler:
     """The outcomes of one model, or of two that were scored on the same rows.
 
@@ -164,6 +169,10 @@ class Resampler:
         first, second = self.scores()[:, 0]
         is_as_large = abs(self._in_batches(swaps, differences, len(sizes))) >= abs(second - first) - 1e-12
         return float((1 + is_as_large.sum()) / (1 + swaps))
+
+    def differing_units(self) -> int:
+        """The number of units on which the two models' counts differ. Only these can move `p_value`."""
+        return int(np.count_nonzero(abs(self._changes_on_swapping()).sum(axis=1)))
 
     def _changes_on_swapping(self) -> sparse.csr_array:
         """For each unit, what the totals gain if its two models' answers change places."""

@@ -1,71 +1,158 @@
-"""Whether a study's test part can be trusted: label counts, missing labels and twins."""
+"""Whether a study's test set can be trusted: its label counts, and its duplicates in training."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 
+from reliefbench import duplicates
 from reliefbench.studies import KEYS, MAIN, PARTS, Experiment
 
-TWINS = ("none", "near", "exact")
+# The values of the audit's column `twin`: an example's closest duplicate in training.
+DUPLICATE_KINDS = ("none", "near", "exact")
 
 
-def audit(experiment: Experiment) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """For each scored example its closest twin in its partition's training part, and the findings."""
-    exact, near = _twin_sets(experiment.examples)
-    # The same twin set with the same labels.
-    agreeing = pd.DataFrame(np.column_stack([near, experiment.codes])).pipe(_number_rows)
-    scored = experiment.scored
-    closest, conflict = np.zeros(len(scored), int), np.zeros(len(scored), bool)
-    for partition, places in scored.groupby("partition").indices.items():
-        train, rows = experiment.rows(str(partition), "train"), scored["row"].to_numpy()[places]
-        same, similar, alike = (
-            np.bincount(ids[train], minlength=len(ids))[ids[rows]] for ids in (exact, near, agreeing)
-        )
-        closest[places], conflict[places] = (similar > 0).astype(int) + (same > 0), similar > alike
-    table = scored[KEYS].assign(twin=np.array(TWINS)[closest], conflict=conflict)
+class SetCounts(TypedDict):
+    """The size of one of `main`'s sets, and its number of examples with each label or class."""
 
-    twins = {
-        section: {
-            "examples": len(places),
-            "exact": int((closest[places] == 2).sum()),
-            "near": int((closest[places] > 0).sum()),
-            "conflicting": int(conflict[places].sum()),
-        }
-        for section, places in scored.groupby("section").indices.items()
+    examples: int
+    positives: dict[str, int]
+
+
+class AbsentLabels(TypedDict):
+    """The labels or classes that no example in a set has."""
+
+    partition: str
+    part: str
+    labels: list[str]
+
+
+class Leaks(TypedDict):
+    """How many scored examples have a duplicate in training. `near` includes `exact`."""
+
+    examples: int
+    exact: int
+    near: int
+    conflicting: int
+
+
+class Repeats(TypedDict):
+    """The distinct inputs of the whole study, and how many of them were labelled in more than one way."""
+
+    examples: int
+    distinct: int
+    conflicting: int
+
+
+class Findings(TypedDict):
+    """What the report shows of an audit. `twins` has an entry for the test and the validation set."""
+
+    parts: dict[str, SetCounts]
+    no_positive: list[AbsentLabels]
+    twins: dict[str, Leaks]
+    repeats: Repeats
+
+
+def audit(experiment: Experiment) -> tuple[pd.DataFrame, Findings]:
+    """Look for each scored example's duplicates in the training set of its partition.
+
+    Returns
+    -------
+    table
+        A row for each of `experiment.scored`. `twin` is one of `DUPLICATE_KINDS`, and `conflict` says
+        whether any of those duplicates has other labels.
+    findings
+        The totals, and the label counts.
+    """
+    examples = experiment.examples
+    input_of = pd.factorize(examples["digest" if "digest" in examples else "text"])[0]
+    labels = pd.DataFrame(experiment.codes)
+    labelling_of = labels.groupby(list(labels), sort=False).ngroup().to_numpy()
+    table = _duplicates_in_training(experiment, input_of, labelling_of)
+    leaks = {
+        str(section): _leaks(table.iloc[places])
+        for section, places in experiment.scored.groupby("section").indices.items()
         if section != "cv"
     }
-    labellings = pd.DataFrame({"exact": exact, "labels": agreeing}).drop_duplicates()["exact"]
-    repeats = {
-        "examples": len(exact),
-        "distinct": len(np.unique(exact)),
-        "conflicting": int((labellings.value_counts() > 1).sum()),
-    }
-    return table, {**_label_counts(experiment), "twins": twins, "repeats": repeats}
+    labellings_per_input = pd.Series(labelling_of).groupby(input_of).nunique()
+    repeats = Repeats(
+        examples=len(examples),
+        distinct=len(labellings_per_input),
+        conflicting=int((labellings_per_input > 1).sum()),
+    )
+    parts, absent = _label_counts(experiment)
+    return table, Findings(parts=parts, no_positive=absent, twins=leaks, repeats=repeats)
 
 
-def _number_rows(table: pd.DataFrame) -> np.ndarray:
-    return table.groupby(list(table), sort=False).ngroup().to_numpy()
+def _duplicates_in_training(
+    experiment: Experiment, input_of: np.ndarray, labelling_of: np.ndarray
+) -> pd.DataFrame:
+    scored = experiment.scored
+    wording_of, similar = _similar_wordings(experiment, input_of)
+    kinds = np.full(len(scored), "none", object)
+    conflicts = np.zeros(len(scored), bool)
+    for partition, places in scored.groupby("partition").indices.items():
+        train = experiment.rows(str(partition), "train")
+        rows = scored["row"].to_numpy()[places]
+        # A row's duplicates all share its labelling if the highest and the lowest of theirs do.
+        highest, negated_lowest = (
+            _highest_nearby(values, wording_of[train], similar, len(wording_of))[wording_of[rows]]
+            for values in (labelling_of[train], -labelling_of[train])
+        )
+        has_near = np.isfinite(highest)
+        has_exact = np.isin(input_of[rows], input_of[train])
+        kinds[places] = np.select([has_exact, has_near], ["exact", "near"], "none")
+        agrees = (highest == labelling_of[rows]) & (-negated_lowest == labelling_of[rows])
+        conflicts[places] = has_near & ~agrees
+    return scored[KEYS].assign(twin=pd.array(kinds, "str"), conflict=conflicts)
 
 
-def _twin_sets(examples: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """A number shared by exact twins, and one shared by texts that differ only in case, spaces and URLs."""
-    if "digest" in examples:
-        return (pd.factorize(examples["digest"])[0],) * 2
-    folded = examples["text"].str.lower().str.replace(r"https?://\S*|www\.\S+|[\s\xa0]", "", regex=True)
-    return pd.factorize(examples["text"])[0], pd.factorize(folded)[0]
+def _similar_wordings(experiment: Experiment, input_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number of each example's wording, and two rows that list the pairs of near-duplicate wordings.
+
+    An image is a duplicate only of an identical file.
+    """
+    if experiment.task.input == "image":
+        return input_of, np.empty((2, 0), int)
+    texts = experiment.inputs
+    _, firsts, wording_of = np.unique(duplicates.digests(texts), return_index=True, return_inverse=True)
+    pairs = duplicates.pairs(texts[firsts])
+    return wording_of, np.stack([pairs.first, pairs.second])
 
 
-def _label_counts(experiment: Experiment) -> dict[str, Any]:
-    task, has = experiment.task, experiment.task.indicators(experiment.codes)
-    parts, missing = {}, []
+def _highest_nearby(values: np.ndarray, wordings: np.ndarray, similar: np.ndarray, count: int) -> np.ndarray:
+    """For each wording, the highest of the values that belong to it or to a near-duplicate of it."""
+    own = np.full(count, -np.inf)
+    np.maximum.at(own, wordings, values.astype(float))
+    nearby = own.copy()
+    np.maximum.at(nearby, similar[0], own[similar[1]])
+    np.maximum.at(nearby, similar[1], own[similar[0]])
+    return nearby
+
+
+def _leaks(table: pd.DataFrame) -> Leaks:
+    return Leaks(
+        examples=len(table),
+        exact=int((table["twin"] == "exact").sum()),
+        near=int((table["twin"] != "none").sum()),
+        conflicting=int(table["conflict"].sum()),
+    )
+
+
+def _label_counts(experiment: Experiment) -> tuple[dict[str, SetCounts], list[AbsentLabels]]:
+    task = experiment.task
+    indicators = task.indicators(experiment.codes)
+    parts = {}
+    absences = []
     for partition in experiment.partitions:
         for part in PARTS:
-            if not len(rows := experiment.rows(partition, part)):
+            rows = experiment.rows(partition, part)
+            if not len(rows):
                 continue
-            positives = dict(zip(task.columns, has[rows].sum(axis=0).tolist(), strict=True))
+            positives = dict(zip(task.columns, indicators[rows].sum(axis=0).tolist(), strict=True))
             if partition == MAIN:
-                parts[part] = {"examples": len(rows), "positives": positives}
-            if absent := [label for label, count in positives.items() if not count]:
-                missing.append({"partition": partition, "part": part, "labels": absent})
-    return {"parts": parts, "no_positive": missing}
+                parts[part] = SetCounts(examples=len(rows), positives=positives)
+            absent = [label for label, count in positives.items() if not count]
+            if absent:
+                absences.append(AbsentLabels(partition=partition, part=part, labels=absent))
+    return parts, absences

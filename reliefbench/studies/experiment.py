@@ -1,4 +1,4 @@
-"""A study once it is split: its task, its examples and their parts."""
+"""A study once it is split: its task, its examples, and the set that each example is in."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,18 +15,42 @@ KEYS = ["id", "partition", "part"]
 
 @dataclass(frozen=True)
 class Experiment:
+    """All that a run needs of a study.
+
+    A *partition* is one division of the examples into a training, a validation and a test set, which
+    the column `part` names. Every study has the partition `main`, whose model is saved. Folds and
+    repeats are further partitions.
+
+    Parameters
+    ----------
+    task, metric
+        What is predicted, and its main metric.
+    examples
+        A row for each example, with its id, its input and its labels.
+    splits
+        The columns `KEYS`, with a row for each example in each partition that uses it.
+    counts
+        The number of rows that were left out or changed, by reason.
+    pools_folds
+        Whether the folds' predictions are scored together. Otherwise each partition is scored alone,
+        and the scores are averaged.
+    """
+
     task: Task
     metric: str
     examples: pd.DataFrame
     splits: pd.DataFrame
-    counts: dict[str, int] = field(default_factory=dict)  # of the rows left out or changed, by reason
+    counts: dict[str, int] = field(default_factory=dict)
+    pools_folds: bool = False
 
     @cached_property
     def codes(self) -> np.ndarray:
+        """The true labels, with a row for each example and a column for each target."""
         return self.task.encode(self.examples)
 
     @cached_property
     def inputs(self) -> np.ndarray:
+        """The text of each example, or the path of its image."""
         return self.examples[self.task.input].to_numpy(dtype=object)
 
     @cached_property
@@ -35,52 +59,76 @@ class Experiment:
         return self.examples["group"].to_numpy(dtype=object) if "group" in self.examples else None
 
     @cached_property
+    def groups_duplicates(self) -> bool:
+        """Whether `groups` are groups of duplicates. Such a group has the id of its first example."""
+        return self.groups is not None and bool(self.examples["group"].isin(self.examples["id"]).all())
+
+    @cached_property
     def events(self) -> np.ndarray | None:
-        """The dataset's own group of each example, under any protocol."""
+        """The dataset's own group of each example, under any protocol. Usually that is a disaster."""
         if "source_group" in self.examples:
             return self.examples["source_group"].to_numpy(dtype=object)
-        return None if len(self.rows(MAIN, "test")) else self.groups
+        if self.has_fixed_test_set or self.pools_folds:
+            return None
+        return self.groups
+
+    @cached_property
+    def has_fixed_test_set(self) -> bool:
+        """Whether `main` holds out a test set. If it does not, the folds take turns at being one."""
+        return len(self.rows(MAIN, "test")) > 0
 
     @cached_property
     def holds_out_events(self) -> bool:
-        """Whether every test part is of events that its training part does not have."""
-        events = self.events
-        return events is not None and all(
-            set(events[self.rows(name, "test")]).isdisjoint(events[self.rows(name, "train")])
-            for name in ([MAIN] if len(self.rows(MAIN, "test")) else self.partitions)
-        )
+        """Whether every test set is of events that its training set does not have."""
+        if self.events is None:
+            return False
+        for partition in [MAIN] if self.has_fixed_test_set else self.partitions:
+            tested = set(self.events[self.rows(partition, "test")])
+            if not tested.isdisjoint(self.events[self.rows(partition, "train")]):
+                return False
+        return True
 
     @cached_property
     def partitions(self) -> list[str]:
+        """The names of the partitions, with `main` first."""
         return list(self.splits["partition"].unique())
+
+    def rows(self, partition: str, part: str) -> np.ndarray:
+        """The positions in `examples` of one set, as in `rows("main", "train")`."""
+        return self._rows.get((partition, part), np.empty(0, np.intp))
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], np.ndarray]:
         positions = pd.Index(self.examples["id"]).get_indexer(self.splits["id"])
-        parts = self.splits.groupby(["partition", "part"]).indices
-        return {key: positions[indices] for key, indices in parts.items()}
-
-    def rows(self, partition: str, part: str) -> np.ndarray:
-        """The positions in `examples` of one part."""
-        return self._rows.get((partition, part), np.empty(0, np.intp))
+        sets = self.splits.groupby(["partition", "part"]).indices
+        return {key: positions[indices] for key, indices in sets.items()}
 
     @cached_property
     def scored(self) -> pd.DataFrame:
         """The rows that a run predicts, in the order of its files.
 
-        `row` is the position in `examples`, and `section` where the metric file counts it.
+        Beside `KEYS`, `row` is the position in `examples`, and `section` is where the metric file counts
+        the row: `validation`, `cv` or `test`. The rows of one `pool` are scored together, and a section's
+        score is the mean over its pools.
         """
-        held_out = len(self.rows(MAIN, "test")) > 0
         pieces = []
         for partition in self.partitions:
+            is_inner_fold = self.has_fixed_test_set and partition.startswith("fold-")
+            pool = MAIN if self.pools_folds else partition
             for part in ("validation", "test"):
                 rows = self.rows(partition, part)
-                section = "cv" if held_out and partition.startswith("fold-") else part
-                piece = self.examples[["id"]].iloc[rows]
-                pieces.append(piece.assign(partition=partition, part=part, row=rows, section=section))
+                section = "cv" if is_inner_fold else part
+                ids = self.examples[["id"]].iloc[rows]
+                pieces.append(
+                    ids.assign(partition=partition, part=part, row=rows, section=section, pool=pool)
+                )
         return pd.concat(pieces, ignore_index=True)
 
+    def section(self, name: str) -> pd.DataFrame:
+        """The rows of `scored` in one section. Their index is their position in a run's arrays."""
+        return self.scored[self.scored["section"] == name]
+
     def aligned(self, table: pd.DataFrame) -> pd.DataFrame:
-        """A table keyed as `scored` is, in its order. A row that the table lacks is empty."""
+        """A table that has the columns `KEYS`, in the order of `scored`. A row that it lacks is empty."""
         keys = self.scored[KEYS]
         return table if table[KEYS].equals(keys) else keys.merge(table, how="left", on=KEYS)

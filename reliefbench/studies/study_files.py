@@ -18,6 +18,8 @@ def write_experiment(
     """`promises` are what the protocol claims of the splits. They are kept with them, and checked."""
     task, examples = experiment.task, experiment.examples
     about = {"task": asdict(task), "metric": experiment.metric, "counts": prepared_counts | experiment.counts}
+    if experiment.pools_folds:
+        about["pools_folds"] = True
     write_parquet(paths.examples(study), examples, about, schemas and schemas.examples_schema(task))
     contract = schemas and schemas.splits_schema(examples, **promises)
     write_parquet(paths.splits(study), experiment.splits, promises, contract)
@@ -28,7 +30,9 @@ def read_experiment(study: str, schemas: Any = None, read: Read = read_parquet) 
     task = Task(**about["task"])
     validate(examples, schemas and schemas.examples_schema(task), paths.examples(study))
     validate(splits, schemas and schemas.splits_schema(examples, **promises), paths.splits(study))
-    return Experiment(task, about["metric"], examples, splits, about["counts"])
+    return Experiment(
+        task, about["metric"], examples, splits, about["counts"], about.get("pools_folds", False)
+    )
 
 
 def write_audit(

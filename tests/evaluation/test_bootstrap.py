@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from reliefbench.evaluation import bootstrap
-from reliefbench.evaluation.bootstrap import Resampler, holm
-from reliefbench.metrics import score
+from reliefbench.evaluation.units import resampler_of, units_of
+from reliefbench.metrics import intervals, score
+from reliefbench.metrics.intervals import holm
 from tests.examples import scored_only
 
 TRIALS = 400
@@ -14,6 +14,10 @@ DESIGNS = {
     "groups": ("f1", 1, 40, 15),
     "held-out groups": ("f1", 1, 12, 60),
 }
+
+
+def resampler(experiment, answers):
+    return resampler_of(experiment, answers, units_of(experiment))
 
 
 def simulate(random, design, times=1):
@@ -27,50 +31,55 @@ def simulate(random, design, times=1):
     return scored_only(truth, metric, groups if size > 1 else None, partitions), answers
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_intervals_cover_the_true_value_92_to_98_times_in_100(design, monkeypatch):
-    monkeypatch.setattr(bootstrap, "RESAMPLES", 1000)
+    monkeypatch.setattr(intervals, "RESAMPLES", 1000)
     random = np.random.default_rng(42)
     population, answers = simulate(random, design, times=300)
-    true, covered = Resampler(population, answers).figures().mean(), 0
+    true, covered = resampler(population, answers).scores().mean(), 0
     for _ in range(TRIALS):
         experiment, answers = simulate(random, design)
-        low, high = Resampler(experiment, answers[:1]).ends()[:, 0]
+        low, high = resampler(experiment, answers[:1]).score_interval()[:, 0]
         covered += low <= true <= high
     print(f"coverage, {design}: {covered / TRIALS}")
     assert 0.92 <= covered / TRIALS <= 0.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("groups", [3, 6])
 def test_a_few_events_still_give_an_interval_that_covers_90_times_in_100(groups, monkeypatch):
-    monkeypatch.setattr(bootstrap, "RESAMPLES", 1000)
+    monkeypatch.setattr(intervals, "RESAMPLES", 1000)
     random, design = np.random.default_rng(42), ("f1", 1, groups, 80)
     population, answers = simulate(random, design, times=200)
     true, trials = (
-        Resampler(population, answers).figures().mean(),
+        resampler(population, answers).scores().mean(),
         (simulate(random, design) for _ in range(200)),
     )
-    low, high = np.array([Resampler(one, answers[:1]).ends()[:, 0] for one, answers in trials]).T
+    low, high = np.array([resampler(one, answers[:1]).score_interval()[:, 0] for one, answers in trials]).T
     print(f"coverage, {groups} groups: {(covered := np.mean((low <= true) & (true <= high)))}")
     assert covered >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", DESIGNS)
 def test_equally_good_models_are_called_different_at_most_7_times_in_100(design, monkeypatch):
-    monkeypatch.setattr(bootstrap, "SWAPS", 400)
+    monkeypatch.setattr(intervals, "SWAPS", 400)
     random = np.random.default_rng(42)
-    alarms = sum(Resampler(*simulate(random, design)).p_value() < 0.05 for _ in range(TRIALS))
+    alarms = sum(resampler(*simulate(random, design)).p_value() < 0.05 for _ in range(TRIALS))
     print(f"false alarms, {design}: {alarms / TRIALS}")
     assert alarms / TRIALS <= 0.07
 
 
-def test_a_better_model_is_found_and_the_figures_are_the_plain_ones():
+def test_a_better_model_is_found_and_the_scores_are_the_plain_ones():
     experiment, (worse, _) = simulate(np.random.default_rng(0), "weighted")
     better = np.where(np.arange(len(worse))[:, None] % 2, worse, experiment.codes)
-    resampler = Resampler(experiment, [worse, better])
-    plain = [score(experiment.task, experiment.codes, said, "weighted_f1") for said in (worse, better)]
-    assert resampler.figures()[:, 0] == pytest.approx(plain)
-    assert resampler.p_value() < 0.001
+    pair = resampler(experiment, [worse, better])
+    plain = [
+        score(experiment.task, experiment.codes, predicted, "weighted_f1") for predicted in (worse, better)
+    ]
+    assert pair.scores()[:, 0] == pytest.approx(plain)
+    assert pair.p_value() < 0.001
 
 
 def test_holm_steps_down():

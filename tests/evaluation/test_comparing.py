@@ -4,6 +4,10 @@ import json
 import re
 import shutil
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 STUDY = "synthetic-mdrm-official"
 
 

@@ -23,9 +23,8 @@ from tests.examples import scored_only
 def by_event(events, size=100, trained_on=("past",)):
     """A fixed split whose test part has these events, and whose protocol keeps no groups."""
     names = np.repeat([*(f"e{i}" for i in range(events)), *trained_on], size)
-    examples = pd.DataFrame(
-        {"id": [f"m{i:05}" for i in range(len(names))], "text": "x", "source_group": names}
-    )
+    ids = [f"m{i:05}" for i in range(len(names))]
+    examples = pd.DataFrame({"id": ids, "text": ids, "source_group": names})
     examples["urgent"] = np.arange(len(names)) % 2
     parts = np.where(examples.index < events * size, "test", "train")
     splits = examples[["id"]].assign(partition="main", part=parts)
@@ -155,7 +154,7 @@ def test_six_events_and_many_models_do_not_make_a_hopeless_one_a_close_rival():
     verdicts = {name: (run["against_best"] or {}).get("verdict") for name, run in summary["runs"].items()}
     assert verdicts == {
         "best": None,
-        "close": "within noise",
+        "close": "too few events to tell",
         "hopeless": "worse on these events",
         "twin": "same predictions",
     }
@@ -192,3 +191,40 @@ def test_a_revision_that_still_lists_a_dropped_class_pairs():
     said = ["food", "water", "water", "water"] * 50
     (row,) = compare_revisions(revision(["food", "other", "water"], said), revision(["food", "water"], said))
     assert row.verdict == "unchanged"
+
+
+def test_no_event_is_named_the_worst_among_ties():
+    experiment = by_event(3)
+    run = summary_of(experiment, m=answers(experiment, 40, 10, 40))["runs"]["m"]
+    events = run["metrics"]["events"]
+    assert (run["worst_event"], "worst" in events) == (None, False)
+    assert (events["tied_for_worst"], events["f1_worst"]) == (2, 0.6)
+
+
+def test_a_test_that_could_not_be_significant_does_not_say_within_noise():
+    experiment = by_event(3)
+    close = judged(experiment, answers(experiment, 10, 12, 10), answers(experiment, 12, 10, 12))
+    assert close.verdict == "too few events to tell"
+
+    truth = (np.arange(100)[:, None] < 4).astype(np.int16)
+    assert judged(scored_only(truth, "f1"), truth, 0 * truth).verdict == "too few differences to tell"
+
+
+def test_copies_of_a_text_are_resampled_together():
+    """Forty texts, each ten times, are no more evidence than the forty."""
+    truth = (np.arange(40)[:, None] % 2).astype(np.int16)
+    predicted = truth ^ (np.arange(40)[:, None] < 12)
+
+    def scored(copies):
+        experiment = scored_only(truth.repeat(copies, axis=0), "f1")
+        texts = [f"RT @user{copy}: report {text}" for text in range(40) for copy in range(copies)]
+        experiment = replace(experiment, examples=experiment.examples.assign(text=texts))
+        good, bad = (codes.repeat(copies, axis=0) for codes in (predicted, np.roll(predicted, 4)[::-1] ^ 1))
+        return metric_file(experiment, Result(good))["test"], judged(experiment, good, bad).p_value
+
+    (once, p_once), (tenfold, p_tenfold) = scored(1), scored(10)
+    assert tenfold["resampled_texts"] == 40
+    assert [tenfold["f1_low"], tenfold["f1_high"]] == pytest.approx(
+        [once["f1_low"], once["f1_high"]], abs=0.02
+    )
+    assert p_tenfold == pytest.approx(p_once, abs=0.02)

@@ -1,13 +1,11 @@
-"""Seeded simulations: test parts are drawn from a population, whose own figure is the truth."""
+"""Seeded simulations: test sets are drawn from a population, whose own score is the truth."""
 
 import numpy as np
 import pytest
 
-from reliefbench.evaluation import bootstrap
-from reliefbench.evaluation.bootstrap import Resampler, headline_interval
 from reliefbench.evaluation.metric_files import metric_file
-from reliefbench.evaluation.units import Units
 from reliefbench.metrics import score
+from reliefbench.metrics.intervals import score_interval
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import HEADLINES, Task
@@ -24,39 +22,45 @@ def population(kind, metric, errors, shares=SHARES, size=POPULATION):
     if kind == "multiclass":
         task = Task(kind, ["need"], {"need": [f"c{i}" for i in range(len(shares))]})
         truth, guess = random.choice(len(shares), (2, size, 1), p=shares / shares.sum())
-        said = np.where(random.random(truth.shape) < errors, guess, truth)
+        predicted = np.where(random.random(truth.shape) < errors, guess, truth)
     else:
         shares = shares[4:5] if kind == "binary" else shares / 2
         task = Task(kind, [f"l{i}" for i in range(len(shares))])
         truth = (random.random((size, len(shares))) < shares).astype(int)
-        said = truth ^ (random.random(truth.shape) < errors * np.where(truth, 1, shares))
+        predicted = truth ^ (random.random(truth.shape) < errors * np.where(truth, 1, shares))
     examples = task.decode(truth).assign(id=np.arange(size))
-    return Experiment(task, metric, examples, examples[["id"]].assign(partition="main", part="test")), said
+    return Experiment(
+        task, metric, examples, examples[["id"]].assign(partition="main", part="test")
+    ), predicted
 
 
-def intervals(experiment, said, examples=EXAMPLES, trials=TRIALS):
+def intervals(experiment, predicted, examples=EXAMPLES, trials=TRIALS):
     """How often they cover the truth, and their mean width."""
-    true = score(experiment.task, experiment.codes, said, experiment.metric)
-    drawn = np.random.default_rng(1).integers(len(said), size=(trials, examples))
-    parts = (Units("examples", experiment.scored.iloc[rows], np.arange(examples)) for rows in drawn)
-    low, high = np.array([Resampler(experiment, [said], part).ends()[:, 0] for part in parts]).T
+    true = score(experiment.task, experiment.codes, predicted, experiment.metric)
+    drawn = np.random.default_rng(1).integers(len(predicted), size=(trials, examples))
+    task, metric = experiment.task, experiment.metric
+    low, high = np.array(
+        [score_interval(task, experiment.codes[rows], predicted[rows], metric) for rows in drawn]
+    ).T
     return np.mean((low <= true) & (true <= high + 1e-9)), np.mean(high - low)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(("kind", "metric"), [(kind, one) for kind in HEADLINES for one in HEADLINES[kind]])
 def test_with_rare_labels_intervals_cover_the_truth_90_times_in_100(kind, metric, model, monkeypatch):
-    monkeypatch.setattr(bootstrap, "RESAMPLES", 300)
+    monkeypatch.setattr("reliefbench.metrics.intervals.RESAMPLES", 300)
     coverage, width = intervals(*population(kind, metric, MODELS[model]))
     print(f"rare labels, {kind} {metric}, {model}: coverage {coverage}, width {width:.2f}")
     assert coverage >= 0.9
-    # An interval of 0 to 1 would cover it too. The binary test parts have three positives.
+    # An interval of 0 to 1 would cover it too. The binary test sets have three positives.
     assert width < {"f1": 0.85, "macro_f1": 0.6}.get(metric, 0.25)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", HEADLINES["multiclass"])
 def test_many_small_classes_do_not_push_the_interval_off_the_truth(metric, monkeypatch):
-    monkeypatch.setattr(bootstrap, "RESAMPLES", 200)
+    monkeypatch.setattr("reliefbench.metrics.intervals.RESAMPLES", 200)
     coverage, width = intervals(*population("multiclass", metric, 0.4, np.ones(100)), 400, trials=30)
     assert coverage >= 0.9
     assert width < 0.25
@@ -83,7 +87,7 @@ def test_only_a_model_that_ignores_its_input_is_sure_to_find_nothing():
 
 def test_a_small_sample_gets_an_interval_without_a_study():
     task, truth = Task("multiclass", ["need"], {"need": ["a", "b"]}), np.array([[0], [1], [-1]] * 8)
-    low, high = headline_interval(task, truth, truth.clip(0), "weighted_f1")
+    low, high = score_interval(task, truth, truth.clip(0), "weighted_f1")
     assert 0.7 < low < 0.95
     assert high == 1
-    assert headline_interval(task, truth[:1], truth[:1], "weighted_f1") == (0, 1)
+    assert score_interval(task, truth[:1], truth[:1], "weighted_f1") == (0, 1)

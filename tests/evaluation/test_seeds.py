@@ -5,7 +5,7 @@ import pytest
 
 import schemas
 from reliefbench.config.params import Params, ParamsError, validated
-from reliefbench.evaluation.metric_files import all_figures, metric_file
+from reliefbench.evaluation.metric_files import all_scores, metric_file
 from reliefbench.evaluation.paired_tests import Pair, judge
 from reliefbench.evaluation.units import units_of
 from reliefbench.metrics import score
@@ -44,7 +44,7 @@ def test_seeds_give_the_mean_and_deviation_and_keep_the_first_fit(tmp_path, monk
     assert [fit["random_state"] for fit in fits] == [42, 43, 44]
     assert np.array_equal(result.scores, fitted(FOREST)[0].scores)
     write_result("s", "m", EXPERIMENT, result, schemas)
-    test = all_figures(EXPERIMENT, read_result("s", "m", EXPERIMENT, schemas))["test"]
+    test = all_scores(EXPERIMENT, read_result("s", "m", EXPERIMENT, schemas))["test"]
     rows = EXPERIMENT.scored.query("section == 'test'")
     truth = EXPERIMENT.codes[rows["row"]]
     each = [score(EXPERIMENT.task, truth, one.codes[rows.index], "micro_f1") for one in result.each_seed]

@@ -8,8 +8,9 @@ from reliefbench.tasks import Task
 from tests.evaluation.test_events import summary_of
 
 
-def all_test(task, metric, truth, text="x"):
-    examples = task.decode(truth).assign(id=[f"m{i}" for i in range(len(truth))], text=text)
+def all_test(task, metric, truth, texts=None):
+    ids = [f"m{i}" for i in range(len(truth))]
+    examples = task.decode(truth).assign(id=ids, text=texts or ids)
     return Experiment(task, metric, examples, examples[["id"]].assign(partition="main", part="test"))
 
 

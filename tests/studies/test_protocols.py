@@ -129,7 +129,7 @@ def test_a_datasets_own_split_stands_and_its_divided_groups_are_counted():
     table = table.assign(group=list("aabbcc"), split=["train"] * 3 + ["test"] * 3)
     experiment = experiment_of(table, labels, study("binary", kind="official", together="group"))
     assert list(experiment.rows("main", "test")) == [3, 4, 5]
-    assert experiment.counts == {"kept in the dataset's own part: its group is in another too": 2}
+    assert experiment.counts == {"kept in the dataset's own set: its group is in another too": 2}
 
 
 def test_a_transfer_trains_on_one_dataset_and_tests_on_the_other():

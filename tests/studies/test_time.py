@@ -80,7 +80,7 @@ def test_a_split_by_date_keeps_an_event_whole_and_counts_its_stragglers(table):
     table.loc[table["id"] == "995", "date"] = pd.Timestamp("2026-01-01")
     experiment = split(table, kind="date", together="group", test=0.25, validation=0.05)
     assert events_of(experiment) == ["efghij", "d", "abc"]
-    assert experiment.counts == {"kept in training with its group: dated after the test part begins": 1}
+    assert experiment.counts == {"kept in training with its group: dated after the test set begins": 1}
 
 
 def test_a_split_by_date_keeps_a_texts_repeats_with_its_first(table):
