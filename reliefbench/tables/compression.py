@@ -23,6 +23,7 @@ DAMAGE: tuple[type[Exception], ...] = (
     RuntimeError,
 )
 _BEST_DEFLATE_RATIO = 1032
+_BLOCK_BYTES = 2**22
 
 
 def is_litter(path: PurePath) -> bool:
@@ -31,6 +32,7 @@ def is_litter(path: PurePath) -> bool:
 
 
 def require_small(name: object, unpacked: int) -> None:
+    """Refuse a file that unpacks to more bytes than the limit."""
     if unpacked > MAX_UNPACKED:
         raise ReliefbenchError(
             f"{name} unpacks to more than the limit of {MAX_UNPACKED / 1e9:g} GB. "
@@ -40,7 +42,7 @@ def require_small(name: object, unpacked: int) -> None:
 
 def members(path: Path) -> list[str]:
     """The names of the files in a zip."""
-    with _unpacking(path, UnicodeError), zipfile.ZipFile(path) as archive:
+    with _unpacking(path, also=(UnicodeError,)), zipfile.ZipFile(path) as archive:
         names = archive.namelist()
     return sorted({name for name in names if not name.endswith("/") and not is_litter(PurePath(name))})
 
@@ -49,8 +51,11 @@ def members(path: Path) -> list[str]:
 def opened(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
     """The bytes of a plain file, a .gz, or a file in a .zip. A zip's only file needs no name."""
     if path.suffix.lower() == ".zip":
-        if len(names := [member] if member else members(path)) != 1:
-            raise ReliefbenchError(f"{path} holds {first_few(names) or 'nothing'}, expected one file.")
+        names = [member] if member else members(path)
+        if len(names) != 1:
+            raise ReliefbenchError(
+                f"{path} holds {first_few(names) or 'nothing'}, expected one file. Unpack it."
+            )
         with _unpacking(path), zipfile.ZipFile(path) as archive:
             require_small(path, archive.getinfo(names[0]).file_size)
             with archive.open(names[0]) as file:
@@ -63,19 +68,19 @@ def opened(path: Path, member: str | None = None) -> Iterator[IO[bytes]]:
             yield file
 
 
-def measure(path: Path) -> None:
+def require_small_gzip(path: Path) -> None:
     """A .gz states its size only up to 4 GB, so one that could be over the limit is run through."""
     if path.suffix.lower() == ".gz" and path.stat().st_size * _BEST_DEFLATE_RATIO > MAX_UNPACKED:
         with opened(path) as file:
-            while file.read(2**22):
+            while file.read(_BLOCK_BYTES):
                 require_small(path, file.tell())
 
 
 @contextmanager
-def _unpacking(path: Path, *more: type[Exception]) -> Iterator[None]:
+def _unpacking(path: Path, also: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     try:
         yield
-    except DAMAGE + more as error:
+    except DAMAGE + also as error:
         raise ReliefbenchError(
             f"{path} cannot be unpacked ({error}). Fetch it again if it is cut short, or unpack it yourself."
         ) from None

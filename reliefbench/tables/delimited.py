@@ -1,9 +1,10 @@
-"""CSV and its kin, with quotation marks that keep the rules or with ones that are just text."""
+"""CSV and its kin, and plain text with a message on each line."""
 
 import csv
 import re
-from functools import partial
-from itertools import dropwhile, islice
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import islice
 
 from reliefbench.tables.sources import MAX_CHARACTERS, BrokenRecord, Reading, Records, Source
 
@@ -14,49 +15,83 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 def by_separator(source: Source, separators: str = _SEPARATORS) -> list[Reading]:
+    """A reading for each separator that the file may have."""
     return [Reading(partial(_records, source, separator)) for separator in separators]
 
 
 def by_line(source: Source) -> list[Reading]:
+    """One column, named text, with a row for each line."""
+
     def records(notes: list[str]) -> Records:
         yield 0, ["text"]
-        yield from ((number, [line.removesuffix("\n")]) for number, line in enumerate(source.lines(), 1))
+        for number, line in enumerate(source.lines(), 1):
+            yield number, [line.removesuffix("\n")]
 
     return [Reading(records)]
 
 
 def _records(source: Source, separator: str, notes: list[str]) -> Records:
-    """From a quotation mark that breaks or swallows rows on, each line is a row, if the lines bear it out."""
-    csv.field_size_limit(MAX_CHARACTERS)
-    spaced = _is_spaced(source, separator)
-    reader = csv.reader(source.lines(""), delimiter=separator, skipinitialspace=spaced, strict=True)
-    number, line, warned = 0, 0, False
+    """The rows of a valid file as they are. Only a broken one can be taken for a file that quotes nothing."""
+    is_valid = cache(partial(_is_valid, source, separator))
+    has_a_row_on_each_line = cache(partial(_has_a_row_on_each_line, source, separator))
+    number = 0
+    lines_read = 0
+    width = 0
+    warned = False
     try:
-        for cells in reader:
-            if reader.line_num > line + 1 and not warned and _looks_like_rows(cells, separator):
-                if _is_a_row_a_line(source, separator, line):
+        for cells, line_number in _parsed_rows(source, separator):
+            line_count = line_number - lines_read
+            if line_count > 1 and _lines_look_like_rows(cells, separator, width):
+                is_broken = len(cells) != width or not is_valid()
+                if is_broken and has_a_row_on_each_line(width):
                     break
-                warned = True
-                notes.append(
-                    f"warning: {source}, row {number + 1}: one cell in quotation marks holds "
-                    f"{reader.line_num - line:,} lines that look like rows. If they are, take out the marks."
-                )
-            number, line = number + 1, reader.line_num
+                # Messages seldom hold a tab, but two lines with a comma each are common.
+                if not warned and (line_count > 2 or separator == "\t"):
+                    warned = True
+                    notes.append(
+                        f"warning: {source}, row {number + 1}: {line_count:,} lines between quotation marks "
+                        "are read as one cell. If they are separate rows, take out the marks."
+                    )
+            number += 1
+            lines_read = line_number
+            width = len(cells) or width
             yield number, cells
         else:
             return
     except csv.Error as error:
-        if not _is_a_row_a_line(source, separator, line):
-            long = f"a cell is over the limit of {MAX_CHARACTERS:,} characters, or " * ("limit" in str(error))
-            raise BrokenRecord(
-                f"{source}, row {number + 1}: {long}a quotation mark is not closed where its cell ends. "
-                'Put the whole cell in quotation marks, and write each one inside it as "".'
-            ) from None
+        if not has_a_row_on_each_line(width):
+            raise _broken_row(source, number + 1, error) from None
     notes.append(
         f"{source}, row {number + 1}: a quotation mark is part of the text, so each line is read as a row."
     )
-    for row, text in enumerate(islice(source.lines(), line, None), number + 1):
-        yield row, [_unquoted(cell.lstrip(" " * spaced)) for cell in text.removesuffix("\n").split(separator)]
+    padding = " " if _is_spaced(source, separator) else ""
+    for row, line in enumerate(islice(source.lines(), lines_read, None), number + 1):
+        yield row, [_unquoted(cell.lstrip(padding)) for cell in line.removesuffix("\n").split(separator)]
+
+
+def _parsed_rows(source: Source, separator: str) -> Iterator[tuple[list[str], int]]:
+    """The cells of each row by the rules of CSV, with the number of its last line."""
+    csv.field_size_limit(MAX_CHARACTERS)
+    is_spaced = _is_spaced(source, separator)
+    reader = csv.reader(source.lines(""), delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    for cells in reader:
+        yield cells, reader.line_num
+
+
+def _is_valid(source: Source, separator: str) -> bool:
+    """Whether every quotation mark of a file opens a cell, closes it, or is doubled inside it."""
+    quoted_cell = re.compile(rf"(?:^|{re.escape(separator)}) *{_WELL_QUOTED.pattern}")
+    lines = source.lines()
+    lines_read = 0
+    try:
+        for _, line_number in _parsed_rows(source, separator):
+            row = "".join(islice(lines, line_number - lines_read))
+            lines_read = line_number
+            if '"' in quoted_cell.sub("", row):
+                return False
+    except csv.Error:
+        return False
+    return True
 
 
 def _is_spaced(source: Source, separator: str) -> bool:
@@ -65,19 +100,28 @@ def _is_spaced(source: Source, separator: str) -> bool:
     return all(0 < line.count(separator) == line.count(f"{separator} ") for line in lines)
 
 
-def _looks_like_rows(cells: list[str], separator: str) -> bool:
-    """Messages seldom hold a tab, but two lines with a comma each are common."""
-    counts = [line.count(separator) for line in _LINE_END.split(separator.join(cells)) if line]
-    return len(counts) > (1 if separator == "\t" else 2) and set(counts) == {len(cells) - 1} != {0}
+def _lines_look_like_rows(cells: list[str], separator: str, width: int) -> bool:
+    lines = filter(None, _LINE_END.split(separator.join(cells)))
+    return width > 1 and all(line.count(separator) + 1 == width for line in lines)
 
 
-def _is_a_row_a_line(source: Source, separator: str, start: int) -> bool:
-    """Whether all the lines under any title have as many separators as the one at `start`."""
-    width = next(islice(source.lines(), start, None), "").count(separator)
-    counts = ((at, line.count(separator)) for at, line in enumerate(source.lines()) if line.strip())
-    body = dropwhile(lambda pair: pair[1] != width, counts)
-    return width > 0 and next(body, (start,))[0] < start and all(count == width for _, count in body)
+def _has_a_row_on_each_line(source: Source, separator: str, width: int) -> bool:
+    """Whether all the lines under any title have `width` cells, if quotation marks are just text."""
+    widths = (line.count(separator) + 1 for line in source.lines() if line.strip())
+    has_header = width > 1 and width in widths  # this reads up to the header, and no further
+    return has_header and all(other == width for other in widths)
 
 
 def _unquoted(cell: str) -> str:
-    return whole[1].replace('""', '"') if (whole := _WELL_QUOTED.fullmatch(cell)) else cell
+    whole = _WELL_QUOTED.fullmatch(cell)
+    return whole[1].replace('""', '"') if whole else cell
+
+
+def _broken_row(source: Source, number: int, error: csv.Error) -> BrokenRecord:
+    problem = "a quotation mark is not closed where its cell ends."
+    if "limit" in str(error):
+        problem = f"a cell is over the limit of {MAX_CHARACTERS:,} characters, or {problem}"
+    return BrokenRecord(
+        f"{source}, row {number}: {problem} "
+        'Put the whole cell in quotation marks, and write each one inside it as "".'
+    )

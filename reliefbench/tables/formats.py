@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePath
 from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
-from reliefbench.tables import delimited, records, workbooks
+from reliefbench.tables import chats, delimited, parquet, records, workbooks
 from reliefbench.tables.cells import folded
-from reliefbench.tables.compression import PACKED, measure, members
+from reliefbench.tables.compression import PACKED, members, require_small_gzip
 from reliefbench.tables.sources import Reading, Source
 
 __all__ = ["FORMATS", "SUFFIXES", "Source", "kind_of", "readings"]
 
 
 class Format(NamedTuple):
+    """The suffixes that imply a format, and the function that gives the ways to read a file in it."""
+
     suffixes: tuple[str, ...]
     readings: Callable[[Source], list[Reading]]
 
@@ -27,41 +28,48 @@ FORMATS = {
     "excel": Format((".xlsx", ".xlsm", ".xls", ".ods"), workbooks.sheets),
     "json": Format((".json",), records.json_document),
     "jsonl": Format((".jsonl", ".ndjson"), records.json_lines),
-    "parquet": Format((".parquet",), records.parquet),
+    "parquet": Format((".parquet",), parquet.parquet),
+    "whatsapp": Format((), chats.whatsapp),
 }
 _KINDS = {suffix: kind for kind, entry in FORMATS.items() for suffix in entry.suffixes}
 SUFFIXES = (*_KINDS, *PACKED)
 
 
 class NoTable(ReliefbenchError):
-    pass
+    """A file is in none of the formats, or a zip holds no such file."""
 
 
 def kind_of(source: Source) -> str:
+    """The key in `FORMATS` of a file's format. For a zip, that of its first table."""
     if _is_archive(source):
         return kind_of(_files_in(source)[0])
-    name = PurePath(source.member or source.path.name.lower().removesuffix(".gz"))
-    if not (kind := source.format or _KINDS.get(name.suffix.lower())):
+    if source.format:
+        return source.format
+    if source.suffix == ".txt" and chats.is_whatsapp(source):
+        return "whatsapp"
+    if source.suffix not in _KINDS:
         raise NoTable(
             f"{source} has none of the suffixes {', '.join(_KINDS)}, with or without .gz or .zip. "
             "Save it as one of those."
         )
-    return kind
+    return _KINDS[source.suffix]
 
 
 def readings(source: Source) -> list[tuple[Source, Reading]]:
-    """A reading for each separator, sheet or file in a zip. The header decides among them."""
+    """A reading for each separator, sheet or file in a zip, with its file. The header decides among them."""
     if not source.path.is_file():
         raise ReliefbenchError(f"{source}: there is no such file.")
+    require_small_gzip(source.path)
     files = _files_in(source) if _is_archive(source) else [source]
-    readers = [FORMATS[kind_of(file)].readings for file in files]
-    measure(source.path)
-    found = [(file, reading) for file, read in zip(files, readers, strict=True) for reading in read(file)]
-    for file, reading in found if len(files) > 1 else ():
-        reading.sheet = "/".join(filter(None, [file.member, reading.sheet]))
-    if source.sheet is None or not (sheets := [reading.sheet for _, reading in found if reading.sheet]):
+    found = [(file, reading) for file in files for reading in FORMATS[kind_of(file)].readings(file)]
+    if len(files) > 1:
+        for file, reading in found:
+            reading.sheet = "/".join(filter(None, [file.member, reading.sheet]))
+    sheets = [reading.sheet for _, reading in found if reading.sheet]
+    if source.sheet is None or not sheets:
         return found
-    if not (named := [way for way in found if folded(way[1].sheet) == folded(source.sheet)]):
+    named = [(file, reading) for file, reading in found if folded(reading.sheet) == folded(source.sheet)]
+    if not named:
         raise ReliefbenchError(
             f"{source} has no sheet {quoted(source.sheet)}. {nearest(source.sheet, sheets)}"
         )
@@ -73,7 +81,18 @@ def _is_archive(source: Source) -> bool:
 
 
 def _files_in(source: Source) -> list[Source]:
-    names = [n for n in members(source.path) if source.format or PurePath(n).suffix.lower() in _KINDS]
-    if not names:
+    """The tables in a zip. Those beside a chat are its attachments, and are read only if one is named."""
+    files = [replace(source, member=name, shown_as=f"{source}/{name}") for name in members(source.path)]
+    chat_files = [file for file in files if _is_named_as_a_chat(file) and chats.is_whatsapp(file)]
+    if chat_files and source.sheet is None:
+        return chat_files
+    tables = [file for file in files if source.format or file.suffix in _KINDS]
+    if not tables:
         raise NoTable(f"{source} holds no table ({', '.join(_KINDS)}). Unpack it, if it holds images.")
-    return [replace(source, member=name, shown_as=f"{source}/{name}") for name in names]
+    return tables
+
+
+def _is_named_as_a_chat(file: Source) -> bool:
+    """iOS names the file _chat.txt, and Android has the app's name in it, in any language."""
+    name = str(file.member).lower()
+    return file.suffix == ".txt" and ("_chat" in name or "whatsapp" in name)

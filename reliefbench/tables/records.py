@@ -1,172 +1,150 @@
-"""The formats that name their fields, and may nest them: JSON, JSON Lines and Parquet."""
+"""JSON and JSON Lines, in which each row is an object that names its fields."""
 
-import io
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
-from typing import Any
+from functools import cache
 
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.tables.compression import PACKED, opened, require_small
-from reliefbench.tables.sources import BrokenRecord, Reading, Records, Source
-from reliefbench.tables.structure import Nested
+from reliefbench.tables.cells import as_text
+from reliefbench.tables.chats import telegram_chats, telegram_messages
+from reliefbench.tables.sources import BrokenRecord, Cell, Reading, Records, Source
+from reliefbench.tables.structure import MAX_DEPTH, FieldPath, Nested, field_paths, from_json, parsed
 
-MAX_DEPTH = 50
 MAX_FIELDS = 16_384
-# An escaped backslash, a whole pair of surrogates, or the half of one that is left when an API cuts an emoji.
-_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
-_DECODER = json.JSONDecoder(strict=False)
 
-Objects = Callable[[], Iterable[tuple[int, Any]]]
+JsonObject = dict[str, Cell]
 
 
 def json_lines(source: Source) -> list[Reading]:
-    return json_document(source) if next(source.lines(), "").startswith("[") else _by_line(source)
-
-
-def _by_line(source: Source) -> list[Reading]:
-    def objects() -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(source.lines(), 1):
-            try:
-                found = _parsed(source, line.strip() or "{}")
-            except ValueError:
-                found = line.strip()
-            yield number, found
-
-    return [_reading(source, objects)]
+    """An object on each line. Some tools give the suffix .jsonl to one array."""
+    if next(source.lines(), "").startswith("["):
+        return json_document(source)
+    return [_reading(source, lambda: _line_values(source))]
 
 
 def json_document(source: Source) -> list[Reading]:
-    """An array of records, or an object that holds such arrays, as an API's answer does."""
+    """An array of objects, or an object that holds such arrays, as an API's answer does."""
     try:
-        found = _parsed(source, "".join(source.lines()).strip() or "[]")
+        document = _decoded(source, "".join(source.lines()).strip() or "[]")
     except ValueError as error:
-        if "Extra data" in str(error):
-            return _by_line(source)
+        if "Extra data" in str(error):  # some tools give the suffix .json to JSON Lines
+            return [_reading(source, lambda: _line_values(source))]
         raise BrokenRecord(f"{source} is not JSON ({error}). Export it again if it is cut short.") from None
-    arrays = {"": found}
-    if isinstance(found, dict):
-        arrays = {key: v for key, v in found.items() if v and isinstance(v, list) and isinstance(v[0], dict)}
-    return [
-        _reading(source, partial(enumerate, array if isinstance(array, list) else [array], 1), name)
-        for name, array in (arrays or {"": found}).items()
-    ]
+    chats = telegram_chats(document)
+    if chats:
+        messages, note = telegram_messages(source, chats)
+        chat = _reading(source, lambda: messages)
+        chat.notes.append(note)
+        chat.is_chat = True
+        return [chat]
+    return [_reading(source, array.__iter__, name) for name, array in _arrays(document).items()]
 
 
-def parquet(source: Source) -> list[Reading]:
-    def fields(holder: Any, path: tuple[str, ...] = ()) -> Iterator[Nested]:
-        for field in holder:
-            if path:
-                yield Nested.at((*path, field.name))
-            yield from fields(getattr(field.type, "fields", ()), (*path, field.name))
-
-    def records(notes: list[str]) -> Records:
-        yield 0, [*schema.names, *fields(schema)]
-        with _parquet_file(source) as file:
-            batches = ([column.to_pylist() for column in batch.columns] for batch in file.iter_batches(4096))
-            rows = (list(cells) for columns in batches for cells in zip(*columns, strict=True))
-            yield from enumerate(rows, 1)
-
-    with _parquet_file(source) as file:
-        schema = file.schema_arrow
-        for group in range(file.num_row_groups):  # one is unpacked at a time
-            require_small(source, file.metadata.row_group(group).total_byte_size)
-    return [Reading(records, types=list(schema.types))]
+def _arrays(document: Cell) -> dict[str, list[Cell]]:
+    """The arrays of rows in a document, by their names."""
+    if isinstance(document, list):
+        return {"": document}
+    if not isinstance(document, dict):
+        return {"": [document]}
+    lists = {name: value for name, value in document.items() if isinstance(value, list)}
+    arrays = {name: value for name, value in lists.items() if value and isinstance(value[0], dict)}
+    if arrays:
+        return arrays
+    is_by_column = lists == document and len(set(map(len, lists.values()))) == 1
+    if is_by_column:
+        return {"": [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]}
+    return {"": [document]}
 
 
-@contextmanager
-def _parquet_file(source: Source) -> Iterator[Any]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def _line_values(source: Source) -> Iterator[Cell]:
+    for line in source.lines():
+        try:
+            yield _decoded(source, line.strip() or "{}")
+        except ValueError:
+            yield line.strip()
 
+
+def _decoded(source: Source, text: str) -> Cell:
     try:
-        with opened(source.path, source.member) as file:
-            seekable = io.BytesIO(file.read()) if source.path.suffix.lower() in PACKED else source.path
-        with pq.ParquetFile(seekable, pre_buffer=False) as table:
-            yield table
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise ReliefbenchError(f"{source} cannot be read as Parquet: {error}") from None
-
-
-def _parsed(source: Source, text: str) -> Any:
-    if "\\ud" in text or "\\uD" in text:
-        text = _ESCAPES.sub(lambda escape: "\ufffd" if escape[1] else escape[0], text)
-    try:
-        return _DECODER.decode(text)
+        value = from_json(text)
+        if text.count("[") + text.count("{") <= MAX_DEPTH or _depth(value) <= MAX_DEPTH:
+            return value
     except RecursionError:
-        raise _too_deep(source) from None
+        pass
+    raise ReliefbenchError(f"{source} nests its values deeper than the limit of {MAX_DEPTH}. Flatten them.")
 
 
-def _too_deep(source: Source) -> ReliefbenchError:
-    return ReliefbenchError(f"{source} nests its values deeper than the limit of {MAX_DEPTH}. Flatten them.")
+def _depth(value: Cell) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    members = value.values() if isinstance(value, dict) else value
+    return 1 + max(map(_depth, members), default=0)
 
 
-def _reading(source: Source, objects: Objects, sheet: str = "") -> Reading:
-    paths: dict[tuple[str, ...], None] = {}
-
-    def walk(value: Any, path: tuple[str, ...] | None, depth: int) -> None:
-        """What is inside a list has no path: the list is one cell."""
-        if depth > MAX_DEPTH:
-            raise _too_deep(source)
-        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
-            below = (*path, key) if path is not None and isinstance(key, str) else None
-            if below:
-                paths[below] = None
-            if isinstance(inner, dict | list):
-                walk(inner, below, depth + 1)
-
-    def flat(notes: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, found in objects():
-            if not isinstance(found, dict):
-                shown = found if isinstance(found, str) else type(found).__name__
+def _reading(source: Source, values: Callable[[], Iterable[Cell]], sheet: str = "") -> Reading:
+    def objects() -> Iterator[JsonObject]:
+        for number, value in enumerate(values(), 1):
+            if not isinstance(value, dict):
                 raise BrokenRecord(
-                    f"{source}, row {number}: found {quoted(shown)}, expected one JSON object."
+                    f"{source}, row {number}: found {quoted(as_text(value))}, expected one JSON object, "
+                    'such as {"text": "We need water"}. Correct it, or export the file again.'
                 )
-            yield number, _task(found, source, notes) if "annotations" in found else found
+            if "annotations" in value:
+                yield from _annotation_rows(value)
+            else:
+                yield value
 
     @cache
     def header() -> list[str]:
-        for _, found in flat([]):
-            walk(found, (), 1)
-        keys = [path[0] for path in paths if len(path) == 1]
-        if len(keys) > MAX_FIELDS:
-            raise BrokenRecord(f"{source} has {len(keys):,} fields, over the limit of {MAX_FIELDS:,}.")
-        return [*keys, *(Nested.at(path) for path in paths if len(path) > 1)]
+        columns: dict[str, None] = {}
+        paths: dict[FieldPath, None] = {}
+        for row in objects():
+            columns |= dict.fromkeys(row)
+            for name, cell in row.items():
+                value = parsed(cell)
+                if isinstance(value, dict):
+                    paths |= dict.fromkeys(field_paths(value, (name,)))
+        if len(columns) > MAX_FIELDS:
+            raise BrokenRecord(
+                f"{source} has {len(columns):,} fields, over the limit of {MAX_FIELDS:,}. "
+                "Save it as an array with an object for each row."
+            )
+        return [*columns, *map(Nested.at, paths)]
 
     def records(notes: list[str]) -> Records:
         yield 0, header()
-        keys = [key for key in header() if not isinstance(key, Nested)]
-        yield from ((number, list(map(found.get, keys))) for number, found in flat(notes))
+        columns = [name for name in header() if not isinstance(name, Nested)]
+        for number, row in enumerate(objects(), 1):
+            yield number, list(map(row.get, columns))
 
     return Reading(records, sheet)
 
 
-def _task(record: dict[str, Any], source: Source, notes: list[str]) -> dict[str, Any]:
-    """A task of Label Studio gains its data's fields and a column for each question, as in its CSV."""
+def _annotation_rows(task: JsonObject) -> list[JsonObject]:
+    """A task of Label Studio as its CSV export has it: a row for each annotation, a column for each question.
+
+    Cancelled annotations do not count, and one that is marked as the ground truth overrules the others.
+    """
     try:
-        done = [one for one in record["annotations"] if not one.get("was_cancelled")]
-        answers = [
-            {
-                r["from_name"] + "": _answer(r["value"].get(r["type"]))
-                for r in one["result"]
-                if "from_name" in r
-            }
-            for one in [one for one in done if one.get("ground_truth")] or done
-        ]
-        task = {**record, **record["data"]}
+        row = {**task, **task["data"]}
+        annotations = [entry for entry in task["annotations"] if not entry.get("was_cancelled")]
+        ground_truth = [entry for entry in annotations if entry.get("ground_truth")]
+        return [row | _answers(annotation) for annotation in ground_truth or annotations] or [row]
     except (AttributeError, KeyError, TypeError):
-        return record  # some other tool's annotations
-    note = f"warning: {source} has tasks whose annotations disagree. The last annotation counts."
-    if any(answer != answers[-1] for answer in answers) and note not in notes:
-        notes.append(note)
-    return task | (answers[-1] if answers else {})
+        return [task]  # some other tool's annotations
 
 
-def _answer(value: Any) -> Any:
-    """A choice stands bare where it is the only one. A taxonomy's choices are paths."""
-    if not isinstance(value, list):
-        return value
-    choices = sorted("/".join(choice) if isinstance(choice, list) else choice for choice in value)
-    return choices[0] if len(choices) == 1 else choices
+def _answers(annotation: JsonObject) -> JsonObject:
+    """Who made an annotation, and their choices for each question. A taxonomy's choice is a path."""
+    annotator = annotation.get("completed_by")
+    answers = {"annotator": annotator.get("id") if isinstance(annotator, dict) else annotator}
+    choices: dict[str, set[Cell]] = {}
+    for result in annotation["result"]:
+        if "from_name" not in result:  # a relation between two other results
+            continue
+        value = result["value"].get(result["type"])
+        for choice in value if isinstance(value, list) else [value]:
+            name = "/".join(choice) if isinstance(choice, list) else choice
+            choices.setdefault(str(result["from_name"]), set()).add(name)
+    for question, names in choices.items():
+        answers[question] = names.pop() if len(names) == 1 else sorted(names)
+    return answers

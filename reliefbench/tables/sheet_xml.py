@@ -1,122 +1,150 @@
-"""What a sheet shows and calamine does not tell: padded numbers, errors, typed formulas, merges in .ods."""
+"""The layout of a sheet, which calamine does not tell: its size before it is loaded, and its hidden rows.
 
-import io
+No cell's text is taken from here.
+"""
+
 import re
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
 Place = tuple[int, int]
-# A number format of zeros and fixed text, such as 00000, 000-0000 or "ID-"000.
-_PADDED = re.compile(r'(?=.*00)(?:"[^"]*"|\\.|[-0 ])+')
-_ZERO_OR_TEXT = re.compile(r'(0)|"([^"]*)"|\\?(.)')
+
+_BLOCK_BYTES = 2**23
+_MAX_COLUMNS = 16_384
+# An empty cell that has a style closes at once, and does not count.
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>\s*<(?!/)')
+_HIDDEN = re.compile(rb' hidden="(?:1|true)"')
+_ROW_NUMBER = re.compile(rb'<(?:\w+:)?row [^>]*?\br="(\d+)"')
+_SHARED_TEXT = re.compile(rb' t="s"[^>]*>\s*<(?:\w+:)?v>(\d+)')
+_SHARED_TEXT_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si/>")
+# A saved result that is an empty text has the type `str`.
+_UNSAVED_FORMULA = re.compile(rb'(?<!t="str")><f>[^<]*</f>(?!<v>[^<])')
 
 
 @dataclass
-class Extras:
-    """`cells` replace calamine's. `area` counts the cells from A1 to the last filled row and column."""
+class Layout:
+    """What a sheet's XML says about it. Rows and columns are counted from 0.
 
-    cells: dict[Place, Any] = field(default_factory=dict)
+    Attributes:
+        height: The number of rows up to the last filled one.
+        used_rows: The number of rows that have a filled cell.
+        used_columns: The columns that have a filled cell.
+        text_size: About how many characters the cells hold, where the file stores a repeated text once.
+        hidden_rows: The rows that are hidden, by hand or by a filter.
+        merges: The first and last cell of each merged range, in .ods only.
+        without_value: The number of errors and of formulas that have no saved result, in .xlsx only.
+    """
+
+    height: int = 0
+    used_rows: int = 0
+    used_columns: set[int] = field(default_factory=set)
+    text_size: int = 0
+    hidden_rows: list[range] = field(default_factory=list)
     merges: list[tuple[Place, Place]] = field(default_factory=list)
-    area: int = 0
-    unsaved: int = 0
+    without_value: int = 0
+
+    @property
+    def width(self) -> int:
+        """The number of columns up to the last filled one."""
+        return max(self.used_columns, default=-1) + 1
 
 
-def read(archive: ZipFile | None, sheet: str) -> Extras:
-    parts = archive.namelist() if archive else []
-    if archive and "xl/workbook.xml" in parts:
-        return _xlsx(archive, sheet)
-    return _ods(archive.read("content.xml"), sheet) if archive and "content.xml" in parts else Extras()
+def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
+    """The layout of one sheet of an .xlsx file. Parsing its XML would take longer than reading its cells."""
+    xml = archive.read(_sheet_part(archive, sheet))
+    layout = Layout()
+    shared_sizes = _shared_text_sizes(archive)
+    start = 0
+    while start < len(xml):
+        end = xml.find(b"row>", start + _BLOCK_BYTES) + 1 or len(xml)
+        cells = _FILLED_CELL.findall(xml, start, end)
+        row_numbers = {digits for _, digits in cells}
+        layout.used_rows += len(row_numbers)
+        layout.height = max([layout.height, *map(int, row_numbers)])
+        layout.used_columns.update(map(_column_index, {letters for letters, _ in cells}))
+        uses = Counter(_SHARED_TEXT.findall(xml, start, end))
+        layout.text_size += sum(shared_sizes[int(index)] * count for index, count in uses.items())
+        start = end
+    for attribute in _HIDDEN.finditer(xml):
+        tag_start = xml.rfind(b"<", 0, attribute.start())
+        row = _ROW_NUMBER.match(xml, tag_start)
+        if row:
+            layout.hidden_rows.append(range(int(row[1]) - 1, int(row[1])))
+    layout.without_value = xml.count(b' t="e"')
+    if b"</f>" in xml:
+        layout.without_value += len(_UNSAVED_FORMULA.findall(xml))
+    return layout
 
 
-def _xlsx(archive: ZipFile, sheet: str) -> Extras:
-    (link,) = (_get(s, "id") for s in _all(archive, "xl/workbook.xml", "sheet") if s.get("name") == sheet)
-    targets = {r.get("Id"): r.get("Target", "") for r in _all(archive, "xl/_rels/workbook.xml.rels", "*")}
-    xml = archive.read("xl/" + targets[link].removeprefix("/").removeprefix("xl/"))
-    codes = {f.get("numFmtId"): f.get("formatCode", "") for f in _all(archive, "xl/styles.xml", "numFmt")}
-    styles = [codes.get(xf.get("numFmtId"), "") for xf in _all(archive, "xl/styles.xml", "cellXfs/*")]
-    padded = {str(number): code for number, code in enumerate(styles) if _PADDED.fullmatch(code)}
-
-    extras = Extras(area=_area(xml))
-    if not (padded or re.search(rb'f>|t="e"', xml) or re.search(rb"v>\d{16}", xml)):
-        return extras  # as most are, which saves the slow pass
-    for _, element in ElementTree.iterparse(io.BytesIO(xml)):
-        if element.tag.endswith("}row"):
-            element.clear()
-        elif element.tag.endswith("}c") and (name := element.get("r")):
-            inside = {child.tag[-2:]: child.text or "" for child in element}
-            kind, saved, typed = element.get("t", "n"), inside.get("}v", ""), inside.get("}f")
-            if kind == "e":
-                extras.cells[_place(name)] = saved
-            elif typed and not saved and kind == "n":  # a result that is an empty text has the kind `str`
-                extras.cells[_place(name)] = f"={typed}"
-                extras.unsaved += 1
-            elif kind == "n" and saved.isdigit():
-                if code := padded.get(element.get("s", "0")):
-                    extras.cells[_place(name)] = _shown(saved, code)
-                elif len(saved) > 15:  # more digits than a float keeps
-                    extras.cells[_place(name)] = int(saved)
-    return extras
-
-
-def _area(xml: bytes) -> int:
-    """An empty cell with a style closes its own tag, and does not count. Up to Z, any sheet is small."""
-    letters = set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>', xml))
-    end = max(xml.rfind(b"v>"), xml.rfind(b"is>"))
-    last = re.match(rb' r="[A-Z]+(\d+)"', xml[xml.rfind(b' r="', 0, end) : end])
-    width = max((_place(f"{name.decode()}1")[1] + 1 for name in letters), default=26)
-    return width * int(last[1]) if last else 0
-
-
-def _ods(xml: bytes, sheet: str) -> Extras:
-    extras = Extras()
-    if not re.search(rb'-spanned="(?!1")|:p>0\d|value-type="error"', xml):
-        return extras
-    (table,) = (t for t in ElementTree.fromstring(xml).iterfind(".//{*}table") if _get(t, "name") == sheet)
+def ods_layouts(archive: ZipFile) -> dict[str, Layout]:
+    """The layout of each sheet of an .ods file."""
+    layouts = {}
+    layout = Layout()
     row = 0
-    for line in table.iterfind(".//{*}table-row"):
-        column = 0
-        for cell in line:
-            down, across = (int(_get(cell, f"number-{way}-spanned") or 1) or 1 for way in ("rows", "columns"))
-            if down * across > 1:
-                extras.merges.append(((row, column), (row + down - 1, column + across - 1)))
-            shown, times = cell.findtext("{*}p", ""), int(_get(cell, "number-columns-repeated") or 1)
-            if re.fullmatch(r"0\d+|#[A-Z/0]+[!?]?", shown):
-                extras.cells |= {_within(row, column + step): shown for step in range(times)}
-                extras.area = max(extras.area, (row + 1) * (column + times))
-            column += times
-        row += int(_get(line, "number-rows-repeated") or 1)
-    return extras
+    with archive.open("content.xml") as xml:
+        for _, element in ElementTree.iterparse(xml):
+            if element.tag.endswith("}table-row"):
+                row += _add_ods_row(layout, element, row)
+                element.clear()
+            elif element.tag.endswith("}table"):
+                layouts[_attributes(element).get("name", "")] = layout
+                layout = Layout()
+                row = 0
+    return layouts
 
 
-def _all(archive: ZipFile, part: str, path: str) -> list[ElementTree.Element]:
-    if part not in archive.namelist():
-        return []
-    return ElementTree.fromstring(archive.read(part)).findall(f".//{{*}}{path}")
+def _add_ods_row(layout: Layout, element: ElementTree.Element, row: int) -> int:
+    """Add a row to a layout, and return how many rows it stands for. Rows and cells can repeat."""
+    row_attributes = _attributes(element)
+    rows = int(row_attributes.get("number-rows-repeated", 1))
+    if row_attributes.get("visibility", "visible") != "visible":
+        layout.hidden_rows.append(range(row, row + rows))
+    column = 0
+    for cell in element:
+        attributes = _attributes(cell)
+        columns = int(attributes.get("number-columns-repeated", 1))
+        down = max(int(attributes.get("number-rows-spanned", 1)), 1)
+        across = max(int(attributes.get("number-columns-spanned", 1)), 1)
+        if down * across > 1:
+            layout.merges.append(((row, column), (row + down - 1, column + across - 1)))
+        if "value-type" in attributes:
+            if column + columns > _MAX_COLUMNS:
+                raise ValueError("a cell is beyond the last column of a sheet")
+            layout.height = row + rows
+            layout.used_columns.update(range(column, column + columns))
+            layout.text_size += rows * columns * sum(map(len, cell.itertext()))
+        column += columns
+    if layout.height > row:
+        layout.used_rows += 1  # a row that repeats to the end of the sheet is as stray as one far away
+    return rows
 
 
-def _get(element: ElementTree.Element, name: str) -> str | None:
-    """An attribute in any namespace."""
-    return next((value for key, value in element.items() if key.endswith(f"}}{name}")), None)
+def _sheet_part(archive: ZipFile, sheet: str) -> str:
+    """The name in the zip of a sheet's XML."""
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    links = {element.get("name"): _attributes(element)["id"] for element in sheets}
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
+    return "xl/" + targets[links[sheet]].removeprefix("/").removeprefix("xl/")
 
 
-def _place(name: str) -> Place:
-    letters = name.rstrip("0123456789")
-    column = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-    return _within(int(name[len(letters) :]) - 1, column - 1)
+def _shared_text_sizes(archive: ZipFile) -> list[int]:
+    for name in archive.namelist():
+        if name.lower() == "xl/sharedstrings.xml":
+            return list(map(len, _SHARED_TEXT_END.split(archive.read(name))))
+    return []
 
 
-def _within(row: int, column: int) -> Place:
-    if not (0 <= row < 1_048_576 and 0 <= column < 16_384):
-        raise ValueError("a cell is beyond the rows and columns that Excel holds")
-    return row, column
+def _attributes(element: ElementTree.Element) -> dict[str, str]:
+    """An element's attributes, without their namespaces."""
+    return {name.rpartition("}")[2]: value for name, value in element.items()}
 
 
-def _shown(digits: str, code: str) -> str:
-    pieces = _ZERO_OR_TEXT.findall(code)
-    zeros = sum(bool(zero) for zero, _, _ in pieces) or 1
-    digits = digits.zfill(zeros)
-    first = len(digits) - zeros + 1  # the first zero takes any digits that are over
-    fillings = iter([digits[:first], *digits[first:]])
-    return "".join(next(fillings) if zero else text + mark for zero, text, mark in pieces)
+def _column_index(letters: bytes) -> int:
+    """0 for A, and 26 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number - 1

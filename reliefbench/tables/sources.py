@@ -53,8 +53,8 @@ class Source:
     @property
     def suffix(self) -> str:
         """The suffix that gives the format, in lower case: ".csv" for inbox.CSV.gz."""
-        name = self.member or self.path.name
-        return PurePath(name.lower().removesuffix(".gz")).suffix
+        name = self.member or self.path.name.lower().removesuffix(".gz")
+        return PurePath(name).suffix.lower()
 
     def lines(self, newline: str | None = None) -> Iterator[str]:
         """The lines of the file's text, without a BOM. `newline` is as in `open`."""

@@ -1,19 +1,27 @@
-"""The sheets of a workbook as they are shown: calamine reads the values, and this adds what it leaves out."""
+"""The sheets of a workbook. calamine reads every cell's value, and merged cells are filled in here."""
 
 import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from typing import Any
+from typing import TYPE_CHECKING
 
-from reliefbench.errors import ReliefbenchError
-from reliefbench.tables import sheet_xml
+from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.tables.compression import DAMAGE, opened, require_small
-from reliefbench.tables.sources import Reading, Records, Source
+from reliefbench.tables.sheet_xml import Layout, Place, ods_layouts, xlsx_layout
+from reliefbench.tables.sources import Cell, Reading, Records, Source
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
+
+# calamine holds every cell from A1 to the last filled row and column, so one stray cell can take gigabytes.
 MAX_CELLS = 50_000_000
+MAX_SPARSE_CELLS = 5_000_000
 EXACT_BELOW = 10**15
+
+# The cells of each row that has any, by its index from 0.
+Rows = dict[int, list[Cell]]
 
 
 class Below(str):
@@ -25,34 +33,63 @@ class Beside(str):
 
 
 def sheets(source: Source) -> list[Reading]:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum
+    """A reading for each worksheet. Its cells are loaded when they are first asked for."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with opened(source.path, source.member) as file:
-        content = file.read()
-    with _reading(source):
-        archive = zipfile.ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
-        if archive:
-            require_small(source, sum(part.file_size for part in archive.infolist()))
-            if damaged := archive.testzip():  # which also holds each part to the size that it states
-                raise ValueError(f"{damaged} is damaged")
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        content = io.BytesIO(file.read())
+    with _plain_errors(source):
+        archive = None
+        layouts = {}
+        if content.getvalue().startswith(b"PK"):
+            content = _unpacked(source, content)
+            archive = zipfile.ZipFile(content)
+            if "content.xml" in archive.namelist():  # calamine loads all the sheets of an .ods as it opens it
+                layouts = ods_layouts(archive)
+        for name, layout in layouts.items():
+            _require_compact(source, name, layout)
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    hidden_sheets = {sheet.name for sheet in worksheets if sheet.visible != SheetVisibleEnum.Visible}
 
-    def reading(name: str) -> Reading:
-        rows = cache(partial(_rows, source, book, archive, name))
+    @cache
+    def load(name: str) -> tuple[Rows, list[str]]:
+        with _plain_errors(source):
+            layout = layouts.get(name, Layout())
+            if archive and not layouts:
+                layout = xlsx_layout(archive, name)
+                _require_compact(source, name, layout)
+            rows = _rows(book, name, layout)
+        notes = _notes(source, rows, layout)
+        if name in hidden_sheets:
+            notes.append(f"{source}: the rows are read from the hidden sheet {quoted(name)}.")
+        return rows, notes
 
-        def records(notes: list[str]) -> Records:
-            cells, remarks = rows()
-            notes[:] = remarks
-            return enumerate(cells, 1)
+    def records(name: str, notes: list[str]) -> Records:
+        rows, sheet_notes = load(name)
+        notes[:] = sheet_notes
+        return ((index + 1, cells) for index, cells in rows.items())
 
-        return Reading(records, name)
+    return [Reading(partial(records, sheet.name), sheet.name) for sheet in worksheets]
 
-    return list(map(reading, names))
+
+def _unpacked(source: Source, content: io.BytesIO) -> io.BytesIO:
+    """The same zip without compression.
+
+    This checks each part's size and checksum. It also gives calamine headers that it accepts: it refuses
+    some that Excel opens, such as two different times for one part.
+    """
+    copy = io.BytesIO()
+    with zipfile.ZipFile(content) as archive, zipfile.ZipFile(copy, "w") as unpacked:
+        require_small(source, sum(part.file_size for part in archive.infolist()))
+        for name in dict.fromkeys(archive.namelist()):
+            unpacked.writestr(name, archive.read(name))
+    return copy
 
 
 @contextmanager
-def _reading(source: Source) -> Iterator[None]:
+def _plain_errors(source: Source) -> Iterator[None]:
     from python_calamine import CalamineError
 
     try:
@@ -68,50 +105,79 @@ def _reading(source: Source) -> Iterator[None]:
         ) from None
 
 
-def _rows(
-    source: Source, book: Any, archive: zipfile.ZipFile | None, name: str
-) -> tuple[list[list[Any]], list[str]]:
-    with _reading(source):
-        extras = sheet_xml.read(archive, name)
-        _require_near(source, name, extras.area)
-        sheet = book.get_sheet_by_name(name)
-        _require_near(source, name, (sheet.end[0] + 1) * (sheet.end[1] + 1) if sheet.end else 0)
-        rows = [list(map(_value, cells)) for cells in sheet.to_python(skip_empty_area=False)]
-        for (row, column), value in extras.cells.items():
-            rows += [[] for _ in range(row + 1 - len(rows))]
-            rows[row] += [None] * (column + 1 - len(rows[row]))
-            rows[row][column] = value
-        width = max(map(len, rows), default=0)
-        for cells in rows:
-            cells += [None] * (width - len(cells))
-        for corners in sheet.merged_cell_ranges or extras.merges:
-            _fill(rows, *corners)
-    unsaved = f"warning: {source}: formulas with no saved result ({extras.unsaved:,}) are read as typed."
-    return rows, [unsaved] * bool(extras.unsaved)
-
-
-def _require_near(source: Source, name: str, area: int) -> None:
-    """calamine holds every cell of the rectangle, so one stray cell far away can take gigabytes."""
-    if area > MAX_CELLS:
+def _require_compact(source: Source, name: str, layout: Layout) -> None:
+    area = layout.height * layout.width
+    place = f"{source}, sheet {quoted(name)}"
+    extent = f"its cells reach row {layout.height:,} and column {_column_letters(layout.width)}"
+    used_area = layout.used_rows * len(layout.used_columns)
+    if area > MAX_SPARSE_CELLS and area > 3 * used_area:
         raise ReliefbenchError(
-            f"{source}, sheet {name}: its filled cells span more than the limit of {MAX_CELLS:,}. "
-            "Delete any stray cell far from the table, or save it as CSV."
+            f"{place}: {extent}, but most of that area is empty. Delete the stray cells far from "
+            "the table (Ctrl+End goes to the last row and column), or copy the table into a new workbook."
         )
+    if area > MAX_CELLS:
+        raise ReliefbenchError(f"{place}: {extent}, over the limit of {MAX_CELLS:,} cells. Save it as CSV.")
+    require_small(source, layout.text_size)
 
 
-def _value(cell: Any) -> Any:
+def _rows(book: "CalamineWorkbook", name: str, layout: Layout) -> Rows:
+    sheet = book.get_sheet_by_name(name)
+    if sheet.start is None or sheet.end is None:
+        return {}
+    margin = [None] * sheet.start[1]
+    rows = {}
+    # `iter_rows` starts at the first row of the sheet, but at the first filled column.
+    for index, cells in enumerate(sheet.iter_rows()):
+        if cells.count("") < len(cells):
+            rows[index] = [*margin, *map(_value, cells)]
+    for first, last in sheet.merged_cell_ranges or layout.merges:
+        _fill_merged(rows, first, last, sheet.end)
+    return rows
+
+
+def _value(cell: Cell) -> Cell:
     if type(cell) is float and cell.is_integer() and abs(cell) < EXACT_BELOW:
         return int(cell)
     return None if cell == "" else cell
 
 
-def _fill(rows: list[list[Any]], first: tuple[int, int], last: tuple[int, int]) -> None:
+def _fill_merged(rows: Rows, first: Place, last: Place, end: Place) -> None:
     """Give each cell of a merged range its value. A row with nothing of its own stays empty."""
     top, left = first
-    if top >= len(rows) or left >= len(rows[top]) or (value := rows[top][left]) is None:
+    bottom, right = map(min, last, end)
+    if top not in rows or left > right or rows[top][left] is None:
         return
-    for row in range(top, min(last[0] + 1, len(rows))):
-        if any(cell is not None for cell in rows[row]):
-            copy = (Below if row > top else Beside)(value) if isinstance(value, str) else value
-            for column in range(left + (row == top), min(last[1] + 1, len(rows[row]))):
-                rows[row][column] = copy
+    value = rows[top][left]
+    is_text = isinstance(value, str)
+    for column in range(left + 1, right + 1):
+        rows[top][column] = Beside(value) if is_text else value
+    for row in filter(rows.__contains__, range(top + 1, bottom + 1)):
+        for column in range(left, right + 1):
+            rows[row][column] = Below(value) if is_text else value
+
+
+def _notes(source: Source, rows: Rows, layout: Layout) -> list[str]:
+    notes = []
+    hidden = [index + 1 for span in layout.hidden_rows if span.start in rows for index in span]
+    if hidden:
+        count = "1 hidden row is" if len(hidden) == 1 else f"{len(hidden):,} hidden rows are"
+        notes.append(
+            f"{source}: {count} read too (row {first_few(hidden)}). "
+            "To leave hidden rows out, copy the visible ones into a new workbook."
+        )
+    if layout.without_value:
+        count = "1 cell holds" if layout.without_value == 1 else f"{layout.without_value:,} cells hold"
+        notes.append(
+            f"warning: {source}: {count} an error, or a formula with no saved result. Such a cell is read as "
+            "empty. If you need it, open the workbook, correct any error such as #NAME?, and save it."
+        )
+    return notes
+
+
+def _column_letters(number: int) -> str:
+    """A for 1, and AA for 27."""
+    letters = ""
+    while number > 0:
+        number, remainder = divmod(number - 1, 26)
+        letters = chr(ord("A") + remainder) + letters
+    return letters

@@ -12,6 +12,8 @@ from openpyxl import Workbook
 
 from reliefbench.config.columns import Columns
 from reliefbench.datasets.table import read_files
+from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
 from reliefbench.workspace.sample.texts import delimited
 
 
@@ -30,11 +32,14 @@ def json_lines(objects):
     return "\n".join(map(json.dumps, objects)).encode()
 
 
-def xlsx(rows, merges=(), formats=(), edit=lambda xml: xml):
+def xlsx(rows, merges=(), formats=(), edit=lambda xml: xml, formulas=False):
     """`edit` changes the sheet's XML, to give what only Excel itself would write."""
     sheet = (book := Workbook()).active
     for row in rows:
         sheet.append(row)
+    for cell in (cell for cells in sheet.iter_rows() for cell in cells):
+        if isinstance(cell.value, str) and not formulas:  # openpyxl takes "=1" and "#N/A" for more than text
+            cell.data_type = "s"
     for cells in merges:
         sheet.merge_cells(cells)
     for cell, code in dict(formats).items():
@@ -122,6 +127,19 @@ WRITERS = {
     "t.ods": ods,
     "t.xls": xls,
 }
+
+
+def rows_of(path, content, *wanted):
+    """The header and the rows that are read from a file with this content."""
+    path.write_bytes(content)
+    table = Table(Source(path), wanted)
+    return [table.header, *(cells for _, cells in table.rows())]
+
+
+def messages_of(path, content, names=("text",)):
+    path.write_bytes(content)
+    table = Table(Source(path), names)
+    return [text for numbers, columns in table.chunks() for text in table.messages(numbers, columns, names)]
 
 
 def added(path, content=None, **settings):

@@ -1,4 +1,7 @@
-"""Damaged files give a table or a clear error. For a long run: python -m tests.tables.test_damage SECONDS"""
+"""Damage gives a clear error, or changes only the rows that it touched.
+
+For a long search for tracebacks: python -m tests.tables.test_damage SECONDS
+"""
 
 import io
 import json
@@ -11,6 +14,8 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from reliefbench import ReliefbenchError
 from reliefbench.config.columns import Columns
 from reliefbench.datasets.table import read_files
@@ -18,7 +23,7 @@ from reliefbench.tables.labels import read_answers
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
-from tests.tables.files import WRITERS, ods, xlsx, zipped
+from tests.tables.files import WRITERS, ods, rows_of, xlsx, zipped
 from tests.tables.test_formats import annotation
 from tests.tables.test_labels import NAMES, SETS, SPELLINGS
 
@@ -75,9 +80,7 @@ def outcome(folder, files, seed):
         if draw.random() < 0.25:
             read_answers(Table(Source(path), any_of=["text"]), draw.choice(TASKS), new_classes=True)
         else:
-            options = draw.choice(
-                [{}, {"date": "when"}, {"group": "when"}, {"ids": "hash"}, {"positive": "food"}]
-            )
+            options = draw.choice([{}, {"date": "when"}, {"group": "when"}, {"positive": "food"}])
             read_files([path], Columns(text="text", labels=["need"], rare_classes="skip", **options))
     except ReliefbenchError as error:
         assert name in str(error), seed
@@ -88,7 +91,56 @@ def outcome(folder, files, seed):
     return "a table"
 
 
-def test_a_damaged_file_gives_a_table_or_a_clear_error(tmp_path):
+ROWS = [
+    ["text", "need"],
+    *([f'Camp {i} asks:\n"help", now' if i % 3 else f"Camp {i}", "food"] for i in range(12)),
+]
+
+
+def rows_or_none(path, content):
+    try:
+        return rows_of(path, content, "text", "need")
+    except ReliefbenchError as error:
+        assert path.name in str(error)
+        return None
+
+
+@pytest.mark.parametrize("name", ["t.csv.gz", "t.jsonl.gz", "t.zip", "t.xlsx", "t.ods"])
+def test_a_packed_file_with_a_wrong_byte_is_refused_or_reads_exactly(name, tmp_path):
+    clean = WRITERS[name](ROWS)
+    draw = random.Random(0)
+    for place in draw.sample(range(len(clean)), 40):
+        content = bytearray(clean)
+        content[place] ^= draw.randrange(1, 256)
+        assert rows_or_none(tmp_path / name, bytes(content)) in (ROWS, None), place
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_file_that_is_cut_short_is_refused_or_gives_its_first_rows(name, tmp_path):
+    clean = WRITERS[name](ROWS)
+    for length in random.Random(0).sample(range(len(clean)), 20):
+        rows = rows_or_none(tmp_path / name, clean[:length])
+        if rows and name.endswith((".csv", ".tsv", ".jsonl")):  # nothing marks their end
+            assert rows[:-1] == ROWS[: len(rows) - 1], length
+        else:
+            assert rows in (ROWS, None), length
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.json", "t.jsonl"])
+def test_stray_characters_in_one_row_are_refused_or_leave_the_other_rows_whole(name, tmp_path):
+    clean = WRITERS[name](ROWS)
+    for piece in PIECES:
+        for row in (6, 7):  # in CSV, one of these is in quotation marks
+            for offset in (0, 4):
+                place = clean.index(b"Camp %d" % row) + offset
+                rows = rows_or_none(tmp_path / name, clean[:place] + piece + clean[place:])
+                if rows:
+                    assert rows[: row + 1] == ROWS[: row + 1], piece
+                    assert rows[row - 11 :] == ROWS[row + 2 :], piece
+
+
+@pytest.mark.slow
+def test_no_damage_ends_in_a_traceback(tmp_path):
     files = list(samples())
     assert {outcome(tmp_path, files, seed) for seed in range(200)} == {"a table", "a clear error"}
 

@@ -1,9 +1,9 @@
-import datetime
 import gzip
 import json
-import re
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,23 +12,21 @@ from reliefbench import ReliefbenchError
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.workspace.sample.texts import delimited
-from tests.tables.files import WRITERS, added, json_lines, ods, records, xlsx, zipped
+from tests.tables.files import WRITERS, added, json_lines, messages_of, records, rows_of, xlsx, zipped
 
 NEEDS = ["water", "food", "shelter"] * 4
 ROWS = [["text", "need"], *([f"Camp {i} asks", need] for i, need in enumerate(NEEDS))]
 TEXTS = [text for text, _ in ROWS[1:]]
 
 
-def rows_of(path, content, *wanted):
-    path.write_bytes(content)
-    table = Table(Source(path), wanted)
-    return [table.header, *(cells for _, cells in table.rows())]
-
-
 LETTERS = st.characters(exclude_categories=["Cc", "Cs", "Cn"]) | st.sampled_from('""\',;|\t\n \\पानी水ماء🌊')
-CELLS = st.text(LETTERS, min_size=1, max_size=12).filter(str.strip)
+LINES = st.text(LETTERS, min_size=1, max_size=8) | st.sampled_from(
+    ["0700123456", "#N/A", "a, b", "a\tb", "a;b"]
+)
+CELLS = st.lists(LINES, min_size=1, max_size=4).map("\n".join).filter(str.strip)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WRITERS)
 @settings(max_examples=25, derandomize=True, deadline=None, database=None)
 @given(
@@ -47,7 +45,7 @@ def test_any_table_reads_back_from_any_format(name, body, tmp_path_factory):
     "edits",
     [
         {0: '"Urgent" help'},
-        {1: '"Help now', 7: 'by tonight"'},
+        {1: '"Help now', 7: 'by tonight"', 9: '"Urgent" help'},
         {4: '"Never closed'},
         {2: '"a', 4: 'b"', 5: '5" nails'},
     ],
@@ -59,10 +57,132 @@ def test_quotation_marks_in_a_file_without_quoting_stay_text(edits, separator, t
     assert "each line is read as a row" in caplog.text
 
 
-def test_a_cell_that_may_have_swallowed_rows_is_named_where_the_lines_do_not_settle_it(tmp_path, caplog):
-    rows = [*ROWS, ["one, two", "food"], ["a,water\nb,food\nc", "water"]]
-    assert len(added(tmp_path / "t.csv", rows).table) == 14
-    assert "row 15: one cell in quotation marks holds 3 lines that look like rows" in caplog.text
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_a_valid_file_is_read_as_it_is_though_a_cell_looks_like_rows(separator, tmp_path, caplog):
+    rows = [ROWS[0], [f"Hill camp{separator}south\nNo water{separator}food\nCall us", "water"], *ROWS[1:]]
+    assert rows_of(tmp_path / "t.csv", delimited(rows, delimiter=separator), "text") == rows
+    assert "row 2: 3 lines between quotation marks are read as one cell" in caplog.text
+
+
+def test_quotation_marks_that_would_join_two_rows_into_a_short_one_stay_text(tmp_path):
+    content = b'text\tneed\n"Help\twater\nNails\t5"\n'
+    assert rows_of(tmp_path / "t.tsv", content, "text")[1:] == [['"Help', "water"], ["Nails", '5"']]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx", "t.ods", "t.jsonl"])
+def test_a_repeated_header_is_left_out_and_counted(name, tmp_path, caplog):
+    rows = [*ROWS[:4], ROWS[0], *ROWS[4:8], ["Text ", "NEED"], *ROWS[8:]]
+    assert rows_of(tmp_path / name, WRITERS[name](rows), "text") == ROWS
+    assert "left out 2 rows that repeat the header" in caplog.text
+
+
+def test_files_joined_byte_for_byte_lose_their_boms_headers_and_tags(tmp_path):
+    export = '\ufeff"text","need"\r\n#description,#sector\r\nhelp,water\r\n'.encode()
+    assert rows_of(tmp_path / "t.csv", export * 3, "text")[1:] == [["help", "water"]] * 3
+
+
+def test_a_second_header_in_another_order_is_refused(tmp_path):
+    with pytest.raises(ReliefbenchError, match="row 14: a second header starts here"):
+        rows_of(tmp_path / "t.csv", delimited([*ROWS, *(row[::-1] for row in ROWS)]), "text")
+
+
+def test_a_row_that_shares_only_some_words_with_the_header_is_data(tmp_path):
+    rows = [["text", "water", "food"], ["help", "water", "food"], ["text", "water", ""]]
+    assert rows_of(tmp_path / "t.csv", delimited(rows), "text") == rows
+
+
+@pytest.mark.parametrize("line", ["Text", "text, please", "Message; urgent"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_line_of_a_text_file_is_not_taken_for_a_header(line, gap, tmp_path):
+    (path := tmp_path / "inbox.txt").write_text(gap.join(["no rice", line, "send tents", "no bread"]))
+    with pytest.raises(MissingColumn):
+        Table(Source(path), any_of=["text", "message"])
+
+
+@pytest.mark.parametrize("content", [b"text\nhelp\n", b"Week 3\n\nid\ttext\n1\thelp\n"])
+def test_a_text_file_may_hold_a_table(content, tmp_path):
+    assert messages_of(tmp_path / "inbox.txt", content) == ["help"]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+def test_the_message_is_the_first_filled_cell_of_several_columns(name, tmp_path):
+    rows = [["title", "Description", "Description"], ["a", "b", "c"], ["d", " ", "e"], ["f", "", ""]]
+    content = WRITERS[name](rows)
+    assert messages_of(tmp_path / name, content, ["description", "title"]) == ["b", "e", "f"]
+    with pytest.raises(MissingColumn, match='no column "titel"'):
+        messages_of(tmp_path / name, content, ["description", "titel"])
+
+
+PIECES = ["We need ", {"type": "bold", "text": "water"}, ", now"]
+
+
+@pytest.mark.parametrize("spell", [lambda value: value, json.dumps, str], ids=["nested", "JSON", "pandas"])
+@pytest.mark.parametrize(
+    "value", [PIECES, ["We need", "water,", "now"], {"id": 7, "text": "We need water, now"}]
+)
+def test_a_nested_message_is_flattened(value, spell, tmp_path):
+    name = "t.csv" if isinstance(spell(value), str) else "t.jsonl"
+    content = WRITERS[name]([["id", "text"], [1, spell(value)]])
+    assert messages_of(tmp_path / name, content) == ["We need water, now"]
+
+
+@pytest.mark.parametrize(
+    ("name", "spell"),
+    [("t.csv", json.dumps), ("t.xlsx", str), ("t.jsonl", json.dumps), ("t.jsonl", dict), ("t.parquet", dict)],
+)
+def test_a_message_that_cannot_be_flattened_is_refused_with_a_way_out_that_works(name, spell, tmp_path):
+    value = spell({"to": "desk", "sms": {"body": "We need water"}})
+    content = WRITERS[name]([["id", "text"], [1, value]])
+    with pytest.raises(ReliefbenchError, match=r'nested data and not a message.*--text "text\.sms\.body"'):
+        messages_of(tmp_path / name, content)
+    assert messages_of(tmp_path / name, content, ["text.sms.body"]) == ["We need water"]
+
+
+def test_brackets_that_people_type_stay_text(tmp_path):
+    texts = ["[urgent]", "[1]", "{help}", '["urgent"] we need water', "['tis dry]"]
+    assert messages_of(tmp_path / "t.csv", delimited([["text"], *zip(texts)])) == texts
+
+
+def test_json_with_a_list_for_each_column_has_a_row_for_each_item(tmp_path):
+    content = json.dumps({"text": TEXTS, "need": NEEDS}).encode()
+    assert rows_of(tmp_path / "t.json", content, "text") == ROWS
+
+
+def test_a_chunk_ends_at_its_rows_or_its_characters(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(delimited([["text"], *[["a" * 100]] * 3, *[["b"]] * 7]))
+    chunks = Table(Source(path), ["text"]).chunks(5, characters=200)
+    assert [len(numbers) for numbers, _ in chunks] == [2, 5, 3]
+
+
+@pytest.mark.parametrize(
+    "nest", [lambda texts: texts, lambda texts: pa.StructArray.from_arrays([texts], ["body"])]
+)
+def test_parquet_that_repeats_a_long_text_is_never_unpacked_whole(nest, tmp_path):
+    texts = pa.DictionaryArray.from_arrays([0] * 4000, ["a" * 99_000])
+    pq.write_table(pa.table({"text": nest(texts)}), tmp_path / "t.parquet", store_schema=False)
+    before = pa.total_allocated_bytes()
+    chunks = Table(Source(tmp_path / "t.parquet"), ["text"]).chunks(characters=10**6)
+    numbers, _ = next(chunks)
+    assert len(numbers) == 11
+    assert pa.total_allocated_bytes() - before < 40_000_000  # of 396 MB
+
+
+def test_parquet_keeps_its_values_and_types(tmp_path):
+    table = pa.table(
+        {
+            "text": pa.array(["a", None, "b"], pa.large_string()),
+            "kind": pa.array(["x", "y", "x"]).dictionary_encode(),
+            "tags": [["a", "b"], [], None],
+            "user": [{"name": "n", "tags": ["t"]}, None, {"name": None, "tags": []}],
+            "pairs": pa.array([[("k", "v")], [], None], pa.map_(pa.string(), pa.string())),
+            "bytes": [b"1", b"2", None],
+            "json": pa.array(["1", "2", None], pa.json_()),
+        }
+    )
+    pq.write_table(table, tmp_path / "t.parquet", row_group_size=2)
+    read = Table(Source(tmp_path / "t.parquet"), ["text"])
+    assert [cells for _, cells in read.rows()] == [list(row.values()) for row in table.to_pylist()]
+    assert read.types == table.schema.types
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
@@ -116,18 +236,19 @@ def annotation(*choices, **more):
     return {"result": [{"from_name": "need", "type": "choices", "value": {"choices": list(choices)}}]} | more
 
 
-def test_label_studios_export_gives_a_column_for_each_question(tmp_path, caplog):
-    tasks = [
-        {"id": i, "data": {"text": t}, "annotations": [annotation(n)]} for i, (t, n) in enumerate(ROWS[1:])
+def test_label_studios_export_gives_a_row_for_each_annotation_that_counts(tmp_path):
+    annotations = [
+        [annotation("water", completed_by=1), annotation("shelter", "food", completed_by={"id": 2})],
+        [annotation("food", was_cancelled=True)],
+        [annotation("food", completed_by=1), annotation("water", completed_by=2, ground_truth=True)],
     ]
-    tasks[0]["annotations"].append(annotation("food", was_cancelled=True))
-    tasks[1]["annotations"] = []
-    prepared = added(tmp_path / "t.json", json.dumps(tasks).encode(), empty_labels="skip")
-    assert (list(prepared.table["need"]), caplog.text) == (NEEDS[:1] + NEEDS[2:], "")
-    tasks[1]["annotations"] = [annotation("water"), annotation("food", "shelter")]
-    table = added(tmp_path / "t.json", json.dumps(tasks).encode(), text="data.text").table
-    assert list(table[["food", "shelter", "water"]].sum()) == [4, 5, 4]
-    assert "annotations disagree" in caplog.text
+    tasks = [
+        {"data": {"text": text}, "annotations": done} for text, done in zip("abc", annotations, strict=True)
+    ]
+    header, *rows = rows_of(tmp_path / "t.json", json.dumps(tasks).encode(), "text")
+    assert header[2:] == ["text", "annotator", "need"]
+    expected = [["a", 1, "water"], ["a", 2, ["food", "shelter"]], ["b", None, None], ["c", 2, "water"]]
+    assert [row[2:] for row in rows] == expected
 
 
 def test_half_an_emoji_becomes_the_replacement_character(tmp_path):
@@ -138,81 +259,10 @@ def test_half_an_emoji_becomes_the_replacement_character(tmp_path):
 
 def test_a_zip_of_several_tables_goes_by_the_header_and_then_by_the_name(tmp_path):
     members = {"notes.csv": b"a,b\n1,2", "one.csv": delimited(ROWS)}
-    assert len(added(tmp_path / "t.zip", zipped(members)).table) == 12
+    assert rows_of(tmp_path / "t.zip", zipped(members), "text") == ROWS
     with pytest.raises(ReliefbenchError, match=r"one\.csv, two\.csv\. Choose one with --sheet"):
-        added(tmp_path / "t.zip", zipped(members | {"two.csv": delimited(ROWS[:10])}))
-    assert len(added(tmp_path / "t.zip", sheet="two.csv").table) == 9
-
-
-def test_merged_cells_give_each_row_their_value(tmp_path):
-    rows = [
-        [*row, event] for row, event in zip(ROWS, ["event", "a", *[None] * 5, "b", *[None] * 5], strict=True)
-    ]
-    table = added(tmp_path / "t.xlsx", xlsx(rows, ["C2:C7", "C8:C13"]), group="event").table
-    assert list(table["group"]) == ["a"] * 6 + ["b"] * 6
-
-
-@pytest.mark.parametrize("merges", [["A1:A2", "B1:C1"], ["B1:C1"]])
-def test_a_header_of_two_rows_is_one_header(merges, tmp_path):
-    content = xlsx([["text", "Needs"], [None, "water", "food"], ["help", 1, 0]], merges)
-    for wanted in (["text"], ["text", "water", "food"]):
-        assert rows_of(tmp_path / "t.xlsx", content, *wanted) == [["text", "water", "food"], ["help", 1, 0]]
-
-
-def test_names_that_repeat_under_two_headings_take_their_heading(tmp_path):
-    rows = [
-        ["Week 3"],
-        ["text", "Ana", None, "Raj"],
-        [None, "water", "food", "water", "tents"],
-        ["help", 1, 0, 0, 1],
-    ]
-    found = rows_of(tmp_path / "t.xlsx", xlsx(rows, ["A1:E1", "A2:A3", "B2:C2", "D2:E2"]), "text")
-    assert found == [["text", "Ana.water", "food", "Raj.water", "tents"], rows[3]]
-
-
-def test_a_row_that_is_two_tall_is_one_row(tmp_path):
-    content = xlsx([["id", "text"], [7, "help"], [], [8, "more"]], ["A2:A3", "B2:B3"])
-    assert rows_of(tmp_path / "t.xlsx", content, "text") == [["id", "text"], [7, "help"], [8, "more"]]
-
-
-def test_a_column_merged_across_is_one_column(tmp_path):
-    content = xlsx([["text", None, "need"], ["help", None, "water"]], ["A1:B1", "A2:B2"])
-    assert rows_of(tmp_path / "t.xlsx", content, "text") == [["text", "", "need"], ["help", "help", "water"]]
-
-
-def test_a_sheet_reads_as_it_is_shown(tmp_path, caplog):
-    cells = ["a_x000D_\nb", 7, 12, "#N/A", "=A1", "=A2", "=A3", 2.5, datetime.datetime(2026, 3, 1, 9)]
-
-    def saved(xml):
-        xml = re.sub(rb"><f>A1</f><v ?/>", b' t="str"><f>A1</f><v>water</v>', xml)
-        return re.sub(rb"><f>A2</f><v ?/>", b' t="str"><f>A2</f><v></v>', xml)
-
-    content = xlsx([["text", *"bcdefghi"], cells], formats={"B2": "00000", "C2": '"ID-"000'}, edit=saved)
-    shown = ["a\r\nb", "00007", "ID-012", "#N/A", "water", None, "=A3", *cells[-2:]]
-    assert rows_of(tmp_path / "t.xlsx", content, "text")[1] == shown
-    assert "formulas with no saved result (1)" in caplog.text
-
-
-def test_an_ods_sheet_shows_its_merged_cells_and_its_zeros(tmp_path):
-    merged = b'<table:table-cell office:value-type="string" table:number-rows-spanned="2" '
-    merged += b'table:number-columns-spanned="0"><text:p>a</text:p>'
-    padded = b'<table:table-cell office:value-type="float" office:value="7"><text:p>007</text:p>'
-    end, covered = b"</table:table-cell>", b"<table:covered-table-cell/>"
-    content = ods([["event", "text"], [merged + end, padded + end], [covered, "help"]])
-    assert rows_of(tmp_path / "t.ods", content, "text")[1:] == [["a", "007"], ["a", "help"]]
-
-
-@pytest.mark.parametrize(
-    ("name", "spell"),
-    [("t.xlsx", lambda i: (1234567890123 + i) * 10**6), ("t.csv", lambda i: f"1.2{i:02}57E+18")],
-)
-def test_an_id_that_excel_has_rounded_gets_a_warning(name, spell, tmp_path, caplog):
-    added(tmp_path / name, [[*row, spell(i) if i else "id"] for i, row in enumerate(ROWS)], id="id")
-    assert 'column "id" has numbers of more than 15 digits, which Excel rounds' in caplog.text
-
-
-def far(cell):
-    return xlsx(ROWS, edit=lambda xml: xml.replace(b'r="B13"', b'r="%s"' % cell))
+        rows_of(tmp_path / "t.zip", zipped(members | {"two.csv": delimited(ROWS[:10])}), "text")
+    assert len(list(Table(Source(tmp_path / "t.zip", sheet="two.csv"), ["text"]).rows())) == 9
 
 
 @pytest.mark.parametrize(
@@ -221,8 +271,6 @@ def far(cell):
         ("t.xlsx", xlsx(ROWS)[:2000], "cannot be read as a workbook"),
         ("t.xlsx", xlsx(ROWS, edit=lambda xml: xml[:900]), "cannot be read as a workbook"),
         ("t.xls", WRITERS["t.xls"](ROWS)[:1100], "cannot be read as a workbook"),
-        ("t.xlsx", far(b"ZZZ13"), "beyond the rows and columns that Excel holds"),
-        ("t.xlsx", far(b"CA1048576"), "its filled cells span more than the limit"),
         ("t.csv.gz", gzip.compress(delimited(ROWS))[:-20], "cannot be unpacked"),
         ("t.zip", b"PK", "cannot be unpacked"),
         ("t.zip", zipped({"a.jpg": b""}), "holds no table"),
