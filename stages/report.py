@@ -1,4 +1,4 @@
-"""Write the report, with its tables and figures."""
+"""Write the report, with its tables, its figures and its pages of quotations."""
 
 from reliefbench.config.params import Params
 from reliefbench.report.page import Report
@@ -11,14 +11,14 @@ def main(params: Params) -> None:
     summaries = {name: read_json(paths.summary(name)) for name in params.studies}
     curves = {name: read_json(paths.curve(name)) for name in params.curves}
     replays = {name: read_json(paths.replay(name)) for name in params.replays}
-    seen = {
+    checksums = {
         name: read_json(paths.raw(name) / "checksums.json")
-        for name, one in params.downloads.items()
-        if one.unpack
+        for name, download in params.downloads.items()
+        if download.unpack
     }
-    for folder in (paths.TABLES, paths.FIGURES):  # DVC wants them even with no study
+    for folder in (paths.TABLES, paths.FIGURES, paths.QUOTATIONS):  # DVC wants them even with no study
         folder.mkdir(parents=True, exist_ok=True)
-    for file, content in Report(params, summaries, curves, replays, seen).files().items():
+    for file, content in Report(params, summaries, curves, replays, checksums).files().items():
         write_bytes(file, content)
 
 

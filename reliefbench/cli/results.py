@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from reliefbench.cli.app import app
+from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.store import paths
 from reliefbench.store.files import write_text
 
@@ -13,28 +14,55 @@ Studies = Annotated[list[str] | None, Option("--study", help="Only this study. M
 
 @app.command(epilog="Example: reliefbench results --format latex --study mdrm-official --metric macro_f1")
 def results(
-    readme: Annotated[bool, Option("--readme", help="Also write the tables into README.md.")] = False,
+    brief: Annotated[bool, Option("--brief", help="Print only each study's best model.")] = False,
+    readme: Annotated[bool, Option("--readme", help="Also write the short table into README.md.")] = False,
     study: Studies = None,
     metric: Annotated[
-        list[str] | None, Option(help="A metric to show in place of the headline. May be repeated.")
+        list[str] | None, Option(help="A metric to show in place of the main one. May be repeated.")
     ] = None,
     format: Annotated[
         Literal["plain", "latex", "markdown", "csv"],
         Option(help="Print only tables, for a paper or a program."),
     ] = "plain",
 ) -> None:
-    """Print the scores, and any published figures beside them."""
+    """Print the scores, and any published scores beside them."""
     from reliefbench.config.params import load_params
-    from reliefbench.report.readme import README, with_results
-    from reliefbench.report.terminal import printed
+    from reliefbench.pipeline.freshness import stale_runs
+    from reliefbench.report.readme import updated_pages
+    from reliefbench.report.result_files import from_metric_files, with_summary
+    from reliefbench.report.terminal import brief_text, results_text
 
+    if brief and (study or metric or format != "plain"):
+        raise ReliefbenchError("--brief prints one table of all studies. Leave it out to use other options.")
     params = load_params()
+    stale = stale_runs(params)
+    studies = from_metric_files(params, stale)
     if readme:
-        write_text(README, with_results(README.read_text("utf-8"), params))
-    print(printed(params, study or [], metric or [], format), end="")
+        if stale:
+            raise ReliefbenchError(f"README.md was left as it is. {_out_of_date(stale)}")
+        for page, text in updated_pages(studies).items():
+            write_text(page, text)
+
+    studies = [with_summary(scores) for scores in studies]
+    print(brief_text(studies) if brief else results_text(studies, study or [], metric or [], format), end="")
+    stale_shown = {run: reason for run, reason in stale.items() if not study or run[0] in study}
+    if stale_shown:
+        log.warning("warning: %s", _out_of_date(stale_shown))
     if format == "plain":
-        built = paths.REPORT.exists()
-        print(f"\nThe report: {paths.REPORT.resolve()}" if built else "\n`dvc repro` builds the report.")
+        print(f"\n{_about_the_report(is_stale=bool(stale))}")
+
+
+def _out_of_date(stale: dict[tuple[str, str], str]) -> str:
+    runs = first_few(f"{study}/{model} ({reason})" for (study, model), reason in stale.items())
+    return f"These results are out of date: {runs}. Run `dvc repro`."
+
+
+def _about_the_report(*, is_stale: bool) -> str:
+    if not paths.REPORT.exists():
+        return "`dvc repro` builds the report."
+    if is_stale:
+        return "The report is out of date too. `dvc repro` builds it again."
+    return f"The full report: {paths.REPORT.resolve()}"
 
 
 @app.command(epilog="Example: reliefbench cite --study mdrm-official > references.bib")

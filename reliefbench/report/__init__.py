@@ -1,4 +1,15 @@
-"""The report and its tables. Nothing here computes a metric."""
+"""The report, and tables and plots for a paper. Nothing here computes a metric."""
 
 # The report prints their versions.
-PACKAGES = ("dvc", "numba", "numpy", "pandas", "pandera", "pillow", "pyarrow", "scikit-learn", "scipy")
+PACKAGES = (
+    "dvc",
+    "matplotlib",
+    "numba",
+    "numpy",
+    "pandas",
+    "pandera",
+    "pillow",
+    "pyarrow",
+    "scikit-learn",
+    "scipy",
+)

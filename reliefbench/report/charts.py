@@ -1,119 +1,93 @@
-"""The geometry of the report's charts."""
+"""Charts as plain data. `drawing` turns them into files, so that describing one needs no matplotlib."""
 
-import math
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reliefbench.report.drawing import CHARACTER, FAINT, INK, Box, Figure, Line, Shape, Text
+Point = tuple[float, float]
 
-WIDTH, LEFT, RIGHT, TOP, BOTTOM = 368, 48, 346, 10, 220
-ROW = 15
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, "#999999")
-SHARES = (0, 0.2, 0.4, 0.6, 0.8, 1)
-_MOST_DOTS = 10
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and then some of Paul Tol's.
+_COLOURS = (
+    "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9",
+    "#332288", "#882255", "#999933", "#222222", "#aa4499", "#117733",
+)  # fmt: skip
+_MARKERS = ("o", "s", "^", "D", "v")
+
+
+@dataclass(frozen=True)
+class Style:
+    """How one series looks. `marker` is one of matplotlib's."""
+
+    colour: str
+    marker: str = "o"
+
+
+BASELINE_STYLE = Style("#8c8c8c")
+
+
+def nth_style(number: int) -> Style:
+    """The style of a series by its number, from 0. When the colours run out, the marker changes."""
+    cycle, position = divmod(number, len(_COLOURS))
+    return Style(_COLOURS[position], _MARKERS[cycle % len(_MARKERS)])
 
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis, which fits its data unless it has `limits`."""
+
     title: str
-    ticks: Sequence[float] = SHARES
-
-    @staticmethod
-    def spanning(title: str, values: Sequence[float]) -> "Axis":
-        """With up to seven round ticks that hold all the values."""
-        low, high = min(values), max(values)
-        rough = (high - low) / 5 or 0.01
-        unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough)
-        first = math.floor(low / step)
-        return Axis(title, [step * i for i in range(first, max(math.ceil(high / step), first + 1) + 1)])
-
-    def place(self, value: float, start: float, end: float) -> float:
-        return start + (end - start) * (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
+    limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True)
-class Chart:
-    """A point is x and y, and may have a deviation of y after them."""
+class Series:
+    """One line of a chart. `deviations`, if any, has the length of an error bar for each point."""
+
+    label: str
+    style: Style
+    points: list[Point]
+    deviations: tuple[float, ...] = ()
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class LineChart:
+    """Lines over two axes. `diagonal` names a dashed line from (0, 0) to (1, 1), if there is one."""
 
     x: Axis
     y: Axis
-    series: dict[str, list[tuple[float, ...]]]
-    diagonal: bool = False
-    paired: bool = False  # the series come in twos of one colour, the first dashed
-
-    def figure(self, name: str, title: str, notes: Sequence[str] = ()) -> Figure:
-        shapes, x, y = list(self._frame()), float(LEFT), BOTTOM + 54
-        # A series keeps its colour in every chart of a study, even where another has no points.
-        for number, (label, points) in enumerate(self.series.items()):
-            if not points:
-                continue
-            colour = COLOURS[(number // 2 if self.paired else number) % len(COLOURS)]
-            dashed = number % 2 == 0 if self.paired else number >= len(COLOURS)
-            shapes += self._curve(points, colour, dashed)
-            room = 30 + CHARACTER * len(label)
-            if x > LEFT and x + room > WIDTH:
-                x, y = LEFT, y + ROW
-            shapes += [Line([(x, y - 3), (x + 16, y - 3)], colour, 2.5, dashed), Text(x + 20, y, label)]
-            x += room
-        return Figure(name, title, WIDTH, y + 6, shapes, tuple(notes))
-
-    def _at(self, x: float, y: float) -> tuple[float, float]:
-        return self.x.place(x, LEFT, RIGHT), self.y.place(y, BOTTOM, TOP)
-
-    def _frame(self) -> Iterator[Shape]:
-        for tick in self.x.ticks:
-            x = self.x.place(tick, LEFT, RIGHT)
-            yield from (Line([(x, TOP), (x, BOTTOM)], FAINT), Text(x, BOTTOM + 15, _tick(tick), "middle"))
-        for tick in self.y.ticks:
-            y = self.y.place(tick, BOTTOM, TOP)
-            yield from (Line([(LEFT, y), (RIGHT, y)], FAINT), Text(LEFT - 5, y + 3.5, _tick(tick), "end"))
-        yield Text((LEFT + RIGHT) / 2, BOTTOM + 32, self.x.title, "middle")
-        yield Text(10, (TOP + BOTTOM) / 2, self.y.title, "middle", upright=True)
-        if self.diagonal:
-            yield Line([(LEFT, BOTTOM), (RIGHT, TOP)], "#888888", dashed=True)
-
-    def _curve(self, points: list[tuple[float, ...]], colour: str, dashed: bool) -> Iterator[Shape]:
-        places = [self._at(*point[:2]) for point in points]
-        yield Line(places, colour, 1.8, dashed)
-        if len(points) <= _MOST_DOTS:
-            yield from (Box(x - 2.5, y - 2.5, 5, 5, colour, 2.5) for x, y in places)
-        for x, y, *deviation in points:
-            yield from (
-                Line([self._at(x, y - one), self._at(x, y + one)], colour) for one in deviation if one
-            )
-
-
-def _tick(value: float) -> str:
-    return f"{round(value, 6):,.10g}"
+    series: list[Series]
+    diagonal: str = ""
 
 
 @dataclass(frozen=True)
 class Bar:
-    name: str
+    """One bar. `text` is its value as the reader should see it."""
+
+    label: str
+    style: Style
     value: float
     text: str
-    interval: Sequence[float] = ()
+    interval: tuple[float, float] | None = None
 
 
-def bars(name: str, title: str, rows: Sequence[Bar], baseline: float | None, notes: Sequence[str]) -> Figure:
-    """Scores from 0 to 1, with their intervals, and a dashed line at the baseline."""
-    left = 8 + CHARACTER * max(len(bar.name) for bar in rows)
-    length, height = max(WIDTH - left - 40, 180), (ROW + 3) * len(rows) + 2
-    shapes: list[Shape] = []
-    for number, bar in enumerate(rows):
-        y = 2 + (ROW + 3) * number
-        shapes += [
-            Text(left - 6, y + 11, bar.name, "end"),
-            Box(left, y, length, ROW, FAINT),
-            Box(left, y, length * bar.value, ROW, COLOURS[5]),
-            Text(left + length + 6, y + 11, bar.text),
-        ]
-        if bar.interval:
-            shapes.append(Line([(left + length * end, y + ROW / 2) for end in bar.interval], width=2))
-    if baseline is not None:
-        shapes.append(
-            Line([(left + length * baseline, y) for y in (0, height)], COLOURS[1], 1.5, dashed=True)
-        )
-    return Figure(name, title, left + length + 40, height, shapes, tuple(notes))
+@dataclass(frozen=True)
+class BarChart:
+    """Horizontal bars, from the top down. `baseline` is the label and the value of a dashed line."""
+
+    x: Axis
+    y_title: str
+    bars: list[Bar]
+    baseline: tuple[str, float] | None = None
+
+
+Chart = LineChart | BarChart
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A chart in the report. `name` is the stem of its files, and `subject` the study that it shows."""
+
+    name: str
+    subject: str
+    caption: str
+    chart: Chart
+    notes: tuple[str, ...] = ()

@@ -1,48 +1,47 @@
 """Comparisons as a table, and as JSON."""
 
 from dataclasses import asdict
-from typing import Any
 
 from reliefbench.evaluation.comparison import Comparison
 from reliefbench.evaluation.paired_tests import LEVEL, NARROW_VERDICTS
-from reliefbench.report.formats import Table
+from reliefbench.report.formats import Cell, Table
 
 
-def as_json(rows: list[Comparison], first: str, second: str) -> dict[str, Any]:
+def as_json(rows: list[Comparison], first: str, second: str) -> dict[str, object]:
     return {"first": first, "second": second, "comparisons": [asdict(row) for row in rows]}
 
 
 def as_table(rows: list[Comparison], first: str, second: str) -> Table:
-    def shown(value: float | None, form: str = ".4f") -> str:
-        return "" if value is None else format(value, form)
-
-    reasons: dict[str, int] = {}
-    lines = [
-        [
-            *(
-                row.study,
-                row.model,
-                row.metric,
-                shown(row.first),
-                shown(row.second),
-                shown(row.difference, "+.4f"),
-            ),
-            "" if row.low is None else f"{row.low:+.4f} to {row.high:+.4f}",
-            shown(row.corrected_p_value),
-            row.verdict + (f" ({reasons.setdefault(row.reason, len(reasons) + 1)})" if row.reason else ""),
-        ]
-        for row in rows
-        if row.verdict != "unchanged"
-    ]
+    """A row for each run that changed between the sides named `first` and `second`."""
+    changed = [row for row in rows if row.verdict != "unchanged"]
+    reasons = list(dict.fromkeys(row.reason for row in changed if row.reason))
+    notes = [f"({number}) Metric files only: {reason}." for number, reason in enumerate(reasons, 1)]
+    notes += dict.fromkeys(f"{row.study}: {row.resampling}" for row in rows if row.resampling)
+    if any(row.narrow for row in rows):
+        notes.append(NARROW_VERDICTS)
     tested = sum(row.p_value is not None for row in rows)
-    notes = [f"({number}) Metric files only: {reason}." for reason, number in reasons.items()]
-    notes += list(dict.fromkeys(f"{row.study}: {row.resampling}" for row in rows if row.resampling))
-    notes += [NARROW_VERDICTS] * any(row.narrow for row in rows)
-    notes += [
-        f"p has Holm's correction for {tested} comparison(s), and the verdict's level is {LEVEL}."
-    ] * bool(tested)
-    notes += [f"{len(rows) - len(lines)} run(s) have the same test predictions on both sides."] * (
-        len(rows) > len(lines)
+    if tested:
+        notes.append(
+            f"p has Holm's correction for {tested} comparison(s), and the verdict's level is {LEVEL}."
+        )
+    if len(rows) > len(changed):
+        notes.append(f"{len(rows) - len(changed)} run(s) have the same test predictions on both sides.")
+    headings = ["study", "model", "metric", first, second, "difference", "95% interval", "p", "verdict"]
+    # A branch's name must keep its case.
+    header: list[str] = [Cell(heading) for heading in headings]
+    return Table(
+        "comparison", f"{second} against {first}", header, [_line(row, reasons) for row in changed], notes
     )
-    header = ["study", "model", "metric", first, second, "difference", "95% interval", "p", "verdict"]
-    return Table("comparison", f"{second} against {first}", header, lines, notes)
+
+
+def _line(row: Comparison, reasons: list[str]) -> list[str]:
+    verdict = row.verdict
+    if row.reason:
+        verdict += f" ({reasons.index(row.reason) + 1})"
+    interval = "" if row.low is None else f"{row.low:+.4f} to {row.high:+.4f}"
+    scores = [_number(row.first), _number(row.second), _number(row.difference, sign="+")]
+    return [row.study, row.model, row.metric, *scores, interval, _number(row.corrected_p_value), verdict]
+
+
+def _number(value: float | None, sign: str = "") -> str:
+    return "" if value is None else f"{value:{sign}.4f}"

@@ -1,4 +1,4 @@
-"""What a study measures and what its models are, said from their settings so that it cannot go stale."""
+"""Descriptions of studies and models. They are made from the settings, so that they cannot go stale."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,115 +8,155 @@ from reliefbench.config.params import Params, parse_yaml
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.config.studies import Protocol, Study
 from reliefbench.errors import first_few
-from reliefbench.report.published import PUBLISHED, changes, paper_of
-from reliefbench.report.study import StudyTables
+from reliefbench.report.papers import PUBLISHED, paper_of, study_changes
+from reliefbench.report.scores import Scores
 
 GLOSSARY = parse_yaml(Path(__file__).with_name("terms.yaml").read_bytes())
 
 
-def about(study: StudyTables) -> str:
-    sentences = [*_task(study), *_rows(study.settings), *_protocol(study.settings.protocol), *_paper(study)]
-    return " ".join(["Synthetic data."] * study.synthetic + sentences)
+def question(study: Scores) -> str:
+    """What a study's models answer, in one short sentence. It needs no summary."""
+    if study.shipped_words:
+        return study.shipped_words["task"]
+    dataset = study.params.sources_of(study.settings.dataset)[0]
+    example = "an image" if dataset.input == "image" else "a text"
+    targets = study.summary.get("task", {}).get("targets") or study.multiclass_targets
+    targets = targets or [*(study.settings.targets or []), *study.settings.derive]
+    if not targets:
+        return f"Which labels apply to {example}?"
+    if study.settings.task == "multiclass":
+        return f"Which class of {_listed(targets, 'and')} does {example} have?"
+    if len(targets) == 1:
+        return f'Does the label "{targets[0]}" apply to {example}?'
+    return f"Which of {len(targets):,} labels, such as {targets[0]} and {targets[1]}, apply to {example}?"
 
 
-def _either(values: Iterable[object]) -> str:
+def about(study: Scores) -> str:
+    """A paragraph on a study's targets, rows, splits and paper."""
+    sentences = ["The data is synthetic."] if study.synthetic else []
+    sentences += _task(study)
+    sentences += _rows(study.settings)
+    sentences += _protocol(study.settings.protocol, study.event_noun)
+    sentences += _paper(study)
+    return " ".join(sentences)
+
+
+def _listed(values: Iterable[object], conjunction: str = "or") -> str:
     *others, last = map(str, values)
-    return f"{', '.join(others)} or {last}" if others else last
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
-def _task(study: StudyTables) -> Iterator[str]:
-    task, dataset = study.task, study.settings.dataset
+def _task(study: Scores) -> Iterator[str]:
+    task = study.summary["task"]
     targets = task["targets"]
+    opening = f"For each {task['input']} of the dataset {study.settings.dataset}, a model predicts"
     if task["kind"] == "multiclass":
-        each = first_few(f"{target} ({len(task['classes'][target]):,} classes)" for target in targets)
-        yield f"For each {task['input']} of {dataset}, predict {each}."
+        counted = (f"{target} ({len(task['classes'][target]):,} classes)" for target in targets)
+        yield f"{opening} {first_few(counted)}."
         if len(targets) > 1:
-            yield "The headline is the mean over these targets."
+            yield "The main score is the mean over these targets."
     else:
-        what = targets[0] if len(targets) == 1 else f"each of {len(targets):,} labels ({first_few(targets)})"
-        yield f"For each {task['input']} of {dataset}, predict yes or no for {what}."
+        if len(targets) == 1:
+            yield f"{opening} yes or no for the label {targets[0]}."
+        else:
+            yield f"{opening} yes or no for each of {len(targets):,} labels ({first_few(targets)})."
         if study.percent:
-            yield "They are derived from MEDIC's classes, and are not its multilabel annotations."
+            yield "The labels are derived from MEDIC's classes, and are not its multilabel annotations."
     for name, rule in study.settings.derive.items():
-        yield f"The label {name} is yes where {_either(rule.any_of)} is {rule.equals}."
+        yield f"The label {name} is yes where {_listed(rule.any_of)} is {rule.equals}."
 
 
 def _rows(study: Study) -> Iterator[str]:
     for column, values in study.keep.items():
-        yield f"It takes only the rows where {column} is {_either(values)}."
+        yield f"The study takes only the rows where {column} is {_listed(values)}."
     for column, values in study.drop.items():
-        yield f"It leaves out the rows where {column} is {_either(values)}."
+        yield f"The study leaves out the rows where {column} is {_listed(values)}."
     for column, classes in study.merge.items():
-        yield from (f"In {column}, {one} counts as {into}." for one, into in classes.items())
-    if study.deduplicate:
-        yield f"A repeated input{', or a retweet,' * (study.deduplicate == 'retweets')} counts once."
+        for merged, into in classes.items():
+            yield f"In {column}, {merged} counts as {into}."
+    if study.deduplicate == "retweets":
+        yield "A repeated input, or a retweet, counts once."
+    elif study.deduplicate:
+        yield "A repeated input counts once."
 
 
-def _protocol(protocol: Protocol) -> Iterator[str]:
-    def share(value: float) -> str:
-        return f"{100 * value:g}%"
-
-    match protocol.kind:
-        case "official":
-            joined = ", with validation added to training" * protocol.train_on_validation
-            yield f"The parts are the dataset's own{joined}."
-        case "holdout":
-            repeats = f", {protocol.repeats} times over" * (protocol.repeats > 1)
-            size = "about " * protocol.by_hash + share(protocol.test)
-            yield f"The test part is {size}, drawn at random{repeats}."
-        case "date":
-            late = (
-                f"from {protocol.test_from} on"
-                if protocol.test_from
-                else f"the latest {share(protocol.test)}"
-            )
-            yield f"The test part is {late}."
-        case "later-groups":
-            late = str(protocol.test_groups or share(protocol.test))
-            yield f"The test part is the last {late} of the events by {protocol.order}."
-        case "leave-one-group-out":
-            held = (
-                f"The groups are dealt into {protocol.folds} folds, each"
-                if protocol.folds
-                else "Each group is"
-            )
-            yield f"{held} held out in turn, and the headline is the mean of their scores."
-    if protocol.together and protocol.kind != "official":
-        rows = "Identical inputs" if protocol.together == "text" else "The rows of a group"
-        yield f"{rows} stay in one part."
+def _protocol(protocol: Protocol, event_noun: str) -> Iterator[str]:
+    yield _split(protocol, event_noun)
+    if protocol.together == "text" and protocol.kind != "official":
+        yield "Duplicates stay in one split."
+    elif protocol.together and protocol.kind != "official":
+        yield "The rows of a group stay in one split."
     if protocol.balance:
-        yield f"Negatives are thinned in {' and '.join(protocol.balance.parts)}."
+        yield f"Negatives are thinned in these splits: {', '.join(protocol.balance.parts)}."
 
 
-def _paper(study: StudyTables) -> Iterator[str]:
-    if not (paper := paper_of(study.params, study.name)):
+def _split(protocol: Protocol, event_noun: str) -> str:
+    share = f"{100 * protocol.test:g}%"
+    match protocol.kind:
+        case "official" if protocol.train_on_validation:
+            return "The splits are the dataset's own, with the validation set added to the training set."
+        case "official":
+            return "The training, validation and test sets are the dataset's own."
+        case "holdout":
+            size = f"about {share}" if protocol.by_hash else share
+            repeats = f", {protocol.repeats} times over" if protocol.repeats > 1 else ""
+            return f"The test set is {size} of the rows, drawn at random{repeats}."
+        case "date" if protocol.test_from:
+            return f"The test set is the rows from {protocol.test_from} on."
+        case "date":
+            return f"The test set is the latest {share} of the rows."
+        case "later-groups":
+            return (
+                f"The test set is the last {protocol.test_groups or share} of the events by {protocol.order}."
+            )
+        case "leave-one-group-out" if protocol.folds:
+            return (
+                f"The {event_noun}s are divided into {protocol.folds} folds. Each fold is held out in turn, "
+                "and the main score is the mean of their scores."
+            )
+        case "leave-one-group-out":
+            return f"Each {event_noun} is held out in turn, and the main score is the mean of their scores."
+    return f"The protocol is {protocol.kind}."
+
+
+def _paper(study: Scores) -> Iterator[str]:
+    paper = paper_of(study.params, study.name)
+    if not paper:
         return
-    if changed := changes(study.params, study.name):
-        yield f"It has the name of a study of {paper.short}, but differs from that in {', '.join(changed)}."
-    else:
-        known = PUBLISHED["studies"][study.name]
-        yield f"{'The study' if 'settings' in known else 'As shipped, the study'} follows {paper.short}."
-        yield from filter(None, [known.get("remark")])
+    changes = study_changes(study.params, study.name)
+    if changes:
+        yield f"It has the name of a study of {paper.short}, but differs from that in {', '.join(changes)}."
+        return
+    entry = PUBLISHED["studies"][study.name]
+    # Without its settings on record, we cannot tell whether the user has changed the study.
+    subject = "The study" if "settings" in entry else "As shipped, the study"
+    yield f"{subject} follows {paper.short}."
+    if "remark" in entry:
+        yield entry["remark"]
 
 
-def models(params: Params) -> dict[str, str]:
+def model_descriptions(params: Params) -> dict[str, str]:
     """A sentence for each model that is run."""
-    return {
-        run.model: _model(params.models[run.model])
-        if RUN_KINDS[section].trains
-        else "Predictions made elsewhere."
-        for section, _, run in params.all_runs()
-    }
+    descriptions = {}
+    for section, _, run in params.all_runs():
+        if RUN_KINDS[section].trains:
+            descriptions[run.model] = _model(params.models[run.model])
+        else:
+            descriptions[run.model] = "Predictions that were made elsewhere."
+    return descriptions
 
 
 def _model(model: ModelSettings) -> str:
     if model.estimator:
         kind = str(model.estimator.get("kind"))
-        features = GLOSSARY["features"].get((model.features or {}).get("kind"))
-        search = "with a grid search" if model.search else None
-        words = [GLOSSARY["estimators"].get(kind, kind), features, search]
-        return f"{' '.join(filter(None, words))}."
+        words = [GLOSSARY["estimators"].get(kind, kind)]
+        features = (model.features or {}).get("kind")
+        if features in GLOSSARY["features"]:
+            words.append(GLOSSARY["features"][features])
+        if model.search:
+            words.append("with a grid search")
+        return " ".join(words) + "."
     if model.network:
-        start = model.network.get("weights") if model.network.get("pretrained", True) else None
-        return f"A network, trained from {start or 'random weights'}."
+        weights = model.network.get("weights") if model.network.get("pretrained", True) else None
+        return f"A neural network, trained from {weights or 'random weights'}."
     return "The mean of two other models' probabilities."

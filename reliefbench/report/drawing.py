@@ -1,130 +1,199 @@
-"""A figure as lines, boxes and words, and that figure as SVG or PDF. The origin is at the top left."""
+"""The drawing of charts with matplotlib. This module is slow to import, so import it only to draw."""
 
-from dataclasses import dataclass
-from functools import cache
-from html import escape
-from typing import Any, Literal
+import io
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-Point = tuple[float, float]
-# In the page these two follow the theme. In a file they are black and light grey.
-INK, FAINT = "ink", "faint"
-FONT_SIZE = 10
-CHARACTER = 0.6 * FONT_SIZE  # no less than a lower-case letter's mean width in the fonts used
-_DASHES = (5, 3)
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import MaxNLocator
 
+from reliefbench.report.charts import BarChart, Chart, LineChart, Series
 
-@dataclass(frozen=True)
-class Line:
-    points: list[Point]
-    colour: str = INK
-    width: float = 1
-    dashed: bool = False
+_SETTINGS = {
+    "font.size": 9,
+    "font.sans-serif": ["DejaVu Sans"],
+    "text.parse_math": False,  # a label such as "$5 to $10" is not a formula
+    "svg.fonttype": "none",  # the browser sets the text, in any script
+    "svg.hashsalt": "reliefbench",  # otherwise an SVG file's ids are random
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e3e3e3",
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "xtick.bottom": False,
+    "ytick.left": False,
+}
+# Lengths are in points. We place the axes ourselves, because a layout engine draws each figure twice.
+_WIDTH = 380
+_LINES_HEIGHT = 200
+_BAR_HEIGHT = 19
+_AXIS_ROOM = 36
+_LEGEND_ROW = 14
+_LEGEND_HANDLE = 38
+_MARGIN = 8
+_LONGEST_LABEL = 48
+_MOST_MARKERS = 10
+_INK = "#222222"
 
-
-@dataclass(frozen=True)
-class Box:
-    x: float
-    y: float
-    width: float
-    height: float
-    colour: str
-    radius: float = 0
-
-
-@dataclass(frozen=True)
-class Text:
-    """The PDF's font has only Latin letters, so figures hold names from params.yaml and never a label."""
-
-    x: float
-    y: float
-    words: str
-    anchor: Literal["start", "middle", "end"] = "start"
-    upright: bool = False
-
-
-Shape = Line | Box | Text
-
-
-@dataclass(frozen=True)
-class Figure:
-    name: str
-    title: str
-    width: float
-    height: float
-    shapes: list[Shape]
-    notes: tuple[str, ...] = ()
+Legend = list[tuple[Artist, str]]
 
 
-def as_svg(figure: Figure) -> str:
-    head = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {figure.width:g} {figure.height:g}" '
-        f'role="img" aria-label="{escape(figure.title)}" font-family="sans-serif" font-size="{FONT_SIZE}">'
+def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, bytes]:
+    """Draw a chart. The same chart always gives the same bytes.
+
+    Parameters
+    ----------
+    chart : LineChart or BarChart
+    formats : any of "svg", "pdf" and "png"
+
+    Returns
+    -------
+    The content of a file for each format.
+
+    Examples
+    --------
+    >>> from reliefbench.report.charts import Axis, Bar, nth_style
+    >>> chart = BarChart(Axis("Messages"), "Need", [Bar("water", nth_style(0), 12, "12")])
+    >>> draw(chart, ["svg"])["svg"][:5]
+    b'<?xml'
+    """
+    with _own_settings():
+        figure = _line_figure(chart) if isinstance(chart, LineChart) else _bar_figure(chart)
+        return {suffix: _saved(figure, suffix) for suffix in formats}
+
+
+@contextmanager
+def _own_settings() -> Iterator[None]:
+    """Set aside the user's matplotlibrc, which would change the files."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update(_SETTINGS)
+        warnings.filterwarnings("ignore", message="Glyph .* missing from font")
+        yield
+
+
+def _saved(figure: Figure, suffix: str) -> bytes:
+    # A PDF gets its letters as outlines. Publishers refuse Type 3 fonts, and embedding a TrueType font
+    # takes longer than all the rest of the drawing.
+    for text in figure.findobj(Text):
+        text.set_path_effects([Normal()] if suffix == "pdf" else [])
+    no_date = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+    content = io.BytesIO()
+    figure.savefig(content, format=suffix, metadata=no_date[suffix], dpi=150)
+    return content.getvalue()
+
+
+def _line_figure(chart: LineChart) -> Figure:
+    figure = Figure()
+    axes = figure.add_axes((0, 0, 1, 1))
+    legend = [(_draw_series(axes, series), series.label) for series in chart.series]
+    if chart.diagonal:
+        (diagonal,) = axes.plot([0, 1], [0, 1], color=_INK, linestyle=":", linewidth=1)
+        legend.append((diagonal, chart.diagonal))
+    axes.set(xlim=chart.x.limits, ylim=chart.y.limits)
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid()
+    _lay_out(figure, axes, (chart.x.title, chart.y.title), legend, left=50, right=18, height=_LINES_HEIGHT)
+    return figure
+
+
+def _draw_series(axes: Axes, series: Series) -> Artist:
+    x, y = zip(*series.points, strict=True)
+    if any(series.deviations):
+        axes.errorbar(x, y, series.deviations, fmt="none", ecolor=series.style.colour, elinewidth=1)
+    (line,) = axes.plot(
+        x,
+        y,
+        color=series.style.colour,
+        linestyle="--" if series.dashed else "-",
+        marker=series.style.marker,
+        markersize=3.5,
+        markevery=1 + (len(x) - 1) // _MOST_MARKERS,
+        clip_on=False,
     )
-    return "\n".join([head, *map(_element, figure.shapes), "</svg>", ""])
+    return line
 
 
-def _element(shape: Shape) -> str:
-    def paint(what: str, colour: str) -> str:
-        faint = ' opacity=".15"' * (colour == FAINT)
-        return f'{what}="{"currentColor" if colour in (INK, FAINT) else colour}"{faint}'
-
-    match shape:
-        case Line(points, colour, width, dashed):
-            dashes = ' stroke-dasharray="{} {}"'.format(*_DASHES) * dashed
-            path = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
-            stroke = f'{paint("stroke", colour)} stroke-width="{width}"{dashes}'
-            return f'<polyline points="{path}" fill="none" {stroke}/>'
-        case Box(x, y, width, height, colour, radius):
-            size = f'width="{width:.1f}" height="{height:.1f}" rx="{radius}"'
-            return f'<rect x="{x:.1f}" y="{y:.1f}" {size} {paint("fill", colour)}/>'
-        case Text(x, y, words, anchor, upright):
-            place = f'transform="translate({x:.1f} {y:.1f}){" rotate(-90)" * upright}" text-anchor="{anchor}"'
-            return f"<text {place} {paint('fill', INK)}>{escape(words)}</text>"
-
-
-def as_pdf(figure: Figure) -> bytes:
-    """With its font embedded, as publishers ask, and no date, so that the bytes never change."""
-    from reportlab.pdfgen.canvas import Canvas
-
-    size = (figure.width, figure.height)
-    canvas = Canvas(None, size, invariant=True, initialFontName=_font(), initialFontSize=FONT_SIZE)
-    canvas.setTitle(figure.title)
-    for shape in figure.shapes:
-        canvas.saveState()
-        _draw(canvas, shape, figure.height)
-        canvas.restoreState()
-    return canvas.getpdfdata()
+def _bar_figure(chart: BarChart) -> Figure:
+    figure = Figure()
+    axes = figure.add_axes((0, 0, 1, 1))
+    rows = range(len(chart.bars))
+    labels = [_tidy(bar.label) for bar in chart.bars]
+    colours = [bar.style.colour for bar in chart.bars]
+    axes.barh(rows, [bar.value for bar in chart.bars], height=0.72, color=colours, alpha=0.8)
+    legend: Legend = []
+    for row, bar in enumerate(chart.bars):
+        axes.text(1.02, row, _tidy(bar.text), va="center", transform=axes.get_yaxis_transform())
+        if bar.interval:
+            (line,) = axes.plot(bar.interval, [row, row], color=_INK, linewidth=1, marker="|")
+            legend = [(line, "95% interval")]
+    if chart.baseline:
+        label, value = chart.baseline
+        legend.append((axes.axvline(value, color=_INK, linestyle="--", linewidth=1, clip_on=False), label))
+    axes.set_yticks(rows, labels)
+    axes.set(xlim=chart.x.limits, ylim=(len(rows) - 0.4, -0.6))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.grid(axis="x")
+    left = _widest(labels) + 26
+    right = _widest(bar.text for bar in chart.bars) + 12
+    height = _BAR_HEIGHT * max(len(rows), 2)
+    _lay_out(figure, axes, (chart.x.title, chart.y_title), legend, left=left, right=right, height=height)
+    return figure
 
 
-@cache
-def _font() -> str:
-    from reportlab.pdfbase import pdfmetrics, ttfonts
+def _lay_out(
+    figure: Figure,
+    axes: Axes,
+    titles: tuple[str, str],
+    legend: Legend,
+    *,
+    left: float,
+    right: float,
+    height: float,
+) -> None:
+    """Size the figure around axes of this height and these side margins, with the legend below them."""
+    labels = [_tidy(label) for _, label in legend]
+    width = max(_WIDTH, left + right + _WIDTH / 2)
+    columns = max(int(width // (_widest(labels) + _LEGEND_HANDLE)), 1)
+    legend_rows = -(-len(legend) // columns)
+    bottom = _AXIS_ROOM + _LEGEND_ROW * legend_rows + _MARGIN
+    total_height = bottom + height + _MARGIN
+    figure.set_size_inches(width / 72, total_height / 72)
+    axes.set_position(
+        (left / width, bottom / total_height, 1 - (left + right) / width, height / total_height)
+    )
 
-    pdfmetrics.registerFont(ttfonts.TTFont("Vera", "Vera.ttf"))  # it comes with reportlab
-    return "Vera"
+    # With their places given, matplotlib need not measure every tick label to place the titles.
+    axes.set_xlabel(_tidy(titles[0]))
+    axes.set_ylabel(_tidy(titles[1]))
+    axes.xaxis.set_label_coords(0.5, -20 / height)
+    axes.yaxis.set_label_coords((14 - left) / (width - left - right), 0.5)
+    axes.set_title("", y=1)
+    if legend:
+        figure.legend([handle for handle, _ in legend], labels, loc="lower center", ncols=columns)
 
 
-def _draw(canvas: Any, shape: Shape, top: float) -> None:
-    named = {INK: "#000000", FAINT: "#d9d9d9"}
-    match shape:
-        case Line(points, colour, width, dashed):
-            canvas.setStrokeColor(named.get(colour, colour))
-            canvas.setLineWidth(width)
-            canvas.setDash(_DASHES if dashed else ())
-            path = canvas.beginPath()
-            path.moveTo(points[0][0], top - points[0][1])
-            for x, y in points[1:]:
-                path.lineTo(x, top - y)
-            canvas.drawPath(path)
-        case Box(x, y, width, height, colour, radius):
-            canvas.setFillColor(named.get(colour, colour))
-            canvas.roundRect(x, top - y - height, width, height, radius, stroke=False, fill=True)
-        case Text(x, y, words, anchor, upright):
-            canvas.translate(x, top - y)
-            canvas.rotate(90 * upright)
-            write = {
-                "start": canvas.drawString,
-                "middle": canvas.drawCentredString,
-                "end": canvas.drawRightString,
-            }
-            write[anchor](0, 0, words)
+def _tidy(label: str) -> str:
+    """A label on one line, cut to a length that fits. XML allows no control characters."""
+    label = " ".join(re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", label).split())
+    if len(label) > _LONGEST_LABEL:
+        return label[: _LONGEST_LABEL - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    return label
+
+
+def _widest(labels: Iterable[str]) -> float:
+    font = FontProperties()
+    widths = [text_to_path.get_text_width_height_descent(label, font, ismath=False)[0] for label in labels]
+    return max(widths, default=0)

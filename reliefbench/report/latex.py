@@ -3,13 +3,15 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from reliefbench.report.formats import Table
+from reliefbench.report.formats import Table, display_of, heading_of, is_best, one_line
 
 PREAMBLE = r"\usepackage{booktabs,graphicx}"
 # In characters and lines. A table this wide is scaled to about two thirds in `article`, and still legible.
-_WIDEST_TABLE, _WIDEST_CELL, _TALLEST_TABLE = 130, 28, 40
+_WIDEST_TABLE = 130
+_WIDEST_CELL = 28
+_TALLEST_TABLE = 40
 _GAP = 2
 _WAITING_FLOATS = 8  # LaTeX has room for only so many
 _ESCAPES = str.maketrans(
@@ -21,71 +23,85 @@ _ESCAPES = str.maketrans(
 
 
 def escaped(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(_ESCAPES))
+    """Text that LaTeX prints as it is."""
+    return re.sub("-(?=-)", "-{}", one_line(text).translate(_ESCAPES))
 
 
 def as_latex(table: Table) -> str:
-    """One float, or several where the table is too wide to scale or too long for a page."""
-    header = [_lines(name, [row[i] for row in table.rows]) for i, name in enumerate(table.header)]
-    rows = [[_wrapped(cell, _WIDEST_CELL) for cell in row] for row in table.rows]
-    widths = [
-        max(len(line) for cell in column for line in cell) for column in zip(header, *rows, strict=True)
-    ]
-    notes = r"\par ".join(map(escaped, table.footnotes))
-    heights = [max(map(len, row)) for row in rows]
-    room = max(_TALLEST_TABLE - sum(math.ceil(len(note) / 80) for note in table.footnotes), 5)
-    keys = list(range(table.keys))
-    spare = _WIDEST_TABLE - sum(widths[i] + _GAP for i in keys)
-    blocks = [
-        [*keys, *(table.keys + i for i in some)]
-        for some in _batches([width + _GAP for width in widths[table.keys :]], spare)
-    ]
+    """The table as one float, or as several where it is too wide to scale or too long for a page."""
+    header = [_heading_lines(table, column) for column in range(len(table.header))]
+    rows = [[_wrapped(display_of(cell), _WIDEST_CELL) for cell in row] for row in table.rows]
+    row_heights = [max(map(len, row)) for row in rows]
+    footnote_height = sum(math.ceil(len(note) / 80) for note in table.footnotes)
 
-    def line(cells: list[list[str]], originals: Sequence[str], columns: list[int]) -> str:
+    def line(cells: list[list[str]], originals: list[str], columns: list[int]) -> str:
         return " & ".join(_cell(table, cells[i], originals[i], i) for i in columns) + r" \\"
 
+    blocks = _column_blocks(table, [header, *rows])
     floats: list[str] = []
-    for some in _batches(heights, room):
+    for batch in _batches(row_heights, max(_TALLEST_TABLE - footnote_height, 5)):
         for columns in blocks:
-            caption = escaped(table.title) + (" (continued)." if floats else ".")
-            sides = "".join(_column(table, i) for i in columns)
-            lines = [
-                *[r"\clearpage"] * (len(floats) % _WAITING_FLOATS == _WAITING_FLOATS - 1),
-                r"\begin{table}[htbp]",
-                r"\centering",
-                rf"\caption{{{caption}}}",
-                rf"\label{{tab:{table.name}{f':{len(floats) + 1}' * bool(floats)}}}",
-                r"\smallskip\small\setlength{\tabcolsep}{4pt}",
-                r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-                rf"\begin{{tabular}}{{{sides}}}",
-                r"\toprule",
-                line(header, table.header, columns),
-                r"\midrule",
-                *(line(rows[i], table.rows[i], columns) for i in some),
-                r"\bottomrule",
-                r"\end{tabular}}",
-                *[rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize\raggedright {notes}}}"] * bool(notes),
-                r"\end{table}",
-            ]
-            floats.append("\n".join(lines))
+            body = [line(header, table.header, columns), r"\midrule"]
+            body += [line(rows[i], table.rows[i], columns) for i in batch]
+            floats.append(_float(table, columns, body, number=len(floats) + 1))
     return "\n".join([f"% Needs {PREAMBLE}", *floats, ""])
+
+
+def _column_blocks(table: Table, rows: list[list[list[str]]]) -> list[list[int]]:
+    """The columns of each float. Every float repeats the key columns."""
+    columns = zip(*rows, strict=True)
+    widths = [_GAP + max(len(line) for cell in column for line in cell) for column in columns]
+    room = _WIDEST_TABLE - sum(widths[: table.keys])
+    keys = list(range(table.keys))
+    return [keys + [table.keys + i for i in batch] for batch in _batches(widths[table.keys :], room)]
+
+
+def _float(table: Table, columns: list[int], body: list[str], number: int) -> str:
+    caption = escaped(table.title)
+    label = table.name
+    if number > 1:
+        caption += " (continued)"
+        label += f":{number}"
+    sides = "".join(_column(table, column) for column in columns)
+    lines = [r"\clearpage"] if number % _WAITING_FLOATS == 0 else []
+    lines += [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{{caption}.}}",
+        rf"\label{{tab:{label}}}",
+        r"\smallskip\small\setlength{\tabcolsep}{4pt}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{sides}}}",
+        r"\toprule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+    ]
+    if table.footnotes:
+        notes = r"\par ".join(map(escaped, table.footnotes))
+        lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize\raggedright {notes}}}")
+    lines.append(r"\end{table}")
+    return "\n".join(lines)
 
 
 def _wrapped(text: str, width: int) -> list[str]:
     """Names such as `micro_precision` break after an underscore too."""
-    text = " ".join(text.split()).replace("_", "_\t")
+    text = one_line(text).replace("_", "_\t")
     lines = textwrap.wrap(text, width + text.count("\t"), expand_tabs=False, replace_whitespace=False)
     return [line.replace("\t", "") for line in lines] or [""]
 
 
-def _lines(name: str, column: list[str]) -> list[str]:
+def _heading_lines(table: Table, column: int) -> list[str]:
     """A heading takes more lines rather than widen its column."""
-    longest_word = max(map(len, re.split(r"(?<=[_-])| ", name)))
-    return _wrapped(name, min(max(longest_word, *map(len, column), 8), _WIDEST_CELL))
+    heading = heading_of(table.header[column])
+    words = re.split(r"(?<=[_-])| ", heading)
+    cells = [display_of(row[column]) for row in table.rows]
+    width = max(len(text) for text in words + cells)
+    return _wrapped(heading, min(max(width, 8), _WIDEST_CELL))
 
 
 def _column(table: Table, column: int) -> str:
-    """Signs hang to the right of the figures, which stay in line."""
+    """Signs hang to the right of the numbers, which stay in line."""
     if not table.numeric[column]:
         return "l"
     signs = max(len(table.signs(row[column])) for row in (table.header, *table.rows))
@@ -99,9 +115,10 @@ def _cell(table: Table, lines: list[str], original: str, column: int) -> str:
     if len(lines) > 1:
         side = "r" if table.numeric[column] else "l"
         text = rf"\begin{{tabular}}[c]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
-    if getattr(original, "best", False):
+    if is_best(original):
         text = rf"\textbf{{{text}}}"
-    if signs := escaped(table.signs(original)):
+    signs = escaped(table.signs(original))
+    if signs:
         raised = rf"\textsuperscript{{{signs}}}"
         text += rf"\rlap{{{raised}}}" if table.numeric[column] else raised
     return text

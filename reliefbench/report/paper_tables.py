@@ -1,18 +1,27 @@
 """Tables for a paper, of the studies and metrics that its author chose."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.report.formats import Cell, Table
-from reliefbench.report.scores import Scores
+from reliefbench.report.names import metric_name
+from reliefbench.report.scores import Scores, metric_cell
 
-# A figure's place in the test section: a metric, or a multiclass target and a metric.
-Place = tuple[str, ...]
-_NO_METRIC = ("_low", "_high", "_sd", "_count", "_left_out", "too_few_groups")
+_NOT_METRICS = ("_low", "_high", "_sd", "_count", "_left_out", "too_few_groups")
+_LONG_HEADER = "study model target metric value low high sd best not_significantly_worse notes"
+_YES_NO = {True: "yes", False: "no", None: ""}
 
 
-def choose(studies: list[Scores], names: Sequence[str], metrics: Sequence[str]) -> list[Scores]:
-    """The studies named or, where none is, all that have one of the metrics."""
+class Column(NamedTuple):
+    """A metric of the whole study, or of one multiclass target."""
+
+    metric: str
+    target: str = ""
+
+
+def select_studies(studies: list[Scores], names: Sequence[str], metrics: Sequence[str]) -> list[Scores]:
+    """The studies with these names or, with no names, all that have one of the metrics."""
     built = {study.name: study for study in studies if study.runs}
     if not built:
         raise ReliefbenchError("There are no metric files yet. Run `dvc repro`.")
@@ -21,81 +30,111 @@ def choose(studies: list[Scores], names: Sequence[str], metrics: Sequence[str]) 
             raise ReliefbenchError(f"The study {name} has no metric files yet. Run `dvc repro`.")
         if name not in built:
             raise ReliefbenchError(f"There is no study {quoted(name)}. {nearest(name, built)}")
-    chosen = [built[name] for name in dict.fromkeys(names or built)]
-    known = {study.name: sorted({place[-1] for place in _all_places(study)}) for study in chosen}
+    selected = [built[name] for name in dict.fromkeys(names or built)]
+    available = _metrics_of(selected)
     for metric in metrics:
-        if not any(metric in some for some in known.values()):
-            offered = sorted({one for some in known.values() for one in some})
-            raise ReliefbenchError(
-                f"No study chosen has the metric {quoted(metric)}. {nearest(metric, offered)}"
-            )
+        if metric not in available:
+            advice = nearest(metric, available)
+            raise ReliefbenchError(f"None of these studies has the metric {quoted(metric)}. {advice}")
     for name in names:
-        if not _places(built[name], metrics):
-            raise ReliefbenchError(f"{name} has none of these metrics. It has {', '.join(known[name])}.")
-    return [study for study in chosen if _places(study, metrics)]
+        if not _columns(built[name], metrics):
+            its_metrics = ", ".join(_metrics_of([built[name]]))
+            raise ReliefbenchError(f"{name} has none of these metrics. It has {its_metrics}.")
+    return [study for study in selected if _columns(study, metrics)]
 
 
 def paper_table(study: Scores, metrics: Sequence[str]) -> Table:
-    columns: dict[str, Sequence[str]] = {}
-    places, headline = _places(study, metrics), (study.metric,)
-    for place in places:
-        name = " ".join(place if len(study.multiclass_targets) > 1 else place[-1:])
-        if place == headline:
-            columns[name] = [study.ranked_headline(model) for model in study.runs]
-            columns["95% interval"] = [study.interval(study.section(model)) for model in study.runs]
+    """A row for each model, and a column for each metric. With no metrics it has the main one."""
+    columns = _columns(study, metrics)
+    has_main = Column(study.metric) in columns
+    cells: dict[str, Sequence[str]] = {}
+    for column in columns:
+        if column == Column(study.metric):
+            cells[metric_cell(column.metric)] = [study.ranked_score(model) for model in study.runs]
+            cells["95% interval"] = [study.interval(study.section(model)) for model in study.runs]
         else:
-            columns[name] = _column(study, place, remarks=headline not in places)
-    notes = study.cautions + study.resampling * (headline in places)
+            cells[_heading(study, column)] = _cells(study, column, with_remarks=not has_main)
+    notes = study.cautions + study.resampling_notes if has_main else list(study.cautions)
     if len(study.runs) > 1:
-        tested = headline in places and any(study.as_good_as_the_best(m) is not None for m in study.runs)
-        notes.append(
-            f"The best is in bold. {f'Only {study.metric} is' if tested else 'No difference is'} tested."
-        )
-    return study.of_models("", "models on the test part", columns, notes)
+        if has_main and any(run.get("against_best") for run in study.runs.values()):
+            notes.append(f"The best is in bold. Only {metric_name(study.metric)} is tested.")
+        else:
+            notes.append("The best is in bold. No difference is tested.")
+    return study.table_of_models(cells, notes)
 
 
-def _column(study: Scores, place: Place, *, remarks: bool) -> list[Cell]:
-    """A figure that prints as the best does is bold with it."""
-    texts = {model: study.over_seeds(study.beside(model, *place), place[-1]) for model in study.runs}
-    best = {text for model, text in texts.items() if study.leads(model, *place)}
-    return [Cell(text, study.remarks(model) * remarks, best=text in best) for model, text in texts.items()]
+def _heading(study: Scores, column: Column) -> Cell:
+    if column.target and len(study.multiclass_targets) > 1:
+        display = f"{column.target}: {metric_name(column.metric)}"
+        return Cell(f"{column.target} {column.metric}", display=display)
+    return metric_cell(column.metric)
+
+
+def _cells(study: Scores, column: Column, *, with_remarks: bool) -> list[Cell]:
+    """A score that prints as the best one does is bold too."""
+    texts = {
+        model: study.over_seeds(study.test_scores(model, column.target), column.metric)
+        for model in study.runs
+    }
+    best = {text for model, text in texts.items() if study.leads(model, column.metric, column.target)}
+    return [
+        Cell(text, study.remarks(model) if with_remarks else [], best=text in best)
+        for model, text in texts.items()
+    ]
 
 
 def long_table(studies: Sequence[Scores], metrics: Sequence[str]) -> Table:
-    """A row for each figure, to four decimals and never in percent, for a program to read."""
-    rows = []
-    for study in studies:
-        for model in study.runs:
-            for place in _places(study, metrics):
-                beside, metric = study.beside(model, *place), place[-1]
-                figures = [beside.get(metric + end) for end in ("", "_low", "_high", "_sd")]
-                leads = study.leads(model, *place)
-                as_good = (leads or study.as_good_as_the_best(model)) if place == (study.metric,) else None
-                notes = [*(mark.meaning for mark in study.remarks(model)), *study.cautions]
-                rows.append(
-                    [
-                        *(study.name, model, "".join(place[:-1]), metric),
-                        *("" if figure is None else f"{figure:.4f}" for figure in figures),
-                        *("" if said is None else "yes" if said else "no" for said in (leads, as_good)),
-                        " ".join(["Synthetic data."] * study.synthetic + notes),
-                    ]
-                )
-    header = "study model target metric value low high sd best not_significantly_worse notes"
-    return Table("results", "Results", header.split(), rows, keys=4)
+    """A row for each score, to four decimals and never in percent, for a program to read."""
+    rows = [
+        _long_row(study, model, column)
+        for study in studies
+        for model in study.runs
+        for column in _columns(study, metrics)
+    ]
+    return Table("results", "Results", _LONG_HEADER.split(), rows, keys=4)
 
 
-def _places(study: Scores, metrics: Sequence[str]) -> list[Place]:
-    """Where a study has each metric. Its headline is the mean over its targets, and stands for them."""
-    known = _all_places(study)
-    places: list[Place] = []
+def _long_row(study: Scores, model: str, column: Column) -> list[str]:
+    scores = study.test_scores(model, column.target)
+    values = [scores.get(column.metric + suffix) for suffix in ("", "_low", "_high", "_sd")]
+    numbers = ["" if value is None else f"{value:.4f}" for value in values]
+    is_best = study.leads(model, column.metric, column.target)
+    as_good = None
+    if column == Column(study.metric):
+        as_good = is_best or study.as_good_as_the_best(model)
+    notes = ["Synthetic data."] if study.synthetic else []
+    marks = study.model_cell(model, study.remarks(model)).marks
+    notes += [mark.meaning for mark in marks] + study.cautions
+    keys = [study.name, model, column.target, column.metric]
+    return [*keys, *numbers, _YES_NO[is_best], _YES_NO[as_good], " ".join(notes)]
+
+
+def _columns(study: Scores, metrics: Sequence[str]) -> list[Column]:
+    """Where a study has each metric. The main metric is the mean over the targets, and stands for them."""
+    available = _all_columns(study)
+    columns = []
     for metric in dict.fromkeys(metrics or [study.metric]):
-        places += [(metric,)] if (metric,) in known else [place for place in known if place[-1] == metric]
-    return places
+        if Column(metric) in available:
+            columns.append(Column(metric))
+        else:
+            columns += [column for column in available if column.metric == metric]
+    return columns
 
 
-def _all_places(study: Scores) -> list[Place]:
-    places: dict[Place, None] = {}
+def _all_columns(study: Scores) -> list[Column]:
+    columns = []
     for model in study.runs:
         for key, value in study.section(model).items():
-            places |= dict.fromkeys([(key, name) for name in value] if isinstance(value, dict) else [(key,)])
-    return [p for p in places if not (p[-1].endswith(_NO_METRIC) or p[-1].startswith("resampled_"))]
+            if isinstance(value, dict):
+                columns += [Column(metric, target=key) for metric in value]
+            else:
+                columns.append(Column(key))
+    return [column for column in dict.fromkeys(columns) if _is_metric(column.metric)]
+
+
+def _is_metric(key: str) -> bool:
+    return not (key.endswith(_NOT_METRICS) or key.startswith("resampled_"))
+
+
+def _metrics_of(studies: Sequence[Scores]) -> list[str]:
+    return sorted({column.metric for study in studies for column in _all_columns(study)})

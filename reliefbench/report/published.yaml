@@ -1,17 +1,17 @@
-# Every published figure that we have, and the settings under which one of ours may stand beside it.
+# Every published score that we have, and the settings under which one of ours may stand beside it.
 # `paper` names an entry of references.yaml.
 
 # A caveat that is marked `incomparable` rules out a verdict.
 caveats:
   matched:
-    text: A match by chosen settings. The paper does not give its feature settings, and ours are the closest of five that were tried. That the abstract's first figure is 66/33 is our inference.
+    text: A match by chosen settings. The paper does not give its feature settings, and ours are the closest of five that were tried. That the abstract's first score is for the 66/33 split is our inference.
   searched:
-    text: The settings are the ones that the authors' grid search picks inside the training part. That the abstract's second figure is MDRM's own splits is our inference. Note the recall.
+    text: The settings are the ones that the authors' grid search picks inside the training set. That the abstract's second score is for MDRM's own splits is our inference. The recall is very low.
   unexplained:
-    text: The settings are those that match on 66/33. We do not know which gave the published figure.
+    text: The settings are those that match on 66/33. We do not know which gave the published score.
   severity:
     incomparable: true
-    text: The published figures come from an unseeded split of 661 rows with an unknown balance. In our split, half of the test texts also stand in training.
+    text: The published scores come from an unseeded split of 661 rows with an unknown balance. In our split, half of the test texts also appear in the training set.
   private:
     incomparable: true
     text: The paper's 1,977 reports were not released, so a run is on other reports.
@@ -90,7 +90,7 @@ studies:
       task: binary
       derive: {severe: {any_of: [impact_2, impact_3]}}
       protocol: {kind: holdout, test: 0.4, seed: 42}
-  openi-findings: {paper: ranti2020, reader: openi, remark: "The paper's reports are others, so this is no reproduction."}
+  openi-findings: {paper: ranti2020, reader: openi, remark: "The paper used other reports, so this is not a reproduction."}
   head-ct: {paper: ranti2020, reader: table}
   medic-full: {paper: alam2021medic, reader: medic}
   crisislex-later-events: {paper: seeberger2025, reader: crisislex}
@@ -110,7 +110,7 @@ models:
     features: {kind: tfidf, ngram_range: [1, 2], token_pattern: '\w+|[^\w\s]', use_idf: false}
     estimator: {kind: multinomial-nb, alpha: 1.0}
 
-figures:
+scores:
   - {study: mdrm-66-33, model: svc, settings: svc, metric: micro_precision, value: 0.83, caveat: matched, command: make}
   - {study: mdrm-66-33, model: bernoulli-nb, settings: bernoulli-nb, metric: micro_precision, value: 0.59, caveat: matched, command: make}
   - {study: mdrm-66-33, model: multinomial-nb, settings: multinomial-nb, metric: micro_precision, value: 0.79, caveat: matched, command: make}
@@ -131,19 +131,19 @@ figures:
 binary:
   studies: [mdrm-disaster, mdrm-medical, mdrm-humanitarian, tweets-disaster, floods-severity]
   models: [bow-nb, tfidf-nb, distilbert]
-  note: DistilBERT has the paper's recipe on floods-severity (10 epochs), and one epoch at batch 16 elsewhere. Its figures are those kept under docs/results/, which the preset deep builds again.
+  note: DistilBERT has the paper's recipe on floods-severity (10 epochs), and one epoch at batch 16 elsewhere. Its scores are kept under docs/results/, and the preset deep builds them again.
 
-# Figures of models that we do not run. They are marks to beat, and never get a verdict.
+# Scores of models that we do not run. They are marks to beat, and never get a verdict.
 marks:
   crisislex-later-events:
     metric: macro_f1
     values: {BERT: 0.518, BERT with entities masked: 0.544, their best: 0.563, Qwen2.5-14B: 0.453}
-    note: They too train on earlier events and pool the later ones, but theirs are means of 5 seeds, on parts of 12,576, 4,252 and 4,794 tweets. The preset's own cleaning leaves 12,593, 4,237 and 4,778, so the test tweets are not quite the same.
+    note: They too train on earlier events and pool the later ones, but theirs are means of 5 seeds, on sets of 12,576, 4,252 and 4,794 tweets. The preset's own cleaning leaves 12,593, 4,237 and 4,778, so the test tweets are not quite the same.
   humaid-later-events:
     metric: macro_f1
     values: {BERT: 0.686, their best: 0.707, Qwen: 0.578}
-    note: They too train on earlier events and pool the later ones, but theirs are means of 5 seeds on all 19 events, which a copy has only with set 2. We could not check that our parts hold the same tweets.
+    note: They too train on earlier events and pool the later ones, but theirs are means of 5 seeds on all 19 events, and a copy has all 19 only if it includes HumAID's set 2. We could not check that our splits hold the same tweets.
   humaid-official:
     metric: weighted_f1
     values: {SVM: 0.731, BERT: 0.758, RoBERTa: 0.760}
-    note: They pool HumAID's own parts over all 19 events, which a copy has only with set 2. We could not check that our parts hold the same tweets.
+    note: They pool HumAID's own splits over all 19 events, and a copy has all 19 only if it includes HumAID's set 2. We could not check that our splits hold the same tweets.

@@ -1,59 +1,71 @@
-"""The tables of the README, made from metric files alone, so that every clone writes the same."""
+"""The results in the README and the docs. They come from metric files, so every clone writes the same."""
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError
-from reliefbench.report.formats import NOT_RUN, Table, as_markdown
-from reliefbench.report.published import PUBLISHED, changes, paper_of, published_table, with_figures
-from reliefbench.report.result_files import as_built, from_metric_files
-from reliefbench.report.scores import Scores, headline_table, with_rounding_note
+from reliefbench.report.formats import NOT_RUN, Cell, Table, as_markdown
+from reliefbench.report.names import plain_name
+from reliefbench.report.overview import overview_table, reproduction_summary
+from reliefbench.report.papers import PUBLISHED, follows_its_paper
+from reliefbench.report.published import published_table
+from reliefbench.report.score_tables import main_scores_table
+from reliefbench.report.scores import Scores, with_rounding_note
 from reliefbench.store.files import read_json
 
 README = Path("README.md")
-_KEPT = Path("docs/results")
-_SHOWN = ("majority", "svc", "linear-svc", "lr", "tuned")
+SCORES_PAGE = Path("docs/scores.md")
+_PRESET_RESULTS = Path("docs/results")
 _BINARY = PUBLISHED["binary"]
 _BLOCK = re.compile(r"(?<=<!-- results -->\n).*?(?=<!-- /results -->)", re.DOTALL)
 
 
-def with_results(readme: str, params: Params) -> str:
-    if not _BLOCK.search(readme):
+def updated_pages(studies: Sequence[Scores]) -> dict[Path, str]:
+    """The new text of the README, and of the page of long tables if the workspace has one."""
+    short = [as_markdown(overview_table(studies)), reproduction_summary(studies)]
+    pages = {README: _with_block(README, "\n".join(short).rstrip() + "\n")}
+    if SCORES_PAGE.exists() and _BLOCK.search(SCORES_PAGE.read_text("utf-8")):
+        pages[SCORES_PAGE] = _with_block(SCORES_PAGE, _long_tables(studies))
+    return pages
+
+
+def _with_block(page: Path, block: str) -> str:
+    text = page.read_text("utf-8") if page.exists() else ""
+    if not _BLOCK.search(text):
         raise ReliefbenchError(
-            f"{README} needs the lines <!-- results --> and <!-- /results --> where the tables go."
+            f"{page} needs the lines <!-- results --> and <!-- /results --> where the table goes."
         )
-    studies = from_metric_files(params)
-    binary = {one.name: _with_kept(one) for one in studies if _is_the_papers_binary(one)}
-    built = as_built(params) if with_figures(studies) else None
-    baselines = [model for model in _SHOWN if any(model in study.runs for study in studies)]
-    tables = [
-        published_table([binary.get(study.name, study) for study in studies], built, only_run=True),
-        _binary_table(list(binary.values())),
-        headline_table(studies, baselines),
-    ]
-    text = with_rounding_note("\n".join(as_markdown(table) for table in tables if table.rows))
-    return _BLOCK.sub(lambda _: text, readme)
+    return _BLOCK.sub(lambda _: with_rounding_note(block), text)
 
 
-def _is_the_papers_binary(study: Scores) -> bool:
-    """Only then do the results that are kept belong beside its own."""
-    follows = study.name in _BINARY["studies"] and paper_of(study.params, study.name)
-    return bool(follows and _KEPT.is_dir() and not changes(study.params, study.name))
+def _long_tables(studies: Sequence[Scores]) -> str:
+    binary = {
+        study.name: _with_preset_results(study)
+        for study in studies
+        if study.name in _BINARY["studies"] and follows_its_paper(study.params, study.name)
+    }
+    published = published_table([binary.get(study.name, study) for study in studies])
+    tables = [main_scores_table(studies), published, _binary_table(list(binary.values()))]
+    return "\n".join(as_markdown(table) for table in tables if table.rows)
 
 
-def _with_kept(study: Scores) -> Scores:
-    files = {model: _KEPT / study.name / f"{model}.json" for model in _BINARY["models"]}
+def _with_preset_results(study: Scores) -> Scores:
+    """Add the runs that are too slow for the default pipeline, whose metric files the docs keep."""
+    files = {model: _PRESET_RESULTS / study.name / f"{model}.json" for model in _BINARY["models"]}
     kept = {model: {"metrics": read_json(file)} for model, file in files.items() if file.exists()}
-    return Scores(study.params, study.name, {"runs": kept | study.runs})
+    return replace(study, summary={"runs": kept | study.runs})
 
 
 def _binary_table(studies: Sequence[Scores]) -> Table:
-    def cell(study: Scores, model: str) -> str:
-        figures = (study.figure(study.value(model, metric)) for metric in ("precision", "recall", "f1"))
-        return " / ".join(figures) if model in study.runs else NOT_RUN
+    def scores(study: Scores, model: str) -> str:
+        if model not in study.runs:
+            return NOT_RUN
+        return " / ".join(study.text(study.value(model, metric)) for metric in ("precision", "recall", "f1"))
 
-    rows = [[study.name, *(cell(study, model) for model in _BINARY["models"])] for study in studies]
-    title = "The disaster paper's binary tasks: precision / recall / F1 on the test part"
-    return Table("binary", title, ["study", *_BINARY["models"]], rows, [_BINARY["note"]])
+    models = _BINARY["models"]
+    rows = [[study.name_cell(), *(scores(study, model) for model in models)] for study in studies]
+    header = ["study", *(Cell(model, display=plain_name(model)) for model in models)]
+    caption = "The disaster paper's binary tasks: precision / recall / F1 on the test set"
+    return Table("binary", caption, header, rows, [_BINARY["note"]])

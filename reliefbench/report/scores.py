@@ -1,50 +1,70 @@
-"""A study's scores and their tables, which need no more than its metric files."""
+"""A study's scores, and the cells and tables that show them."""
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from reliefbench.config.params import Params
 from reliefbench.config.studies import Study
 from reliefbench.report.formats import Cell, Mark, Table
+from reliefbench.report.names import NAMES, distinct, metric_name, model_name, plain_name
+from reliefbench.report.papers import follows_its_paper
 
+# A run's entry in a study's summary, and one section of its scores, such as `test`.
 Run = dict[str, Any]
-MANY_TWINS = 0.05
-MANY_EVENTS = 30
+Section = dict[str, Any]
+
+BASELINE = "majority"
+MANY_DUPLICATES = 0.05
 AS_GOOD = Mark("Not significantly worse than the best: a paired test, with Holm's correction, at 0.05.", "†")
-TUNED = Mark("Optimistic: the model's thresholds or settings were chosen on these rows.", "‡")
 FEW_GROUPS = Mark("Too few groups were held out for this interval to be more than rough.")
-_BESIDE = {
-    "binary": ["precision", "recall", "accuracy"],
-    "multilabel": ["micro_precision", "micro_recall", "macro_f1", "hamming_loss"],
-    "multiclass": [],
-}
+STALE = Mark("Out of date: this result is from other settings, code or data. Run `dvc repro`.", "(stale)")
+# The verdicts of a test that could have found a difference, and found none.
+_NO_DIFFERENCE = ("within noise", "same predictions")
 
 
-def shown(value: float | None, *, exact: bool, percent: bool = False, sign: str = "") -> str:
-    """To three decimals. One already rounded to a fourth decimal of 5 could go either way, and keeps it."""
+def score_text(value: float | None, *, exact: bool, percent: bool = False, sign: str = "") -> str:
+    """A score to three decimals.
+
+    A score that is not `exact` has been rounded to four. If the fourth is 5 it could go either way, so it
+    stays.
+    """
     if value is None:
         return ""
-    decimals = 3 + (not exact and round(value * 10_000) % 10 == 5)
-    return f"{100 * value:{sign}.{decimals - 2}f}" if percent else f"{value:{sign}.{decimals}f}"
+    ambiguous = not exact and round(value * 10_000) % 10 == 5
+    decimals = 4 if ambiguous else 3
+    if percent:
+        return f"{100 * value:{sign}.{decimals - 2}f}"
+    return f"{value:{sign}.{decimals}f}"
 
 
 def with_rounding_note(text: str) -> str:
-    """Tables, and why some of their figures have a decimal more than others."""
-    note = "A metric file has four decimals. Where the last is 5 it stays, so that nothing is rounded twice."
-    return f"{text}\n{note}\n" if re.search(r"\d\.\d{3}5\s", text) else text
+    """Add to some tables the reason why a score has one more decimal than others, if any has."""
+    if not re.search(r"\d\.\d{3}5\s", text):
+        return text
+    return f"{text}\nA score keeps a fourth decimal of 5, so that it is not rounded twice.\n"
+
+
+def metric_cell(metric: str) -> Cell:
+    return Cell(metric, display=metric_name(metric))
 
 
 @dataclass(frozen=True)
 class Scores:
-    """`summary` is what `evaluate` wrote, or as little of it as the runs' `metrics`."""
+    """The results of one study.
+
+    `summary` is what the stage `evaluate` wrote, or only `{"runs": {model: {"metrics": ...}}}` where the
+    metric files are all that there is. `fractions` shows scores from 0 to 1 even where the study's paper
+    prints percent. `stale` has the models whose results are out of date.
+    """
 
     params: Params
     name: str
     summary: dict[str, Any]
-    fractions: bool = False  # even where the study's paper prints percent
+    fractions: bool = False
+    stale: frozenset[str] = frozenset()
 
     @property
     def settings(self) -> Study:
@@ -52,6 +72,7 @@ class Scores:
 
     @property
     def metric(self) -> str:
+        """The main metric."""
         return self.settings.metric
 
     @cached_property
@@ -65,221 +86,197 @@ class Scores:
 
     @cached_property
     def exact(self) -> bool:
-        """Whether the figures are unrounded, as a metric file's are not."""
+        """Whether the scores are unrounded, which a metric file's are not."""
         return all("figures" in run for run in self.summary["runs"].values())
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        """From the highest headline on the test part down."""
+        """Each model's run, from the best main metric on the test set down."""
         order = sorted(self.summary["runs"], key=lambda model: -self.section(model).get(self.metric, 0))
         return {model: self.summary["runs"][model] for model in order}
 
-    def section(self, model: str, name: str = "test") -> dict[str, Any]:
+    def section(self, model: str, name: str = "test") -> Section:
+        """One section of a model's scores, which is empty if the model has none."""
         run = self.summary["runs"].get(model, {})
         return run.get("figures" if self.exact else "metrics", {}).get(name, {})
 
-    def figure(self, value: float | None, sign: str = "") -> str:
-        return shown(value, exact=self.exact, percent=self.percent, sign=sign)
+    def test_scores(self, model: str, target: str = "") -> Section:
+        """A model's scores on the test set: those of the whole study, or of one multiclass target."""
+        return self.section(model).get(target, {}) if target else self.section(model)
 
-    def interval(self, figures: dict[str, Any]) -> Cell:
-        ends = filter(None, (self.figure(figures.get(f"{self.metric}_{end}")) for end in ("low", "high")))
-        return Cell(" to ".join(ends), [FEW_GROUPS] * ("too_few_groups" in figures))
+    def value(self, model: str, metric: str, target: str = "") -> float | None:
+        return self.test_scores(model, target).get(metric)
 
-    def over_seeds(self, figures: dict[str, Any], metric: str) -> str:
-        return " ± ".join(filter(None, (self.figure(figures.get(key)) for key in (metric, f"{metric}_sd"))))
-
-    def remarks(self, model: str) -> list[Mark]:
-        """What belongs beside a model's score, wherever that stands."""
-        seeds = self.section(model).get("seed_count")
-        notes = [
-            *self.runs[model].get("notes", ()),
-            *[f"A mean over {seeds} seeds; ± is their deviation."] * bool(seeds),
-        ]
-        return [Mark(" ".join(notes))] if notes else []
+    def leads(self, model: str, metric: str, target: str = "") -> bool:
+        """Whether a model has the best test score of two or more."""
+        values = [self.value(other, metric, target) for other in self.runs]
+        known = [value for value in values if value is not None]
+        best = min if metric == "hamming_loss" else max
+        return len(known) > 1 and self.value(model, metric, target) == best(known)
 
     def as_good_as_the_best(self, model: str) -> bool | None:
-        """None for the best itself, and where no paired test is at hand."""
-        return not against["worse"] if (against := self.runs[model].get("against_best")) else None
-
-    def headline(self, model: str) -> Cell:
-        if model not in self.runs:
-            return Cell("")
-        return Cell(self.over_seeds(self.section(model), self.metric), self.remarks(model))
-
-    def ranked_headline(self, model: str) -> Cell:
-        cell, leads = self.headline(model), self.leads(model, self.metric)
-        as_good = bool(self.as_good_as_the_best(model)) and not leads
-        return Cell(cell, [*[AS_GOOD] * as_good, *cell.marks], best=leads)
-
-    def leads(self, model: str, *place: str) -> bool:
-        values = {one: found for one in self.runs if (found := self.value(one, *place)) is not None}
-        best = min if place[-1] == "hamming_loss" else max
-        return len(values) > 1 and values.get(model) == best(values.values())
-
-    def value(self, model: str, *place: str) -> float | None:
-        """A figure on the test part. Its place is a metric, or a multiclass target and a metric."""
-        return self.beside(model, *place).get(place[-1])
-
-    def beside(self, model: str, *place: str) -> dict[str, Any]:
-        """The figures among which one stands, its interval and deviation with them."""
-        return self.section(model).get(place[0], {}) if place[1:] else self.section(model)
+        """The paired test's answer. It is None for the best model, and where no test could tell."""
+        test = self.runs[model].get("against_best")
+        if not test:
+            return None
+        if test["worse"]:
+            return False
+        return True if test["verdict"] in _NO_DIFFERENCE else None
 
     @cached_property
-    def twins_warning(self) -> str:
-        twins = self.summary.get("audit", {}).get("twins", {}).get("test")
-        if not twins or twins["near"] < MANY_TWINS * twins["examples"]:
+    def multiclass_targets(self) -> list[str]:
+        classes = self.summary.get("task", {}).get("classes")
+        if classes:
+            return list(classes)
+        entries = (entry for model in self.runs for entry in self.section(model).items())
+        return list(dict.fromkeys(key for key, value in entries if isinstance(value, dict)))
+
+    # What a reader must know.
+
+    @cached_property
+    def duplicates_warning(self) -> str:
+        duplicates = self.summary.get("audit", {}).get("twins", {}).get("test")
+        if not duplicates or duplicates["near"] < MANY_DUPLICATES * duplicates["examples"]:
             return ""
         return (
-            f"{twins['near']:,} of {twins['examples']:,} test examples have a twin in training, "
-            "so a model can score by remembering."
+            f"{duplicates['near']:,} of {duplicates['examples']:,} test examples have a near-duplicate in "
+            "the training set, so a model can score by remembering."
         )
 
     @cached_property
     def cautions(self) -> list[str]:
-        """What a reader must know of all the study's scores."""
+        """The warnings that apply to all of the study's scores."""
+        cautions = [self.duplicates_warning] if self.duplicates_warning else []
+        if "caveats" in self.summary:
+            return cautions + self.summary["caveats"]
         left_out = max((self.section(model).get("parts_left_out", 0) for model in self.runs), default=0)
-        unnamed = [f"The mean leaves out {left_out} held-out set(s) with no positive."] * bool(left_out)
-        return list(filter(None, [self.twins_warning, *self.summary.get("caveats", unnamed)]))
+        if left_out:
+            cautions.append(f"The mean leaves out {left_out} held-out set(s) with no positive.")
+        return cautions
 
     @property
-    def resampling(self) -> list[str]:
-        return list(filter(None, [self.summary.get("resampling", {}).get("note")]))
+    def resampling_notes(self) -> list[str]:
+        note = self.summary.get("resampling", {}).get("note")
+        return [note] if note else []
 
-    def ranking(self) -> Table:
-        def of_tests(metric: str) -> list[str]:
-            return [self.figure(self.value(model, metric)) for model in self.runs]
+    def remarks(self, model: str) -> list[Mark]:
+        """The footnote on a model's scores, if it has one."""
+        notes = list(self.runs[model].get("notes", ()))
+        seeds = self.section(model).get("seed_count")
+        if seeds:
+            notes.append(f"A mean over {seeds} seeds; ± is their standard deviation.")
+        return [Mark(" ".join(notes))] if notes else []
 
-        def validation(model: str) -> Cell:
-            figures = self.section(model, "validation")
-            # The metric files of release 0.1 lack the key.
-            chosen = any("on the validation part" in note for note in self.runs[model].get("notes", ()))
-            marks = [TUNED] * ("used_for_tuning" in figures or chosen)
-            return Cell(self.over_seeds(figures, self.metric), marks)
-
-        columns: dict[str, Sequence[str]] = {
-            self.metric: [self.ranked_headline(model) for model in self.runs],
-            "95% interval": [self.interval(self.section(model)) for model in self.runs],
-            "pooled": of_tests(f"{self.metric}_pooled"),
-            "validation": [validation(model) for model in self.runs],
-            "cv": [self.figure(self.section(model, "cv").get(self.metric)) for model in self.runs],
-            "without twins": [self.figure(run.get("without_twins")) for run in self.runs.values()],
-        }
-        columns |= {name: of_tests(name) for name in _BESIDE[self.settings.task] if name != self.metric}
-        return self.of_models("", "models on the test part", columns, [*self.cautions, *self.resampling])
-
-    def against_best(self) -> Table:
-        rows = [
-            [model, self.figure(one["difference"], "+"), _p_value(one["corrected_p_value"]), one["verdict"]]
-            for model, run in self.runs.items()
-            if (one := run.get("against_best"))
-        ]
-        note = "A paired test of each model against the best, on the same rows. p has Holm's correction."
-        what = f"{self.metric} against {self.summary.get('best')}, the best"
-        return self.table("against-best", what, ["model", "difference", "p", "verdict"], rows, [note])
-
-    def targets(self) -> Table:
-        names = ["weighted_precision", "weighted_recall", "weighted_f1", "macro_f1", "accuracy"]
-        rows = [
-            [target, model, *(self.over_seeds(figures, name) for name in names), self.interval(figures)]
-            for target in self.multiclass_targets
-            for model in self.runs
-            if (figures := self.section(model).get(target))
-        ]
-        header = ["target", "model", *names, f"95% interval of {self.metric}"]
-        return self.table("targets", "each target", header, rows, keys=2)
+    # Names.
 
     @cached_property
-    def multiclass_targets(self) -> list[str]:
-        found = (k for model in self.runs for k, v in self.section(model).items() if isinstance(v, dict))
-        return list(self.summary.get("task", {}).get("classes") or dict.fromkeys(found))
+    def shipped_words(self) -> dict[str, str]:
+        """The study's entry in names.yaml, unless its settings are no longer those that it describes."""
+        if follows_its_paper(self.params, self.name):
+            return NAMES["studies"].get(self.name, {})
+        return {}
 
-    def events(self, *, brief: bool = False) -> Table:
-        """Each event's headline. Of many events, a `brief` table has only each model's worst."""
-        files = {model: self.section(model, "events") for model in self.runs}
-        worst = {model: next(iter(one["worst"])) for model, one in files.items() if one.get("worst")}
-        listed = {model: run.get("events", []) for model, run in self.runs.items()}
-        scores = {
-            model: {row["event"]: row["score"] for row in listed[model]}
-            or one.get(self.metric, one.get("worst", {}))
-            for model, one in files.items()
-        }
-        sizes = {row["event"]: str(row["examples"]) for rows in listed.values() for row in rows}
-        count = max((one.get("count", 0) for one in files.values()), default=0)
-        only_worst = count > MANY_EVENTS and (brief or not sizes)
-        names = (
-            sorted(set(worst.values()))
-            if only_worst
-            else dict.fromkeys(e for s in scores.values() for e in s)
-        )
-        rows = [
-            [
-                name,
-                *[sizes.get(name, "")] * bool(sizes),
-                *(self.figure(scores[m].get(name)) for m in self.runs),
-            ]
-            for name in names
-        ]
-        notes = [
-            f"The worst event for {', '.join(model for model in worst if worst[model] == event)}: {event}."
-            for event in dict.fromkeys(worst.values())
-        ]
-        if left_out := max((one.get("left_out", 0) for one in files.values()), default=0):
-            notes.append(f"{left_out} event(s) have no positive, and so no score.")
-        what = f"{self.metric} of {f'the worst of {count:,} events' if only_worst else 'each event'}"
-        return self.table(
-            "events", what, ["event", *["examples"] * bool(sizes), *self.model_headings], rows, notes
-        )
+    @property
+    def display_name(self) -> str:
+        return self.shipped_words.get("name") or plain_name(self.name)
+
+    @property
+    def subject(self) -> str:
+        """The study as the titles of its tables name it."""
+        return f"{self.display_name} (synthetic data)" if self.synthetic else self.display_name
+
+    @cached_property
+    def model_names(self) -> dict[str, str]:
+        models = [*self.params.models_of(self.name), *self.summary["runs"]]
+        return distinct({model: model_name(self.params, model) for model in models})
+
+    @property
+    def event_noun(self) -> str:
+        """What the dataset's groups are. The tweets are grouped by the search that found them."""
+        sources = self.params.sources_of(self.settings.dataset)
+        return "search keyword" if all(source.reader == "tweets" for source in sources) else "event"
+
+    def file_name(self, kind: str) -> str:
+        """The stem of a table's or a plot's files.
+
+        A name that another study could claim is joined with a dot, which no study's name holds.
+        """
+        if not kind:
+            return self.name
+        name = f"{self.name}-{kind}-".casefold()
+        longer = [other.casefold() for other in self.params.studies if len(other) > len(self.name)]
+        is_claimed = any(name.startswith(f"{other}-") for other in longer)
+        return f"{self.name}.{kind}" if is_claimed else f"{self.name}-{kind}"
+
+    # Cells.
+
+    def text(self, value: float | None, sign: str = "") -> str:
+        return score_text(value, exact=self.exact, percent=self.percent, sign=sign)
+
+    def with_deviation(self, score: float | None, deviation: float | None) -> str:
+        if deviation is None:
+            return self.text(score)
+        return f"{self.text(score)} ± {self.text(deviation)}"
+
+    def over_seeds(self, scores: Section, metric: str) -> str:
+        return self.with_deviation(scores.get(metric), scores.get(f"{metric}_sd"))
+
+    def interval(self, scores: Section) -> Cell:
+        """The 95% interval of the main metric."""
+        low = scores.get(f"{self.metric}_low")
+        high = scores.get(f"{self.metric}_high")
+        if low is None or high is None:
+            return Cell("")
+        marks = [FEW_GROUPS] if "too_few_groups" in scores else []
+        return Cell(f"{self.text(low)} to {self.text(high)}", marks)
+
+    def main_score(self, model: str) -> Cell:
+        if model not in self.runs:
+            return Cell("")
+        return Cell(self.over_seeds(self.section(model), self.metric), self.remarks(model))
+
+    def ranked_score(self, model: str) -> Cell:
+        """The main score, in bold if it is the best, and with a dagger if it is not significantly worse."""
+        score = self.main_score(model)
+        is_best = self.leads(model, self.metric)
+        if self.as_good_as_the_best(model) and not is_best:
+            return Cell(score, [AS_GOOD, *score.marks])
+        return Cell(score, score.marks, best=is_best)
+
+    def name_cell(self, marks: Iterable[Mark] = ()) -> Cell:
+        return Cell(self.name, marks, display=self.display_name)
+
+    def model_cell(self, model: str, marks: Iterable[Mark] = ()) -> Cell:
+        if model in self.stale:
+            marks = [STALE, *marks]
+        return Cell(model, marks, display=self.model_names.get(model) or model_name(self.params, model))
 
     @property
     def model_headings(self) -> list[str]:
-        return [Cell(model, self.remarks(model)) for model in self.runs]
+        return [self.model_cell(model, self.remarks(model)) for model in self.runs]
 
-    def of_models(self, kind: str, what: str, columns: dict[str, Sequence[str]], notes: list[str]) -> Table:
-        """A row for each model, without the columns that are empty."""
-        columns = {name: cells for name, cells in columns.items() if any(cells)}
-        rows = [list(row) for row in zip(self.runs, *columns.values(), strict=True)]
-        return self.table(kind, what, ["model", *columns], rows, notes)
+    # Tables.
 
     def table(
         self,
-        kind: str,
-        what: str,
+        kind: str | None,
+        caption: str,
         header: list[str],
         rows: list[list[str]],
         notes: Iterable[str] = (),
         *,
         keys: int = 1,
-        scores: bool = True,
+        has_scores: bool = True,
     ) -> Table:
-        title = f"{self.subject}: {what}{', in percent' * (self.percent and scores)}"
-        return Table(self.file_name(kind), title, header, rows, list(notes), keys)
+        """A table of this study. `kind` ends the name of its files, and with None it has no files."""
+        if self.percent and has_scores:
+            caption += ", in percent"
+        name = "" if kind is None else self.file_name(kind)
+        return Table(name, caption, header, rows, list(notes), keys, self.subject)
 
-    @property
-    def subject(self) -> str:
-        return self.name + " (synthetic data)" * self.synthetic
-
-    def file_name(self, kind: str) -> str:
-        """A name that another study could claim is joined with a dot, which no study's name holds."""
-        if not kind:
-            return self.name
-        name, others = f"{self.name}-{kind}".casefold(), self.params.studies.keys() - {self.name}
-        longer = (other.casefold() for other in others if len(other) > len(self.name))
-        claimed = any(f"{name}-".startswith(f"{other}-") for other in longer)
-        return f"{self.name}{'.' if claimed else '-'}{kind}"
-
-
-def _p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else f"{value:.3f}"
-
-
-def headline_table(studies: Sequence[Scores], models: Sequence[str] = ()) -> Table:
-    """Each study's headline under some models, or under all that were run."""
-    models = models or list(dict.fromkeys(model for study in studies for model in study.summary["runs"]))
-    studies = [replace(study, fractions=True) for study in studies]
-    rows = [
-        [Cell(study.name, map(Mark, study.cautions)), study.metric, *map(study.headline, models)]
-        for study in studies
-    ]
-    synthetic = " (synthetic data)" * any(study.synthetic for study in studies)
-    header = ["study", "metric", *models]
-    return Table("headlines", f"Headlines on the test part{synthetic}", header, rows, keys=2)
+    def table_of_models(self, columns: dict[str, Sequence[str]], notes: list[str]) -> Table:
+        """The study's main table, with a row for each model. Empty columns are left out."""
+        columns = {heading: cells for heading, cells in columns.items() if any(cells)}
+        models = map(self.model_cell, self.runs)
+        rows = [list(row) for row in zip(models, *columns.values(), strict=True)]
+        return self.table("", "Models on the test set", ["model", *columns], rows, notes)

@@ -7,7 +7,7 @@ for (const heading of document.querySelectorAll("table.sorts thead th")) {
     const body = heading.closest("table").tBodies[0];
     const way = heading.ariaSort === "ascending" ? -1 : 1;
     const text = (row) => row.cells[heading.cellIndex].textContent;
-    const order = heading.classList.contains("n")
+    const order = heading.classList.contains("number")
       ? (a, b) => parseFloat(a) - parseFloat(b)
       : new Intl.Collator(undefined, { numeric: true }).compare;
     for (const other of heading.parentNode.cells) other.ariaSort = null;

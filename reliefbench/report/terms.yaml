@@ -1,15 +1,18 @@
 # The report's glossary.
 terms:
-  test, validation: The test part is scored once a model is fitted, and informs nothing in it. The validation part is not trained on either, but a model may choose its thresholds or settings there.
-  cv: "Cross-validation inside the training part: the mean over its folds, each held out in turn."
-  pooled: One score over all the held-out sets together, where the headline is the mean of their scores.
-  twins: A scored example has a twin if the training part holds the same input, or a text that differs only in case, spaces and URLs. "Without twins" scores the other test examples.
-  micro, macro, weighted: Micro counts all labels' decisions together. Macro is the plain mean of the labels' scores, and weighted counts each label by its support.
-  support, missed, false alarm: A label's positives in the test part; one of them that the model did not find; and a negative that it flagged.
+  Precision, recall, F1: Precision is the share of a model's flags that are right. Recall is the share of the true cases that it finds. F1 combines the two. Each runs from 0 to 1, and higher is better.
+  Micro, macro, weighted: Micro counts all labels' decisions together. Macro is the plain mean of the labels' scores. Weighted counts each label by its support.
+  Training, validation and test set: A model learns from the training set. It may choose its thresholds or settings on the validation set. The test set is scored last, and informs nothing in the model.
+  95% interval: How far a score could move with another test set of the same kind and size.
+  Cross-validation: The training set is cut into folds, and each is held out in turn. The score is the mean over the folds.
+  Pooled: One score over all the held-out sets together. The main score is the mean of their separate scores.
+  Duplicates: A scored example has a duplicate if the training set holds the same input or nearly the same text, such as a retweet. "Without duplicates" is the score on the other test examples.
+  Support, missed, false alarm: A label's support is its number of positives in the test set. A miss is a positive that the model did not find. A false alarm is a negative that it flagged.
+  Hamming loss: The share of all yes/no decisions that are wrong. Lower is better.
 
 # A model's sentence is its estimator's, then its features'.
 estimators:
-  majority: Always gives the training part's commonest answer
+  majority: Always gives the training set's commonest answer
   bernoulli-nb: Bernoulli naive Bayes
   multinomial-nb: Multinomial naive Bayes
   gaussian-nb: Gaussian naive Bayes
@@ -18,7 +21,7 @@ estimators:
   nystroem-svc: A support vector machine with an approximate RBF kernel
   linear-svc: A linear support vector machine
   lr: Logistic regression
-  tuned: The weighted mean of two logistic regressions, one on TF-IDF of words and pieces of words and one on which words are there. The weight and the threshold are chosen on held-out rows, never the test part's
+  tuned: The weighted mean of two logistic regressions, one on TF-IDF of words and pieces of words and one on which words are there. The weight and the threshold are chosen on held-out rows, never on the test set
   new-event: A linear model on words and pieces of words, built for events that it has not seen
   new-event-best: A model with pretrained weights, built for events that it has not seen
 features:

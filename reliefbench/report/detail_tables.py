@@ -1,0 +1,146 @@
+"""The tables of what lies behind a study's scores. These need the study's whole summary."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any
+
+from reliefbench.errors import first_few
+from reliefbench.report.formats import Cell, Table
+from reliefbench.report.names import metric_name
+from reliefbench.report.scores import Scores, metric_cell
+
+_MOST_GAPS = 10
+MATRIX_CORNER = "actual \N{DOWNWARDS ARROW} predicted \N{RIGHTWARDS ARROW}"
+
+
+def labels_table(study: Scores) -> Table:
+    """Each label's F1 under every model."""
+    rows = []
+    for of_label in zip(*(run["labels"] for run in study.runs.values()), strict=True):
+        scores = [study.text(row["f1"]) for row in of_label]
+        rows.append([of_label[0]["label"], str(of_label[0]["support"]), *scores])
+    return study.table("labels", "F1 of each label", ["label", "support", *study.model_headings], rows)
+
+
+def model_labels_table(study: Scores, model: str) -> Table:
+    """One model's counts and scores for each label."""
+    counts = ["support", "missed", "false_alarms"]
+    metrics = ["precision", "recall", "f1"]
+    rows = []
+    for row in study.runs[model]["labels"]:
+        cells = [str(row[count]) for count in counts] + [study.text(row[metric]) for metric in metrics]
+        rows.append([row["label"], *cells])
+    header = ["label", *map(metric_cell, counts + metrics)]
+    return study.table(None, f"Each label under {study.model_names[model]}", header, rows)
+
+
+def held_out_table(study: Scores) -> Table:
+    """The main metric on each held-out set. It is empty if there is only one."""
+    rows = []
+    for of_set in zip(*(run["held_out"] for run in study.runs.values()), strict=True):
+        scores = [study.text(row["score"]) for row in of_set]
+        rows.append([of_set[0]["held_out"], str(of_set[0]["examples"]), *scores])
+    caption = f"{metric_name(study.metric)} of each held-out set"
+    header = ["held out", "examples", *study.model_headings]
+    return study.table("held-out", caption, header, rows if len(rows) > 1 else [])
+
+
+def holds_out_its_events(study: Scores) -> bool:
+    """Whether the table of held-out sets would only repeat that of events."""
+    run = next(iter(study.runs.values()))
+    return {row["held_out"] for row in run["held_out"]} == {row["event"] for row in run["events"]}
+
+
+def replay_table(study: Scores, name: str, replay: dict[str, Any]) -> Table:
+    """The score of each method of adapting a model, by the number of new labels."""
+    cells: dict[str, dict[int, str]] = defaultdict(dict)
+    for point in replay["points"]:
+        cells[point["method"]][point["labels"]] = study.with_deviation(point["score"], point["deviation"])
+    counts = sorted({point["labels"] for point in replay["points"]})
+    rows = [[method, *(scores.get(count, "") for count in counts)] for method, scores in cells.items()]
+    caption = (
+        f"{metric_name(replay['metric'])} of {study.model_names[replay['model']]} on the {replay['part']} "
+        "events, by the number of new labels for each event"
+    )
+    table = study.table(None, caption, ["method", *map(str, counts)], rows, replay["notes"])
+    return replace(table, name=f"{name}.replay")
+
+
+def calibration_table(study: Scores) -> Table:
+    rows: list[list[str]] = [
+        [study.model_cell(model), study.text(run["calibration_error"])]
+        for model, run in study.runs.items()
+        if run["calibration_error"] is not None
+    ]
+    note = "This is the mean gap between a probability and how often it came true, over ten bins."
+    header = ["model", "expected calibration error"]
+    return study.table("calibration", "Calibration error", header, rows, [note])
+
+
+def splits_table(study: Scores) -> Table:
+    """Each label's positives in each split, with the audit's findings as notes."""
+    splits = study.summary["audit"]["parts"]
+    rows = [["(all examples)", *(str(split["examples"]) for split in splits.values())]]
+    for label in splits["train"]["positives"]:
+        rows.append([label, *(str(split["positives"][label]) for split in splits.values())])
+    header = ["label", *splits]
+    return study.table("audit", "Positives in each split", header, rows, findings(study), has_scores=False)
+
+
+def findings(study: Scores) -> list[str]:
+    """The audit as sentences."""
+    audit = study.summary["audit"]
+    sentences = []
+    for split, duplicates in audit["twins"].items():
+        sentence = f"Of {duplicates['examples']:,} {split} examples, {duplicates['exact']:,} have an exact "
+        sentence += "duplicate in the training set"
+        if study.summary["task"]["input"] == "text":
+            sentence += f", and {duplicates['near']:,} have an exact or near-duplicate"
+        sentences.append(f"{sentence}. For {duplicates['conflicting']:,}, a duplicate has other labels.")
+    repeats = audit["repeats"]
+    sentences.append(
+        f"The {repeats['examples']:,} examples hold {repeats['distinct']:,} distinct inputs, "
+        f"{repeats['conflicting']:,} of them with conflicting labels."
+    )
+    gaps = audit["no_positive"]
+    for gap in gaps[:_MOST_GAPS]:
+        where = f"The {gap['part']} set of the partition {gap['partition']}"
+        sentences.append(f"{where} has no positive for {first_few(gap['labels'])}.")
+    if len(gaps) > _MOST_GAPS:
+        sentences.append(f"{len(gaps) - _MOST_GAPS:,} more sets have no positive for some label.")
+    return sentences + _row_counts(study.summary["counts"])
+
+
+def _row_counts(counts: dict[str, int]) -> list[str]:
+    odd_rows = []
+    sentences = []
+    for reason, count in counts.items():
+        # The reader keeps rows that the study may then leave out, so "kept" would be untrue of them.
+        kept = re.fullmatch("kept(?P<how>, [^:]*)?: (?P<what>.*)", reason)
+        if kept:
+            odd_rows.append(f"{kept['what']} ({count:,}{kept['how'] or ''})")
+        else:
+            sentences.append(f"Rows {reason} ({count:,}).")
+    if odd_rows:
+        sentences.insert(0, f"Odd rows in the source, before the study chose its own: {'; '.join(odd_rows)}.")
+    return sentences
+
+
+def confusion_tables(study: Scores, model: str) -> list[Table]:
+    """A matrix for each target, or a list of the commonest confusions if it has many classes."""
+    counts_by_target: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for row in study.runs[model]["confusion"]:
+        counts_by_target[row["target"]][row["actual"], row["predicted"]] = row["count"]
+    tables = []
+    for target, counts in counts_by_target.items():
+        if target in study.summary["confusion_cut"]:
+            rows = [[*pair, str(count)] for pair, count in counts.most_common()]
+            header = ["actual", "predicted", "examples"]
+            tables.append(Table("", f"Commonest confusions: {target}", header, rows, keys=2))
+        else:
+            classes = study.summary["task"]["classes"].get(target, ["no", "yes"])
+            rows = [[actual, *(str(counts[actual, guess]) for guess in classes)] for actual in classes]
+            header = [Cell(heading) for heading in (MATRIX_CORNER, *classes)]
+            tables.append(Table("", f"Confusion matrix: {target}", header, rows))
+    return tables

@@ -1,0 +1,63 @@
+# The names that readers see. Any other name is made from its key, by `plain_name` in names.py.
+
+# Words whose spelling is more than a capital letter.
+words: {auc: AUC, bert: BERT, biobert: BioBERT, bow: bag-of-words, crisislex: CrisisLex, ct: CT, cv: CV,
+        dinov2: DINOv2, distilbert: DistilBERT, f1: F1, gpt: GPT, humaid: HumAID, knn: k-NN, l12: L12, llm: LLM,
+        lr: LR, lstm: LSTM, mdrm: MDRM, medic: MEDIC, minilm: MiniLM, mlp: MLP, nb: NB, openi: Open-i,
+        resnet50: ResNet-50, roberta: RoBERTa, roc: ROC, sms: SMS, svc: SVM, svm: SVM, tfidf: TF-IDF}
+
+# A model has this name only while its estimator is of this kind.
+models:
+  majority: {kind: majority, name: Majority baseline}
+  bernoulli-nb: {kind: bernoulli-nb, name: Bernoulli NB}
+  multinomial-nb: {kind: multinomial-nb, name: Multinomial NB}
+  svc: {kind: svc, name: RBF SVM}
+  linear-svc: {kind: linear-svc, name: Linear SVM}
+  lr: {kind: lr, name: Logistic regression}
+  tuned: {kind: tuned, name: Tuned logistic regression}
+  new-event: {kind: new-event, name: New-event model}
+  new-event-best: {kind: new-event-best, name: Pretrained new-event model}
+  best: {kind: blend, name: Blend}
+
+# A study has these words only while it follows its paper, as published.yaml defines that.
+studies:
+  mdrm-official:
+    name: Disaster messages, official split
+    task: Which of 33 needs and topics does a message mention?
+  mdrm-66-33:
+    name: Disaster messages, 66/33 split
+    task: Which of 35 needs and topics does a message mention?
+  mdrm-disaster:
+    name: Disaster or not
+    task: Is a message about a disaster?
+  mdrm-medical:
+    name: Medical or other aid
+    task: Is a disaster message about aid?
+  mdrm-humanitarian:
+    name: Basic needs
+    task: Is a disaster message about water, food, shelter or medical help?
+  tweets-disaster:
+    name: Disaster tweets
+    task: Is a tweet about a real disaster?
+  floods-severity:
+    name: Flood severity
+    task: Does a description of a UK flood tell of a severe one?
+    caution: About half of the test texts also appear in the training set, so a model can score by remembering.
+  openi-findings:
+    name: Chest X-ray reports
+    task: Which findings does a radiology report describe?
+  head-ct:
+    name: Head CT reports
+    task: Which findings does a radiology report describe?
+  medic-full:
+    name: Disaster images
+    task: What disaster, humanitarian need and damage does an image show, and is it informative?
+  crisislex-later-events:
+    name: CrisisLex, unseen events
+    task: What kind of information does a tweet from a new disaster give?
+  humaid-later-events:
+    name: HumAID, unseen events
+    task: What kind of information does a tweet from a new disaster give?
+  humaid-official:
+    name: HumAID, official split
+    task: What kind of information does a disaster tweet give?

@@ -1,0 +1,110 @@
+"""The plots of a study."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from reliefbench.config.params import Params
+from reliefbench.report.charts import (
+    BASELINE_STYLE,
+    Axis,
+    Bar,
+    BarChart,
+    LineChart,
+    Plot,
+    Point,
+    Series,
+    Style,
+    nth_style,
+)
+from reliefbench.report.names import metric_name
+from reliefbench.report.scores import BASELINE, Scores
+
+_ZERO_TO_ONE = (0, 1)
+
+
+def model_styles(params: Params) -> dict[str, Style]:
+    """Each model's style in every plot of the workspace, by the order of the models' first runs."""
+    models = dict.fromkeys(run.model for _, _, run in params.all_runs() if run.model != BASELINE)
+    return {BASELINE: BASELINE_STYLE} | {model: nth_style(number) for number, model in enumerate(models)}
+
+
+def main_scores(study: Scores) -> Plot:
+    """A bar for each model's main metric, with its interval."""
+    styles = model_styles(study.params)
+    scale = 100 if study.percent else 1
+    bars = []
+    for model in study.runs:
+        test = study.section(model)
+        score = test[study.metric]
+        interval = None
+        if f"{study.metric}_low" in test:
+            interval = (scale * test[f"{study.metric}_low"], scale * test[f"{study.metric}_high"])
+        bars.append(Bar(study.model_names[model], styles[model], scale * score, study.text(score), interval))
+    baseline_score = study.value(BASELINE, study.metric)
+    baseline = None if baseline_score is None else (study.model_names[BASELINE], scale * baseline_score)
+    caption = f"{metric_name(study.metric)} on the test set"
+    x_title = f"{caption} (%)" if study.percent else caption
+    chart = BarChart(Axis(x_title, (0, scale)), "Model", bars, baseline)
+    return Plot(study.name, study.subject, caption, chart)
+
+
+def score_curves(study: Scores) -> Iterator[Plot]:
+    """Precision against recall, and calibration, for the models that give scores."""
+    series = _series_of_models(study, "precision_recall", "recall", "precision")
+    if series:
+        chart = LineChart(Axis("Recall", _ZERO_TO_ONE), Axis("Precision", _ZERO_TO_ONE), series)
+        yield Plot(study.file_name("precision-recall"), study.subject, "Precision against recall", chart)
+    series = _series_of_models(study, "calibration", "probability", "observed")
+    if series:
+        x = Axis("Predicted probability", _ZERO_TO_ONE)
+        y = Axis("Observed frequency", _ZERO_TO_ONE)
+        chart = LineChart(x, y, series, diagonal="Perfect calibration")
+        yield Plot(study.file_name("calibration"), study.subject, "Calibration", chart)
+
+
+def _series_of_models(study: Scores, curve: str, x: str, y: str) -> list[Series]:
+    # In the summary's order and not by score, so that a plot is the same while its curves are.
+    styles = model_styles(study.params)
+    return [
+        Series(study.model_names[model], styles[model], [(row[x], row[y]) for row in run[curve]])
+        for model, run in study.summary["runs"].items()
+        if run[curve]
+    ]
+
+
+def learning_curves(study: Scores, curves: dict[str, list[dict[str, Any]]]) -> Iterator[Plot]:
+    """A plot for each metric of the study's learning curves. A dashed line is the training score."""
+    styles = model_styles(study.params)
+    points: dict[str, dict[tuple[str, str], list[Point]]] = defaultdict(lambda: defaultdict(list))
+    for name, curve in study.params.curves.items():
+        if curve.study == study.name:
+            for row in curves[name]:
+                points[row["metric"]][curve.model, row["part"]].append((row["size"], row["score"]))
+    for metric, lines in points.items():
+        series = [
+            Series(f"{study.model_names[model]}, {split}", styles[model], line, dashed=split != "held-out")
+            for (model, split), line in lines.items()
+        ]
+        chart = LineChart(Axis("Training examples"), Axis(metric_name(metric), _ZERO_TO_ONE), series)
+        caption = f"Learning curves: {metric_name(metric)}"
+        yield Plot(study.file_name(f"curves-{metric}"), study.subject, caption, chart)
+
+
+def replay_plot(study: Scores, name: str, replay: dict[str, Any]) -> Plot:
+    """The score of each method of adapting a model, against the number of new labels."""
+    rows_by_method = defaultdict(list)
+    for row in replay["points"]:
+        rows_by_method[row["method"]].append(row)
+    series = []
+    for number, (method, rows) in enumerate(rows_by_method.items()):
+        points = [(row["labels"], row["score"]) for row in rows]
+        deviations = tuple(row["deviation"] or 0 for row in rows)
+        series.append(Series(method, nth_style(number), points, deviations))
+    chart = LineChart(Axis("New labels for each event"), Axis(metric_name(replay["metric"])), series)
+    caption = f"{study.model_names[replay['model']]} on the {replay['part']} events, as labels are added"
+    notes = (
+        "A point is the mean over seeds. Its bar is one standard deviation either way.",
+        *replay["notes"],
+    )
+    return Plot(f"{name}.replay", study.subject, caption, chart, notes)

@@ -1,0 +1,69 @@
+"""A study's section of the report: its tables and its plots."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from reliefbench.report import detail_tables, plots, score_tables
+from reliefbench.report.charts import Plot
+from reliefbench.report.formats import Table
+from reliefbench.report.published import marks_table
+from reliefbench.report.scores import Scores
+
+
+@dataclass(frozen=True)
+class StudySection:
+    """`breakdowns` are the scores by target, event and label. A table with no rows is not shown."""
+
+    study: Scores
+    ranking: Table
+    against_best: Table
+    marks: Table
+    breakdowns: list[Table]
+    replays: list[Table]
+    calibration: Table
+    splits: Table
+    # Tables that repeat another, and so are written as files and left off the page.
+    repeats: list[Table]
+    main_plot: Plot
+    other_plots: list[Plot]
+
+    @property
+    def tables(self) -> list[Table]:
+        single = [self.ranking, self.against_best, self.marks, self.calibration, self.splits]
+        return single + self.breakdowns + self.replays + self.repeats
+
+    @property
+    def plots(self) -> list[Plot]:
+        return [self.main_plot, *self.other_plots]
+
+
+def study_section(
+    study: Scores, curves: dict[str, list[dict[str, Any]]], replays: dict[str, dict[str, Any]]
+) -> StudySection:
+    """Gather a study's section. `curves` and `replays` are the whole workspace's, by name."""
+    own_replays = {name: replay for name, replay in replays.items() if replay["study"] == study.name}
+    breakdowns = [score_tables.targets_table(study), score_tables.events_table(study)]
+    repeats = []
+    if detail_tables.holds_out_its_events(study):
+        repeats.append(detail_tables.held_out_table(study))
+    else:
+        breakdowns.append(detail_tables.held_out_table(study))
+    if study.settings.task == "binary":
+        repeats.append(detail_tables.labels_table(study))
+    else:
+        breakdowns.append(detail_tables.labels_table(study))
+    other_plots = [*plots.score_curves(study), *plots.learning_curves(study, curves)]
+    other_plots += [plots.replay_plot(study, name, replay) for name, replay in own_replays.items()]
+    return StudySection(
+        study=study,
+        ranking=score_tables.ranking_table(study),
+        against_best=score_tables.against_best_table(study),
+        marks=marks_table(study),
+        breakdowns=breakdowns,
+        replays=[detail_tables.replay_table(study, name, replay) for name, replay in own_replays.items()],
+        calibration=detail_tables.calibration_table(study),
+        splits=detail_tables.splits_table(study),
+        repeats=repeats,
+        main_plot=plots.main_scores(study),
+        other_plots=other_plots,
+    )

@@ -1,0 +1,98 @@
+"""The report's HTML templates, and the functions that they call."""
+
+import re
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from reliefbench.report import descriptions, detail_tables
+from reliefbench.report.formats import Table, display_of, heading_of, is_best
+from reliefbench.report.published import NOT_REPRODUCED, REPRODUCED
+
+_FOLDER = Path(__file__).parent
+_VERDICT_CLASSES = {REPRODUCED: "good", NOT_REPRODUCED: "bad"}
+# A longer word may break anywhere, or it would push the scores out of a phone's view.
+_LONG_WORD = re.compile(r"[^\W_]{20}(?=[^\W_]{4})")
+
+
+def templates() -> Environment:
+    """The templates, in which every value is escaped."""
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    script = (_FOLDER / "sorting.js").read_text("utf-8")
+    environment.filters |= {"breakable": _breakable, "base64": _base64}
+    environment.globals |= {
+        "descriptions": descriptions,
+        "detail_tables": detail_tables,
+        "heading_of": heading_of,
+        "table_body": _table_body,
+        "script": script,
+        # A page may run this script and no other.
+        "script_hash": _base64(sha256(script.encode()).digest()),
+    }
+    return environment
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode()
+
+
+def _breakable(text: str) -> Markup:
+    """Escape a name, and let a line break after its underscores and colons."""
+    pieces = re.split(r"(?<=[_:])(?=\w)", text)
+    pieces = [part for piece in pieces for part in _LONG_WORD.sub("\\g<0>\0", piece).split("\0")]
+    return Markup("<wbr>").join(pieces)
+
+
+def _table_body(table: Table, links: dict[str, str] | None = None) -> Markup:
+    """A table's rows. `links` maps the first cell of a row to its address.
+
+    This is Python and not a macro, because a report has tens of thousands of cells.
+    """
+    is_matrix = table.header[0] == detail_tables.MATRIX_CORNER
+    headings = [escape(heading_of(cell)) for cell in table.header]
+    lines = []
+    for row in table.rows:
+        name = _breakable(display_of(row[0]))
+        if links:
+            name = Markup('<a href="{}">{}</a>').format(links[row[0]], name)
+        cells = [f'<th scope="row">{name}{_signs(table, row[0])}</th>']
+        if is_matrix:
+            cells += _shaded_cells(row[1:])
+        else:
+            cells += [_cell(table, column, row[column], headings[column]) for column in range(1, len(row))]
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return Markup("\n".join(lines))
+
+
+def _cell(table: Table, column: int, cell: str, heading: Markup) -> str:
+    if table.numeric[column]:
+        classes = "number best" if is_best(cell) else "number"
+        return f'<td class="{classes}" data-name="{heading}">{escape(cell)}{_signs(table, cell)}</td>'
+    kind = table.header[column]
+    classes = "question" if kind == "question" else ""
+    if kind == "verdict":
+        classes = _VERDICT_CLASSES.get(cell, "quiet")
+    return f'<td class="{classes}">{_breakable(display_of(cell))}{_signs(table, cell)}</td>'
+
+
+def _shaded_cells(counts: list[str]) -> list[str]:
+    """A row of a confusion matrix, each cell as dark as its share of the row."""
+    total = sum(map(int, counts)) or 1
+    return [
+        f'<td class="number" style="background:rgba(0,114,178,{0.55 * int(count) / total:.2f})">{count}</td>'
+        for count in counts
+    ]
+
+
+def _signs(table: Table, cell: str) -> str:
+    signs = table.signs(cell)
+    return f"<sup>{escape(signs)}</sup>" if signs else ""
