@@ -12,6 +12,7 @@ from reliefbench.report.papers import PUBLISHED, paper_of, study_changes
 from reliefbench.report.scores import Scores
 
 GLOSSARY = parse_yaml(Path(__file__).with_name("terms.yaml").read_bytes())
+_KEPT_TOGETHER = {"text": "Duplicates", "near-duplicates": "Near-duplicates", "group": "The rows of a group"}
 
 
 def question(study: Scores) -> str:
@@ -82,10 +83,8 @@ def _rows(study: Study) -> Iterator[str]:
 
 def _protocol(protocol: Protocol, event_noun: str) -> Iterator[str]:
     yield _split(protocol, event_noun)
-    if protocol.together == "text" and protocol.kind != "official":
-        yield "Duplicates stay in one split."
-    elif protocol.together and protocol.kind != "official":
-        yield "The rows of a group stay in one split."
+    if protocol.together and protocol.kind != "official":
+        yield f"{_KEPT_TOGETHER[protocol.together]} stay in the same set."
     if protocol.balance:
         yield f"Negatives are thinned in these splits: {', '.join(protocol.balance.parts)}."
 
@@ -101,6 +100,11 @@ def _split(protocol: Protocol, event_noun: str) -> str:
             size = f"about {share}" if protocol.by_hash else share
             repeats = f", {protocol.repeats} times over" if protocol.repeats > 1 else ""
             return f"The test set is {size} of the rows, drawn at random{repeats}."
+        case "cross-validation":
+            return (
+                "The rows are divided into folds, and each fold is predicted by a model trained on the "
+                "others. These predictions together are the test set. The saved model learns from every row."
+            )
         case "date" if protocol.test_from:
             return f"The test set is the rows from {protocol.test_from} on."
         case "date":

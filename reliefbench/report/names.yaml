@@ -22,10 +22,10 @@ models:
 # A study has these words only while it follows its paper, as published.yaml defines that.
 studies:
   mdrm-official:
-    name: Disaster messages, official split
+    name: Messages, official split
     task: Which of 33 needs and topics does a message mention?
   mdrm-66-33:
-    name: Disaster messages, 66/33 split
+    name: Messages, 66/33 split
     task: Which of 35 needs and topics does a message mention?
   mdrm-disaster:
     name: Disaster or not
@@ -41,8 +41,7 @@ studies:
     task: Is a tweet about a real disaster?
   floods-severity:
     name: Flood severity
-    task: Does a description of a UK flood tell of a severe one?
-    caution: About half of the test texts also appear in the training set, so a model can score by remembering.
+    task: Was a UK flood severe, going by its description?
   openi-findings:
     name: Chest X-ray reports
     task: Which findings does a radiology report describe?
@@ -61,3 +60,6 @@ studies:
   humaid-official:
     name: HumAID, official split
     task: What kind of information does a disaster tweet give?
+
+# In these studies, as shipped, over 5% of the test examples have a near-duplicate in the training set.
+many_duplicates: [tweets-disaster, floods-severity]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from reliefbench.report.descriptions import question
 from reliefbench.report.formats import Cell, Mark, Table
+from reliefbench.report.names import NAMES
 from reliefbench.report.published import (
     NOT_COMPARABLE,
     NOT_REPRODUCED,
@@ -17,6 +18,7 @@ from reliefbench.report.published import (
 from reliefbench.report.scores import BASELINE, STALE, Scores, metric_cell
 
 _QUESTION = "question"
+_MANY_DUPLICATES = "Many test examples have a near-duplicate in the training set, which can raise a score."
 
 
 def overview_table(studies: Sequence[Scores], *, questions: bool = True) -> Table:
@@ -57,14 +59,19 @@ def _row(study: Scores) -> dict[str, str]:
 def _warnings(study: Scores, model: str) -> list[str]:
     """Only what would change a reader's mind about the score. The study's own table has the other notes."""
     warnings = [note for note in study.runs[model].get("notes", ()) if "unlabelled" in note]
-    if study.duplicates_warning:
-        warnings.append(study.duplicates_warning)
-    elif "audit" not in study.summary and "caution" in study.shipped_words:
-        warnings.append(study.shipped_words["caution"])
+    if _has_many_duplicates(study):
+        warnings.append(_MANY_DUPLICATES)
     labels = study.runs[model].get("labels")
     if labels and not any(label["support"] for label in labels):
         warnings.append("The test set has no positive, so this score tells nothing.")
     return warnings
+
+
+def _has_many_duplicates(study: Scores) -> bool:
+    if "audit" in study.summary:
+        return bool(study.duplicates_warning)
+    # Metric files hold no audit, but we know that of a study that is as it was shipped.
+    return study.name in NAMES["many_duplicates"] and bool(study.shipped_words)
 
 
 def reproduction_summary(studies: Sequence[Scores]) -> str:
@@ -76,10 +83,9 @@ def reproduction_summary(studies: Sequence[Scores]) -> str:
     comparable = verdicts[REPRODUCED] + verdicts[NOT_REPRODUCED]
     if not comparable:
         return "No published score can be compared with these runs." if verdicts[NOT_COMPARABLE] else ""
-    summary = f"Published scores reproduced to within {TOLERANCE}: {verdicts[REPRODUCED]} of {comparable}"
-    matched = sum(a.verdict == REPRODUCED and a.published.caveat == "matched" for a in attempts)
-    if matched:
-        summary += f" ({matched} of them with settings chosen to match)"
-    if len(attempts) > comparable:
-        return f"{summary}. Another {len(attempts) - comparable} cannot be compared or were not run."
+    summary = f"These runs reproduce {verdicts[REPRODUCED]} of {comparable} comparable published scores"
+    summary += f" to within {TOLERANCE}"
+    caveats = [attempt.published.caveat for attempt in attempts if attempt.verdict == REPRODUCED]
+    if "matched" in caveats:
+        summary += f" ({caveats.count('matched')} by chosen settings)"
     return f"{summary}."

@@ -72,16 +72,16 @@ def _changes(params: Params, published: PublishedScore) -> list[str]:
 
 def published_table(studies: Sequence[Scores]) -> Table:
     """A row for each published score, whose verdict carries its caveat as a footnote."""
-    header = ["study", "model", "metric", "published", "ours", "verdict", "difference", CV, "recall", "F1"]
+    header = ["study", "model", "metric", "published", "ours", "verdict", "recall", "F1", "difference", CV]
     rule = (
         f"Reproduced means that our score on the test set is within {TOLERANCE} of the published one, "
-        "on the paper's data and protocol. Cross-validation is inside the training set."
+        "on the paper's data and protocol. CV is the same metric, cross-validated inside the training set."
     )
     # A user's study may have this name too, and no study's name holds a dot.
     clashes = any(study.name.casefold() == "published" for study in studies)
     name = "published.figures" if clashes else "published"
     rows = [_row(reproduction) for reproduction in reproductions(studies)]
-    return Table(name, "Published scores and ours", header, rows, [rule], keys=2)
+    return Table(name, "Our scores beside the published ones", header, rows, [rule], keys=2)
 
 
 def _row(reproduction: Reproduction) -> list[str]:
@@ -103,10 +103,10 @@ def _row(reproduction: Reproduction) -> list[str]:
         "" if published.value is None else f"{published.value:.2f}",
         score_text(ours, exact=study.exact),
         Cell(reproduction.verdict, [Mark(f"{paper.short}. {reproduction.reason}")]),
-        score_text(difference, exact=study.exact, sign="+"),
-        score_text(cross_validated, exact=study.exact),
         score_text(recall, exact=study.exact),
         score_text(f1, exact=study.exact),
+        score_text(difference, exact=study.exact, sign="+"),
+        score_text(cross_validated, exact=study.exact),
     ]
 
 

@@ -11,7 +11,7 @@ from reliefbench.report.scores import STALE, Scores, metric_cell
 
 MANY_EVENTS = 30
 TUNED = Mark("Optimistic: the model's thresholds or settings were chosen on these rows.", "‡")
-CV = Cell("cv", display="Cross-validation")
+CV = Cell("cv", display="CV")
 _OTHER_METRICS = {
     "binary": ["precision", "recall", "accuracy"],
     "multilabel": ["micro_precision", "micro_recall", "macro_f1", "hamming_loss"],
@@ -56,8 +56,8 @@ def against_best_table(study: Scores) -> Table:
                 [study.model_cell(model), study.text(test["difference"], "+"), p_text, test["verdict"]]
             )
     best = study.model_names.get(study.summary.get("best", ""), "")
-    caption = f"{metric_name(study.metric)} against the best model, {best}"
-    note = "Each row is a paired test on the same examples. p has Holm's correction."
+    caption = f"{metric_name(study.metric)} against {best}"
+    note = "Each row is a paired test against the best model, on the same examples. p has Holm's correction."
     return study.table("against-best", caption, ["model", "difference", Cell("p"), "verdict"], rows, [note])
 
 
