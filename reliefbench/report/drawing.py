@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
-from reliefbench.report.charts import BarChart, Chart, LineChart, Series
+from reliefbench.report.charts import BarChart, Chart, LineChart, Series, Style
 
 _SETTINGS = {
     "font.size": 9,
@@ -113,12 +113,14 @@ def _draw_series(axes: Axes, series: Series) -> Artist:
     x, y = zip(*series.points, strict=True)
     if any(series.deviations):
         axes.errorbar(x, y, series.deviations, fmt="none", ecolor=series.style.colour, elinewidth=1)
+    # A long curve needs markers only where its colour alone does not tell it from another.
+    is_plain_curve = len(x) > _MOST_MARKERS and series.style.marker == Style.marker
     (line,) = axes.plot(
         x,
         y,
         color=series.style.colour,
         linestyle="--" if series.dashed else "-",
-        marker=series.style.marker,
+        marker="" if is_plain_curve else series.style.marker,
         markersize=3.5,
         markevery=1 + (len(x) - 1) // _MOST_MARKERS,
         clip_on=False,

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from reliefbench.workspace.sample.texts import delimited
+from tests.report.summaries import SCRIPT
 from tests.workspaces import ROOT, new_workspace
 
-SCRIPT = "<script>document.title='ran'</script>"
 CLASSES = [SCRIPT, "=1+1", "a_b & 5%"]
 EVENTS = [*CLASSES, "north", "south", "east", "west"]
 # The stages in dvc.yaml's order, in one process, which takes a tenth of the time that DVC does.
@@ -42,11 +42,14 @@ def own_study(workspace, name, rows, protocol, models, **columns):
 @pytest.fixture(scope="session")
 def everything(tmp_path_factory):
     """The sample, which has MEDIC, with curves, a replay, and events and labels that look like markup."""
-    workspace, random = new_workspace(tmp_path_factory.mktemp("report") / "everything", "--sample"), Random(0)
+    workspace = new_workspace(tmp_path_factory.mktemp("report") / "everything", "--sample")
+    random = Random(0)
     rows = []
     for i in range(420):
-        event, said = EVENTS[i // 60], i + (random.random() < (0.6 if i // 60 == 4 else 0.1))
-        rows.append([f"{SCRIPT} <img src=x> word{said % 3} n{i} {'-' * 400}", CLASSES[i % 3], event])
+        event = EVENTS[i // 60]
+        is_misleading = random.random() < (0.6 if event == "south" else 0.1)
+        text = f"{SCRIPT} <img src=x> word{(i + is_misleading) % 3} {random.randbytes(12).hex()} {'-' * 400}"
+        rows.append([text, CLASSES[i % 3], event])
     own_study(workspace, "m", rows, {"kind": "leave-one-group-out"}, ["majority", "lr"], group="event")
     own_study(
         workspace, "r", rows, {"kind": "holdout", "together": "group", "test": 0.3}, ["lr"], group="event"
@@ -75,6 +78,12 @@ def project(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.fixture
+def current(monkeypatch):
+    """Let `results` take metric files for current, though no dvc.lock vouches for them."""
+    monkeypatch.setattr("reliefbench.pipeline.freshness.stale_runs", lambda params: {})
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (shutil.which("chromium") and shutil.which("chromedriver")):
@@ -84,7 +93,7 @@ def browser():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     quiet = ["background-networking", "component-update", "sync", "quic", "gpu"]
-    for argument in ["--headless", "--no-first-run", *(f"--disable-{one}" for one in quiet)]:
+    for argument in ["--headless", "--no-first-run", *(f"--disable-{feature}" for feature in quiet)]:
         options.add_argument(argument)
     if os.geteuid() == 0:
         options.add_argument("--no-sandbox")

@@ -25,6 +25,7 @@ def compiled(folder, body):
     return re.findall(r"Overfull.*|Float too large.*|Label .* multiply defined", done.stdout)
 
 
+@pytest.mark.slow
 @needs_latex
 def test_a_table_wider_than_the_page_is_noticed(tmp_path):
     wide = as_latex(Table("t", "T", list("abcd"), [["wide " * 5] * 4]))
@@ -32,6 +33,7 @@ def test_a_table_wider_than_the_page_is_noticed(tmp_path):
     assert compiled(tmp_path, re.sub(r"\\resizebox.*", "{", wide))
 
 
+@pytest.mark.slow
 @needs_latex
 def test_the_reports_tables_and_figures_compile_and_fit_the_page(everything, tmp_path):
     tables = everything.contents("reports/tables/*.tex")
@@ -45,14 +47,16 @@ def test_the_reports_tables_and_figures_compile_and_fit_the_page(everything, tmp
     assert compiled(tmp_path, chosen) == []
 
 
+@pytest.mark.slow
 @needs_latex
 def test_the_published_table_keeps_its_verdicts_on_the_page(project):
     text = as_latex(published_table(from_metric_files(load_params())))
     assert text.count(r"\begin{table}") == 1
-    assert "& not reproduced (2)" in text
+    assert r"& not reproduced\textsuperscript{(b)}" in text
     assert compiled(project, text) == []
 
 
+@pytest.mark.slow
 @needs_latex
 def test_a_huge_table_is_continued_and_loses_no_cell(tmp_path):
     header = ["label", *(f"a-long-named-model-{i}" for i in range(24))]
@@ -62,16 +66,34 @@ def test_a_huge_table_is_continued_and_loses_no_cell(tmp_path):
     assert compiled(tmp_path, text) == []
 
 
-def test_labels_stay_text_in_csv(everything):
-    files = everything.contents("reports/tables/*.csv").values()
-    cells = [cell for text in files for row in csv.reader(text.decode().splitlines()) for cell in row]
-    assert "'=1+1" in cells
-    assert not [cell for cell in cells if cell.startswith("=")]
+def test_labels_stay_text_in_csv():
+    table = Table("t", "T", ["=kind", "n"], [["=1+1", "-0.5"]], ["@note"])
+    assert list(csv.reader(as_csv(table).splitlines())) == [
+        ["'=kind", "n", "notes"],
+        ["'=1+1", "-0.5", "'@note"],
+    ]
+
+
+def test_readers_get_display_names_and_programs_get_keys():
+    header = ["model", Cell("macro_f1", display="Macro F1")]
+    table = Table("t", "T", header, [[Cell("linear-svc", display="Linear SVM"), "0.5"]])
+    assert "| Model | Macro F1 |\n| --- | --: |\n| Linear SVM | 0.5 |" in as_markdown(table)
+    assert "Linear SVM & 0.5" in as_latex(table)
+    assert as_csv(table) == "model,macro_f1\nlinear-svc,0.5\n"
+    assert "linear-svc" in as_plain(table)
+
+
+def test_published_csv_keeps_its_caveats(project):
+    rows = list(csv.DictReader(as_csv(published_table(from_metric_files(load_params()))).splitlines()))
+    notes = {(row["study"], row["model"]): row["notes"] for row in rows}
+    assert "A match by chosen settings" in notes["mdrm-66-33", "multinomial-nb"]
+    assert "unseeded split" in notes["floods-severity", "bow-nb"]
+    assert "Reproduced means" in rows[0]["notes"]
 
 
 def test_markdown_and_latex_escape_their_own_syntax():
     table = Table("t", "T", ["a|b", "n"], [["[x](y) <b> \\input{z}\nnext", "-0.5"]])
-    assert "| a\\|b | n |\n| --- | --: |\n| \\[x\\](y) \\<b\\> \\\\input{z} next | -0.5 |" in as_markdown(
+    assert "| A\\|b | N |\n| --- | --: |\n| \\[x\\](y) \\<b\\> \\\\input{z} next | -0.5 |" in as_markdown(
         table
     )
     assert r"\textbackslash{}input\{z\} next & $-$0.5 \\" in as_latex(table)

@@ -11,10 +11,15 @@ from typer.testing import CliRunner
 from reliefbench.cli import app
 from reliefbench.config.params import load_params
 from reliefbench.errors import ReliefbenchError
-from reliefbench.report.readme import with_results
+from reliefbench.report.names import model_name
+from reliefbench.report.published import reproductions
+from reliefbench.report.readme import updated_pages
+from reliefbench.report.result_files import from_metric_files
 from reliefbench.store.files import read_json, write_json
 from reliefbench.workspace.presets import enable
 from tests.workspaces import ROOT, Workspace
+
+pytestmark = pytest.mark.usefixtures("current")
 
 OWN = {"reader": "table", "path": "m.csv", "columns": {"text": "text"}, "citation": "R&D_unit, 100% {ours"}
 
@@ -23,28 +28,34 @@ def run(command):
     return CliRunner().invoke(app, command.split(), catch_exceptions=False).stdout
 
 
+def published_row(study, model):
+    studies = from_metric_files(load_params())
+    (row,) = (
+        row for row in reproductions(studies) if (row.study.name, row.published.model) == (study, model)
+    )
+    return row
+
+
 def verdict(study, model):
-    """As `results` gives it, which the README must agree with."""
-    printed = re.search(rf"^{study} +{model} .*  (\D+) \(\d+\)$", run("results --readme"), re.MULTILINE)[1]
-    if not printed.startswith("not run"):
-        assert re.search(rf"\| {study} \| {model} \|.*\| {printed} \(\d+\) \|", Path("README.md").read_text())
-    return printed
+    return published_row(study, model).verdict
 
 
-def with_figures(study, model, **test):
-    content = read_json(file := Path(f"metrics/{study}/{model}.json"))
-    write_json(file, content := content | {"test": content["test"] | test})
+def with_scores(study, model, **test):
+    file = Path(f"metrics/{study}/{model}.json")
+    content = read_json(file)
+    content["test"] |= test
+    write_json(file, content)
     return content
 
 
 @pytest.mark.parametrize(("ours", "expected"), [(0.85, "reproduced"), (0.8099, "not reproduced")])
 def test_the_verdict_follows_one_rule(project, ours, expected):
-    with_figures("mdrm-66-33", "svc", micro_precision=ours)
+    with_scores("mdrm-66-33", "svc", micro_precision=ours)
     assert verdict("mdrm-66-33", "svc") == expected
 
 
-def test_some_figures_get_no_verdict(project):
-    with_figures("floods-severity", "bow-nb", precision=0.68)
+def test_some_scores_get_no_verdict(project):
+    with_scores("floods-severity", "bow-nb", precision=0.68)
     assert verdict("floods-severity", "bow-nb") == "not comparable"
     assert verdict("floods-severity", "distilbert") == "not run: make deep"
 
@@ -64,51 +75,47 @@ def test_some_figures_get_no_verdict(project):
 def test_a_changed_run_is_no_reproduction(project, old, new, cause):
     Workspace(project).edit(old, new)
     assert verdict("mdrm-66-33", "svc") == "not comparable"
-    assert f"differs from the paper's in {cause}." in (project / "README.md").read_text()
+    assert f"differs from the paper's in {cause}." in published_row("mdrm-66-33", "svc").reason
 
 
-def test_a_change_that_cannot_move_the_figure_keeps_the_verdict(project):
+def test_a_change_that_cannot_move_the_score_keeps_the_verdict(project):
     Workspace(project).edit("folds: 5", "folds: 0")
     assert verdict("mdrm-66-33", "svc") == "reproduced"
 
 
-def test_results_of_settings_that_were_taken_back_are_no_reproduction(project):
-    svc = load_params().models["svc"].model_dump(exclude_unset=True)
-    svc["estimator"]["C"] = 9
-    stage = {"params": {"params.yaml": {"models.svc": svc}}}
-    write_json(project / "dvc.lock", {"stages": {"train@mdrm-66-33-svc": stage}})
-    assert verdict("mdrm-66-33", "svc") == "not comparable"
-
-
-def test_no_figure_is_rounded_twice(project):
+def test_no_score_is_rounded_twice(project):
     for file in Path("metrics/floods-severity").iterdir():
         if file.stem != "tuned":
             file.unlink()
-    metrics = with_figures("floods-severity", "tuned", recall=round(61 / 65, 4))
+    metrics = with_scores("floods-severity", "tuned", recall=round(61 / 65, 4))
     command = "results --study floods-severity --metric recall"
     assert " 0.9385\n" in run(command)
     tuned = {"metrics": metrics, "figures": {"test": metrics["test"] | {"recall": 61 / 65}}}
     write_json(Path("data/summaries/floods-severity.json"), {"runs": {"tuned": tuned}})
     assert " 0.938\n" in run(command)
-    with_figures("floods-severity", "tuned", recall=0.5)  # the summary is now of other results
+    with_scores("floods-severity", "tuned", recall=0.5)  # the summary is now of other results
     assert " 0.500\n" in run(command)
 
 
+@pytest.mark.slow
 def test_a_papers_table_has_the_best_in_bold_and_marks_its_equals(everything, monkeypatch):
     monkeypatch.chdir(everything.path)
     for name in ("m", "synthetic-mdrm-official"):
         summary = read_json(Path(f"data/summaries/{name}.json"))
         text = run(f"results --format latex --study {name}")
         assert rf"\label{{tab:{name}}}" in text
-        for model, one in summary["runs"].items():
-            (line,) = (line for line in text.splitlines() if line.startswith(f"{model} &"))
-            against = one["against_best"] or {"difference": 0}
+        for model, entry in summary["runs"].items():
+            start = f"{model_name(load_params(), model)} &"
+            (line,) = (line for line in text.splitlines() if line.startswith(start))
+            against = entry["against_best"] or {"difference": 0}
             assert (r"\textbf" in line) == (against["difference"] == 0)
-            assert (r"\dagger" in line) == (against["difference"] != 0 and not against["worse"])
+            assert (r"\dagger" in line) == (
+                against["difference"] != 0 and against["verdict"] == "within noise"
+            )
             assert (r"$\pm$" in line) == (model == "forest")
 
 
-def test_csv_has_a_row_for_each_figure_of_the_metric_files(project):
+def test_csv_has_a_row_for_each_score_of_the_metric_files(project):
     rows = list(csv.DictReader(run("results --format csv --metric hamming_loss").splitlines()))
     assert {row["study"] for row in rows} == {"mdrm-official", "mdrm-66-33", "openi-findings"}
     for row in rows:
@@ -139,8 +146,8 @@ def test_events_and_published_marks_need_only_the_metric_files(project):
     write_json(Path("metrics/crisislex-later-events/lr.json"), {"test": test, "events": events})
     printed = run("results")
     assert re.search(r"fire +0.400\nflood +0.600", printed)
-    assert "The worst event for lr: fire.\n1 event(s) have no positive" in printed
-    assert "beside published marks, which are not comparable" in printed
+    assert "The worst event is fire for Logistic regression.\n1 event(s) have no positive" in printed
+    assert "beside published ones, which are not strictly comparable" in printed
     assert re.search(r"their best +Seeberger et al. 2025 +0.563 *\nlr +ours +0.550 ± 0.010", printed)
 
 
@@ -152,7 +159,7 @@ def test_cite_gives_only_what_the_studies_use(project):
     ]
     Workspace(project).set(datasets={"mdrm": OWN})
     assert re.findall(r"@\w+\{(.*),", run("cite --study mdrm-medical")) == ["data-mdrm", "reliefbench"]
-    assert "mdrm-66-33" not in run("results").partition("Headlines")[0]
+    assert "mdrm-66-33" not in run("results").partition("Main metrics")[0]
 
 
 @pytest.mark.skipif(not shutil.which("bibtex"), reason="needs bibtex on PATH")
@@ -167,16 +174,41 @@ def test_bibtex_reads_every_entry(project):
     assert Path("paper.bbl").read_text().count(r"\bibitem") == entries.count("@")
 
 
-def test_the_readme_has_the_papers_binary_comparison(project):
+def test_brief_results_are_one_short_table(project):
+    lines = run("results --brief").splitlines()
+    assert len([line for line in lines if line.startswith("---")]) == 1
+    assert len(lines) <= 20
+    assert len([line for line in lines if re.match(r"\(\w\)", line)]) <= 1
+    assert re.search(r"mdrm-disaster +svc +f1 +0\.922 +0\.913", "\n".join(lines))
+
+
+def test_search_keywords_are_not_called_events(project):
+    assert not re.search("event|%20", run("results") + run("results --brief"))
+
+
+def test_the_readme_gets_one_small_table_and_the_docs_the_long_ones(project):
+    markers = "Before.\n<!-- results -->\nold\n<!-- /results -->\nAfter.\n"
+    for page in ("README.md", "docs/scores.md"):
+        Path(page).write_text(markers)
     shutil.rmtree("docs/results/mdrm-medical")
+    run("results --readme")
+
+    readme = Path("README.md").read_text()
+    assert readme.startswith("Before.\n") and readme.endswith("After.\n") and "old" not in readme
+    assert readme.count("\n| ---") == 1
+    assert "| Disaster or not | Is a message about a disaster? | RBF SVM | F1 | 0.922 | 0.913 |" in readme
+    assert "5 of 6 comparable published scores" in readme
+
+    scores = Path("docs/scores.md").read_text()
+    assert re.search(r"\| Medical or other aid \| [\d./ ]+ \| [\d./ ]+ \| not run \|", scores)
     kept = read_json(Path("docs/results/floods-severity/distilbert.json"))["test"]
-    text = with_results("<!-- results -->\n<!-- /results -->", load_params())
-    assert re.search(r"\| mdrm-medical \| [\d./ ]+ \| [\d./ ]+ \| not run \|", text)
-    shown = re.search(r"\| floods-severity (\| [\d./ ]+ ){2}\| (.*) / (.*) / (.*) \|", text).groups()[1:]
+    shown = re.search(r"\| Flood severity (\| [\d./ ]+ ){2}\| (.*) / (.*) / (.*) \|", scores).groups()[1:]
     assert list(map(float, shown)) == pytest.approx([kept["precision"], kept["recall"], kept["f1"]], abs=5e-4)
 
 
-def test_the_readme_shows_the_metric_files(monkeypatch):
+def test_the_readme_and_the_docs_show_the_metric_files(monkeypatch):
     monkeypatch.chdir(ROOT)
-    readme = (ROOT / "README.md").read_text()
-    assert with_results(readme, load_params()) == readme, "run: reliefbench results --readme"
+    pages = updated_pages(from_metric_files(load_params()))
+    assert len(pages) == 2
+    for page, text in pages.items():
+        assert page.read_text() == text, "run: reliefbench results --readme"

@@ -1,0 +1,95 @@
+"""What the tables and descriptions say."""
+
+import pytest
+
+from reliefbench.config.params import load_params
+from reliefbench.report.descriptions import about, question
+from reliefbench.report.detail_tables import findings
+from reliefbench.report.names import metric_name, plain_name
+from reliefbench.report.paper_tables import long_table
+from reliefbench.report.score_tables import events_table, ranking_table
+from reliefbench.report.scores import Scores
+from tests.report.summaries import report_of, run_summary, study_of
+from tests.workspaces import ROOT, Workspace
+
+
+@pytest.mark.parametrize(
+    ("verdict", "sign", "answer"),
+    [("within noise", "†", "yes"), ("worse", "", "no"), ("too few events to tell", "", "")],
+)
+def test_a_dagger_needs_a_test_that_could_have_found_a_difference(verdict, sign, answer):
+    study = study_of({"svc": run_summary(0.581), "lr": run_summary(0.447, verdict=verdict)})
+    table = ranking_table(study)
+    assert table.signs(table.rows[1][1]) == sign
+    rows = long_table([study], [])
+    assert rows.rows[1][rows.header.index("not_significantly_worse")] == answer
+
+
+def test_no_event_is_the_worst_among_ties():
+    tied = run_summary(0.6, events={"fire": 0.0, "flood": 0.0, "storm": 0.5, "quake": None})
+    clear = run_summary(0.5, events={"fire": 0.3, "flood": 0.1, "storm": 0.5, "quake": None})
+    assert events_table(study_of({"svc": tied, "lr": clear})).notes == [
+        "2 events tie for the lowest score, 0.000, for RBF SVM.",
+        "The worst event is flood for Logistic regression.",
+    ]
+
+
+def test_the_groups_of_the_tweets_are_search_keywords():
+    table = events_table(study_of({"lr": run_summary(0.5, events={"fire": 0.3, "wreck": 0.1})}, "tweets"))
+    assert table.caption == "Micro F1 of each search keyword"
+    assert table.notes == ["The worst search keyword is wreck for Logistic regression."]
+
+
+def test_keys_become_plain_names():
+    assert list(map(metric_name, ["macro_f1", "roc_auc"])) == ["Macro F1", "ROC AUC"]
+    keys = ["my-forest", "bow-nb", "gpt-4o", "BERTweet"]
+    assert list(map(plain_name, keys)) == ["My forest", "Bag-of-words NB", "gpt-4o", "BERTweet"]
+
+
+def test_two_models_never_share_a_name():
+    study = study_of({"my-forest": run_summary(0.6), "my_forest": run_summary(0.5)})
+    assert set(study.model_names.values()) == {"my-forest", "my_forest"}
+
+
+def test_a_changed_study_or_model_loses_the_words_that_no_longer_hold(project):
+    runs = {"runs": {"svc": run_summary(0.5)}}
+    shipped = Scores(load_params(), "mdrm-66-33", runs)
+    assert (shipped.display_name, shipped.model_names["svc"]) == ("Messages, 66/33 split", "RBF SVM")
+    Workspace(project).edit("[related, request, offer,", "[related,")
+    Workspace(project).edit("{kind: svc, C: 1, gamma: 1}", "{kind: linear-svc}")
+    changed = Scores(load_params(), "mdrm-66-33", runs)
+    assert (changed.display_name, changed.model_names["svc"]) == ("mdrm-66-33", "SVM")
+    assert question(changed) == "Which of 33 labels, such as related and aid_related, apply to a text?"
+
+
+def test_studies_never_share_a_file():
+    report = report_of({name: {"lr": run_summary(0.5)} for name in ("a", "a-labels", "published")})
+    tables = [report.overview, report.published]
+    tables += [table for section in report.sections for table in section.tables]
+    titles = {table.name: table.title for table in tables}
+    assert len(titles) == len(tables)
+    assert titles["a.labels"] == "A: F1 of each label"
+    assert titles["a-labels"] == "A labels: Models on the test set"
+
+
+def test_a_study_is_described_by_its_settings():
+    task = {"kind": "binary", "targets": ["medical"], "input": "text"}
+    text = about(Scores(load_params(ROOT / "params.yaml"), "mdrm-medical", {"task": task}))
+    assert "yes where aid_related, medical_products, other_aid, hospitals or aid_centers is 1" in text
+    assert "only the rows where related is 1" in text
+    assert "follows Ponce-López and Spataru 2022" in text
+    assert "not MDRM's label medical_help" in text
+
+
+def test_the_audit_calls_no_row_kept_that_the_study_left_out():
+    study = study_of({"lr": run_summary(0.5)})
+    study.summary["counts"] = {
+        "kept: related is 2 (unsure)": 193,
+        "kept, as 0: no impact": 3,
+        "left out: related is 2": 188,
+    }
+    assert findings(study)[-2:] == [
+        "Odd rows in the source, before the study chose its own: "
+        "related is 2 (unsure) (193); no impact (3, as 0).",
+        "Rows left out: related is 2 (188).",
+    ]
