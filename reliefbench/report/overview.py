@@ -58,7 +58,7 @@ def _row(study: Scores) -> dict[str, str]:
 
 def _warnings(study: Scores, model: str) -> list[str]:
     """Only what would change a reader's mind about the score. The study's own table has the other notes."""
-    warnings = [note for note in study.runs[model].get("notes", ()) if "unlabelled" in note]
+    warnings = study.essential_notes(model)
     if _has_many_duplicates(study):
         warnings.append(_MANY_DUPLICATES)
     labels = study.runs[model].get("labels")
@@ -84,8 +84,8 @@ def reproduction_summary(studies: Sequence[Scores]) -> str:
     if not comparable:
         return "No published score can be compared with these runs." if verdicts[NOT_COMPARABLE] else ""
     summary = f"These runs reproduce {verdicts[REPRODUCED]} of {comparable} comparable published scores"
-    summary += f" to within {TOLERANCE}"
+    summary += f" to within {TOLERANCE}."
     caveats = [attempt.published.caveat for attempt in attempts if attempt.verdict == REPRODUCED]
     if "matched" in caveats:
-        summary += f" ({caveats.count('matched')} by chosen settings)"
-    return f"{summary}."
+        summary += f" For {caveats.count('matched')} of them, the features were chosen to match."
+    return summary

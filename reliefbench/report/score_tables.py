@@ -130,7 +130,7 @@ def main_scores_table(studies: Sequence[Scores]) -> Table:
     rows: list[list[str]] = []
     for study in studies:
         name = study.name_cell(map(Mark, study.cautions))
-        scores = [_marked_if_stale(study, model) for model in headings]
+        scores = [_bare_score(study, model) for model in headings]
         rows.append([name, metric_cell(study.metric), *scores])
     caption = "Main metrics on the test set"
     if any(study.synthetic for study in studies):
@@ -138,6 +138,11 @@ def main_scores_table(studies: Sequence[Scores]) -> Table:
     return Table("main-metrics", caption, ["study", "metric", *headings.values()], rows, keys=2)
 
 
-def _marked_if_stale(study: Scores, model: str) -> Cell:
-    score = study.main_score(model)
-    return Cell(score, [STALE, *score.marks]) if model in study.stale else score
+def _bare_score(study: Scores, model: str) -> Cell:
+    """A main score without the notes on how its model was trained, which the study's own table has."""
+    if model not in study.runs:
+        return Cell("")
+    marks = [Mark(note) for note in study.essential_notes(model)]
+    if model in study.stale:
+        marks.append(STALE)
+    return Cell(study.over_seeds(study.section(model), study.metric), marks)

@@ -167,6 +167,10 @@ class Scores:
             notes.append(f"A mean over {seeds} seeds; ± is their standard deviation.")
         return [Mark(" ".join(notes))] if notes else []
 
+    def essential_notes(self, model: str) -> list[str]:
+        """The notes that even a table of many studies must give: that a model read unlabelled test text."""
+        return [note for note in self.runs[model].get("notes", ()) if "unlabelled" in note]
+
     # Names.
 
     @cached_property
@@ -231,8 +235,6 @@ class Scores:
         return Cell(f"{self.text(low)} to {self.text(high)}", marks)
 
     def main_score(self, model: str) -> Cell:
-        if model not in self.runs:
-            return Cell("")
         return Cell(self.over_seeds(self.section(model), self.metric), self.remarks(model))
 
     def ranked_score(self, model: str) -> Cell:

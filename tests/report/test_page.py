@@ -172,7 +172,11 @@ def test_no_word_of_a_label_is_broken_on_a_phone(page):
     lines_of_words = """
         return [...document.querySelectorAll('tbody th')].flatMap(cell => [...cell.childNodes])
           .filter(node => node.nodeType === Node.TEXT_NODE && /^\\w+$/.test(node.data))
-          .map(node => { const range = new Range(); range.selectNode(node); return range.getClientRects().length });
+          .map(node => {
+            const range = new Range();
+            range.selectNode(node);
+            return range.getClientRects().length;
+          });
     """
     assert set(page.execute_script(lines_of_words)) == {1}
 

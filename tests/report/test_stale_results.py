@@ -34,6 +34,6 @@ def test_only_the_stale_run_is_marked_and_it_gets_no_verdict(stale_svc):
 
 def test_results_that_no_lock_vouches_for_stay_out_of_the_readme(project):
     before = (project / "README.md").read_bytes()
-    with pytest.raises(ReliefbenchError, match="out of date.*dvc repro"):
+    with pytest.raises(ReliefbenchError, match=r"out of date.*dvc repro"):
         run("results --readme")
     assert (project / "README.md").read_bytes() == before
