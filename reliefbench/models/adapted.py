@@ -1,184 +1,222 @@
 """A fitted model with a small correction, learnt from a few new labels and without the old training data.
 
 The correction is a regularised logistic regression on the new messages' words, with the old model's
-log-odds as an offset. Where the labels say nothing, the old model's answer stands.
+log-odds as an offset. Where the labels say nothing, the old model's answer is kept.
 """
 
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
-from scipy import linalg, optimize, sparse
-from scipy.special import expit, log_softmax, logit, softmax
-from threadpoolctl import ThreadpoolController
+from scipy import sparse
+from scipy.special import expit, log_softmax, logit
 
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.corpus import Corpus, as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
+from reliefbench.models.kernel_logistic import fit_duals, probabilities, target_sums
 from reliefbench.tasks import UNLABELLED, Task
 
-# The prior's deviations, chosen on held-out events of CrisisLex: of the weights of words and of their
-# pieces, of a label's bias, and of the factor by which the old model is trusted.
-_WORDS, _PIECES, _BIAS, _TRUST = 1.1, 1.8, 0.5, 0.25
-_YES_NO = 0.65  # how much narrower the terms' are for a yes/no label
-_NEW_CLASS = 2.0  # how much wider they are for a class of which the old model knows nothing
+# The standard deviations of the priors, chosen on CrisisLex's validation events.
+_WORD_PRIOR = 1.1
+_CHARACTER_PRIOR = 1.8
+_BIAS_PRIOR = 0.5
+_TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
+_SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
+_SELECTION_TRUST_PRIOR = 1.0  # and to explain a sheet that holds only the old model's mistakes
+_YES_NO_SCALE = 0.65  # narrows the terms' priors for a yes/no label
+_NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
+
 _BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
 _MOST_WEIGHT = 5.0  # of a yes against a no
-_SUREST = 12.0  # no old score is so sure that labels cannot overturn it
-_MARGIN = 2.0  # the log-odds that a margin of 1 stands for
-_thread_pools = cache(ThreadpoolController)
+_MOST_LOG_ODDS = 12.0  # no old score is so sure that labels cannot overturn it
+_LOG_ODDS_PER_MARGIN = 2.0
 
 
 class Adapted(Classifier):
-    """The training data's task is that of `parent`, with any new classes after the old ones."""
+    """An old model and a correction to it. `reliefbench.adapt` makes one from labelled sheets.
+
+    Args:
+        parent: The fitted model to correct. It is kept whole.
+
+    Example:
+        >>> model = Adapted(load_model("past.zip")).learn(training_data)
+        >>> model.predict(["Nou bezwen dlo"])
+    """
 
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
 
-    def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
-        """Unlike other models, it takes a target with one class here, or none, for no more than that."""
-        self.task_, self.sole_classes_, self.notes_ = training_data.task, [], list(self.parent.notes_)
-        self.threshold_ = threshold_of(self.parent) if self.parent.probabilities_ else 0.5
+    def learn(
+        self, training_data: TrainingData, *, warn: bool = True, hand_picked: np.ndarray | None = None
+    ) -> Self:
+        """Fit the correction. Unlike other models, it accepts a target with one class here, or none.
+
+        Args:
+            training_data: The new labels. Its task is the parent's, with any new classes after the old ones.
+            warn: Not used, since a target with one class is no fault here.
+            hand_picked: For each example and score column, whether a person chose to label it, perhaps
+                because of its label. Such examples teach words, but not how common a class is.
+        """
+        task = training_data.task
+        self.task_ = task
+        self.sole_classes_ = []
+        self.notes_ = list(self.parent.notes_)
+        self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
         self.features_ = term_features()
-        texts = Corpus(masked(training_data.inputs))
-        matrix = self._joined([features.fit_transform(texts) for features in self.features_])
-        offsets, known = self._offsets(self.parent.label(training_data.inputs)[1])
-        gain = _gain(training_data.task, offsets)
-        # A sum split over threads rounds differently, and the same labels must give the same file.
-        with _thread_pools().limit(limits=1):
-            trust, duals = _fit(training_data, matrix, gain * offsets, np.where(known, 1, _NEW_CLASS))
-        self.trust_ = gain * trust
-        self.weights_, self.bias_ = (matrix.T @ duals).astype(np.float32), _BIAS**2 * duals.sum(axis=0)
-        self.usual_ = (matrix @ self.weights_).mean(axis=0)
+        texts = as_corpus(training_data.inputs).rewritten(masked)
+        terms = self._joined([features.fit_transform(texts) for features in self.features_])
+
+        offsets = self._offsets(self.parent.label(training_data.inputs)[1])
+        gain = _gain(task, offsets)
+        offsets = gain * offsets
+        if hand_picked is None:
+            hand_picked = np.zeros(offsets.shape, bool)
+        variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
+        kernel = _Kernel(task, [terms], variance, offsets, hand_picked)
+        actual = task.indicators(training_data.codes)
+        duals = fit_duals(task, kernel.times, offsets, actual, _example_weights(training_data))
+
+        self.trust_ = gain * (1 + kernel.trust(duals))
+        self.weights_ = kernel.weights(terms, duals).astype(np.float32)
+        self.bias_ = kernel.bias(duals)
+        self.usual_ = (terms @ self.weights_).mean(axis=0)
         return self
 
     def unknown(self, texts: Any) -> np.ndarray | None:
-        old = self.parent.unknown(texts)
-        return None if old is None else old & self.features_[0].unknown(masked(texts))
+        unknown_to_parent = self.parent.unknown(texts)
+        if unknown_to_parent is None:
+            return None
+        return unknown_to_parent & self.features_[0].unknown(masked(texts))
 
     def carried_over(self, old_scores: np.ndarray) -> np.ndarray:
         """Roughly the new scores of messages whose words are not at hand, from their old ones."""
         return self._scores(old_scores, self.usual_)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        texts = masked(inputs)
-        matrix = self._joined([features.transform(texts) for features in self.features_])
-        scores = self._scores(self.parent.label(inputs)[1], matrix @ self.weights_)
+        texts = inputs.rewritten(masked) if isinstance(inputs, Corpus) else masked(inputs)
+        terms = self._joined([features.transform(texts) for features in self.features_])
+        scores = self._scores(self.parent.label(inputs)[1], terms @ self.weights_)
         return self.task_.decide(scores, self.threshold_), scores
 
     def _joined(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
-        scale = 1 if self.task_.multiclass else _YES_NO
-        return sparse.hstack([scale * _WORDS * matrices[0], scale * _PIECES * matrices[1]], format="csr")
+        words, characters = matrices
+        scale = 1 if self.task_.multiclass else _YES_NO_SCALE
+        return sparse.hstack([scale * _WORD_PRIOR * words, scale * _CHARACTER_PRIOR * characters], "csr")
 
-    def _scores(self, old_scores: np.ndarray, by_words: np.ndarray) -> np.ndarray:
-        leaning = self.trust_ * self._offsets(old_scores)[0] + by_words + self.bias_
-        if not self.task_.multiclass:
-            return expit(leaning + logit(self.threshold_))
-        return np.hstack([softmax(leaning[:, span], axis=1) for span in self.task_.spans()])
+    def _scores(self, old_scores: np.ndarray, correction: np.ndarray) -> np.ndarray:
+        logits = self.trust_ * self._offsets(old_scores) + correction + self.bias_
+        if self.task_.multiclass:
+            return probabilities(self.task_, logits)
+        return expit(logits + logit(self.threshold_))
 
-    def _offsets(self, old_scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The old model's log_odds_of in the new task's columns, and which of those it has."""
-        task, old = self.task_, log_odds_of(self.parent, old_scores)
-        known = np.isin(task.columns, self.parent.task_.columns)
-        offsets = np.empty((len(old), len(known)))
-        offsets[:, known] = old
-        for span in task.spans():
-            offsets[:, span][:, ~known[span]] = -np.log(span.stop - span.start)  # an even share
-        # Beyond that point scores still differ, so that messages keep their order.
-        beyond = np.maximum(abs(offsets) - _SUREST, 0)
-        return offsets - np.sign(offsets) * beyond * 0.99, known
+    def _known_columns(self) -> np.ndarray:
+        """Whether the old model has a score for each of the new task's columns."""
+        return np.isin(self.task_.columns, self.parent.task_.columns)
+
+    def _offsets(self, old_scores: np.ndarray) -> np.ndarray:
+        """The old model's log-odds in the new task's columns. A new class starts with an even share."""
+        offsets = np.empty((len(old_scores), len(self.task_.columns)))
+        for span in self.task_.spans():
+            offsets[:, span] = -np.log(span.stop - span.start)
+        offsets[:, self._known_columns()] = log_odds_of(self.parent, old_scores)
+        # Beyond the limit scores still differ a little, so that messages keep their order.
+        excess = np.maximum(abs(offsets) - _MOST_LOG_ODDS, 0)
+        return offsets - np.sign(offsets) * excess * 0.99
+
+
+class _Kernel:
+    """The prior covariance of the corrections to the labelled examples' logits.
+
+    It is a sum of parts: one for each view of the examples, a bias, and a factor on the offsets.
+    Hand-picked examples get a further bias and factor of their own, as in a case-control study. Those two
+    explain why a person picked them, and are left out of the fitted model.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        views: list[sparse.csr_array | np.ndarray],
+        variance: np.ndarray,
+        offsets: np.ndarray,
+        hand_picked: np.ndarray,
+    ) -> None:
+        self.task = task
+        self.views = views
+        self.variance = variance
+        self.offsets = offsets
+        self.hand_picked = hand_picked
+
+    def weights(self, view: sparse.csr_array | np.ndarray, duals: np.ndarray) -> np.ndarray:
+        return view.T @ (self.variance * duals)
+
+    def bias(self, duals: np.ndarray) -> np.ndarray:
+        return _BIAS_PRIOR**2 * self.variance * duals.sum(axis=0)
+
+    def trust(self, duals: np.ndarray) -> np.ndarray:
+        return _TRUST_PRIOR**2 * target_sums(self.task, self.offsets * duals)
+
+    def times(self, duals: np.ndarray) -> np.ndarray:
+        logits = self.bias(duals) + self.trust(duals) * self.offsets
+        for view in self.views:
+            logits += view @ self.weights(view, duals)
+        picked_duals = self.hand_picked * duals
+        selection_bias = _SELECTION_PRIOR**2 * picked_duals.sum(axis=0)
+        selection_trust = _SELECTION_TRUST_PRIOR**2 * target_sums(self.task, self.offsets * picked_duals)
+        return logits + self.hand_picked * (selection_bias + selection_trust * self.offsets)
 
 
 def term_features() -> list[TextFeatures]:
+    """The two unfitted views of a message: its words and pairs of words, and its character n-grams."""
     return [
         TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), binary=True),
         TextFeatures(analyzer="char_wb", ngram_range=(2, 5), binary=True),
     ]
 
 
-def threshold_of(model: Any) -> Any:
-    """The probability above which a model says yes."""
-    for inner in ("head_", "model"):
-        if isinstance(getattr(model, inner, None), Classifier):
-            return threshold_of(getattr(model, inner))
-    return getattr(model, "threshold_", 0.5)
-
-
 def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:
-    """Scores on one scale: a class's log-probability, or a label's log-odds less those of its threshold."""
+    """Put any model's scores on one scale.
+
+    Args:
+        model: The fitted model that gave the scores.
+        scores: Its probabilities or margins, with a column for each label or class.
+
+    Returns:
+        Each class's log-probability, or each yes/no label's log-odds less those of its threshold.
+    """
     task = model.task_
-    if not model.probabilities_:
-        margins = _MARGIN * scores
-        return _log_shares(task, margins) if task.multiclass else margins
-    if task.multiclass:
+    if model.probabilities_ and task.multiclass:
         return np.log(np.maximum(scores, 1e-300))
-    return logit(np.clip(scores, 1e-300, 1 - 1e-16)) - logit(threshold_of(model))
-
-
-def _log_shares(task: Task, leaning: np.ndarray) -> np.ndarray:
-    return np.hstack([log_softmax(leaning[:, span], axis=1) for span in task.spans()])
+    if model.probabilities_:
+        return logit(np.clip(scores, 1e-300, 1 - 1e-16)) - logit(model.threshold_)
+    logits = _LOG_ODDS_PER_MARGIN * scores
+    if task.multiclass:
+        return np.hstack([log_softmax(logits[:, span], axis=1) for span in task.spans()])
+    return logits
 
 
 def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:
-    """Each column's factor that gives a timid model's log_odds_of a size of 1, or a bias would drown them."""
+    """Each column's factor that gives a timid model's log-odds a size of 1, or a bias would drown them."""
     gain = np.ones(len(task.columns))
     for span in task.spans():
-        own = offsets[:, span]
-        size = np.sqrt(own.var(axis=1).mean() if task.multiclass else (own**2).mean())
-        gain[span] = 1 / np.clip(size, 1e-9, 1)
+        log_odds = offsets[:, span]
+        squared_size = log_odds.var(axis=1).mean() if task.multiclass else (log_odds**2).mean()
+        gain[span] = 1 / np.clip(np.sqrt(squared_size), 1e-9, 1)
     return gain
 
 
-def _fit(
-    training_data: TrainingData, matrix: sparse.csr_array, offsets: np.ndarray, reach: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's factor on its offsets, and the correction as a weight for each example and column.
-
-    There are far fewer examples than terms, so the search is in the space that the examples span.
-    """
-    task, actual, weights = (
-        training_data.task,
-        training_data.task.indicators(training_data.codes),
-        _weights(training_data),
-    )
-    kernel = (matrix @ matrix.T).toarray() + _BIAS**2
-    basis = linalg.cholesky(kernel + 1e-6 * np.eye(len(kernel)), lower=True)
-    starts = [span.start for span in task.spans()]
-    target_of = np.searchsorted(starts, np.arange(len(task.columns)), side="right") - 1
-
-    def cost(point: np.ndarray) -> tuple[float, np.ndarray]:
-        trust, own = np.split(point, [len(starts)])
-        leaning = (1 + _TRUST * trust[target_of]) * offsets + basis @ own.reshape(offsets.shape) * reach
-        if task.multiclass:
-            logs = _log_shares(task, leaning)
-            losses, shares = -logs * actual, np.exp(logs)
-        else:
-            losses, shares = np.logaddexp(0, np.where(actual, -leaning, leaning)), expit(leaning)
-        errors = weights * (shares - actual)
-        slope = np.append(
-            _TRUST * np.add.reduceat((errors * offsets).sum(axis=0), starts), basis.T @ errors * reach
-        )
-        return (weights * losses).sum() + point @ point / 2, slope + point
-
-    point = optimize.minimize(
-        cost, np.zeros(len(starts) + offsets.size), jac=True, method="L-BFGS-B", tol=1e-7
-    ).x
-    trust, own = np.split(point, [len(starts)])
-    return 1 + _TRUST * trust[target_of], linalg.solve_triangular(basis.T, own.reshape(offsets.shape)) * reach
-
-
-def _weights(training_data: TrainingData) -> np.ndarray:
+def _example_weights(training_data: TrainingData) -> np.ndarray:
     """For each example and column: more for a rare class, and 0 where there is no label."""
-    task, columns = training_data.task, []
+    task = training_data.task
+    weights = np.zeros((len(training_data.codes), len(task.columns)))
     for codes, size, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
         labelled = codes != UNLABELLED
-        by_class = (np.bincount(codes[labelled], minlength=size) + 2.0) ** -_BALANCE
+        if not labelled.any():
+            continue
+        class_weights = (np.bincount(codes[labelled], minlength=size) + 2.0) ** -_BALANCE
         if not task.multiclass:
-            by_class = np.array([1, np.clip(by_class[1] / by_class[0], 1, _MOST_WEIGHT)])
-        weights = by_class[codes] * labelled
-        columns += [weights / weights[labelled].mean() if labelled.any() else weights] * (
-            span.stop - span.start
-        )
-    return np.column_stack(columns)
+            class_weights = np.array([1, np.clip(class_weights[1] / class_weights[0], 1, _MOST_WEIGHT)])
+        row_weights = class_weights[codes[labelled]]
+        weights[labelled, span] = (row_weights / row_weights.mean())[:, None]
+    return weights

@@ -79,7 +79,7 @@ def test_a_card_tells_of_the_data_and_the_test_part_sets_no_cut_off(trained):
     (held_out,) = model.card_.held_out
     assert np.sort(held_out.scores, axis=0) == pytest.approx(np.sort(scores, axis=0))
     card = describe("models/s/lr.zip")
-    assert all(part in card for part in ["CC BY 4.0", "of 360 examples", "on the test part (120 examples)"])
+    assert all(part in card for part in ["CC BY 4.0", "of 360 examples", "on the test set (120 examples)"])
     assert "folds" in trained("binary", folds=3)[0].card_.held_out[0].about
     with pytest.raises(ReliefbenchError, match="needs held-out scores"):
         predict(trained("binary")[0], ["water"], recall=0.9)
@@ -95,7 +95,7 @@ def test_recall_flags_the_chosen_class_and_the_run_ends_with_its_count(trained, 
     assert flagged.is_monotonic_decreasing
     assert flagged.mean() < 0.5
     assert said.messages[-1].startswith(f"{flagged.sum():>9}  water (from score")
-    assert "in the validation part" in said.messages[-1]
+    assert "in the validation set" in said.messages[-1]
     with pytest.raises(ReliefbenchError, match='Did you mean "water"'):
         predict(model, [], labels=["watr"])
     with pytest.raises(ReliefbenchError, match="Found 90"):

@@ -1,0 +1,75 @@
+"""How much of a message's wording a model knows. Far less than usual is a sign of another language."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from reliefbench.models.classifier import Classifier
+from reliefbench.models.features.scripts import marks, standard
+
+_MOST_CHECKED = 300  # texts of a batch
+_MOST_CHARACTERS = 1_000  # of a text
+# These are new in every event, whatever its language.
+_NOT_WORDS = re.compile(r"https?:\S*|www\.\S+|[@#]\w+|&\w+;|\bRT\b")
+# What a model is measured on if its card does not say how familiar its held-out data was.
+_PLAIN_ENGLISH = (
+    "We have had no clean water or food since the storm hit our village on Monday.",
+    "Please send a doctor, because two children at the school have a high fever.",
+    "The main road is closed and the bridge over the river has collapsed.",
+    "Officials say that thousands of families have been told to leave their homes.",
+    "Our thoughts are with everyone who lost friends in this terrible disaster.",
+    "Where can I donate clothes and blankets for the people in the shelters?",
+    "Power is still out across the north of the city, and more rain is expected tonight.",
+    "Rescue teams are searching damaged buildings for anyone who may be trapped.",
+)
+
+
+def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    """Measure the share of each text's words that a model knows, on an even sample of the texts.
+
+    Args:
+        model: A fitted model.
+        texts: Its inputs. Empty ones are passed over.
+
+    Returns:
+        A number from 0 to 1 for each of up to 300 texts, or none if the model has no vocabulary.
+
+    Example:
+        >>> familiarity_of(model, ["clean water", "clean dlo"])
+        array([1. , 0.5])
+    """
+    sample = [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
+    if model.task_.input != "text" or not sample:
+        return np.empty(0)
+    word = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks()}])+")
+    words_by_text = []
+    for text in sample:
+        text = standard(text[:_MOST_CHARACTERS])
+        words_by_text.append(word.findall(_NOT_WORDS.sub(" ", text)) or [text])
+    distinct = sorted(set().union(*words_by_text))
+    unknown = model.unknown(np.array(distinct, object))
+    if unknown is None:
+        return np.empty(0)
+    is_known = dict(zip(distinct, ~unknown, strict=True))
+    return np.array([np.mean([is_known[word] for word in words]) for words in words_by_text])
+
+
+def familiarity_floor(
+    model: Classifier, held_out: Sequence[str] | np.ndarray = _PLAIN_ENGLISH
+) -> float | None:
+    """Find the familiarity below which a message is far less familiar than the held-out texts.
+
+    It is four fifths of their mean, or lower if that would take in more than a tenth of them.
+
+    Args:
+        model: A fitted model.
+        held_out: Texts like its training data that it has not learnt from. By default, plain English.
+
+    Returns:
+        The floor, or None if the model has no vocabulary.
+    """
+    familiarity = familiarity_of(model, held_out)
+    if not len(familiarity):
+        return None
+    return float(min(0.8 * familiarity.mean(), np.quantile(familiarity, 0.1)))
