@@ -39,8 +39,10 @@ def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.n
         >>> familiarity_of(model, ["clean water", "clean dlo"])
         array([1. , 0.5])
     """
+    if model.task_.input != "text":
+        return np.empty(0)
     sample = [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
-    if model.task_.input != "text" or not sample:
+    if not sample:
         return np.empty(0)
     word = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks()}])+")
     words_by_text = []

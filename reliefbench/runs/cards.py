@@ -5,8 +5,9 @@ import pandas as pd
 
 from reliefbench.config.params import Params
 from reliefbench.config.runs import Run
+from reliefbench.duplicates import digests
 from reliefbench.metrics import score
-from reliefbench.models.card import Card, HeldOut, digests, majority_score
+from reliefbench.models.card import Card, HeldOut, majority_score
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.familiarity import familiarity_floor
 from reliefbench.models.model_file import save_model
