@@ -13,10 +13,8 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     entry = params.replays[name]
-    experiment, model = (
-        read_experiment(entry.study, schemas),
-        load_model(paths.model(entry.study, entry.model)),
-    )
+    experiment = read_experiment(entry.study, schemas)
+    model = load_model(paths.model(entry.study, entry.model))
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         write_json(paths.replay(name), replay(model, experiment, entry))
 

@@ -3,44 +3,69 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
+from scipy.special import bdtr
 
-from reliefbench.errors import log
+from reliefbench.duplicates import digests
+from reliefbench.errors import ReliefbenchError, log
+from reliefbench.metrics import score
 from reliefbench.models.adapted import Adapted
-from reliefbench.models.card import HeldOut, card_of, digests
+from reliefbench.models.card import Card, HeldOut, card_of, majority_score
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.familiarity import familiarity_floor
+from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.model_file import checksum, save_model
 from reliefbench.store.files import sha256
+from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
-from reliefbench.triage.estimates import Estimate, estimate
+from reliefbench.triage.cutoffs import SHEETS
+from reliefbench.triage.estimates import Estimate, errors_by_row, estimate
 from reliefbench.triage.inbox import ModelOrPath, opened, require_text
-from reliefbench.triage.outputs import require_place_for_model
-from reliefbench.triage.sheets import read_sheets
+from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets
 
 _FOLDS = 5
+# A target that is answered on fewer of the suggested rows was answered selectively.
+_NEARLY_ALL = 0.8
+# A loss of this much in the main metric is reported: on the new rows, and on the old model's held-out data.
+_LOSS_ON_NEW_ROWS = 0.05
+_LOSS_ON_OLD_DATA = 0.1
 
 
 @dataclass(frozen=True)
 class Adaptation:
-    """A new model, and what its random rows say of it."""
+    """The result of `adapt`.
+
+    Attributes:
+        model: The adapted model.
+        estimate: How good it is, and whether to use it or label more.
+    """
 
     model: Adapted
     estimate: Estimate
 
 
-class Remembering(Classifier):
-    """A model that has labelled these texts once, for the many fits that ask about some of them."""
+class CachedModel(Classifier):
+    """A model that has labelled some texts once, for the many fits that ask about those texts again."""
 
     def __init__(self, model: Classifier, texts: np.ndarray) -> None:
-        self.model, self._rows = model, {text: row for row, text in enumerate(texts)}
-        self.task_, self.notes_, self.probabilities_ = model.task_, model.notes_, model.probabilities_
-        self.card_, self._answers = model.card_, model.label(texts)
+        self.model = model
+        self.task_ = model.task_
+        self.notes_ = model.notes_
+        self.probabilities_ = model.probabilities_
+        self.threshold_ = model.threshold_
+        self.card_ = model.card_
+        self._rows = {text: row for row, text in enumerate(texts)}
+        self._codes, self._scores = model.label(texts)
 
-    def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        rows = [self._rows[text] for text in inputs]
-        return self._answers[0][rows], self._answers[1][rows]
+    def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
+        texts = inputs.texts if isinstance(inputs, Corpus) else inputs
+        rows = [self._rows[text] for text in texts]
+        return self._codes[rows], self._scores[rows]
+
+    def unknown(self, texts: np.ndarray) -> np.ndarray | None:
+        return self.model.unknown(texts)
 
 
 def adapt(
@@ -55,73 +80,221 @@ def adapt(
     force: bool = False,
     trust: Sequence[str] = (),
 ) -> Adaptation:
-    """Correct a model with the labels on some sheets, and save it as `output` if that is named.
+    """Correct a model with newly labelled messages.
 
-    `empty_labels` says whether an empty yes/no cell is not labelled, or a no. Without it the sheet decides.
+    Args:
+        model: A fitted model, or the path of its file.
+        sheets: One or more tables of messages and labels, such as those that `suggest` wrote.
+        output: The .zip file in which to save the new model, if any.
+        column: The column of messages, if it has an unusual name.
+        encoding: The encoding of text files.
+        sheet: The worksheet to read in a workbook.
+        empty_labels: Whether an empty yes/no cell is not labelled (`skip`) or a no (`none`).
+            By default the sheet decides.
+        force: Replace the output even if reliefbench did not write it, or someone has changed it.
+        trust: Types from outside scikit-learn that the model's file may hold.
+
+    Returns:
+        The new model as `model`, and how good it is as `estimate`.
+
+    Example:
+        >>> done = adapt("past.zip", ["sheet.xlsx"], "today.zip")
+        >>> done.estimate.advice
+        'label more'
+        >>> labels = done.model.predict(["Nou bezwen dlo"])
     """
     parent = opened(model, trust)
     require_text(parent, "adapt")
-    files = [Path(one) for one in ([sheets] if isinstance(sheets, str | Path) else sheets)]
+    files = [Path(sheets)] if isinstance(sheets, str | Path) else [Path(file) for file in sheets]
+    inputs = files if isinstance(model, Classifier) else [Path(model), *files]
     if output:
-        require_place_for_model(
-            Path(output), files if isinstance(model, Classifier) else [Path(model), *files], force
-        )
-    training_data, at_random = read_sheets(
-        parent, [Source(file, encoding, sheet) for file in files], column, empty_labels
-    )
-    done = adapt_to(Remembering(parent, training_data.inputs), training_data, at_random)
+        if Path(output).suffix.lower() != ".zip":
+            raise ReliefbenchError(f"{output}: the name of a model's file must end in .zip.")
+        require_replaceable(Path(output), inputs=inputs, force=force)
+
+    sources = [Source(file, encoding, sheet) for file in files]
+    training_data, picked_as = read_sheets(parent, sources, column, empty_labels)
+    done = adapt_to(parent, training_data, picked_as)
     origin = {
         "parent": checksum(model) if isinstance(model, Classifier) else sha256(Path(model)),
-        "sheets": sorted(set(map(sha256, files))),
+        "sheets": sorted({sha256(file) for file in files}),
         "labels": len(training_data.codes),
     }
     card = card_of(done.model)
-    done.model.parent, done.model.card_ = parent, replace(card, adaptations=[*card.adaptations, origin])
+    done.model.card_ = replace(card, adaptations=[*card.adaptations, origin])
+
+    summary = f"Learnt from {len(training_data.codes):,} labelled rows"
     if output:
-        save_model(done.model, output)
-    log.info(
-        "Learnt from %s labelled rows%s.",
-        f"{len(training_data.codes):,}",
-        f", and wrote {output}" * bool(output),
-    )
+        with writing_output(Path(output), inputs=inputs, force=force) as draft:
+            save_model(done.model, draft)
+        summary += f", and wrote {output}"
+    log.info("%s.", summary)
+    hand_picked_rows = _hand_picked(training_data, picked_as).all(axis=1).sum()
+    if hand_picked_rows:
+        log.info(
+            "%s of them may have been picked for their labels, as when only the urgent messages are labelled. "
+            "They teach the model words, but not how common each label is, so they change it less. If you did "
+            'label every row of a fair sample, write "%s" for those rows in a column %s.',
+            f"{hand_picked_rows:,}",
+            AT_RANDOM,
+            PICKED,
+        )
+    if done.estimate.harm:
+        log.warning("warning: %s", done.estimate.harm)
     return done
 
 
-def adapt_to(parent: Classifier, training_data: TrainingData, at_random: np.ndarray) -> Adaptation:
-    """`at_random` marks the training data's rows that were drawn at random."""
-    task, old, keys = training_data.task, card_of(parent), digests(training_data.inputs)
-    model = Adapted(parent).learn(training_data)
+def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndarray) -> Adaptation:
+    """Correct a model with labels that are in memory. It writes and logs nothing.
+
+    Args:
+        parent: The fitted model to correct.
+        training_data: The labelled messages, each once.
+        picked_as: For each, "random" or "uncertain" if `suggest` chose it, and "" if a person did.
+
+    Returns:
+        The new model with its card, and how good it is.
+
+    Example:
+        >>> rows, at_random = choose(model, inbox, count=50, seed=0)
+        >>> labelled = TrainingData(model.task_, inbox[rows], codes, "f1")
+        >>> done = adapt_to(model, labelled, np.where(at_random, "random", "uncertain"))
+    """
+    texts = training_data.inputs
+    cached_parent = CachedModel(parent, texts)
+    counted = replace(training_data, inputs=Corpus(texts))
+    hand_picked = _hand_picked(training_data, picked_as)
+    model = Adapted(cached_parent).learn(counted, hand_picked=hand_picked)
+
     # Whatever the folds, a row that the old model has learnt from is not held out.
-    fresh = ~np.isin(keys, old.seen) & (len(keys) > 1)
-    codes, scores = _cross_fitted(parent, training_data) if fresh.any() else model.label(training_data.inputs)
-    rows = fresh & at_random
-    found = estimate(training_data.rows(rows), parent.label(training_data.inputs[rows])[0], codes[rows])
-    figures = [f"before adapting: {figure.removeprefix('before adapting: ')}" for figure in old.figures]
-    if found.after:
-        figures.append(f"{training_data.metric} {found.after} on {found.rows:,} random rows of the sheets")
-    added = task.indicators(training_data.codes).sum(axis=0).tolist()
-    own = [HeldOut("the sheets", training_data.codes[fresh], scores[fresh])] if fresh.any() else []
-    model.card_ = replace(
+    is_new = ~np.isin(digests(texts), card_of(parent).seen) & (len(texts) > 1)
+    is_fair = is_new & ~hand_picked.all(axis=1)
+    is_random = is_fair & (picked_as == AT_RANDOM)
+    before = cached_parent.label(texts)[0]
+    held_out = _cross_fit(cached_parent, counted, hand_picked, is_new)
+    model.parent = parent
+
+    result = estimate(training_data.rows(is_random), before[is_random], held_out.codes[is_random])
+    compared = is_random if result.after else is_new
+    harm = _harm_on_new_rows(training_data.rows(compared), before[compared], held_out.codes[compared])
+    result = replace(result, harm=harm or _harm_on_old_data(model, training_data.metric))
+
+    card = _card_after_learning(model, training_data)
+    sheets = HeldOut(SHEETS, training_data.codes[is_fair], held_out.scores[is_fair])
+    is_picked = is_new & ~is_fair
+    picked = HeldOut(
+        "hand-picked rows", training_data.codes[is_picked], held_out.scores[is_picked], hand_picked=True
+    )
+    card = replace(card, held_out=[rows for rows in (sheets, *card.held_out, picked) if len(rows.codes)])
+    if result.after:
+        sentence = f"{result.metric} {result.after} on {result.rows:,} random rows of the sheets"
+        card = replace(
+            card,
+            figures=[*card.figures, sentence],
+            score=result.after.score,
+            majority_score=majority_score(model.task_, training_data.codes[is_random], result.metric),
+            familiarity_floor=held_out.familiarity_floor,
+        )
+    model.card_ = card
+    return Adaptation(model, result)
+
+
+def _hand_picked(training_data: TrainingData, picked_as: np.ndarray) -> np.ndarray:
+    """For each row and score column, whether the label may be the reason why the row was labelled."""
+    task = training_data.task
+    suggested = np.isin(picked_as, [AT_RANDOM, UNCERTAIN])
+    hand_picked = np.ones((len(suggested), len(task.columns)), bool)
+    if not suggested.any():
+        return hand_picked
+    answered = task.labelled(training_data.codes[suggested])
+    positive = task.indicators(training_data.codes[suggested])
+    for span in task.spans():
+        answers = answered[:, span.start].sum()
+        partly_answered = answers < _NEARLY_ALL * suggested.sum()
+        always_the_same = positive[:, span].sum(axis=0).max() == answers
+        # A label that is answered on some rows only is still fair if it is mostly a no.
+        mostly_yes = task.multiclass or positive[:, span].sum() > answers / 2
+        hand_picked[suggested, span] = always_the_same or (partly_answered and mostly_yes)
+    return hand_picked
+
+
+@dataclass(frozen=True)
+class _CrossFit:
+    """Each row's codes and scores from a correction that was fitted without it."""
+
+    codes: np.ndarray
+    scores: np.ndarray
+    familiarity_floor: float | None
+
+
+def _cross_fit(
+    parent: Classifier, training_data: TrainingData, hand_picked: np.ndarray, wanted: np.ndarray
+) -> _CrossFit:
+    """Only the `wanted` rows are scored. The familiarity is that of the first fold, which is enough."""
+    codes = np.zeros_like(training_data.codes)
+    scores = np.zeros(hand_picked.shape)
+    floor = None
+    fold_of_row = np.arange(len(codes)) % _FOLDS
+    for fold in np.unique(fold_of_row[wanted]):
+        train = np.flatnonzero(fold_of_row != fold)
+        held_out = np.flatnonzero((fold_of_row == fold) & wanted)
+        model = Adapted(parent).learn(training_data.rows(train), hand_picked=hand_picked[train])
+        codes[held_out], scores[held_out] = model.label(training_data.inputs[held_out])
+        if floor is None:
+            floor = familiarity_floor(model, training_data.inputs[held_out].texts)
+    return _CrossFit(codes, scores, floor)
+
+
+def _harm_on_new_rows(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> str:
+    """A warning if the score falls, and by a sign test the rows that got worse are too many for chance."""
+    extra_errors = errors_by_row(rows.codes, after) - errors_by_row(rows.codes, before)
+    better = int((extra_errors < 0).sum())
+    worse = int((extra_errors > 0).sum())
+    if not worse or bdtr(better, better + worse, 0.5) > 0.1:
+        return ""
+    old_score = score(rows.task, rows.codes, before, rows.metric)
+    new_score = score(rows.task, rows.codes, after, rows.metric)
+    if old_score - new_score < _LOSS_ON_NEW_ROWS:
+        return ""
+    return (
+        f"the new model is worse than the old one on your own labels. It is worse on {worse:,} of "
+        f"{len(rows.codes):,} rows and better on {better:,}. Check the labels."
+    )
+
+
+def _harm_on_old_data(model: Adapted, metric: str) -> str:
+    """A warning if the new class mix would spoil the old model's held-out examples. It needs no random row."""
+    held_out = [rows for rows in card_of(model.parent).held_out if not rows.hand_picked]
+    if not held_out:
+        return ""
+    old = held_out[0]
+    new = replace(old, scores=model.carried_over(old.scores))
+    old_score = score(model.parent.task_, old.codes, old.predicted(model.parent), metric)
+    new_score = score(model.task_, old.codes, new.predicted(model), metric)
+    if old_score - new_score < _LOSS_ON_OLD_DATA:
+        return ""
+    return (
+        "the new model may be much worse than the old one. Your labels have a very different mix from its "
+        f"earlier examples, on which its score would fall from {old_score:.2f} to about {new_score:.2f}. That "
+        "is right only if the labelled rows are a fair sample of the inbox, with none skipped or deleted."
+    )
+
+
+def _card_after_learning(model: Adapted, training_data: TrainingData) -> Card:
+    """The parent's card with the new examples counted, and its held-out scores on the new model's scale."""
+    old = card_of(model.parent)
+    task = training_data.task
+    new_positives = task.indicators(training_data.codes).sum(axis=0).tolist()
+    prefix = "before adapting: "
+    return replace(
         old,
-        examples=old.examples + len(keys),
-        positives={name: old.positives.get(name, 0) + n for name, n in zip(task.columns, added, strict=True)},
+        examples=old.examples + len(training_data.codes),
+        positives={
+            name: old.positives.get(name, 0) + count
+            for name, count in zip(task.columns, new_positives, strict=True)
+        },
         metric=training_data.metric,
-        figures=figures,
-        held_out=own + [replace(one, scores=model.carried_over(one.scores)) for one in old.held_out],
-        seen=np.union1d(old.seen, keys),
+        figures=[prefix + sentence.removeprefix(prefix) for sentence in old.figures],
+        held_out=[replace(rows, scores=model.carried_over(rows.scores)) for rows in old.held_out],
+        seen=np.union1d(old.seen, digests(training_data.inputs)),
     )
-    return Adaptation(model, found)
-
-
-def _cross_fitted(parent: Classifier, training_data: TrainingData) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's labels and scores from a correction that was fitted without it."""
-    codes, scores = (
-        np.empty_like(training_data.codes),
-        np.empty((len(training_data.codes), len(training_data.task.columns))),
-    )
-    fold_of = np.arange(len(codes)) % _FOLDS
-    for fold in np.unique(fold_of):
-        held = fold_of == fold
-        model = Adapted(parent).learn(training_data.rows(np.flatnonzero(~held)))
-        codes[held], scores[held] = model.label(training_data.inputs[held])
-    return codes, scores

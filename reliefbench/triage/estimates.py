@@ -1,21 +1,30 @@
 """How good a model is on an inbox, before and after adapting, from the rows that were drawn at random."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.special import betaincinv
 
-from reliefbench.evaluation.bootstrap import headline_interval
-from reliefbench.metrics import score
+from reliefbench.errors import first_few
+from reliefbench.metrics import outcomes, score
+from reliefbench.metrics.intervals import score_interval
 from reliefbench.models.classifier import TrainingData
 from reliefbench.tasks import UNLABELLED
+from reliefbench.triage.cutoffs import short_names
 from reliefbench.triage.sheets import AT_RANDOM, PICKED
 
 FEWEST_ROWS = 15
+# With fewer examples or flags than this, a label gets its counts and no rate.
+_FEWEST_FOR_A_RATE = 5
+# The recall and the precision from which a label is worth using.
+_USABLE = 0.65
+
+Advice = Literal["use", "label more", "keep the old model"]
 
 
 @dataclass(frozen=True)
-class Figure:
+class Interval:
     """A score, and the ends of its 95% interval."""
 
     score: float
@@ -27,48 +36,192 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class LabelEstimate:
+    """How the adapted model does on one label or class.
+
+    Attributes:
+        label: Its name.
+        examples: How many of the random rows have it.
+        flagged: How many the model gives it to.
+        found: How many do both.
+
+    Example:
+        >>> print(LabelEstimate("water", examples=34, flagged=39, found=27))
+        water: finds about 8 in 10 (27 of 34); about 7 in 10 of its flags are right (27 of 39). Good to use.
+    """
+
+    label: str
+    examples: int
+    flagged: int
+    found: int
+
+    @property
+    def recall(self) -> float | None:
+        """The share of the label's messages that the model finds, or None if they are too few to tell."""
+        return self.found / self.examples if self.examples >= _FEWEST_FOR_A_RATE else None
+
+    @property
+    def precision(self) -> float | None:
+        """The share of the model's flags that are right, or None if they are too few to tell."""
+        return self.found / self.flagged if self.flagged >= _FEWEST_FOR_A_RATE else None
+
+    @property
+    def advice(self) -> Advice:
+        """`use` if recall and precision are both about 7 in 10 or more, and very likely above a half."""
+        if self.recall is None or self.precision is None or min(self.recall, self.precision) < _USABLE:
+            return "label more"
+        errors = max(self.examples, self.flagged) - self.found
+        lower_bound = betaincinv(self.found, errors + 1, 0.1)
+        return "use" if lower_bound > 0.5 else "label more"
+
+    def __str__(self) -> str:
+        finds = f"{self.found:,} of {self.examples:,}"
+        if self.recall is not None:
+            finds = f"{_in_ten(self.recall)} ({finds})"
+        flags = f"{self.found:,} of its {self.flagged:,} flags are right"
+        if self.precision is not None:
+            flags = f"{_in_ten(self.precision)} of its flags are right ({self.found:,} of {self.flagged:,})"
+        if not self.flagged:
+            flags = "it flags none"
+        if self.advice == "use":
+            advice = "Good to use."
+        elif self.recall is None:
+            advice = "Too few to tell: label more."
+        else:
+            advice = "Label more."
+        return f"{self.label}: finds {finds}; {flags}. {advice}"
+
+
+@dataclass(frozen=True)
 class Estimate:
-    """The headline, and the share of rows whose labels are all right. Too few `rows` give neither."""
+    """What adapting did, measured on the random rows. `print` gives it in plain words.
+
+    With fewer than 15 random rows there are no scores and no `labels`.
+
+    Attributes:
+        metric: The name of the main metric.
+        rows: The number of random rows, each scored by a fit that did not see it.
+        before: The old model's main metric.
+        after: The adapted model's.
+        accuracy_before: The share of rows for which the old model has every label right.
+        accuracy_after: The same for the adapted model.
+        labels: How the adapted model does on each label or class.
+        harm: Why the adapted model may be much worse than the old one, or "" if nothing shows that.
+
+    Example:
+        >>> done = reliefbench.adapt("past.zip", "sheet.xlsx")
+        >>> {label.label: label.advice for label in done.estimate.labels}
+        {'water': 'use', 'food': 'label more'}
+    """
 
     metric: str
     rows: int
-    before: Figure | None = None
-    after: Figure | None = None
-    right_before: Figure | None = None
-    right_after: Figure | None = None
+    before: Interval | None = None
+    after: Interval | None = None
+    accuracy_before: Interval | None = None
+    accuracy_after: Interval | None = None
+    labels: tuple[LabelEstimate, ...] = ()
+    harm: str = ""
+
+    @property
+    def advice(self) -> Advice:
+        """`use` if every label that the random rows have is good to use."""
+        if self.harm:
+            return "keep the old model"
+        verdicts = {label.advice for label in self.labels if label.examples}
+        return "use" if verdicts == {"use"} else "label more"
 
     def __str__(self) -> str:
         if self.after is None:
-            return (
+            lines = [
                 f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled rows that were drawn "
                 f'at random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.rows}.'
-            )
-        return (
-            f"On the {self.rows:,} rows that were drawn at random, each scored by a fit that did not see it, "
-            "with 95% intervals:\n"
-            f"{'':8}{self.metric:22}rows wholly right\n"
-            f"{'before':8}{self.before!s:22}{self.right_before}\n"
-            f"{'after':8}{self.after!s:22}{self.right_after}"
-        )
+            ]
+        else:
+            lines = [*self._label_lines(), *self._score_lines()]
+        return "\n".join([*lines, self._advice_sentence()])
+
+    def _label_lines(self) -> list[str]:
+        lines = [f"On the {self.rows:,} rows that were drawn at random, each hidden from the model in turn:"]
+        lines += [f"  {label}" for label in self.labels if label.examples or label.flagged]
+        absent = [label.label for label in self.labels if not label.examples and not label.flagged]
+        if absent:
+            lines.append(f"  Not in these rows, so not checked: {first_few(absent)}.")
+        return lines
+
+    def _score_lines(self) -> list[str]:
+        return [
+            "Over all labels, from 0 (worst) to 1 (best), with the range in which each probably lies (95%):",
+            f"  {'':8}{'accuracy':22}{self.metric}",
+            f"  {'before':8}{self.accuracy_before!s:22}{self.before}",
+            f"  {'after':8}{self.accuracy_after!s:22}{self.after}",
+        ]
+
+    def _advice_sentence(self) -> str:
+        if self.advice == "keep the old model":
+            return "Keep the old model for now, and label every row of a sheet from `reliefbench suggest`."
+        usable = [label.label for label in self.labels if label.advice == "use"]
+        if self.advice == "use":
+            return f"Use the new model for {first_few(usable)}."
+        how = "another sheet from `reliefbench suggest`, and give all the sheets to `reliefbench adapt`."
+        if usable:
+            return f"Use the new model for {first_few(usable)}. For the other labels, fill in {how}"
+        return f"Label more before you rely on the new model: fill in {how}"
 
 
 def estimate(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> Estimate:
-    """`before` and `after` are the codes that the two models gave to these rows."""
+    """Score an old and an adapted model on rows that were drawn at random.
+
+    Args:
+        rows: The rows with their true labels.
+        before: The codes that the old model gave them.
+        after: The codes that the adapted model gave them, each from a fit that did not see that row.
+
+    Returns:
+        The scores with their intervals, and each label's counts.
+    """
     if len(rows.codes) < FEWEST_ROWS:
         return Estimate(rows.metric, len(rows.codes))
-    figures = (measure(rows, codes) for measure in (_headline, _right) for codes in (before, after))
-    return Estimate(rows.metric, len(rows.codes), *figures)
+    hits, false_alarms, misses = outcomes(rows.task, rows.codes, after).sum(axis=0).tolist()
+    labels = [
+        LabelEstimate(name, examples=hits[i] + misses[i], flagged=hits[i] + false_alarms[i], found=hits[i])
+        for i, name in enumerate(short_names(rows.task))
+    ]
+    return Estimate(
+        metric=rows.metric,
+        rows=len(rows.codes),
+        before=_main_metric(rows, before),
+        after=_main_metric(rows, after),
+        accuracy_before=_accuracy(rows, before),
+        accuracy_after=_accuracy(rows, after),
+        labels=tuple(labels),
+    )
 
 
-def _headline(rows: TrainingData, predicted: np.ndarray) -> Figure:
-    given = rows.task, rows.codes, predicted, rows.metric
-    return Figure(score(*given), *headline_interval(*given))
+def errors_by_row(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """How many of each row's labelled targets are predicted wrongly."""
+    return ((predicted != truth) & (truth != UNLABELLED)).sum(axis=1)
 
 
-def _right(rows: TrainingData, predicted: np.ndarray) -> Figure:
+def _main_metric(rows: TrainingData, predicted: np.ndarray) -> Interval:
+    low, high = score_interval(rows.task, rows.codes, predicted, rows.metric)
+    return Interval(score(rows.task, rows.codes, predicted, rows.metric), low, high)
+
+
+def _accuracy(rows: TrainingData, predicted: np.ndarray) -> Interval:
     """With Clopper and Pearson's interval."""
-    right = int(((predicted == rows.codes) | (rows.codes == UNLABELLED)).all(axis=1).sum())
+    right = int((errors_by_row(rows.codes, predicted) == 0).sum())
     wrong = len(predicted) - right
     low = betaincinv(right, wrong + 1, 0.025) if right else 0
     high = betaincinv(right + 1, wrong, 0.975) if wrong else 1
-    return Figure(right / len(predicted), float(low), float(high))
+    return Interval(right / len(predicted), float(low), float(high))
+
+
+def _in_ten(share: float) -> str:
+    """A share in words that never round up to all of them, or down to none."""
+    tenths = round(10 * share)
+    if tenths == 10:
+        return "over 9 in 10"
+    if tenths == 0:
+        return "under 1 in 10"
+    return f"about {tenths} in 10"

@@ -5,59 +5,150 @@ from pathlib import Path
 import numpy as np
 
 from reliefbench.errors import first_few, log
-from reliefbench.models.card import card_of
+from reliefbench.metrics import score
+from reliefbench.models.card import card_of, majority_score
+from reliefbench.models.classifier import Classifier
+from reliefbench.models.familiarity import familiarity_floor
 from reliefbench.triage.answers import Answers, Question
-from reliefbench.triage.cutoffs import short_names
+from reliefbench.triage.cutoffs import CutOff, short_names
 
-_MANY_UNKNOWN = 0.2
+_MANY_UNFAMILIAR = 1 / 3  # at most a tenth of the held-out messages are
+_FEWEST_UNFAMILIAR = 3
+_MANY_UNKNOWN = 1 / 5
+_HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
 
 
 class Tally:
+    """Counts what a model says about an inbox, one batch after another.
+
+    Args:
+        question: What is asked of the model.
+
+    Attributes:
+        rows: The number of messages so far.
+        counts: How many of them are flagged for each of the question's columns.
+        to_read: How many are flagged for any.
+
+    Example:
+        >>> tally = Tally(question)
+        >>> tally.add(question(["Nou bezwen dlo"]))
+        >>> tally.warnings()
+        ['100% of the messages have far fewer words that the model knows than is usual for it...']
+    """
+
     def __init__(self, question: Question) -> None:
-        self.question, self.counts = question, np.zeros(len(question.columns), int)
-        self.rows = self.to_read = self.checked = self.unknown = 0
+        self.question = question
+        self.rows = 0
+        self.counts = np.zeros(len(question.columns), int)
+        self.to_read = 0
+        floor = card_of(question.model).familiarity_floor
+        if floor is None:
+            floor = familiarity_floor(question.model)
+        self._familiarity_floor = floor or 0.0
+        self._checked = 0
+        self._unfamiliar = 0
+        self._unknown = 0
 
     def add(self, answers: Answers) -> None:
+        """Count one batch."""
         self.rows += len(answers.table)
         self.counts += answers.flagged.sum(axis=0)
         self.to_read += int(answers.flagged.any(axis=1).sum())
-        self.checked += len(answers.unknown)
-        self.unknown += int(answers.unknown.sum())
+        is_unknown = answers.familiarity == 0
+        is_unfamiliar = is_unknown | (answers.familiarity < self._familiarity_floor)
+        self._checked += len(answers.familiarity)
+        self._unknown += int(is_unknown.sum())
+        self._unfamiliar += int(is_unfamiliar.sum())
+
+    @property
+    def language_may_differ(self) -> bool:
+        """Whether the messages are far less familiar to the model than its held-out messages were."""
+        if self._unknown > _MANY_UNKNOWN * self._checked:
+            return True
+        return self._unfamiliar >= _FEWEST_UNFAMILIAR and self._unfamiliar > _MANY_UNFAMILIAR * self._checked
+
+    def warnings(self) -> list[str]:
+        """The reasons not to trust these labels, each in a few plain sentences."""
+        warnings = []
+        if self.language_may_differ:
+            share = f"{self._unfamiliar / self._checked:.0%}"
+            if self._checked < self.rows:
+                share = f"about {share}"
+            warnings.append(
+                f"{share} of the messages have far fewer words that the model knows than is usual for it. "
+                "Their language may differ from the one that it learnt, so their labels are guesses and the "
+                f"counts may be far out. Check the column of messages, or {_HOW_TO_TEACH}."
+            )
+        if _no_better_than_majority(self.question.model):
+            warnings.append(
+                "when it was tested, this model scored no better than giving every message the most common "
+                f"answer (the majority class). Do not rely on its labels. Use another, or {_HOW_TO_TEACH}."
+            )
+        return warnings
 
     def report(self, output: str | Path | None) -> None:
-        model, columns = self.question.model, self.question.columns
-        if self.unknown > _MANY_UNKNOWN * self.checked:
-            log.warning(
-                "warning: %s%.0f%% of the messages hold no term that the model knows, so their labels are "
-                "guesses. Check the column, and whether the model was trained on their language.",
-                "about " * (self.checked < self.rows),
-                100 * self.unknown / self.checked,
-            )
-        synthetic = " The model was trained on synthetic data." * card_of(model).synthetic
-        log.info("Labelled %s rows%s.%s", f"{self.rows:,}", f" into {output}" if output else "", synthetic)
-        names = short_names(model.task_)
+        """Log the warnings and a count for each label. `output` is the file that was written, if any."""
+        for warning in self.warnings():
+            log.warning("warning: %s", warning)
+        summary = f"Labelled {self.rows:,} rows into {output}." if output else f"Labelled {self.rows:,} rows."
+        if card_of(self.question.model).synthetic:
+            summary += " The model was trained on synthetic data."
+        log.info("%s", summary)
+        names = short_names(self.question.model.task_)
         if self.question.recall is not None:
-            self._report_recall(names)
-        for column, count in zip(columns, self.counts.tolist(), strict=True):
-            log.info("%s  %s%s", f"{count:>9,}", names[column], self._basis(column))
+            self._report_recall(self.question.recall, names)
+        for column, count in zip(self.question.columns, self.counts.tolist(), strict=True):
+            line = f"{count:>9,}  {names[column]}"
+            if column in self.question.cuts:
+                line += f" ({self._evidence(self.question.cuts[column])})"
+            log.info("%s", line)
 
-    def _report_recall(self, names: list[str]) -> None:
+    def _report_recall(self, recall: float, names: list[str]) -> None:
         question = self.question
-        if scant := [names[column] for column, cut in question.cuts.items() if not cut.enough]:
-            log.warning("warning: too few held-out examples to promise that recall for %s.", first_few(scant))
-        every_class = question.model.task_.multiclass and len(question.columns) == len(names)
-        log.info(
-            "A recall of %g leaves %s of them to read%s. That recall is an estimate, which holds on average "
-            "where the new messages are like the held-out examples that set the cut-offs.",
-            question.recall,
-            f"{self.to_read:,}",
-            " for all classes together (--label names those that matter)" * every_class,
-        )
+        summary = f"A recall of {recall:g} leaves {self.to_read:,} of them to read"
+        if question.model.task_.multiclass and len(question.columns) == len(names):
+            summary += " for all classes together (--label names those that matter)"
+        log.info("%s.", summary)
+        unpromised = [names[column] for column, cut in question.cuts.items() if not self._promises(cut)]
+        if len(unpromised) < len(question.cuts):
+            if card_of(question.model).held_out[0].events is None:
+                condition = "if these messages are like the examples that set its cut-off"
+            else:
+                condition = "going by how much past events differed"
+            log.info("A label reaches that recall about four times in five, %s.", condition)
+        if unpromised:
+            log.warning(
+                "warning: reliefbench cannot promise to find %g%% of the messages for %s.",
+                100 * recall,
+                first_few(unpromised),
+            )
 
-    def _basis(self, column: int) -> str:
-        if self.question.recall is None:
-            return ""
-        if not (cut := self.question.cuts.get(column)):
-            return " (the model's own answers: no held-out example has this label)"
-        origins = " and ".join(f"{count:,} in {about}" for about, count in cut.examples.items())
-        return f" (from score {cut.score:.4g}, set by examples: {origins})"
+    def _promises(self, cut: CutOff) -> bool:
+        return cut.promised and not self.language_may_differ
+
+    def _evidence(self, cut: CutOff) -> str:
+        """What a cut-off rests on and, if that is too little, how many labels would help."""
+        if cut.score is None:
+            evidence = "the model's own answers, since no held-out example has this label"
+        else:
+            origins = " and ".join(f"{count:,} in {about}" for about, count in cut.examples.items())
+            evidence = f"from score {cut.score:.4g}, set by examples: {origins}"
+        if self._promises(cut):
+            return evidence
+        evidence += "; cannot promise"
+        if cut.more_examples:
+            evidence += f": label {cut.more_examples:,} more of these"
+        if cut.more_rows:
+            evidence += f", which takes about {cut.more_rows:,} suggested rows"
+        return evidence
+
+
+def _no_better_than_majority(model: Classifier) -> bool:
+    card = card_of(model)
+    if card.score is not None and card.majority_score is not None:
+        return card.score <= card.majority_score
+    if not card.held_out or card.held_out[0].hand_picked or not card.metric:
+        return False
+    held_out = card.held_out[0]
+    model_score = score(model.task_, held_out.codes, held_out.predicted(model), card.metric)
+    return model_score <= majority_score(model.task_, held_out.codes, card.metric)
