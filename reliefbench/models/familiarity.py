@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.features.scripts import marks, standard
 
 _MOST_CHECKED = 300  # texts of a batch
 _MOST_CHARACTERS = 1_000  # of a text
+_MANY_UNFAMILIAR = 1 / 3  # at most a tenth of the held-out messages are
+_FEWEST_UNFAMILIAR = 3
+_MANY_UNKNOWN = 1 / 5
 # These are new in every event, whatever its language.
 _NOT_WORDS = re.compile(r"https?:\S*|www\.\S+|[@#]\w+|&\w+;|\bRT\b")
 # What a model is measured on if its card does not say how familiar its held-out data was.
@@ -58,7 +63,7 @@ def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.n
 
 
 def familiarity_floor(
-    model: Classifier, held_out: Sequence[str] | np.ndarray = _PLAIN_ENGLISH
+    model: Classifier, held_out: Sequence[str] | np.ndarray
 ) -> float | None:
     """Find the familiarity below which a message is far less familiar than the held-out texts.
 
@@ -66,7 +71,7 @@ def familiarity_floor(
 
     Args:
         model: A fitted model.
-        held_out: Texts like its training data that it has not learnt from. By default, plain English.
+        held_out: Texts like its training data that it has not learnt from.
 
     Returns:
         The floor, or None if the model has no vocabulary.
@@ -75,3 +80,40 @@ def familiarity_floor(
     if not len(familiarity):
         return None
     return float(min(0.8 * familiarity.mean(), np.quantile(familiarity, 0.1)))
+
+
+def floor_of(model: Classifier) -> float:
+    """The floor on a model's card or, where the card has none, the floor on plain English."""
+    floor = card_of(model).familiarity_floor
+    if floor is None:
+        floor = familiarity_floor(model, _PLAIN_ENGLISH)
+    return floor or 0.0
+
+
+@dataclass
+class FamiliarityCheck:
+    """Counts the messages that are far less familiar to a model than its held-out messages were.
+
+    Example:
+        >>> check = FamiliarityCheck(floor=0.75)
+        >>> check.add(np.array([0.5, 0.6, 0.4, 1.0]))
+        >>> check.language_may_differ
+        True
+    """
+
+    floor: float
+    checked: int = 0
+    unfamiliar: int = 0
+    unknown: int = 0  # with no known word at all
+
+    def add(self, familiarity: np.ndarray) -> None:
+        is_unknown = familiarity == 0
+        self.checked += len(familiarity)
+        self.unknown += int(is_unknown.sum())
+        self.unfamiliar += int((is_unknown | (familiarity < self.floor)).sum())
+
+    @property
+    def language_may_differ(self) -> bool:
+        if self.unknown > _MANY_UNKNOWN * self.checked:
+            return True
+        return self.unfamiliar >= _FEWEST_UNFAMILIAR and self.unfamiliar > _MANY_UNFAMILIAR * self.checked

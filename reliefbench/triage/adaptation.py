@@ -6,11 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from scipy.special import bdtr
 
 from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError, log
-from reliefbench.metrics import score
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import Card, HeldOut, card_of, majority_score
 from reliefbench.models.classifier import Classifier, TrainingData
@@ -21,16 +19,14 @@ from reliefbench.store.files import sha256
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.triage.cutoffs import SHEETS
-from reliefbench.triage.estimates import Estimate, errors_by_row, estimate
+from reliefbench.triage.estimates import Estimate, estimate
+from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
 from reliefbench.triage.inbox import ModelOrPath, opened, require_text
 from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets
 
 _FOLDS = 5
 # A target that is answered on fewer of the suggested rows was answered selectively.
 _NEARLY_ALL = 0.8
-# A loss of this much in the main metric is reported: on the new rows, and on the old model's held-out data.
-_LOSS_ON_NEW_ROWS = 0.05
-_LOSS_ON_OLD_DATA = 0.1
 
 
 @dataclass(frozen=True)
@@ -176,8 +172,8 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
 
     result = estimate(training_data.rows(is_random), before[is_random], held_out.codes[is_random])
     compared = is_random if result.after else is_new
-    harm = _harm_on_new_rows(training_data.rows(compared), before[compared], held_out.codes[compared])
-    result = replace(result, harm=harm or _harm_on_old_data(model, training_data.metric))
+    harm = harm_on_new_rows(training_data.rows(compared), before[compared], held_out.codes[compared])
+    result = replace(result, harm=harm or harm_on_old_data(model, training_data))
 
     card = _card_after_learning(model, training_data)
     sheets = HeldOut(SHEETS, training_data.codes[is_fair], held_out.scores[is_fair])
@@ -212,7 +208,7 @@ def _hand_picked(training_data: TrainingData, picked_as: np.ndarray) -> np.ndarr
         answers = answered[:, span.start].sum()
         partly_answered = answers < _NEARLY_ALL * suggested.sum()
         always_the_same = positive[:, span].sum(axis=0).max() == answers
-        # A label that is answered on some rows only is still fair if it is mostly a no.
+        # A yes/no label that is answered on some rows only still counts as fair if it is mostly a no.
         mostly_yes = task.multiclass or positive[:, span].sum() > answers / 2
         hand_picked[suggested, span] = always_the_same or (partly_answered and mostly_yes)
     return hand_picked
@@ -243,41 +239,6 @@ def _cross_fit(
         if floor is None:
             floor = familiarity_floor(model, training_data.inputs[held_out].texts)
     return _CrossFit(codes, scores, floor)
-
-
-def _harm_on_new_rows(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> str:
-    """A warning if the score falls, and by a sign test the rows that got worse are too many for chance."""
-    extra_errors = errors_by_row(rows.codes, after) - errors_by_row(rows.codes, before)
-    better = int((extra_errors < 0).sum())
-    worse = int((extra_errors > 0).sum())
-    if not worse or bdtr(better, better + worse, 0.5) > 0.1:
-        return ""
-    old_score = score(rows.task, rows.codes, before, rows.metric)
-    new_score = score(rows.task, rows.codes, after, rows.metric)
-    if old_score - new_score < _LOSS_ON_NEW_ROWS:
-        return ""
-    return (
-        f"the new model is worse than the old one on your own labels. It is worse on {worse:,} of "
-        f"{len(rows.codes):,} rows and better on {better:,}. Check the labels."
-    )
-
-
-def _harm_on_old_data(model: Adapted, metric: str) -> str:
-    """A warning if the new class mix would spoil the old model's held-out examples. It needs no random row."""
-    held_out = [rows for rows in card_of(model.parent).held_out if not rows.hand_picked]
-    if not held_out:
-        return ""
-    old = held_out[0]
-    new = replace(old, scores=model.carried_over(old.scores))
-    old_score = score(model.parent.task_, old.codes, old.predicted(model.parent), metric)
-    new_score = score(model.task_, old.codes, new.predicted(model), metric)
-    if old_score - new_score < _LOSS_ON_OLD_DATA:
-        return ""
-    return (
-        "the new model may be much worse than the old one. Your labels have a very different mix from its "
-        f"earlier examples, on which its score would fall from {old_score:.2f} to about {new_score:.2f}. That "
-        "is right only if the labelled rows are a fair sample of the inbox, with none skipped or deleted."
-    )
 
 
 def _card_after_learning(model: Adapted, training_data: TrainingData) -> Card:

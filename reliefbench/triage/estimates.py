@@ -75,21 +75,27 @@ class LabelEstimate:
         return "use" if lower_bound > 0.5 else "label more"
 
     def __str__(self) -> str:
-        finds = f"{self.found:,} of {self.examples:,}"
-        if self.recall is not None:
-            finds = f"{_in_ten(self.recall)} ({finds})"
-        flags = f"{self.found:,} of its {self.flagged:,} flags are right"
-        if self.precision is not None:
-            flags = f"{_in_ten(self.precision)} of its flags are right ({self.found:,} of {self.flagged:,})"
-        if not self.flagged:
-            flags = "it flags none"
         if self.advice == "use":
             advice = "Good to use."
         elif self.recall is None:
             advice = "Too few to tell: label more."
         else:
             advice = "Label more."
-        return f"{self.label}: finds {finds}; {flags}. {advice}"
+        return f"{self.label}: {self._recall_in_words()}; {self._precision_in_words()}. {advice}"
+
+    def _recall_in_words(self) -> str:
+        if not self.examples:
+            return "no row has it"
+        if self.recall is None:
+            return f"finds {self.found} of {self.examples}"
+        return f"finds {_in_ten(self.recall)} ({self.found:,} of {self.examples:,})"
+
+    def _precision_in_words(self) -> str:
+        if not self.flagged:
+            return "flags none"
+        if self.precision is None:
+            return f"flags {self.flagged}, with {self.found} right"
+        return f"{_in_ten(self.precision)} of its flags are right ({self.found:,} of {self.flagged:,})"
 
 
 @dataclass(frozen=True)
@@ -142,7 +148,7 @@ class Estimate:
         return "\n".join([*lines, self._advice_sentence()])
 
     def _label_lines(self) -> list[str]:
-        lines = [f"On the {self.rows:,} rows that were drawn at random, each hidden from the model in turn:"]
+        lines = [f"On the {self.rows:,} rows that were drawn at random, with each row's labels hidden in turn:"]
         lines += [f"  {label}" for label in self.labels if label.examples or label.flagged]
         absent = [label.label for label in self.labels if not label.examples and not label.flagged]
         if absent:
@@ -159,7 +165,7 @@ class Estimate:
 
     def _advice_sentence(self) -> str:
         if self.advice == "keep the old model":
-            return "Keep the old model for now, and label every row of a sheet from `reliefbench suggest`."
+            return "The new model may be worse. Keep the old model until you have checked the labels."
         usable = [label.label for label in self.labels if label.advice == "use"]
         if self.advice == "use":
             return f"Use the new model for {first_few(usable)}."

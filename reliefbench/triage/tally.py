@@ -8,13 +8,10 @@ from reliefbench.errors import first_few, log
 from reliefbench.metrics import score
 from reliefbench.models.card import card_of, majority_score
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.familiarity import familiarity_floor
+from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.triage.answers import Answers, Question
 from reliefbench.triage.cutoffs import CutOff, short_names
 
-_MANY_UNFAMILIAR = 1 / 3  # at most a tenth of the held-out messages are
-_FEWEST_UNFAMILIAR = 3
-_MANY_UNKNOWN = 1 / 5
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
 
 
@@ -28,6 +25,7 @@ class Tally:
         rows: The number of messages so far.
         counts: How many of them are flagged for each of the question's columns.
         to_read: How many are flagged for any.
+        familiarity: How many of a sample are unfamiliar to the model.
 
     Example:
         >>> tally = Tally(question)
@@ -41,38 +39,21 @@ class Tally:
         self.rows = 0
         self.counts = np.zeros(len(question.columns), int)
         self.to_read = 0
-        floor = card_of(question.model).familiarity_floor
-        if floor is None:
-            floor = familiarity_floor(question.model)
-        self._familiarity_floor = floor or 0.0
-        self._checked = 0
-        self._unfamiliar = 0
-        self._unknown = 0
+        self.familiarity = FamiliarityCheck(floor_of(question.model))
 
     def add(self, answers: Answers) -> None:
         """Count one batch."""
         self.rows += len(answers.table)
         self.counts += answers.flagged.sum(axis=0)
         self.to_read += int(answers.flagged.any(axis=1).sum())
-        is_unknown = answers.familiarity == 0
-        is_unfamiliar = is_unknown | (answers.familiarity < self._familiarity_floor)
-        self._checked += len(answers.familiarity)
-        self._unknown += int(is_unknown.sum())
-        self._unfamiliar += int(is_unfamiliar.sum())
-
-    @property
-    def language_may_differ(self) -> bool:
-        """Whether the messages are far less familiar to the model than its held-out messages were."""
-        if self._unknown > _MANY_UNKNOWN * self._checked:
-            return True
-        return self._unfamiliar >= _FEWEST_UNFAMILIAR and self._unfamiliar > _MANY_UNFAMILIAR * self._checked
+        self.familiarity.add(answers.familiarity)
 
     def warnings(self) -> list[str]:
         """The reasons not to trust these labels, each in a few plain sentences."""
         warnings = []
-        if self.language_may_differ:
-            share = f"{self._unfamiliar / self._checked:.0%}"
-            if self._checked < self.rows:
+        if self.familiarity.language_may_differ:
+            share = f"{self.familiarity.unfamiliar / self.familiarity.checked:.0%}"
+            if self.familiarity.checked < self.rows:
                 share = f"about {share}"
             warnings.append(
                 f"{share} of the messages have far fewer words that the model knows than is usual for it. "
@@ -124,7 +105,7 @@ class Tally:
             )
 
     def _promises(self, cut: CutOff) -> bool:
-        return cut.promised and not self.language_may_differ
+        return cut.promised and not self.familiarity.language_may_differ
 
     def _evidence(self, cut: CutOff) -> str:
         """What a cut-off rests on and, if that is too little, how many labels would help."""
