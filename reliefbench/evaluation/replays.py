@@ -167,7 +167,12 @@ class _Player:
     """Tries every method on one event."""
 
     def __init__(
-        self, model: Classifier, experiment: Experiment, corpus: Corpus | np.ndarray, entry: Replay, event: str
+        self,
+        model: Classifier,
+        experiment: Experiment,
+        corpus: Corpus | np.ndarray,
+        entry: Replay,
+        event: str,
     ) -> None:
         self.model = model
         self.experiment = experiment
@@ -223,7 +228,9 @@ class _Player:
 
     def _labelled(self, rows: np.ndarray) -> TrainingData:
         experiment = self.experiment
-        return TrainingData(experiment.task, experiment.inputs[rows], experiment.codes[rows], experiment.metric)
+        return TrainingData(
+            experiment.task, experiment.inputs[rows], experiment.codes[rows], experiment.metric
+        )
 
     def _adapted_to_rare_labels(self, inbox: np.ndarray, count: int) -> Classifier:
         """As if a busy person labelled only the messages with one of the rarer half of the labels."""
@@ -239,7 +246,9 @@ class _Player:
     def _train_and_predict(
         self, train: np.ndarray, scored: np.ndarray, events: np.ndarray | None = None
     ) -> np.ndarray:
-        training_data = replace(self._labelled(train), inputs=self.corpus[train], groups=events, events=events)
+        training_data = replace(
+            self._labelled(train), inputs=self.corpus[train], groups=events, events=events
+        )
         return clone(self.model).learn(training_data, warn=False).label(self.corpus[scored])[0]
 
     def _recalls(

@@ -62,9 +62,7 @@ def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.n
     return np.array([np.mean([is_known[word] for word in words]) for words in words_by_text])
 
 
-def familiarity_floor(
-    model: Classifier, held_out: Sequence[str] | np.ndarray
-) -> float | None:
+def familiarity_floor(model: Classifier, held_out: Sequence[str] | np.ndarray) -> float | None:
     """Find the familiarity below which a message is far less familiar than the held-out texts.
 
     It is four fifths of their mean, or lower if that would take in more than a tenth of them.

@@ -28,7 +28,6 @@ class CutOff:
     Attributes:
         score: The cut-off, or None if no held-out example has the label.
         examples: How many held-out examples with the label set it, by where they are from.
-        events: How many events those are from, or 0 if that is not known.
         promised: Whether there is enough evidence to expect the recall.
         more_examples: If not, how many more labelled messages of the inbox with this label would do.
             It is None where no number would, as for a recall of 1.
@@ -37,7 +36,6 @@ class CutOff:
 
     score: float | None
     examples: dict[str, int]
-    events: int
     promised: bool
     more_examples: int | None = None
     more_rows: int | None = None
@@ -107,7 +105,6 @@ def _cut_off(model: Classifier, held_out: list[HeldOut], recall: float, column: 
     """Only the newest examples can promise. Where they are too few, older ones may lower the cut-off."""
     bounds = []
     examples: dict[str, int] = {}
-    events = 0
     promised = False
     for source in held_out:
         is_positive = model.task_.indicators(source.codes)[:, column]
@@ -120,15 +117,14 @@ def _cut_off(model: Classifier, held_out: list[HeldOut], recall: float, column: 
         if source.events is not None:
             bound, enough_events = _bound_across_events(scores, source.events[is_positive], recall)
             bounds.append(bound)
-            events = len(np.unique(source.events[is_positive]))
             enough = enough and enough_events
         if enough and not source.hand_picked:
             promised = source is held_out[0]
             break
     score = min(bounds, default=None)
     if promised or recall == 1:
-        return CutOff(score, examples, events, promised)
-    return CutOff(score, examples, events, promised, *_shortfall(model, held_out[0], recall, column))
+        return CutOff(score, examples, promised)
+    return CutOff(score, examples, promised, *_shortfall(model, held_out[0], recall, column))
 
 
 def _tolerance_bound(scores: np.ndarray, recall: float) -> tuple[float, bool]:

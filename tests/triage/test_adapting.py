@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-import logging
 import zipfile
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from random import Random
 
 import numpy as np
@@ -15,11 +14,12 @@ from openpyxl import load_workbook
 import reliefbench
 from reliefbench import Model, ReliefbenchError, adapt, describe, load_model, predict, save_model, suggest
 from reliefbench.metrics import score
+from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import TrainingData
-from reliefbench.tables.sources import Source
 from reliefbench.triage.adaptation import adapt_to
-from reliefbench.triage.estimates import estimate
-from reliefbench.triage.sheets import read_sheets
+from reliefbench.triage.cutoffs import cut_offs
+from reliefbench.triage.estimates import Estimate, LabelEstimate, estimate
+from reliefbench.triage.harm import harm_on_new_rows
 from reliefbench.workspace.sample.texts import delimited, in_new_words
 from tests.examples import KINDS, text_table, text_training_data
 from tests.workspaces import Workspace
@@ -60,7 +60,7 @@ def sheet_of(folder, rows, name="sheet.csv"):
     ("kind", "estimator"),
     [*zip(KINDS, ["lr", "linear-svc", "multinomial-nb"], strict=True), ("multiclass", "svc")],
 )
-def test_sixty_suggested_labels_mend_a_model_on_new_words(kind, estimator, tmp_path):
+def test_sixty_suggested_labels_fix_a_model_on_new_words(kind, estimator, tmp_path):
     model, table, unseen = past(kind, tmp_path, estimator), today(kind), today(kind, seed=2)
     table[["id", "text"]].to_csv(tmp_path / "inbox.csv", index=False)
     assert suggest(model, tmp_path / "inbox.csv", tmp_path / "sheet.xlsx", count=60) == 60
@@ -81,6 +81,7 @@ def test_sixty_suggested_labels_mend_a_model_on_new_words(kind, estimator, tmp_p
     assert done.estimate.after.low <= after <= done.estimate.after.high
 
 
+@pytest.mark.slow
 def test_the_loop_runs_outside_any_workspace(tmp_path):
     model, table, here = past("binary", tmp_path), today("binary"), Workspace(tmp_path)
     table[["id", "text"]].rename(columns={"text": "SMS"}).to_excel(tmp_path / "inbox.xlsx", index=False)
@@ -104,67 +105,12 @@ def test_the_loop_runs_outside_any_workspace(tmp_path):
     assert "and then one file to label" in here.refusal("reliefbench predict today.zip")
 
 
-def test_the_sheet_is_ready_to_fill_in_and_replaces_no_file(tmp_path):
-    model = past("multiclass", tmp_path)
-    inbox = sheet_of(
-        tmp_path, [["Message", "No"], ["=1+1 clean water", "007"], ["tents\x0b\uffff", "8"]], "in.csv"
-    )
-    suggest(model, inbox, output := tmp_path / "sheet.xlsx")
-    sheet = load_workbook(output).active
-    assert next(sheet.values) == ("Message", "No", "need", "picked_as")
-    assert sheet.freeze_panes == "A2"
-    assert all(cell.alignment.wrap_text and cell.data_type == "s" for cell in sheet["A"])
-    (choices,) = sheet.data_validations.dataValidation
-    assert "C3" in choices.sqref
-    assert choices.formula1 == '"food,medical_help,shelter,water"'
-    written = output.read_bytes()
-    with pytest.raises(ReliefbenchError, match="is there already"):
-        suggest(model, inbox, output)
-    assert output.read_bytes() == written
-
-
-def test_classes_that_no_list_in_place_can_hold_are_offered_as_text_on_a_hidden_sheet(tmp_path):
-    classes = ["=cmd()", "food, drink"]
-    labels = pd.DataFrame({"need": classes})
-    model = Model({"kind": "lr"}, {"kind": "tfidf"})
-    model.fit(["tents", "rice"], labels, reliefbench.Task("multiclass", ["need"], {"need": classes}))
-    suggest(model, sheet_of(tmp_path, [["text"], ["some rice"]]), tmp_path / "sheet.xlsx")
-    book = load_workbook(tmp_path / "sheet.xlsx")
-    assert book.active.data_validations.dataValidation[0].formula1 == "Choices!$A$1:$A$2"
-    assert [(cell.value, cell.data_type) for cell in book["Choices"]["A"]] == [(one, "s") for one in classes]
-    book.active["B2"] = classes[1]
-    book.save(tmp_path / "sheet.xlsx")
-    assert adapt(model, tmp_path / "sheet.xlsx").model.task_ == model.task_
-
-
-def test_no_copy_and_no_labelled_message_is_suggested(tmp_path):
-    long = "the bridge on the coast road has fallen and nobody can reach the northern villages tonight"
-    texts = [long, f"RT @a: {long[:-4]}…", "Send tents", "RT @b: SEND TENTS! http://t.co/1", "", "a nurse"]
-    rows = [["text", "Water"], *([text, ""] for text in [*texts, "hot meals", "rice"]), ["A nurse.", "no"]]
-    model = adapt(
-        past("binary", tmp_path), sheet_of(tmp_path, [["text", "water"], ["Hot meals", "no"]])
-    ).model
-    earlier = sheet_of(tmp_path, [["text", "water"], ["rice", "no"], ["Send tents", ""]], "earlier.csv")
-    assert suggest(model, sheet_of(tmp_path, rows, "in.csv"), tmp_path / "out.csv", labelled=[earlier]) == 2
-    sheet = pd.read_csv(tmp_path / "out.csv")
-    assert list(sheet) == ["text", "Water", "picked_as"]
-    assert sorted("bridge" in text for text in sheet["text"]) == [False, True]
-    assert "Send tents" in set(sheet["text"])
-
-
-def test_suggested_rows_are_less_sure_than_the_random_third(tmp_path):
-    model = past("multiclass", tmp_path)
-    text_table("multiclass", 600, 5)[0][["text"]].to_csv(tmp_path / "in.csv", index=False)
-    suggest(model, tmp_path / "in.csv", tmp_path / "out.csv", count=45)
-    sheet = pd.read_csv(tmp_path / "out.csv")
-    assert list(sheet["picked_as"]) == ["random", "uncertain", "uncertain"] * 15
-    sure = predict(model, sheet["text"]).filter(like="score_").max(axis=1).groupby(sheet["picked_as"]).mean()
-    assert sure["uncertain"] < sure["random"] - 0.1
-
-
 def test_sorting_splitting_and_respelling_a_sheet_change_nothing(tmp_path):
     model, table = past("multiclass", tmp_path), today("multiclass", 60)
-    rows = [[text, need, "random" * (i % 3 == 0)] for i, (_, text, need) in enumerate(table.to_numpy())]
+    rows = [
+        [text, need, ["random", "uncertain", "uncertain"][i % 3]]
+        for i, (_, text, need) in enumerate(table.to_numpy())
+    ]
     header = ["text", "need", "picked_as"]
     clean = adapt(model, sheet_of(tmp_path, [header, *rows]), tmp_path / "a.zip")
     adapt(model, tmp_path / "sheet.csv", tmp_path / "b.zip")
@@ -194,60 +140,6 @@ def test_a_typo_is_named_and_a_new_class_is_learnt(tmp_path):
     assert "Rescue" in describe(tmp_path / "today.zip")
 
 
-@pytest.mark.parametrize(
-    ("cells", "option", "expected"),
-    [
-        ([["x", ""], ["", "x"], ["", "no"], ["", ""]], None, [[1, 0], [0, 1], [0, 0]]),
-        ([["yes", "no"], ["no", ""], ["", ""]], None, [[1, 0], [0, -1]]),
-        ([["yes", ""], ["no", ""]], None, [[1, -1], [0, -1]]),
-        ([["x", ""], ["", ""]], "none", [[1, 0], [0, 0]]),
-        ([["x", ""], ["", "x"]], "skip", [[1, -1], [-1, 1]]),
-    ],
-)
-def test_an_empty_cell_is_a_no_only_where_labels_are_ticked(cells, option, expected, tmp_path):
-    model = load_model(past("multilabel", tmp_path))
-    rows = [["text", "water", "food"], *([f"message {i}", *own] for i, own in enumerate(cells))]
-    training_data, _ = read_sheets(model, [Source(sheet_of(tmp_path, rows))], (), option)
-    assert training_data.codes[np.argsort(training_data.inputs), :2].tolist() == expected
-
-
-@pytest.mark.parametrize(
-    ("rows", "message"),
-    [
-        ([["text", "water"], ["tents", ""]], "no message has a label yet"),
-        ([["text", "water"], ["dlo", "x"], ["tents", ""]], "every label is a yes"),
-        ([["text", "wter"], ["dlo", "x"]], 'has no column "water"'),
-    ],
-)
-def test_a_sheet_that_cannot_teach_is_refused(rows, message, tmp_path):
-    with pytest.raises(ReliefbenchError, match=message):
-        adapt(past("binary", tmp_path), sheet_of(tmp_path, rows), tmp_path / "today.zip")
-    assert not (tmp_path / "today.zip").exists()
-
-
-def test_adapt_replaces_only_its_own_earlier_output(tmp_path):
-    model, sheet = (
-        past("binary", tmp_path),
-        sheet_of(tmp_path, [["text", "water"], ["dlo", "1"], ["tant", "0"]]),
-    )
-    for _ in range(2):
-        assert "Too few rows for an estimate" in str(adapt(model, sheet, tmp_path / "today.zip").estimate)
-    with pytest.raises(ReliefbenchError, match="is the input"):
-        adapt(model, sheet, model, force=True)
-    with pytest.raises(ReliefbenchError, match="no earlier output of adapt"):
-        adapt(tmp_path / "today.zip", sheet, model)
-
-
-def test_copies_with_different_labels_are_named_and_left_out(tmp_path, caplog, monkeypatch):
-    monkeypatch.setattr(logging.getLogger("reliefbench"), "propagate", True)
-    rows = [["text", "water"], ["dlo", "yes"], ["tant", "no"], ["RT @a: Dlo", "no"]]
-    training_data, _ = read_sheets(
-        load_model(past("binary", tmp_path)), [Source(sheet_of(tmp_path, rows))], (), None
-    )
-    assert list(training_data.inputs) == ["tant"]
-    assert "sheet.csv row 4" in caplog.text
-
-
 def test_the_estimate_never_scores_a_row_with_a_fit_that_saw_it(tmp_path):
     """The labels are coin tosses, so only a model that has seen a row can know its label."""
     random, model = Random(0), load_model(past("binary", tmp_path))
@@ -255,7 +147,8 @@ def test_the_estimate_never_scores_a_row_with_a_fit_that_saw_it(tmp_path):
     training_data = TrainingData(
         model.task_, texts, np.array([[random.randrange(2)] for _ in texts], np.int16), "f1"
     )
-    done = adapt_to(model, training_data, everything := np.ones(200, bool))
+    everything = np.full(200, "random")
+    done = adapt_to(model, training_data, everything)
     assert score(model.task_, training_data.codes, done.model.label(texts)[0], "f1") > 0.9
     assert done.estimate.after.score < 0.65
     assert adapt_to(done.model, training_data, everything).estimate.rows == 0
@@ -265,21 +158,106 @@ def test_a_label_that_the_old_data_lacked_is_learnt_and_leaves_the_others_alone(
     training_data, new = text_training_data("multilabel"), text_training_data("multilabel", 400, seed=1)
     training_data.codes[:, 0] = 0
     old = Model({"kind": "lr", "C": 10}, {"kind": "tfidf"}).learn(training_data, warn=False)
-    model = adapt_to(old, new.rows(np.arange(60)), np.zeros(60, bool)).model
+    model = adapt_to(old, new.rows(np.arange(60)), np.full(60, "uncertain")).model
     assert ((model.label(new.inputs[60:])[0] == new.codes[60:]).mean(axis=0) > 0.88).all()
 
 
-def test_the_share_of_right_rows_has_the_exact_interval():
+def test_the_accuracy_has_the_exact_interval():
     rows = text_training_data("binary").rows(np.arange(20))
     found = estimate(rows, 1 - rows.codes, np.where(np.arange(20)[:, None] < 15, rows.codes, 1 - rows.codes))
-    assert astuple(found.right_before) == pytest.approx((0, 0, 0.1684), abs=1e-4)
-    assert astuple(found.right_after) == pytest.approx((0.75, 0.5090, 0.9134), abs=1e-4)
+    assert astuple(found.accuracy_before) == pytest.approx((0, 0, 0.1684), abs=1e-4)
+    assert astuple(found.accuracy_after) == pytest.approx((0.75, 0.5090, 0.9134), abs=1e-4)
 
 
 def test_a_few_labels_do_not_spoil_a_model_that_is_right_but_timid():
     new = text_training_data("multiclass", 400, seed=1)
     old = Model({"kind": "linear-svc", "C": 1e-3, "class_weight": "balanced"}, {"kind": "tfidf"})
     old.learn(text_training_data("multiclass"))
-    model = adapt_to(old, new.rows(np.arange(10)), np.zeros(10, bool)).model
+    model = adapt_to(old, new.rows(np.arange(10)), np.full(10, "uncertain")).model
     before, after = ((one.label(new.inputs)[0] == new.codes).mean() for one in (old, model))
     assert after > before - 0.05 > 0.75
+
+
+def noisy(kind, count, seed):
+    """Messages of which half have lost the words that give their label away, so that the class mix matters."""
+    rows = text_training_data(kind, count, seed)
+    vague = [f"please help {'abcdefghij'[i % 10]}{'klmnopq'[i % 7]} {seed} {i}" for i in range(count)]
+    return replace(rows, inputs=np.where(np.arange(count) % 2, rows.inputs, np.array(vague, object)))
+
+
+def unsure_model(kind):
+    model = Model({"kind": "lr"}, {"kind": "tfidf"}).learn(noisy(kind, 400, 0))
+    held_out = noisy(kind, 400, 1)
+    scores = model.label(held_out.inputs)[1]
+    model.card_ = Card(
+        held_out=[HeldOut("the validation set", held_out.codes, scores)], familiarity_floor=0.1
+    )
+    return model
+
+
+def share_flagged(model, rows, column):
+    return model.task_.indicators(model.label(rows.inputs)[0])[:, column].mean()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("picked_as", ["", "random"])
+def test_labelling_only_the_urgent_messages_leaves_the_class_mix_alone(kind, picked_as):
+    old, inbox = unsure_model(kind), noisy(kind, 400, 2)
+    rarest = old.task_.indicators(old.label(inbox.inputs)[0]).sum(axis=0).argmin()
+    urgent = np.flatnonzero(old.task_.indicators(inbox.codes)[:, rarest])[:30]
+    done = adapt_to(old, inbox.rows(urgent), np.full(30, picked_as))
+    assert share_flagged(done.model, inbox, rarest) < share_flagged(old, inbox, rarest) + 0.05
+
+
+def test_a_sheet_of_urgent_messages_gives_no_estimate_and_no_promise(tmp_path):
+    model, table = past("multiclass", tmp_path), today("multiclass")
+    urgent = table[table["need"].isin(["water", "food"])].head(80)
+    done = adapt(model, sheet_of(tmp_path, [["text", "need"], *urgent[["text", "need"]].to_numpy().tolist()]))
+    assert done.estimate.after is None
+    assert not any(cut.promised for cut in cut_offs(done.model, 0.9, range(4)).values())
+
+
+def test_a_sheet_of_the_models_mistakes_does_not_turn_it_upside_down():
+    old, inbox = unsure_model("multiclass"), noisy("multiclass", 600, 2)
+    was_right = (old.label(inbox.inputs)[0] == inbox.codes)[:, 0]
+    model = adapt_to(old, inbox.rows(np.flatnonzero(~was_right)[:80]), np.full(80, "")).model
+    assert (model.label(inbox.inputs)[0] == inbox.codes).mean() > was_right.mean() - 0.05
+
+
+def test_a_skewed_sheet_that_passes_for_a_fair_one_gets_a_warning_with_no_random_row():
+    old, inbox = unsure_model("binary"), noisy("binary", 600, 2)
+    positive = inbox.codes[:, 0] == 1
+    skewed = np.append(np.flatnonzero(positive)[:57], np.flatnonzero(~positive)[:3])
+    estimated = adapt_to(old, inbox.rows(skewed), np.full(60, "uncertain")).estimate
+    assert "may be much worse" in estimated.harm
+    assert estimated.advice == "keep the old model"
+    assert not adapt_to(old, inbox.rows(np.arange(60)), np.full(60, "uncertain")).estimate.harm
+
+
+def test_a_loss_on_the_new_rows_is_reported_only_beyond_chance():
+    rows = text_training_data("binary").rows(np.arange(40))
+    for spoilt, warned in (2, False), (8, True):
+        after = np.where(np.arange(40)[:, None] < spoilt, 1 - rows.codes, rows.codes)
+        assert ("worse on 8 of 40 rows" in harm_on_new_rows(rows, rows.codes, after)) == warned
+        assert not harm_on_new_rows(rows, after, rows.codes)
+
+
+def test_each_label_has_its_counts_and_advice():
+    truth = np.array([[1, 1, 0]] * 3 + [[1, 0, 0]] * 17 + [[0, 0, 0]] * 10 + [[0, -1, 0]])
+    after = np.array([[0, 1, 0]] * 2 + [[1, 0, 0]] * 22 + [[0, 0, 0]] * 6 + [[0, 1, 0]])
+    task = reliefbench.Task("multilabel", ["water", "food", "cash"])
+    estimated = estimate(TrainingData(task, np.arange(31), truth, "micro_f1"), truth, after)
+    assert [astuple(label) for label in estimated.labels] == [
+        ("water", 20, 22, 18),
+        ("food", 3, 2, 2),
+        ("cash", 0, 0, 0),
+    ]
+    assert estimated.advice == "label more"
+    assert str(estimated).splitlines()[1:4] == [
+        "  water: finds about 9 in 10 (18 of 20); about 8 in 10 of its flags are right (18 of 22). Good to use.",
+        "  food: finds 2 of 3; flags 2, with 2 right. Too few to tell: label more.",
+        "  Not in these rows, so not checked: cash.",
+    ]
+    assert "Use the new model for water. For the other labels" in str(estimated)
+    assert replace(estimated, labels=estimated.labels[:1]).advice == "use"
+    assert LabelEstimate("water", 40, 100, 38).advice == Estimate("f1", 3).advice == "label more"

@@ -20,7 +20,9 @@ from reliefbench.runs.cards import save_run
 from reliefbench.runs.partition_fits import run_model, training_data_of
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.triage import inbox as inboxes
-from reliefbench.triage.cutoffs import cut_offs
+from reliefbench.triage.answers import Question
+from reliefbench.triage.cutoffs import SHEETS, CutOff, cut_offs
+from reliefbench.triage.tally import Tally
 from tests.examples import study, text_experiment, text_table, text_training_data
 from tests.triage.test_adapting import today
 
@@ -39,38 +41,66 @@ def trained(tmp_path, monkeypatch):
     """What a stage would save under this protocol."""
     monkeypatch.chdir(tmp_path)
 
-    def train(kind, **protocol):
+    def train(kind, unfitted=LR, **protocol):
         experiment = text_experiment(kind, 600, **protocol)
         dataset = {"reader": "table", "path": "d.csv", "columns": {"text": "SMS"}, "licence": "CC BY 4.0"}
         params = Params(datasets={"d": dataset}, studies={"s": study(kind, **protocol)})
-        model, result = run_model(lambda _: clone(LR), experiment, experiment.inputs)
+        model, result = run_model(lambda _: clone(unfitted), experiment, experiment.inputs)
         save_run(params, Run(study="s", model="lr"), model, experiment, result)
         return load_model("models/s/lr.zip"), experiment
 
     return train
 
 
-def with_held_out(*sets):
+def positives(about, scores, **details):
+    return HeldOut(about, np.ones((len(scores), 1)), np.c_[scores], **details)
+
+
+def cut_off(recall, *held_out):
     model = Classifier()
     model.task_ = Task("binary", ["a"])
-    model.card_ = Card(held_out=[HeldOut(name, np.ones((len(s), 1)), np.c_[s]) for name, s in sets])
-    return model
+    model.card_ = Card(held_out=list(held_out))
+    return cut_offs(model, recall, [0])[0]
 
 
-@pytest.mark.parametrize("positives", [9, 14, 100])
-def test_a_cut_off_reaches_the_recall_on_average(positives):
-    draws = np.random.default_rng(0).random((2000, positives))
-    reached = [1 - cut_offs(with_held_out(("a", draw)), 0.9, [0])[0].score for draw in draws]
-    assert 0.895 < np.mean(reached) < 0.94
+@pytest.mark.parametrize("count", [16, 29, 200])
+def test_a_promised_recall_is_reached_four_times_in_five(count):
+    cuts = [cut_off(0.9, positives("a", draw)) for draw in np.random.default_rng(0).random((2000, count))]
+    assert all(cut.promised for cut in cuts)
+    assert 0.78 < np.mean([cut.score <= 0.1 for cut in cuts]) < 0.9
 
 
-def test_older_scores_count_only_where_the_newer_are_too_few():
-    model = with_held_out(("new", [0.5, 0.6, 0.7]), ("old", np.arange(1, 17) / 100))
-    assert cut_offs(model, 0.75, [0])[0].examples == {"new": 3}
-    assert cut_offs(model, 0.9, [0])[0].examples == {"new": 3, "old": 16}
-    assert cut_offs(model, 0.9, [0])[0].score == 0.01
-    assert cut_offs(with_held_out(("new", [0.1]), ("old", np.full(50, 0.8))), 0.9, [0])[0].score == 0.1
-    assert not cut_offs(model, 0.99, [0])[0].enough
+def test_a_cut_off_allows_for_the_spread_between_events():
+    random = np.random.default_rng(0)
+    events = np.repeat(np.arange(5), 100)
+    reached = []
+    for _ in range(500):
+        scores = random.normal(2 * random.normal(size=5)[events])
+        cut = cut_off(0.9, positives("a", scores[:400], events=events[:400]))
+        reached.append((scores[400:] >= cut.score).mean())
+    assert cut.promised
+    assert np.mean(np.array(reached) >= 0.9) > 0.76
+    assert not cut_off(0.9, positives("a", scores[:300], events=events[:300])).promised
+
+
+def test_too_few_examples_promise_nothing_and_say_how_many_more_would():
+    codes = np.array([[1]] * 6 + [[0]] * 24)
+    sheets = HeldOut(SHEETS, codes, np.full((30, 1), 0.5))
+    old = positives("old", np.arange(1, 17) / 100)
+    assert cut_off(0.75, sheets, old) == CutOff(0.5, {SHEETS: 6}, promised=True)
+    assert cut_off(0.9, sheets, old) == CutOff(0.01, {SHEETS: 6, "old": 16}, False, 10, 50)
+    assert cut_off(0.9, positives(SHEETS, np.ones(6 + 10))).promised
+    assert not cut_off(0.9, positives(SHEETS, np.ones(6 + 9))).promised
+    assert cut_off(0.9, positives(SHEETS, [0.1]), positives("old", np.full(50, 0.8))).score == 0.1
+    assert cut_off(1, old) == CutOff(0.01, {"old": 16}, promised=False)
+
+
+def test_predict_says_which_recalls_it_cannot_promise(trained, said):
+    model = trained("multiclass", validation=0.1)[0]
+    text_table("multiclass", 50, 3)[0].to_csv("in.csv", index=False)
+    predict_file(model, "in.csv", "out.csv", recall=0.99, labels=["water"])
+    assert "cannot promise to find 99% of the messages for water" in said.text
+    assert "cannot promise: label 161 more of these" in said.messages[-1]
 
 
 def test_a_card_tells_of_the_data_and_the_test_part_sets_no_cut_off(trained):
@@ -115,12 +145,40 @@ def test_the_explanation_leads_with_each_labels_cue(estimator):
     assert others == ["", ""]
 
 
-def test_messages_in_another_language_get_a_warning(tmp_path, said):
+def warnings_about(model, texts):
+    question = Question(model, None, False, ())
+    tally = Tally(question)
+    tally.add(question(texts))
+    return " ".join(tally.warnings())
+
+
+def test_another_language_gets_a_warning_though_it_shares_some_words(trained):
+    model = trained("binary", validation=0.2)[0]
+    english = text_table("binary", 60, 3)[0]["text"].tolist()
+    foreign = [f"nou pa gen dlo {text.split()[-1]} kay la tonbe water" for text in english]
+    assert not model.unknown(foreign).any()
+    assert "language may differ" in warnings_about(model, foreign)
+    assert "50% of the messages" in warnings_about(model, english + foreign)
+    assert not warnings_about(model, [f"{text} #Yolanda @ana http://t.co/x Tacloban" for text in english])
+    assert not warnings_about(model, [*english, "", " "] + [""] * 100)
+
+
+def test_a_model_with_no_card_is_measured_against_plain_english():
     model = clone(LR).learn(text_training_data("binary"))
-    for text, warned in ("clean water\ntents", False), ("clean water\nहमें पानी चाहिए", True):
-        (tmp_path / "in.txt").write_text(text)
-        predict_file(model, tmp_path / "in.txt", tmp_path / "out.csv")
-        assert ("50% of the messages hold no term that the model knows" in said.text) == warned
+    assert not warnings_about(model, text_table("binary", 60, 3)[0]["text"])
+    assert "50% of the messages" in warnings_about(model, ["clean water", "हमें पानी चाहिए"])
+    assert "language may differ" in warnings_about(
+        model, ["nou pa gen dlo kay la tonbe anba pon an water"] * 3
+    )
+
+
+def test_a_model_that_is_no_better_than_the_majority_class_gets_a_warning(trained):
+    weak = Model({"kind": "lr", "C": 1e-6}, {"kind": "tfidf"})
+    for model, warned in (LR, False), (weak, True):
+        saved, experiment = trained("multiclass", model, validation=0.2)
+        assert ("the majority class" in warnings_about(saved, experiment.inputs)) == warned
+        saved.card_ = replace(saved.card_, score=None, majority_score=None)  # as in format 2
+        assert ("the majority class" in warnings_about(saved, experiment.inputs)) == warned
 
 
 def test_other_cores_give_the_same_file(tmp_path, monkeypatch):
@@ -162,8 +220,12 @@ def test_a_replay_gains_on_events_with_new_words_and_never_reads_the_test_part()
     assert {method for method, _ in scores} == set(METHODS)
     assert (played["events"], played["scored"]) == (["validation-0", "validation-1"], 120)
     assert [(one["trials"], one["held"]) for one in played["intervals"]] == [(4, 4)]
+    assert scores["rows of rare labels only", 48] > scores["suggested rows", 0] - 0.02
+    assert [(record["event"], record["label"]) for record in played["recall"] if record["labels"] == 48] == [
+        (event, label) for event in played["events"] for label in labels["need"]
+    ]
     examples = experiment.examples.copy()
     examples.loc[experiment.rows("main", "test"), ["text", "need"]] = "changed", "food"
     assert replay(model, replace(experiment, examples=examples), entry) == played
-    with pytest.raises(ReliefbenchError, match="needs a validation part of events"):
+    with pytest.raises(ReliefbenchError, match="needs a validation set of events"):
         replay(model, text_experiment("multiclass", validation=0.2), entry)
