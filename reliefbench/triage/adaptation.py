@@ -128,9 +128,9 @@ def adapt(
     hand_picked_rows = _hand_picked(training_data, picked_as).all(axis=1).sum()
     if hand_picked_rows:
         log.info(
-            "%s of them may have been picked for their labels, as when only the urgent messages are labelled. "
-            "They teach the model words, but not how common each label is, so they change it less. If you did "
-            'label every row of a fair sample, write "%s" for those rows in a column %s.',
+            "%s of them may have been picked for their labels, as when only the urgent messages are "
+            "labelled. They teach the model words, but not how common each label is, so they change it less. "
+            'If you labelled every row of a fair sample, write "%s" for those rows in a column %s.',
             f"{hand_picked_rows:,}",
             AT_RANDOM,
             PICKED,

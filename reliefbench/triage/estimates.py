@@ -148,9 +148,7 @@ class Estimate:
         return "\n".join([*lines, self._advice_sentence()])
 
     def _label_lines(self) -> list[str]:
-        lines = [
-            f"On the {self.rows:,} rows that were drawn at random, with each row's labels hidden in turn:"
-        ]
+        lines = [f"On the {self.rows:,} rows that were drawn at random, each with its labels hidden:"]
         lines += [f"  {label}" for label in self.labels if label.examples or label.flagged]
         absent = [label.label for label in self.labels if not label.examples and not label.flagged]
         if absent:

@@ -64,6 +64,6 @@ def harm_on_old_data(model: Adapted, training_data: TrainingData) -> str:
     return (
         "the new model may be much worse than the old one. Your labels have a very different mix from its "
         f"earlier examples, of which it would now get about {new_accuracy:.0%} right instead of "
-        f"{old_accuracy:.0%}. That is fine only if the labelled rows are a fair sample of the inbox, with none "
-        "skipped or deleted for being unimportant."
+        f"{old_accuracy:.0%}. That is fine only if the labelled rows are a fair sample of the inbox, with "
+        "none skipped or deleted for being unimportant."
     )

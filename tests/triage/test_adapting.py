@@ -179,7 +179,7 @@ def test_a_few_labels_do_not_spoil_a_model_that_is_right_but_timid():
 
 
 def noisy(kind, count, seed):
-    """Messages of which half have lost the words that give their label away, so that the class mix matters."""
+    """Half of these messages give no sign of their label, so that the class mix matters."""
     rows = text_training_data(kind, count, seed)
     vague = [f"please help {'abcdefghij'[i % 10]}{'klmnopq'[i % 7]} {seed} {i}" for i in range(count)]
     return replace(rows, inputs=np.where(np.arange(count) % 2, rows.inputs, np.array(vague, object)))
@@ -254,7 +254,8 @@ def test_each_label_has_its_counts_and_advice():
     ]
     assert estimated.advice == "label more"
     assert str(estimated).splitlines()[1:4] == [
-        "  water: finds about 9 in 10 (18 of 20); about 8 in 10 of its flags are right (18 of 22). Good to use.",
+        "  water: finds about 9 in 10 (18 of 20); "
+        "about 8 in 10 of its flags are right (18 of 22). Good to use.",
         "  food: finds 2 of 3; flags 2, with 2 right. Too few to tell: label more.",
         "  Not in these rows, so not checked: cash.",
     ]
