@@ -92,3 +92,37 @@ def new_workspace(path, kind=""):
     path.parent.mkdir(parents=True, exist_ok=True)
     Workspace(path.parent).run(f"reliefbench init {shlex.quote(path.name)} {kind}")
     return Workspace(path)
+
+
+SMALL_PARAMS = """\
+datasets:
+  needs:
+    reader: table
+    path: inputs/needs.csv
+    columns: {text: message, labels: [water]}
+studies:
+  needs: {dataset: needs, task: binary, protocol: {kind: holdout, test: 0.5}}
+models:
+  majority: {estimator: {kind: majority}}
+  nb:
+    features: {kind: counts, max_features: 50}
+    estimator: {kind: multinomial-nb, alpha: 1}
+runs:
+  needs-majority: {study: needs, model: majority}
+  needs-nb: {study: needs, model: nb}
+"""
+
+
+def small_workspace(path):
+    """A workspace with one table and two runs, not yet built. It takes a tenth of the sample's time."""
+    from reliefbench.workspace.layout import init
+
+    init(path, empty=True)
+    workspace = Workspace(path)
+    (workspace / "params.yaml").write_text(SMALL_PARAMS)
+    (workspace / "inputs").mkdir()
+    rows = [
+        f"{'no water' if n % 3 else 'road open'} at camp{n} zone{n * 7},{int(n % 3 > 0)}" for n in range(60)
+    ]
+    (workspace / "inputs/needs.csv").write_text("\n".join(["message,water", *rows]) + "\n")
+    return workspace

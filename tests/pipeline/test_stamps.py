@@ -1,109 +1,141 @@
-"""What reruns, with real DVC: exactly what an edit can change."""
+"""What reruns: exactly what an edit can change."""
 
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
-from reliefbench.config.params import STAGES
+from reliefbench.config.params import STAGES, load_params
 from reliefbench.pipeline import source_code as code
 from reliefbench.pipeline.source_code import read_module
+from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of
+from reliefbench.pipeline.stamps import Stamper, _digest_of_data
+from reliefbench.store import paths
 from tests.workspaces import ROOT
 
-STUDY = "synthetic-mdrm-official"
-ESTIMATOR = """from sklearn.linear_model import LogisticRegression
+PARAMS = """\
+downloads:
+  tweets: {files: {tweets.csv: "%s"}}
+datasets:
+  tweets: {reader: tweets, path: data/raw/tweets}
+  floods: {reader: floods, path: data/raw/floods}
+studies:
+  tweets: {dataset: tweets, task: binary, protocol: {kind: holdout, test: 0.5}}
+models:
+  svc: {features: {kind: tfidf, max_df: 1.0}, estimator: {kind: svc}}
+  ours: {features: {kind: tfidf}, estimator: {kind: mine.Ours, words: words.txt}}
+  bert: {network: {kind: text, weights: bert}}
+runs:
+  svc: {study: tweets, model: svc}
+  ours: {study: tweets, model: ours}
+finetunes:
+  bert: {study: tweets, model: bert}
+encoders:
+  bert: {kind: text, weights: bert, size: 8}
+features:
+  bert: {dataset: tweets, encoder: bert}
+""" % ("a" * 64)
+OWN_FILES = {
+    "mine.py": "from helpers.settings import COST\n",
+    "helpers/settings.py": "COST = 1\n",
+    "words.txt": "water\n",
+    "bert/config.json": "{}\n",
+}
+LIBRARY = "../library/reliefbench"
 
-from ours.settings import COST
+
+def current_stamps():
+    _digest_of_data.cache_clear()
+    stamper = Stamper()
+    stamps = stamps_of(dependencies_of(load_params()), stamper)
+    stamper.save_cache()
+    return {file.relative_to(paths.STAMPS).as_posix(): text for file, text in stamps.items()}
 
 
-class Ours(LogisticRegression):
-    def fit(self, X, y):
-        self.C = COST
-        return super().fit(X, y)
-"""
+@pytest.fixture(scope="module")
+def editable(tmp_path_factory):
+    """A workspace with a copy of the library beside it. A test that edits either undoes its edit."""
+    folder = tmp_path_factory.mktemp("stamps")
+    shutil.copytree(ROOT / "reliefbench", folder / "library/reliefbench")
+    for name in ("stages", "schemas"):
+        shutil.copytree(ROOT / name, folder / "workspace" / name)
+    shutil.copy(ROOT / paths.EXTRA_PINS, folder / "workspace")
+    for name, text in (OWN_FILES | {"params.yaml": PARAMS}).items():
+        (folder / "workspace" / name).parent.mkdir(exist_ok=True)
+        (folder / "workspace" / name).write_text(text)
+    return folder / "workspace"
 
 
 @pytest.fixture
-def checkout(sample, tmp_path):
-    """The built sample, and a copy of the library for it to run, which a test may edit."""
+def stamps(editable, monkeypatch):
+    monkeypatch.chdir(editable)
+    monkeypatch.syspath_prepend(editable)
+    monkeypatch.setattr(paths, "LIBRARY", (editable / LIBRARY).resolve())
+    return current_stamps()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "stages"),
+    [
+        ("params.yaml", "max_df: 1.0", "max_df: 1", "train/svc report"),
+        ("params.yaml", "size: 8", "size: 9", "features/bert report"),
+        ("params.yaml", "models:", "runtime: {jobs: 1}\nmodels:  # a comment", ""),
+        ("stages/train.py", "def main", "# A comment.\ndef main", ""),
+        ("helpers/settings.py", "1", "2", "train/ours"),
+        ("words.txt", "water", "food", "train/ours"),
+        ("bert/config.json", "{}", "[]", "finetune/bert features/bert"),
+        (f"{LIBRARY}/models/classical/svc.py", "\nclass ", "\nLIMIT = 1\nclass ", "train/svc"),
+        (f"{LIBRARY}/datasets/floods.py", "\ndef ", "\nLIMIT = 1\ndef ", "prepare/floods"),
+        (f"{LIBRARY}/report/page.html", "</h1>", " of ours</h1>", "report"),
+        (f"{LIBRARY}/downloads/fetch.py", "\ndef ", "\nADVICE = 'Try later.'\ndef ", "download/tweets"),
+        (f"{LIBRARY}/downloads/medic.py", "raise ReliefbenchError(", "raise ReliefbenchError('Sorry.', ", ""),
+        (f"{LIBRARY}/config/params.py", "there is no ", "we know of no ", ""),
+    ],
+)
+def test_an_edit_changes_the_stamps_of_what_it_can_change_and_no_others(file, old, new, stages, stamps):
+    before = Path(file).read_text()
+    assert old in before
+    Path(file).write_text(before.replace(old, new, 1))
+    try:
+        after = current_stamps()
+    finally:
+        Path(file).write_text(before)
+    assert {name for name in stamps if stamps[name] != after[name]} == set(stages.split())
+
+
+def test_only_networks_depend_on_the_version_of_torch(stamps):
+    assert {name for name, text in stamps.items() if '"torch"' in text} == {"finetune/bert", "features/bert"}
+
+
+@pytest.mark.slow
+def test_dvc_sees_an_edit_to_a_library_outside_the_workspace(small, tmp_path):
     shutil.copytree(ROOT / "reliefbench", tmp_path / "library/reliefbench")
-    sample.environment["PYTHONPATH"] = str(tmp_path / "library")
-    assert sample.repro("--force --single-item check") == {"check"}
-    return sample
+    small.environment["PYTHONPATH"] = str(tmp_path / "library")
+    assert small.repro("--force --single-item check") == {"check"}
+    small.edit("\nclass ", "\nLIMIT = 1\nclass ", f"{LIBRARY}/models/classical/naive_bayes.py")
+    assert small.repro("train") == {"check", "train@needs-nb"}
 
 
-def test_an_edit_to_the_library_reruns_what_it_can_change_and_no_more(checkout):
-    library = "../library/reliefbench"
-    checkout.edit(
-        '"""The dual problem', '# A comment.\n"""Another docstring', f"{library}/models/classical/smo.py"
-    )
-    checkout.edit("import difflib", "import difflib  # a comment", f"{library}/errors.py")
-    checkout.edit("def main", "# A comment.\ndef main", "stages/train.py")
-    checkout.edit("ruff==", "ruff==1", "requirements.txt")
-    checkout.edit("jobs: -1", "jobs: 1")
-    assert checkout.repro() == {"check"}
-
-    checkout.edit("</h1>", " of ours</h1>", f"{library}/report/page.html")
-    assert checkout.repro() == {"check", "report"}
-
-    checkout.edit("WORKING_SET = 256", "WORKING_SET = 128", f"{library}/models/classical/smo.py")
-    assert checkout.repro() - {f"evaluate@{STUDY}", "report"} == {"check", f"train@{STUDY}-svc"}
-    assert "up to date" in checkout.run("dvc status").stdout
-
-
-def test_an_edit_to_a_users_estimator_or_its_imports_reruns_its_runs_alone(sample):
-    (sample / "ours").mkdir()
-    (sample / "ours/settings.py").write_text("COST = 0.001\n")
-    (sample / "mine.py").write_text(ESTIMATOR)
-    model = {"features": {"kind": "tfidf"}, "estimator": {"kind": "mine.Ours"}}
-    sample.set(models={"ours": model}, runs={"ours": {"study": "synthetic-floods", "model": "ours"}})
-    its_stages = {"check", "train@ours", "evaluate@synthetic-floods", "report"}
-    assert sample.repro() == its_stages
-    assert "up to date" in sample.run("dvc status").stdout
-    weak = sample.metrics("synthetic-floods", "ours")["test"]["f1"]
-
-    sample.edit("0.001", "100", "ours/settings.py")
-    assert sample.repro() == its_stages
-    assert sample.metrics("synthetic-floods", "ours")["test"]["f1"] > weak
-
-    (sample / "mine.py").rename(sample / "ours/moved.py")
-    sample.edit("mine.Ours", "ours.moved.Ours")
-    assert "train@ours" in sample.repro("train@ours")
-    sample.edit("self.C =", "# A comment.\n        self.C =", "ours/moved.py")
-    assert sample.repro("train@ours") == {"check"}
-
-
-def test_a_setting_named_size_is_not_served_from_the_run_cache(sample):
-    features = sample / "data/features/synthetic-medic-pixels.parquet"
-    made = set()
-    for old, new in (("{kind: pixels}", "{kind: pixels, size: 8}"), ("size: 8}", "size: 9}")):
-        sample.edit(old, new)
-        sample.repro("features@synthetic-medic-pixels")
-        made.add(features.read_bytes())
-    assert len(made) == 2
-
-
-def test_a_package_that_changed_under_the_same_pins_is_noticed_by_the_next_stage(sample, tmp_path):
+@pytest.mark.slow
+def test_a_package_that_changed_under_the_same_pins_is_noticed_by_the_next_stage(small, tmp_path):
     (tmp_path / "other/scipy-0.1.dist-info").mkdir(parents=True)
     (tmp_path / "other/scipy-0.1.dist-info/METADATA").write_text("Name: scipy\nVersion: 0.1\n")
-    sample.environment["PYTHONPATH"] = str(tmp_path / "other")
-    assert "scipy 0.1 is installed" in sample.refusal(f"python -m stages.train {STUDY}-lr")
-    assert sample.repro(f"train@{STUDY}-lr") >= {"check", f"train@{STUDY}-lr"}
-
-
-def test_each_reader_has_its_own_stamp_and_none_of_the_sample_holds_torch(built):
-    stamps = built.contents("data/stamps/*/*")
-    assert len({content for name, content in stamps.items() if "/prepare/" in name}) == 5
-    assert not [name for name, content in stamps.items() if b"torch" in content]
+    small.environment["PYTHONPATH"] = str(tmp_path / "other")
+    assert "scipy 0.1 is installed" in small.refusal("python -m stages.train needs-nb")
+    assert small.repro("train@needs-nb") >= {"check", "train@needs-nb"}
 
 
 @pytest.mark.parametrize(
     ("first", "second", "same"),
     [
         ("def f(a):\n    return a+1", 'def f(a):\n    """Says."""\n    # Why.\n    return (a + 1)\n', True),
+        ("raise Stop('No.')", "raise Stop(f'Not {a}.') from None", True),
+        ("log.info('Done.')", "log.warning('Done with %s.', a)", True),
+        ("raise Stop('No.')", "raise Retry('No.')", False),
         ("x = 0", "x = False", False),
         ("x = 0", "x = None", False),
         ("x = ''", "x = None", False),
@@ -119,6 +151,7 @@ def test_a_digest_follows_the_code_and_not_its_spelling(first, second, same, tmp
     assert len(digests) == (1 if same else 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["python3.12", "python3.13", "python3.14"])
 def test_digests_are_the_same_on_every_python(name):
     script = (

@@ -1,123 +1,216 @@
+"""`upgrade`, on workspaces that releases 0.1 and 0.2 made and built."""
+
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from reliefbench import ReliefbenchError, __version__
-from reliefbench.workspace import upgrade as upgrading
+from reliefbench.config.params import load_params, parse_yaml
+from reliefbench.pipeline.manifest import require_release
+from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of, write_stamps
+from reliefbench.pipeline.stamps import Stamper
+from reliefbench.workspace import upgrade, yaml_edits
 from reliefbench.workspace.layout import digest, init
+from reliefbench.workspace.params_text import editing_params
+from reliefbench.workspace.upgrade import apply, describe, plan_upgrade
 from tests.released import assert_same_figures, unpack
-from tests.workspaces import Workspace
+from tests.workspaces import Workspace, small_workspace
 
-TRUST = "--trust reliefbench.models.keywords.Keywords"
-EVERYTHING = ("*", "[!.]*/**/*", ".watched/own/*")
+EVERYTHING = ("*", "[!.]*/**/*", ".watched/*")
+OWN_CLASS = {1: "own.models.keywords.Keywords", 2: "keywords.Keywords"}
 
 
 @pytest.fixture
-def old(tmp_path):
-    """Made and built by release 0.1, with an edited stage, a stage of its own and a model of its own."""
-    workspace = Workspace(unpack("workspace", tmp_path))
-    workspace.run("git init --quiet --initial-branch=main")
-    return workspace
+def released(tmp_path, monkeypatch):
+    """Opens a released workspace, which has an edited stage, a stage of its own and a model of its own."""
+
+    def open_workspace(format):
+        workspace = Workspace(unpack("workspace", tmp_path, format))
+        workspace.run("git init --quiet --initial-branch=main")
+        monkeypatch.chdir(workspace.path)
+        return workspace
+
+    return open_workspace
 
 
-def test_an_old_workspace_is_upgraded_with_its_edits_metrics_and_models(old, tmp_path):
-    before = old.contents(*EVERYTHING)
-    said = old.run("reliefbench upgrade --dry-run").stdout
-    assert old.contents(*EVERYTHING) == before
-    assert "your stages/train.py, as set-aside/0.1.0/stages/train.py" in said
-    assert "runs every stage once" in said
+def change_imports_as_told(workspace, output):
+    changes = re.findall(r"^  (\S+), line \d+: change `(.*)` to `(.*)`$", output, re.MULTILINE)
+    for file, old, new in changes:
+        workspace.edit(old, new, file)
+    return changes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_released_workspace_keeps_its_edits_its_models_and_its_scores(format, released, tmp_path):
+    old = released(format)
+    train = (old / "stages/train.py").read_bytes()
     shutil.copytree(old / "metrics", tmp_path / "metrics")
+    change_imports_as_told(old, old.run("reliefbench upgrade").stdout)
+    assert train in old.contents("stages/train.py", "set-aside/*/stages/train.py").values()
 
-    old.run("reliefbench upgrade")
-    assert (old / "set-aside/0.1.0/stages/train.py").read_bytes() == before["stages/train.py"]
-    assert list(old.contents("reliefbench/**/*")) == ["reliefbench/models/keywords.py"]
-    assert "{}" not in (params := (old / "params.yaml").read_text())
-    assert "# ours" in params
-    for model in ("keywords", "both"):
-        old.run(f"reliefbench predict needs {model} inputs/inbox.csv {TRUST} --output now.csv")
-        assert pd.read_csv(old / "now.csv").equals(pd.read_csv(old / f"labelled/{model}.csv"))
+    old.run(f"reliefbench predict needs both inputs/inbox.csv --trust {OWN_CLASS[format]} --output now.csv")
+    then = pd.read_csv(old / "labelled/both.csv")
+    pd.testing.assert_frame_equal(pd.read_csv(old / "now.csv")[then.columns], then)
 
     (old / "count.txt").unlink()
     assert {"count", "train@needs-keywords"} <= old.repro()
     assert (old / "count.txt").read_text() == "240"
     assert_same_figures(tmp_path / "metrics", old / "metrics")
     assert "up to date" in old.run("dvc status").stdout
-    assert "already" in old.run("reliefbench upgrade").stdout
 
 
-def test_until_it_is_upgraded_an_old_workspace_runs_its_own_copy(old):
-    old.run("reliefbench add inputs/messages.csv --name events --text message --label event")
-    assert "Our own line" in old.run("dvc repro train@events-majority").output
-    assert "keywords" in old.run("reliefbench results").stdout
+def test_own_modules_move_out_of_the_librarys_folder_and_broken_imports_are_named(released):
+    old = released(1)
+    keywords = (old / "reliefbench/models/keywords.py").read_bytes()
+    (old / "plot.py").write_text(
+        "from reliefbench.models.keywords import Keywords\nimport reliefbench.gone\n"
+    )
+    before = old.contents(*EVERYTHING)
+    plan = plan_upgrade()
+    output = describe(plan)
+    assert old.contents(*EVERYTHING) == before
+    assert "your stages/train.py, as set-aside/0.1.0/stages/train.py" in output
+    assert "plot.py, line 2: `import reliefbench.gone` has nothing of that name" in output
+
+    apply(plan)
+    assert not (old / "reliefbench").exists()
+    assert (old / "own/models/keywords.py").read_bytes() == keywords
+    assert load_params().models["keywords"].estimator == {"kind": OWN_CLASS[1]}
+    assert {new for _, _, new in change_imports_as_told(old, output)} == {
+        "from own.models.keywords import Keywords",
+        "from reliefbench import Classifier",
+        "from reliefbench import UNLABELLED",
+        "from reliefbench.studies.study_files import read_experiment",
+    }
+    (old / "plot.py").unlink()
+    assert describe(plan_upgrade()) == f"This workspace is on reliefbench {__version__} already."
 
 
-def test_a_killed_upgrade_can_be_run_again(old, monkeypatch):
-    monkeypatch.chdir(old.path)
+@pytest.mark.parametrize(
+    ("format", "path"), [(1, "reliefbench.models.svc"), (2, "reliefbench.models.classical.svc")]
+)
+def test_what_params_used_to_imply_is_written_out(format, path, released):
+    old = released(format)
+    old.edit("kind: svc", f"kind: {path}.SharedKernelSVC")
+    columns = "{text: message, labels: [needs]}"
+    old.edit("datasets:\n", f"datasets:\n  more: {{reader: table, path: inputs, columns: {columns}}}\n")
+    apply(plan_upgrade())
+    params = load_params()
+    assert params.models["svc"].estimator["kind"] == "svc"
+    assert (params.datasets["more"].columns.ids, params.datasets["more"].columns.subfolders) == (
+        "rows",
+        False,
+    )
+    assert params.datasets["needs"].columns.ids == {1: "rows", 2: "hash"}[format]
+    assert params.datasets["needs"].columns.empty_labels == "none"
+    assert "# ours" in (old / "params.yaml").read_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a: {b: 1}",
+        "a: {b: 1, }  # note",
+        "a: {b: 1  # note\n  }",
+        "a:\r\n  b: 1  # note\r\n",
+        "é: &x\n    b: 1\na: *x\n",
+        "x: &x {b: 1}\na:\n  <<: *x\n",
+    ],
+)
+def test_a_key_is_added_to_a_mapping_in_any_style(text):
+    changed = yaml_edits.with_key(text, ("a",), "ids", "rows")
+    assert parse_yaml(changed)["a"] == {"b": 1, "ids": "rows"}
+    assert changed.count("# note") == text.count("# note")
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_killed_upgrade_can_be_run_again(format, released, monkeypatch):
+    old = released(format)
     whole = old.copy(old.path.with_name("whole"))
-    cut = upgrading.plan()
     with monkeypatch.context() as patch:
-        patch.setattr(upgrading, "record", lambda *_: 1 / 0)
+        patch.setattr(upgrade, "write_manifest", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
-            cut.apply()
-    upgrading.plan().apply()
+            apply(plan_upgrade())
+    apply(plan_upgrade())
     monkeypatch.chdir(whole.path)
-    upgrading.plan().apply()
+    apply(plan_upgrade())
     assert old.contents(*EVERYTHING) == whole.contents(*EVERYTHING)
 
 
-def test_an_edit_to_the_old_library_is_set_aside_and_ignored_files_stay_ignored(old, monkeypatch):
-    monkeypatch.chdir(old.path)
+def test_an_edit_to_the_old_library_is_set_aside_and_ignored_files_stay_ignored(released):
+    old = released(1)
     old.edit("SEED = 42", "SEED = 43", "reliefbench/models/per_target.py")
     old.edit("/.venv\n", "/.venv\n/private\n", ".dvcignore")
-    upgrading.plan().apply()
+    (old / "data/check/notes.txt").write_text("mine")
+    apply(plan_upgrade())
     assert "SEED = 43" in (old / "set-aside/0.1.0/reliefbench/models/per_target.py").read_text()
     assert {"/private", "/set-aside"} <= set((old / ".dvcignore").read_text().splitlines())
     assert "/count.txt" in (old / ".gitignore").read_text()
+    assert list(old.contents("data/check/*")) == ["data/check/notes.txt"]
 
 
-def test_an_own_module_that_the_library_would_hide_stops_the_upgrade(old, monkeypatch):
-    monkeypatch.chdir(old.path)
-    (old / "reliefbench/models/kinds.py").write_text("MINE = 1\n")
-    with pytest.raises(ReliefbenchError, match=r"reliefbench/models/kinds\.py\. Rename yours"):
-        upgrading.plan()
+def test_an_own_module_never_moves_onto_another_file(released):
+    old = released(1)
+    (old / "own/models").mkdir(parents=True)
+    (old / "own/models/keywords.py").write_text("MINE = 1\n")
+    with pytest.raises(ReliefbenchError, match="another file is there"):
+        plan_upgrade()
 
 
-def as_release(workspace, release, **files):
-    """Make a workspace look as another release would have written it."""
-    manifest = json.loads((workspace / "reliefbench.json").read_text())
+@pytest.mark.parametrize("format", [1, 2])
+def test_params_of_another_release_are_not_edited(format, released):
+    released(format)
+    with pytest.raises(ReliefbenchError, match="`reliefbench upgrade`"), editing_params():
+        pass
+
+
+def as_release(release, **files):
+    """Make the workspace look as another release would have written it."""
+    manifest = json.loads(Path("reliefbench.json").read_text())
     for name, content in files.items():
-        (workspace / name).write_bytes(content)
+        Path(name).write_bytes(content)
         manifest["files"][name] = digest(content)
-    (workspace / "reliefbench.json").write_text(json.dumps(manifest | {"release": release}))
+    Path("reliefbench.json").write_text(json.dumps(manifest | {"release": release}))
 
 
-def test_under_another_release_a_stage_stops_and_upgrade_says_what_will_rerun(sample):
-    earlier = (sample / "stages/audit.py").read_bytes() + b"print('earlier')\n"
-    as_release(sample, "0.1.9", **{"stages/audit.py": earlier})
-    sample.edit("def main", "# mine\ndef main", "stages/split.py")
-    for command in ("dvc repro", "reliefbench enable curves"):
-        said = sample.refusal(command)
-        assert f"on reliefbench 0.1.9, and {__version__} is installed" in said
-        assert "`make install`" in said
-        assert "`reliefbench upgrade`" in said
-    (sample / "data/stamps/audit/synthetic-floods").write_text("{}")
-    said = sample.run("reliefbench upgrade").stdout
-    assert "keep: your stages/split.py" in said
-    assert "These rerun, and what their results change: audit (1)." in said
-    assert b"earlier" not in (sample / "stages/audit.py").read_bytes()
-    assert sample.repro() == {"check"}
-
-
-def test_a_later_workspace_and_a_folder_that_is_none_are_refused(tmp_path, monkeypatch):
+def test_under_another_release_a_stage_stops_and_upgrade_says_what_will_rerun(tmp_path, monkeypatch):
+    workspace = small_workspace(tmp_path)
     monkeypatch.chdir(tmp_path)
+    as_release("0.2.9", **{"stages/audit.py": Path("stages/audit.py").read_bytes() + b"print('earlier')\n"})
+    workspace.edit("def main", "# mine\ndef main", "stages/split.py")
+    write_stamps(stamps_of(dependencies_of(load_params()), Stamper()))
+    with pytest.raises(
+        ReliefbenchError, match=r"on reliefbench 0\.2\.9.*`make install`.*`reliefbench upgrade`"
+    ):
+        require_release()
+    plan = plan_upgrade()
+    assert "keep: your stages/split.py" in describe(plan)
+    assert describe(plan).endswith("their results change: audit (1).")
+    apply(plan)
+    assert "earlier" not in Path("stages/audit.py").read_text()
+    require_release()
+
+
+def test_another_dvc_project_is_no_workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("dvc.yaml", "params.yaml", "Makefile", "stages/check.py", "reliefbench/__init__.py"):
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text("stages: {}\n")
     with pytest.raises(ReliefbenchError, match="no workspace to upgrade"):
-        upgrading.plan()
+        plan_upgrade()
+
+
+def test_a_workspace_of_a_later_release_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     init(tmp_path, empty=True)
-    as_release(tmp_path, "99.0")
+    as_release("99.0")
     with pytest.raises(ReliefbenchError, match="later than the installed"):
-        upgrading.plan()
+        plan_upgrade()
 
 
 def test_a_new_workspace_holds_no_library_and_only_the_sections_in_use(tmp_path):
