@@ -11,7 +11,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compil
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
 	@$(BIN)/python -m stages.check
-	@if $(BIN)/dvc repro; then echo; $(BIN)/reliefbench results; \
+	@if $(BIN)/dvc repro; then echo; $(BIN)/reliefbench results --brief; \
 	elif [ -e data/scratch/unreachable ]; then \
 		printf '\nThe real data is out of reach, so NO real result was built. Going on to the synthetic sample.\n\n'; \
 		$(MAKE) --no-print-directory sample; \
@@ -25,12 +25,12 @@ install:
 
 sample: $(VENV)/.pinned
 	if [ -d .sample ]; then cd .sample && reliefbench upgrade; else reliefbench init .sample --sample; fi
-	cd .sample && dvc repro && reliefbench results
+	cd .sample && dvc repro && reliefbench results --brief
 
 medic deep events: $(VENV)/.deep
 	$(BIN)/reliefbench enable $@
 	$(BIN)/dvc repro
-	@$(BIN)/reliefbench results
+	@$(BIN)/reliefbench results --brief
 
 # A workspace installs the release that its manifest records, and the project's checkout its own code.
 $(VENV)/.pinned: requirements.txt $(wildcard reliefbench.json pyproject.toml)

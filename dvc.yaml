@@ -139,7 +139,7 @@ stages:
         - reports/plots/${key}/confusion.json: {template: stages/plots/confusion.json, x: predicted, y: actual}
         - reports/plots/${key}/held_out.json: {template: stages/plots/dots.json, x: score, y: held_out}
   report:
-    desc: Write the report, with its tables and figures.
+    desc: Write the report, with its tables, its figures and the pages that quote messages.
     cmd: python -m stages.report
     deps: [data/summaries, data/stamps/report]
-    outs: [reports/index.html, reports/tables, reports/figures]
+    outs: [reports/index.html, reports/tables, reports/figures, reports/quotations]
