@@ -14,6 +14,7 @@ from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.pictures import class_folders, with_checked_images
 from reliefbench.datasets.prepared import Prepared, unique_ids
 from reliefbench.datasets.user_labels import LEFT_OUT_AS_TIED, read_labels
+from reliefbench.errors import log
 from reliefbench.tables.advice import option
 from reliefbench.tables.columns import Column
 from reliefbench.tables.dates import read_dates
@@ -61,9 +62,10 @@ def read_files(
     settings = settings.model_copy(update=form_of(rows.labels, settings))
 
     table = _without_labels(rows, settings)
-    messages = _message_numbers(table, rows, settings)
-    targets = read_labels(rows.labels, settings, messages)
-    if messages is not None:
+    messages = _message_numbers(table)
+    by_majority = _takes_majority(messages, rows, settings)
+    targets = read_labels(rows, settings, messages if by_majority else None)
+    if by_majority:
         settings = settings.model_copy(update={"repeats": "majority"})
         if "date" in table:
             table["date"] = table["date"].groupby(messages).transform("min")
@@ -71,6 +73,8 @@ def read_files(
         table = table[is_first].reset_index(drop=True)
         rows = rows.select(is_first)
         positions = positions[is_first]
+    elif settings.repeats is None:
+        _warn_of_disputes(rows.inputs, targets.table, messages)
     table = pd.concat([table, targets.table.reset_index(drop=True)], axis=1)
 
     counts = rows.counts | targets.counts
@@ -126,21 +130,31 @@ def _read_role(role: str, column: Column, settings: Columns) -> pd.Series:
     return read_dates(column, settings.date_order, settings.time_zones)
 
 
-def _message_numbers(table: pd.DataFrame, rows: Rows, settings: Columns) -> np.ndarray | None:
-    """Number the messages if their rows are several people's answers, and otherwise return None.
-
-    The same text in another event or split is another message.
-    """
-    if settings.repeats == "keep":
-        return None
+def _message_numbers(table: pd.DataFrame) -> np.ndarray:
+    """Number the distinct messages from 0. The same text in another event or split is another message."""
     keys = table.filter(["group", "split"])
-    keys["input"] = _comparable(table["text" if settings.text else "image"])
-    messages = keys.groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
-    if not pd.Series(messages).duplicated().any():
-        return None
-    if settings.repeats == "majority" or rows.names_labellers or mostly_repeated(messages):
-        return messages
-    return None
+    keys["input"] = _comparable(table["text" if "text" in table else "image"])
+    return keys.groupby(list(keys), sort=False, dropna=False).ngroup().to_numpy()
+
+
+def _takes_majority(messages: np.ndarray, rows: Rows, settings: Columns) -> bool:
+    """Say whether the rows of one message are several people's answers."""
+    if settings.repeats == "keep" or pd.Series(messages).is_unique:
+        return False
+    return settings.repeats == "majority" or rows.names_labellers or mostly_repeated(messages)
+
+
+def _warn_of_disputes(inputs: Column, labels: pd.DataFrame, messages: np.ndarray) -> None:
+    is_duplicate = np.bincount(messages)[messages] > 1
+    is_disputed = (labels[is_duplicate].groupby(messages[is_duplicate]).nunique() > 1).any(axis=1)
+    if is_disputed.any():
+        log.warning(
+            "warning: %s: %s message(s) appear in several rows with different labels, and each row is an "
+            "example. To take the majority's label, add %s.",
+            inputs,
+            f"{is_disputed.sum():,}",
+            option("repeats", "majority"),
+        )
 
 
 def _comparable(inputs: pd.Series) -> pd.Series:

@@ -1,7 +1,5 @@
 """A user's labels: yes/no columns, columns of classes, or a column of lists."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
@@ -14,27 +12,30 @@ from reliefbench.tables.columns import Column
 from reliefbench.tables.label_forms import without_brackets, without_no_answers
 from reliefbench.tables.labels import FEWEST_EXAMPLES, target_name
 from reliefbench.tables.lists import flags, labels_in, sole_name
+from reliefbench.tables.rows import Rows
 from reliefbench.tables.votes import Vote, majority_vote
 
 MAX_CLASSES = 1000
+_LEAST_AGREEMENT = 0.05
 LEFT_OUT_AS_TIED = "left out: the labellers' votes are tied"
 
 
-def read_labels(columns: Sequence[Column], settings: Columns, messages: np.ndarray | None) -> Prepared:
+def read_labels(rows: Rows, settings: Columns, messages: np.ndarray | None) -> Prepared:
     """Turn the label columns into a table of just the targets. A label that is not known is missing.
 
     Parameters
     ----------
-    columns, settings
-        The label columns, and how to read them. The `form` must be settled.
+    rows, settings
+        The files' rows, and how to read their labels. The `form` must be settled.
     messages
         Where several people labelled each message, the number of each row's message, counted in the order
         in which they first appear. The table then has a row for each message, with the majority's labels.
     """
+    columns = rows.labels
     counts: dict[str, int] = {}
     answers = [_answers(column, settings, counts) for column in columns]
     if messages is not None:
-        answers = _by_majority(columns[0], answers, messages, counts)
+        answers = _by_majority(rows, answers, messages, settings, counts)
 
     targets: dict[str, pd.Series] = {}
     for column, table in zip(columns, answers, strict=True):
@@ -119,11 +120,13 @@ def _lists(column: Column, settings: Columns, counts: dict[str, int]) -> dict[st
 
 
 def _by_majority(
-    column: Column, answers: list[pd.DataFrame], messages: np.ndarray, counts: dict[str, int]
+    rows: Rows, answers: list[pd.DataFrame], messages: np.ndarray, settings: Columns, counts: dict[str, int]
 ) -> list[pd.DataFrame]:
     """Return the tables with one row for each message, which is indexed as its first row was."""
+    column = rows.labels[0]
     vote = majority_vote(pd.concat(answers, axis=1, ignore_index=True), messages)
-    _require_agreement(column, vote)
+    if settings.repeats is None and not rows.names_labellers:
+        _require_agreement(column, vote)
     log.warning("Each message is one example, with the majority's label. %s", vote.summary())
     counts["merged: another row has the same message"] = len(messages) - len(vote.answers)
     counts[LEFT_OUT_AS_TIED] = (vote.tied & vote.answers.isna().all(axis=1)).sum()
@@ -141,9 +144,9 @@ def _by_majority(
 
 def _require_agreement(column: Column, vote: Vote) -> None:
     """A table that has a row for each of a message's labels would lose all the messages with several."""
-    if vote.agreement == 0:
+    if vote.agreement < _LEAST_AGREEMENT:
         raise ReliefbenchError(
-            f"{column}: messages appear in several rows, and no two of a message's rows have the same label. "
+            f"{column}: most messages appear in several rows, which hardly ever have the same label. "
             "If each row gives one of its labels, put them in one cell, as water;food. "
             f"To learn from the rows as they are, add {option('repeats', 'keep')}."
         )

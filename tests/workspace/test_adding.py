@@ -50,6 +50,7 @@ def write_needs(path, count=60, seed=0):
     return table
 
 
+@pytest.mark.slow
 def test_editing_the_users_file_reruns_what_depends_on_it(empty, built):
     empty.run(f"cp {built / 'sample/messages.csv'} .")
     added = empty.run(
@@ -63,6 +64,7 @@ def test_editing_the_users_file_reruns_what_depends_on_it(empty, built):
     assert empty.repro("split@needs") == {"prepare@needs", "split@needs"}
 
 
+@pytest.mark.slow
 def test_add_writes_nothing_when_it_refuses_or_is_only_asked(empty, built):
     before = empty.contents("params.yaml", "**/*.dvc", ".gitignore")
     command = f"reliefbench add {built / 'sample/messages.csv'} --text message"
@@ -72,6 +74,7 @@ def test_add_writes_nothing_when_it_refuses_or_is_only_asked(empty, built):
     assert empty.contents("params.yaml", "**/*.dvc", ".gitignore") == before
 
 
+@pytest.mark.slow
 def test_many_groups_get_five_folds_and_several_files_one_folder(empty):
     for name, start in (("a.csv", 0), ("b.csv", 50)):
         rows = [[f"text {i}", i % 2, f"event {i // 4}"] for i in range(start, start + 50)]
@@ -83,6 +86,7 @@ def test_many_groups_get_five_folds_and_several_files_one_folder(empty):
     assert "100 rows" in empty.run("dvc repro prepare@u").output
 
 
+@pytest.mark.slow
 def test_a_table_of_image_paths_goes_from_add_to_predict(empty, built):
     empty.run(f"cp -r {built / 'data/images/synthetic-medic'} inputs")
     empty.run("reliefbench add inputs/MEDIC_train.tsv --name photos --image image_path --label informative")
@@ -93,6 +97,7 @@ def test_a_table_of_image_paths_goes_from_add_to_predict(empty, built):
     assert (table["informative"] == table["predicted_informative"]).mean() > 0.7
 
 
+@pytest.mark.slow
 def test_a_folder_of_events_gives_scores_per_held_out_event_in_three_commands(empty):
     folder = write_humaid(empty.path.parent / "humaid")
     empty.run(f"reliefbench add {folder} {HUMAID} --group-by-file --protocol later-groups --id tweet_id")
@@ -108,6 +113,7 @@ def test_a_folder_of_events_gives_scores_per_held_out_event_in_three_commands(em
     assert min(scores.values()) > 0.9
 
 
+@pytest.mark.slow
 def test_a_table_outside_the_workspace_is_found_from_a_temporary_copy(empty):
     write_needs(empty.path.parent / "needs.csv")
     empty.run(f"reliefbench add ../needs.csv --name x {NEEDS}")
@@ -115,6 +121,7 @@ def test_a_table_outside_the_workspace_is_found_from_a_temporary_copy(empty):
     assert "x: 60 rows" in empty.run("dvc exp run --temp prepare@x").output
 
 
+@pytest.mark.slow
 def test_of_several_adds_at_once_none_is_lost(empty):
     write_needs(empty.path.parent / "needs.csv")
     running = [empty.start(f"reliefbench add ../needs.csv --name {name} {NEEDS}") for name in "abc"]
@@ -147,7 +154,7 @@ def test_copies_never_join_or_replace_a_users_own_files(add):
 def test_added_and_sorted_rows_leave_the_others_their_ids_and_parts(add):
     table = write_needs("needs.csv", 520)
     table[:500].to_csv("needs.csv", index=False)
-    add(f"needs.csv --name x {NEEDS}")
+    add(f"needs.csv --name x {NEEDS} --protocol holdout")
     before = as_the_pipeline_splits()
     table.sort_values("text").to_csv("needs.csv", index=False)
     after = as_the_pipeline_splits()
@@ -257,3 +264,31 @@ def test_options_that_cannot_work_are_refused(add, arguments, message):
     write_needs("needs.csv")
     with pytest.raises(ReliefbenchError, match=message):
         add(f"{arguments} --name x")
+
+
+def test_the_first_filled_of_several_text_columns_is_the_message(add):
+    rows = [["Description", "Description", "Details", "need"]]
+    for number in range(30):
+        cells = ["", "", "", ["water", "food"][number % 2]]
+        cells[number % 3] = f"text {number}"
+        rows.append(cells)
+    rows[1][2] = "a later column"
+    Path("posts.csv").write_bytes(delimited(rows))
+    add("posts.csv --name x --text Description --text Details --label need")
+    assert load_params().datasets["x"].columns.text == ["Description", "Details"]
+    assert sorted(as_the_pipeline_splits().examples["text"]) == sorted(f"text {n}" for n in range(30))
+
+
+def test_the_pipeline_reads_an_export_as_add_did(add):
+    rows = [["text", "need", "status", "sent"]]
+    for number in range(90):
+        status = "rejected" if number % 30 == 0 else "approved"
+        rows.append(
+            [f"text {number % 30}", ["EU", "NA"][number % 2], status, f"2026-03-{number % 30 + 1} 9:00 PST"]
+        )
+    Path("export.csv").write_bytes(delimited(rows))
+    options = "--keep-classes NA --rejected-rows skip --date sent --time-zones PST=+08:00"
+    assert "29 examples" in add(f"export.csv --name x {NEEDS} {options}")
+    assert load_params().datasets["x"].columns.repeats == "majority"
+    assert as_the_pipeline_splits().task.classes == {"need": ["EU", "NA"]}
+    assert len(as_the_pipeline_splits().examples) == 29

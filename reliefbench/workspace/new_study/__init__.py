@@ -47,9 +47,22 @@ def plan(
     train_on: str | None = None,
     wishes: Wishes = Wishes(),  # noqa: B008 (it is frozen)
 ) -> Addition:
-    """Read and split the files as the pipeline will, and write nothing. `options` become `columns`.
+    """Read and split the files as the pipeline will, and write nothing.
 
     Hold `editing_params()` from here until the addition is written.
+
+    Parameters
+    ----------
+    files
+        The user's files, zips or folders.
+    name
+        The name of the new dataset and of its study.
+    options
+        How to read the files. They become the dataset's `columns`.
+    train_on
+        A dataset to train on, with the files as the test set.
+    wishes
+        The options that shape the study.
     """
     params = load_params()
     if not re.fullmatch(NAME_PATTERN, name):
@@ -59,14 +72,16 @@ def plan(
             f"params.yaml has a dataset or study {quoted(name)} already. Choose another --name."
         )
     if train_on and wishes.protocol:
-        raise ReliefbenchError("--train-on is a protocol itself. Leave out --protocol.")
+        raise ReliefbenchError("--train-on already says what to train and test on. Leave out --protocol.")
     by_name = "group_by_file" in options or "split_by_file" in options
     placed = placement(files, name, params, by_name=by_name)
     prepared, entry = dataset_entry(files, options, placed.path)
     entries: dict[Key, Any] = {("datasets", name): entry}
-    counts, dataset = prepared.counts, name
+    counts = prepared.counts
+    dataset = name
     if train_on:
-        dataset, prepared = f"{train_on}-to-{name}", join(_existing(params, train_on), prepared)
+        dataset = f"{train_on}-to-{name}"
+        prepared = join(_existing(params, train_on), prepared)
         entries["transfers", dataset] = {"train": train_on, "test": name}
         counts = counts | prepared.counts
     entries["studies", name] = {"dataset": dataset} | study_entry(prepared, wishes, has_ids="id" in options)
@@ -74,13 +89,14 @@ def plan(
     try:
         experiment = experiment_of(prepared.table, prepared.labels, study)
     except StudyError as error:
-        raise ReliefbenchError(f"{files[0]} gives no study. Its {error}") from None
+        raise ReliefbenchError(f"No study can be made of {files[0]}. {error}") from None
 
     runs, about_runs = baselines(params, name, dataset, experiment)
     changes = {key: dumped(key[1], value) for key, value in entries.items()} | runs
     text = ParamsText(paths.PARAMS.read_bytes().decode()).changed(changes)
-    parse_params(text)
-    return Addition(placed, "\n".join([*describe(experiment, counts, study.protocol), *about_runs]), text)
+    parse_params(text)  # never write a params.yaml that cannot be read
+    lines = list(describe(experiment, counts, study.protocol)) + list(about_runs)
+    return Addition(placed, "\n".join(lines), text)
 
 
 def _existing(params: Params, name: str) -> Prepared:

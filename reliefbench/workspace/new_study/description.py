@@ -1,4 +1,4 @@
-"""What `add` prints of a study before it writes anything."""
+"""What `add` prints about a study before it writes anything."""
 
 from collections.abc import Iterator
 
@@ -10,36 +10,63 @@ from reliefbench.studies import MAIN, PARTS, Experiment
 
 MOST_EVENTS_LISTED = 50
 
+_TASKS = {
+    "binary": "one yes or no for each example",
+    "multiclass": "one class for each example",
+    "multilabel": "any number of labels for each example",
+}
+
 
 def describe(experiment: Experiment, counts: dict[str, int], protocol: Protocol) -> Iterator[str]:
-    task, events = experiment.task, experiment.events
+    """Yield the lines: the examples and what was left out, the labels, the events and the split."""
+    task = experiment.task
     yield f"{len(experiment.examples):,} examples of {task.input}"
-    yield from (f"{count:>9,}  {why}" for why, count in (counts | experiment.counts).items() if count)
-    yield f"Task: {task.kind}, scored by {experiment.metric}"
+    for reason, count in (counts | experiment.counts).items():
+        if count:
+            yield _counted(count, reason)
+
+    yield f"Task: {task.kind} ({_TASKS[task.kind]}), scored by {experiment.metric}"
     positives = task.indicators(experiment.codes).sum(axis=0)
-    yield from (f"{count:>9,}  {label}" for label, count in zip(task.columns, positives, strict=True))
-    rows = {part: rows for part in PARTS if len(rows := experiment.rows(MAIN, part))}
-    if events is not None:
-        yield from _events(events, rows)
-    sizes = ", ".join(f"{len(some):,} {part}" for part, some in rows.items())
+    for label, count in zip(task.columns, positives, strict=True):
+        yield _counted(count, label)
+
+    splits = {split: experiment.rows(MAIN, split) for split in PARTS}
+    splits = {split: rows for split, rows in splits.items() if len(rows)}
+    if experiment.events is not None:
+        yield from _events(experiment.events, splits)
+    yield f"Protocol: {protocol.kind} ({_sizes(experiment, protocol, splits)})"
+
+
+def _counted(count: int, what: str) -> str:
+    return f"{count:>9,}  {what}"
+
+
+def _sizes(experiment: Experiment, protocol: Protocol, splits: dict[str, np.ndarray]) -> str:
+    folds = len(experiment.partitions) - 1
     if protocol.kind == "leave-one-group-out":
-        sizes = f"{experiment.examples['group'].nunique():,} groups in {len(experiment.partitions) - 1} folds"
-    yield f"Protocol: {protocol.kind} ({sizes})"
+        return f"{experiment.examples['group'].nunique():,} groups in {folds} folds"
+    if protocol.kind == "cross-validation":
+        return f"scored in {folds} folds; the saved model learns from all {len(experiment.examples):,}"
+    return ", ".join(f"{len(rows):,} {split}" for split, rows in splits.items())
 
 
-def _events(events: np.ndarray, rows: dict[str, np.ndarray]) -> Iterator[str]:
-    """Each event with its parts, those that only train first."""
-    sizes = pd.DataFrame({part: pd.Series(events[some]).value_counts() for part, some in rows.items()})
+def _events(events: np.ndarray, splits: dict[str, np.ndarray]) -> Iterator[str]:
+    """List each event with its splits. The events that are trained on come first."""
+    sizes = pd.DataFrame({split: pd.Series(events[rows]).value_counts() for split, rows in splits.items()})
     sizes = sizes.fillna(0).astype(int).sort_index()
-    sizes = sizes.iloc[(sizes.to_numpy() > 0).argmax(axis=1).argsort(kind="stable")]
+    first_split = (sizes.to_numpy() > 0).argmax(axis=1)
+    sizes = sizes.iloc[first_split.argsort(kind="stable")]
+
     yield f"Events: {len(sizes):,}"
     for event, row in sizes[:MOST_EVENTS_LISTED].iterrows():
-        there = row[row > 0]
-        parts = (
-            ", ".join(f"{size:,} {part}" for part, size in there.items())
-            if len(there) > 1
-            else there.index[0]
-        )
-        yield f"{row.sum():>9,}  {event}" + (f" ({parts})" if len(rows) > 1 else "")
-    if len(rest := sizes[MOST_EVENTS_LISTED:]):
-        yield f"{rest.to_numpy().sum():>9,}  in {len(rest):,} more"
+        filled = row[row > 0]
+        if len(splits) == 1:
+            yield _counted(row.sum(), str(event))
+        elif len(filled) == 1:
+            yield _counted(row.sum(), f"{event} ({filled.index[0]})")
+        else:
+            shares = ", ".join(f"{size:,} {split}" for split, size in filled.items())
+            yield _counted(row.sum(), f"{event} ({shares})")
+    others = sizes[MOST_EVENTS_LISTED:]
+    if len(others):
+        yield _counted(others.to_numpy().sum(), f"in {len(others):,} more")
