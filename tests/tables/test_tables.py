@@ -36,6 +36,10 @@ def workbook(path, *sheets):
         sheet = book.create_sheet()
         for row in rows:
             sheet.append(row)
+        for cells in sheet.iter_rows():
+            for cell in cells:
+                if cell.data_type == "f":  # a message that starts with =, and no formula
+                    cell.data_type = "s"
     book.save(path)
 
 
