@@ -74,7 +74,7 @@ def read_files(
         rows = rows.select(is_first)
         positions = positions[is_first]
     elif settings.repeats is None:
-        _warn_of_disputes(rows.inputs, targets.table, messages)
+        _warn_of_disputes(targets.table, messages)
     table = pd.concat([table, targets.table.reset_index(drop=True)], axis=1)
 
     counts = rows.counts | targets.counts
@@ -144,14 +144,13 @@ def _takes_majority(messages: np.ndarray, rows: Rows, settings: Columns) -> bool
     return settings.repeats == "majority" or rows.names_labellers or mostly_repeated(messages)
 
 
-def _warn_of_disputes(inputs: Column, labels: pd.DataFrame, messages: np.ndarray) -> None:
+def _warn_of_disputes(labels: pd.DataFrame, messages: np.ndarray) -> None:
     is_duplicate = np.bincount(messages)[messages] > 1
     is_disputed = (labels[is_duplicate].groupby(messages[is_duplicate]).nunique() > 1).any(axis=1)
     if is_disputed.any():
         log.warning(
-            "warning: %s: %s message(s) appear in several rows with different labels, and each row is an "
-            "example. To take the majority's label, add %s.",
-            inputs,
+            "warning: some messages appear in several rows with different labels (%s of them). Each row is "
+            "kept as an example. To take the majority's label instead, add %s.",
             f"{is_disputed.sum():,}",
             option("repeats", "majority"),
         )

@@ -107,7 +107,7 @@ def test_what_a_labeller_left_untouched_casts_no_vote(tmp_path):
 def test_a_few_duplicates_stay_examples_unless_a_column_names_the_labellers(tmp_path, caplog):
     rows = [*table_of(NEEDS), [TEXTS[0], "food"]]
     assert len(added(tmp_path / "t.csv", rows).table) == 13
-    assert "1 message(s) appear in several rows with different labels" in caplog.text
+    assert "several rows with different labels (1 of them)" in caplog.text
     assert len(added(tmp_path / "t.csv", repeats="majority").table) == 11
     tasks = label_studio_tasks([NEEDS, ["food"] + [None] * 11])
     assert len(added(tmp_path / "t.json", json.dumps(tasks).encode()).table) == 11

@@ -1,3 +1,4 @@
+import json
 import shlex
 import shutil
 from pathlib import Path
@@ -16,6 +17,7 @@ from reliefbench.workspace.params_text import ParamsText
 from reliefbench.workspace.sample.texts import delimited
 from tests.datasets.humaid import EVENTS, write_humaid
 from tests.examples import text_table
+from tests.tables.files import WRITERS
 from tests.workspaces import ROOT
 
 HUMAID = "--name x --text tweet_text --label class_label"
@@ -292,3 +294,25 @@ def test_the_pipeline_reads_an_export_as_add_did(add):
     assert load_params().datasets["x"].columns.repeats == "majority"
     assert as_the_pipeline_splits().task.classes == {"need": ["EU", "NA"]}
     assert len(as_the_pipeline_splits().examples) == 29
+
+
+LISTS = [["water"], ["food"], ["water", "food"]] * 10
+# The rows of docs/label-files.md: each tool's file name, columns of messages and labels, cell and options.
+EXPORTS = {
+    "KoboToolbox": ("t.xlsx", "message", "needs", " ".join, "--separator space"),
+    "Ushahidi": ("t.csv", "DESCRIPTION", "CATEGORY", lambda names: ", ".join(names) + ", ", ""),
+    "Google Forms": ("t.csv", "Message", "Needs", ", ".join, ""),
+    "Label Studio": ("t.csv", "text", "needs", lambda names: json.dumps({"choices": names}), ""),
+    "doccano's JSON Lines": ("t.jsonl", "text", "label", list, "--empty-labels skip"),
+    "doccano's CSV": ("t.csv", "text", "label", "#".join, "--empty-labels skip"),
+    "Prodigy": ("t.jsonl", "text", "accept", list, ""),
+}
+
+
+@pytest.mark.parametrize("tool", EXPORTS)
+def test_each_tools_way_of_listing_labels_gives_the_same_study(add, tool):
+    file, text, label, spell, options = EXPORTS[tool]
+    rows = [[text, label], *([f"text {number}", spell(names)] for number, names in enumerate(LISTS))]
+    Path(file).write_bytes(WRITERS[file](rows))
+    printed = add(f"{file} --name x --text {text} --label {label} {options}")
+    assert "20  food\n       20  water" in printed
