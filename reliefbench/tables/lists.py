@@ -44,12 +44,14 @@ def is_nested(cell: str) -> bool:
 
 def refuse_nested(column: Column) -> None:
     """Stop at a nested cell, since any of the values inside it could be the label."""
-    column.refuse_any(
-        filter(is_nested, column.counts),
-        "which is nested: it holds lists or records, and not just the names of labels. "
+    nested = list(filter(is_nested, column.counts))
+    way_out = (
         'Save the labels as plain names, such as water or ["water", "food"], with a row for each '
-        f"labeller's answer. In JSON and Parquet you can also name one field, as {column.name}.FIELD.",
+        "labeller's answer."
     )
+    if nested and _is_object(nested[0]):
+        way_out += f" Or name the field that holds the label, in the form {column.name}.FIELD."
+    column.refuse_any(nested, f"which is nested: it holds more than the names of labels. {way_out}")
 
 
 def items(cell: str, separator: str) -> list[str]:

@@ -296,7 +296,7 @@ def test_the_pipeline_reads_an_export_as_add_did(add):
     assert len(as_the_pipeline_splits().examples) == 29
 
 
-LISTS = [["water"], ["food"], ["water", "food"]] * 10
+LISTS = [["water"], ["food"], ["fuel"], ["water", "food"], ["food", "fuel"]] * 6
 # The rows of docs/label-files.md: each tool's file name, columns of messages and labels, cell and options.
 EXPORTS = {
     "KoboToolbox": ("t.xlsx", "message", "needs", " ".join, "--separator space"),
@@ -315,4 +315,4 @@ def test_each_tools_way_of_listing_labels_gives_the_same_study(add, tool):
     rows = [[text, label], *([f"text {number}", spell(names)] for number, names in enumerate(LISTS))]
     Path(file).write_bytes(WRITERS[file](rows))
     printed = add(f"{file} --name x --text {text} --label {label} {options}")
-    assert "20  food\n       20  water" in printed
+    assert "18  food\n       12  fuel\n       12  water" in printed
