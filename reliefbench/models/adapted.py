@@ -74,7 +74,8 @@ class Adapted(Classifier):
         if hand_picked is None:
             hand_picked = np.zeros(offsets.shape, bool)
         variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
-        kernel = _Kernel(task, [terms], variance, offsets, hand_picked)
+        # Stored term by term, both products with the view read memory in order.
+        kernel = _Kernel(task, [terms.tocsc()], variance, offsets, hand_picked)
         actual = task.indicators(training_data.codes)
         duals = fit_duals(task, kernel.times, offsets, actual, _example_weights(training_data))
 
@@ -137,7 +138,7 @@ class _Kernel:
     def __init__(
         self,
         task: Task,
-        views: list[sparse.csr_array | np.ndarray],
+        views: list[sparse.sparray | np.ndarray],
         variance: np.ndarray,
         offsets: np.ndarray,
         hand_picked: np.ndarray,
@@ -148,7 +149,7 @@ class _Kernel:
         self.offsets = offsets
         self.hand_picked = hand_picked
 
-    def weights(self, view: sparse.csr_array | np.ndarray, duals: np.ndarray) -> np.ndarray:
+    def weights(self, view: sparse.sparray | np.ndarray, duals: np.ndarray) -> np.ndarray:
         return view.T @ (self.variance * duals)
 
     def bias(self, duals: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from scipy.special import expit, softmax
 
 from reliefbench.tasks import Task
 
-_TOLERANCE = 1e-3  # of the gradient's length, which bounds the weights' distance from their optimum
+_TOLERANCE = 1e-4  # of the gradient's length, for each example
 _MOST_STEPS = 500
 _LINE_STEPS = 30
 
@@ -48,7 +48,7 @@ def fit_duals(
         gradient = weights * (probabilities(task, logits) - actual) + duals
         kernel_gradient = times_kernel(gradient)
         squared_length = target_sums(task, gradient * kernel_gradient)
-        if squared_length.max() < _TOLERANCE**2:
+        if squared_length.max() < (_TOLERANCE * len(offsets)) ** 2:
             break
         # Polak and Ribière's rule.
         progress = target_sums(task, (gradient - last_gradient) * kernel_gradient)
