@@ -1,8 +1,7 @@
 """Commands that put a saved model to work."""
 
-from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -10,34 +9,39 @@ from reliefbench.cli.app import Encoding, Sheet, app
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.store import paths
 
-_MODEL = "A model's .zip file or, in a workspace, a study and a model's name"
+_MODEL = "A model's .zip file or, in a workspace, the names of a study and of a model"
 ModelAndInbox = Annotated[
     list[str],
     Argument(
-        metavar="MODEL FILE", help=f"{_MODEL}. Then a table, a folder of images, or - for standard input."
+        metavar="MODEL FILE",
+        help=f"{_MODEL}. Then the inbox: a table, a chat's export, or - for standard input. "
+        "predict also takes a folder of images.",
     ),
 ]
-Text = Annotated[str | None, Option("--text", "--image", help="The column of messages or of image paths.")]
-Format = Annotated[
-    Literal["csv", "tsv", "lines", "excel", "json", "jsonl", "parquet"] | None,
-    Option(help="The input's format."),
+Text = Annotated[
+    list[str] | None,
+    Option(
+        "--text",
+        "--image",
+        metavar="COLUMN",
+        help="The column of messages or of image paths. If repeated, each row's first filled one is read.",
+    ),
 ]
-Trust = Annotated[list[str] | None, Option(help="A type from outside scikit-learn that the model may hold.")]
-Force = Annotated[bool, Option("--force", help="Replace the output even if it holds other data.")]
-
-
-@dataclass(frozen=True)
-class _Given:
-    """The model's file and the files after it. A model of format 1 needs its workspace for the rest."""
-
-    model: Path
-    files: list[str]
-    columns: tuple[str, ...] = ()
-    data: list[dict[str, Any]] = field(default_factory=list)
+Format = Annotated[
+    Literal["csv", "tsv", "lines", "excel", "json", "jsonl", "parquet", "whatsapp"] | None,
+    Option(help="The inbox's format, where its name does not show it. `lines` is one message a line."),
+]
+Trust = Annotated[
+    list[str] | None,
+    Option(metavar="TYPE", help="Let the model use this custom Python type. An error says if it needs one."),
+]
+Force = Annotated[
+    bool, Option("--force", help="Replace the output even if someone else wrote it or has changed it.")
+]
 
 
 @app.command(
-    epilog="Example: reliefbench predict today.zip inbox.xlsx --recall 0.9 --sort --output sorted.xlsx"
+    epilog="Example: reliefbench predict today.zip inbox.xlsx --label water --sort --output sorted.xlsx"
 )
 def predict(
     arguments: ModelAndInbox,
@@ -46,15 +50,30 @@ def predict(
         Path | None, Option(help="A .csv, .tsv, .xlsx, .jsonl or .parquet file. Default: print CSV.")
     ] = None,
     recall: Annotated[
-        float | None, Option(help="Set cut-offs that find this share of each label's messages, such as 0.9.")
+        float | None,
+        Option(
+            metavar="SHARE",
+            help="The share of each label's messages that you want to find: 0.9 is nine in ten. "
+            "A higher share misses fewer, and flags more by mistake.",
+        ),
     ] = None,
-    sort: Annotated[bool, Option("--sort", help="Put the rows with the highest score first.")] = False,
-    explain: Annotated[bool, Option("--explain", help="Add the words that weighed most.")] = False,
+    sort: Annotated[
+        bool,
+        Option(
+            "--sort",
+            help="Put first the messages that most likely have a label. "
+            "It needs --label if the model gives each message one class.",
+        ),
+    ] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Add a column with the words that led to each answer.")
+    ] = False,
     label: Annotated[
-        list[str] | None, Option(help="A label or class that --recall, --sort and --explain keep to.")
+        list[str] | None,
+        Option(metavar="NAME", help="Apply --recall, --sort and --explain to this label. May be repeated."),
     ] = None,
     force: Force = False,
-    jobs: Annotated[int | None, Option(min=1, help="The number of cores. Default: all.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="How many processor cores to use. Default: all.")] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
@@ -65,15 +84,14 @@ def predict(
     from reliefbench.models.model_file import load_model
     from reliefbench.triage.predictions import predict_file
 
-    given = _given(arguments, "one file to label", most=1)
-    model = load_model(given.model, trust or ())
-    model.card_ = replace(model.card_, data=model.card_.data or given.data)
+    model_file, (inbox,) = _model_and_files(arguments, "one file to label", range(1, 2))
+    model = load_model(model_file, trust or ())
     with parallel.using(jobs or -1):
         predict_file(
             model,
-            given.files[0],
+            inbox,
             output,
-            column=text or given.columns,
+            column=text or (),
             encoding=encoding,
             sheet=sheet,
             format=format,
@@ -88,44 +106,54 @@ def predict(
 @app.command(epilog="Example: reliefbench suggest past.zip inbox.xlsx --count 50 --output sheet.xlsx")
 def suggest(
     arguments: ModelAndInbox,
-    output: Annotated[Path, Option(help="The sheet to fill in, a new .xlsx or .csv file.")],
-    count: Annotated[int, Option(help="The number of rows.")] = 50,
+    output: Annotated[Path, Option(help="The sheet to fill in, an .xlsx or .csv file.")],
+    count: Annotated[int, Option(help="How many messages to put on the sheet.")] = 50,
     labelled: Annotated[
-        list[Path] | None, Option(help="An earlier sheet, whose labelled messages are passed over.")
+        list[Path] | None,
+        Option(help="An earlier sheet, whose labelled messages are not picked again. May be repeated."),
     ] = None,
-    seed: Annotated[int, Option(min=0, help="For the rows that are drawn at random.")] = 42,
+    seed: Annotated[int, Option(min=0, help="Another number draws other rows at random.")] = 42,
+    force: Force = False,
     text: Text = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
     trust: Trust = None,
 ) -> None:
-    """Pick the messages that are most worth labelling."""
+    """Pick the messages that are most worth labelling, and write them on a sheet."""
     from reliefbench.models.model_file import load_model
     from reliefbench.triage import suggestions
 
-    given = _given(arguments, "one inbox", most=1)
+    model_file, (inbox,) = _model_and_files(arguments, "one inbox", range(1, 2))
     suggestions.suggest(
-        load_model(given.model, trust or ()),
-        given.files[0],
+        load_model(model_file, trust or ()),
+        inbox,
         output,
         count=count,
         labelled=labelled or (),
         seed=seed,
-        column=text or given.columns,
+        column=text or (),
         encoding=encoding,
         sheet=sheet,
         format=format,
+        force=force,
     )
 
 
 @app.command(epilog="Example: reliefbench adapt past.zip sheet.xlsx --output today.zip")
 def adapt(
-    arguments: Annotated[list[str], Argument(metavar="MODEL SHEET...", help=f"{_MODEL}. Then the sheets.")],
+    arguments: Annotated[
+        list[str],
+        Argument(
+            metavar="MODEL SHEET...",
+            help=f"{_MODEL}. Then the filled sheets, a folder or zip of them, "
+            "or a corrected output of predict.",
+        ),
+    ],
     output: Annotated[Path, Option(help="The new model's .zip file.")],
     empty_labels: Annotated[
         Literal["skip", "none"] | None,
-        Option(help="What an empty yes/no cell means: not labelled (skip), or no (none)."),
+        Option(help="What every empty yes/no cell means: not labelled (skip), or no (none)."),
     ] = None,
     force: Force = False,
     text: Text = None,
@@ -133,62 +161,63 @@ def adapt(
     sheet: Sheet = None,
     trust: Trust = None,
 ) -> None:
-    """Correct a model with newly labelled messages, and estimate what that gains."""
+    """Teach a model from the messages that you have labelled, and say how well it then does."""
     from reliefbench.triage import adaptation
 
-    given = _given(arguments, "one or more sheets", most=len(arguments))
-    done = adaptation.adapt(
-        given.model,
-        given.files,
+    model_file, sheets = _model_and_files(arguments, "one or more sheets", range(1, len(arguments)))
+    adapted = adaptation.adapt(
+        model_file,
+        sheets,
         output,
-        column=text or given.columns,
+        column=text or (),
         encoding=encoding,
         sheet=sheet,
         empty_labels=empty_labels,
         force=force,
         trust=trust or (),
     )
-    print(done.estimate)
+    print(adapted.estimate)
 
 
 @app.command(epilog="Example: reliefbench describe today.zip")
 def describe(
     arguments: Annotated[list[str], Argument(metavar="MODEL", help=f"{_MODEL}.")], trust: Trust = None
 ) -> None:
-    """Print a model's card: its data, labels, held-out scores, licence and release."""
+    """Say what a model does, what it learnt from, how well it scored and under which licence."""
     from reliefbench.triage import description
 
-    print(description.describe(_given(arguments, "nothing", most=0).model, trust or ()))
+    model_file, _ = _model_and_files(arguments, "nothing", range(1))
+    print(description.describe(model_file, trust or ()))
 
 
-def _given(arguments: list[str], expected: str, *, most: int) -> _Given:
-    in_workspace = not {".", "/"} & set(arguments[0])  # no study has those in its name
-    files = arguments[2 if in_workspace else 1 :]
-    if not min(most, 1) <= len(files) <= most or (in_workspace and len(arguments) < 2):
+def _model_and_files(arguments: list[str], expected: str, file_counts: range) -> tuple[Path, list[str]]:
+    """Split a command's arguments. The model takes one of them if it is a file, and two in a workspace."""
+    names_a_file = "." in arguments[0] or "/" in arguments[0]  # no study has those in its name
+    model_arguments = 1 if names_a_file else 2
+    if len(arguments) - model_arguments not in file_counts:
         raise ReliefbenchError(
             f"Expected a model's .zip file, or a study and a model, and then {expected}. "
             f"Found {', '.join(map(quoted, arguments))}."
         )
-    if in_workspace:
-        return _in_workspace(arguments[0], arguments[1], files)
+    files = arguments[model_arguments:]
+    if not names_a_file:
+        return _model_in_workspace(arguments[0], arguments[1]), files
     if not Path(arguments[0]).is_file():
         raise ReliefbenchError(f"{arguments[0]}: there is no such model file.")
-    return _Given(Path(arguments[0]), files)
+    return Path(arguments[0]), files
 
 
-def _in_workspace(study: str, model: str, files: list[str]) -> _Given:
+def _model_in_workspace(study: str, model: str) -> Path:
+    model_file = paths.model(study, model)
+    if model_file.exists():
+        return model_file
+
     from reliefbench.config.params import load_params
 
     params = load_params()
-    if not paths.model(study, model).exists():
-        for what, name, known in (
-            ("study", study, list(params.studies)),
-            ("model", model, params.models_of(study)),
-        ):
-            if name not in known:
-                raise ReliefbenchError(
-                    f"There is no {what} {quoted(name)} to predict with. {nearest(name, known)}"
-                )
-    sources = params.sources_of(params.studies[study].dataset) if study in params.studies else []
-    columns = tuple(str(one.columns.text or one.columns.image) for one in sources if one.columns)
-    return _Given(paths.model(study, model), files, columns, [source.model_dump() for source in sources])
+    if study not in params.studies:
+        raise ReliefbenchError(f"There is no study {quoted(study)}. {nearest(study, params.studies)}")
+    models = params.models_of(study)
+    if model not in models:
+        raise ReliefbenchError(f"{study} has no model {quoted(model)}. {nearest(model, models)}")
+    return model_file  # which is not built yet, as opening it will say

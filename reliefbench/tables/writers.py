@@ -1,181 +1,259 @@
-"""Writing a table a chunk at a time. A chunk is a list of columns: lists of cells, or arrays of numbers."""
+"""Writing a table a chunk at a time, in the format that a file's name asks for."""
 
+import codecs
 import datetime
 import json
+import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.cells import as_text, guarded
 
-Chunks = Iterable[Sequence[Any]]
-Writer = Callable[[IO[bytes], Sequence[str], Chunks], None]
-_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+if TYPE_CHECKING:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import Cell
+    from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+
+# A column is a list of cells of any type, or an array of numbers. A chunk holds some rows of every column.
+Cells = list[Any] | np.ndarray
+Chunk = Sequence[Cells]
+Writer = Callable[[IO[bytes], Sequence[str], Iterable[Chunk]], None]
+
+_EXCEL_ROWS = 1_048_576
+_EXCEL_COLUMNS = 16_384
+_EXCEL_CHARACTERS = 32_767
+_EXCEL_LIST_CHARACTERS = 255
+_NARROWEST_COLUMN = 10
+_WIDEST_COLUMN = 70
+_ROWS_MEASURED = 200
 # What a workbook spells as _x000B_: characters that XML would lose, and text that looks so spelt.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_PLAIN_CHOICE = re.compile(r"\w[\w /&()'.:-]*")
 
 
 @dataclass(frozen=True)
-class Form:
-    """A table that people will fill in: the position of the text to read, and the choices of others."""
+class Layout:
+    """How a workbook shows its columns, by position: whose text wraps, and which have a drop-down list."""
 
-    text: int
-    choices: Mapping[int, Sequence[str]]
+    wrapped: Sequence[int] = ()
+    choices: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
 
-def writer_for(path: Path, types: Sequence[pa.DataType] = (), form: Form | None = None) -> Writer:
-    """`types` are those of the first columns, where the input has stated them."""
+def writer_for(path: Path, types: Sequence[pa.DataType] = (), layout: Layout | None = None) -> Writer:
+    """The function that writes the format of a file's suffix.
+
+    Parameters
+    ----------
+    path : The file's name, which ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
+    types : For Parquet, the types of the first columns, where the input has stated them.
+    layout : For Excel, the columns that wrap or offer choices.
+
+    Returns
+    -------
+    A function of an open binary file, the header and the chunks. It needs one chunk at least.
+
+    Examples
+    --------
+    >>> import io
+    >>> file = io.BytesIO()
+    >>> writer_for(Path("out.jsonl"))(file, ["text"], [[["We need water"]]])
+    >>> file.getvalue().strip()
+    b'{"text": "We need water"}'
+    """
     writers: dict[str, Writer] = {
-        ".csv": write_delimited,
-        ".tsv": partial(write_delimited, separator="\t"),
-        ".xlsx": partial(_write_excel, form=form),
+        ".csv": partial(_write_for_spreadsheets, separator=","),
+        ".tsv": partial(_write_for_spreadsheets, separator="\t"),
+        ".xlsx": partial(_write_excel, layout=layout or Layout()),
         ".jsonl": _write_json_lines,
         ".parquet": partial(_write_parquet, types=types),
     }
-    if path.suffix.lower() not in writers:
+    suffix = path.suffix.lower()
+    if suffix not in writers:
         raise ReliefbenchError(f"{path}: the output's name must end in one of {', '.join(writers)}.")
-    return writers[path.suffix.lower()]
+    return writers[suffix]
 
 
-def write_delimited(file: IO[bytes], header: Sequence[str], chunks: Chunks, separator: str = ",") -> None:
+def write_delimited(
+    file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk], separator: str = ","
+) -> None:
+    """Write CSV in UTF-8, with an apostrophe before any text that a spreadsheet would run as a formula."""
     from pyarrow import csv
 
     names = [guarded(name) for name in header]
     for number, chunk in enumerate(chunks):
-        columns = [
-            c if isinstance(c, np.ndarray) else pa.array([guarded(as_text(v)) for v in c], pa.string())
-            for c in chunk
-        ]
-        csv.write_csv(
-            pa.table(columns, names), file, csv.WriteOptions(include_header=not number, delimiter=separator)
-        )
+        table = pa.table([_guarded_column(cells) for cells in chunk], names)
+        csv.write_csv(table, file, csv.WriteOptions(include_header=number == 0, delimiter=separator))
 
 
-def _rows(chunks: Chunks) -> Iterable[tuple[Any, ...]]:
+def _guarded_column(cells: Cells) -> pa.Array:
+    if isinstance(cells, np.ndarray):
+        return pa.array(cells)
+    return pa.array([guarded(as_text(cell)) for cell in cells], pa.string())
+
+
+def _write_for_spreadsheets(
+    file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk], separator: str
+) -> None:
+    file.write(codecs.BOM_UTF8)  # or Excel would open the file in the computer's own encoding
+    write_delimited(file, header, chunks, separator)
+
+
+def _rows(chunks: Iterable[Chunk]) -> Iterator[tuple[Any, ...]]:
     for chunk in chunks:
-        yield from zip(
-            *(column.tolist() if isinstance(column, np.ndarray) else column for column in chunk), strict=True
-        )
+        columns = [cells.tolist() if isinstance(cells, np.ndarray) else cells for cells in chunk]
+        yield from zip(*columns, strict=True)
 
 
-def _require_distinct(header: Sequence[str]) -> None:
-    if repeated := [name for name, count in Counter(header).items() if count > 1]:
-        raise ReliefbenchError(
-            f"Two columns are named {quoted(repeated[0])}. Rename one, or write CSV or Excel."
-        )
+def _numbered_where_repeated(header: Sequence[str]) -> list[str]:
+    """Distinct names, for a format that needs them. The second "Description" is "Description (2)"."""
+    taken = set(header)
+    times_seen: Counter[str] = Counter()
+    names = []
+    for name in header:
+        times_seen[name] += 1
+        if times_seen[name] == 1:
+            names.append(name)
+            continue
+        while f"{name} ({times_seen[name]})" in taken:
+            times_seen[name] += 1
+        names.append(f"{name} ({times_seen[name]})")
+    return names
 
 
-def _write_json_lines(file: IO[bytes], header: Sequence[str], chunks: Chunks) -> None:
-    _require_distinct(header)
+def _write_json_lines(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk]) -> None:
+    names = _numbered_where_repeated(header)
     for row in _rows(chunks):
-        record = {name: None if value != value else value for name, value in zip(header, row, strict=True)}
-        file.write(
-            f"{json.dumps(record, ensure_ascii=False, default=as_text)}\n".encode(errors="backslashreplace")
-        )
+        values = [None if isinstance(value, float) and math.isnan(value) else value for value in row]
+        line = json.dumps(dict(zip(names, values, strict=True)), ensure_ascii=False, default=as_text)
+        file.write(f"{line}\n".encode(errors="backslashreplace"))
 
 
 def _write_parquet(
-    file: IO[bytes], header: Sequence[str], chunks: Chunks, types: Sequence[pa.DataType]
+    file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk], types: Sequence[pa.DataType]
 ) -> None:
-    """A column of no stated type is written as text, because its cells may be of any."""
     import pyarrow.parquet as pq
 
-    def typed(position: int, column: Any) -> Any:
+    def typed(position: int, cells: Cells) -> pa.Array:
         if position < len(types):
-            return pa.array(column, types[position])
-        return (
-            column
-            if isinstance(column, np.ndarray)
-            else pa.array([None if v is None else as_text(v) for v in column], pa.string())
-        )
+            return pa.array(cells, types[position])
+        if isinstance(cells, np.ndarray):
+            return pa.array(cells)
+        # A column of no stated type is written as text, because its cells may be of any type.
+        return pa.array([None if cell is None else as_text(cell) for cell in cells], pa.string())
 
-    _require_distinct(header)
-    tables = (pa.table([typed(*pair) for pair in enumerate(chunk)], list(header)) for chunk in chunks)
+    def as_table(chunk: Chunk) -> pa.Table:
+        return pa.table([typed(position, cells) for position, cells in enumerate(chunk)], names)
+
+    names = _numbered_where_repeated(header)
+    tables = map(as_table, chunks)
     first = next(tables)
     with pq.ParquetWriter(file, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
 
 
-def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Chunks, form: Form | None = None) -> None:
+def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk], layout: Layout) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import WriteOnlyCell
-    from openpyxl.styles import Alignment
+    from openpyxl.styles import Alignment, Font
+    from openpyxl.utils import get_column_letter
 
     if len(header) > _EXCEL_COLUMNS:
         raise ReliefbenchError(
             f"The output has {len(header):,} columns, and Excel holds {_EXCEL_COLUMNS:,} at most. "
-            "Write CSV or Parquet."
+            "Name an --output that ends in .csv."
         )
+    chunks = iter(chunks)
+    first_chunk = next(chunks)
     book = Workbook(write_only=True)
     sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
-    wrapped = Alignment(wrap_text=True, vertical="top")
+    for position, name in enumerate(header):
+        examples = [*first_chunk[position][:_ROWS_MEASURED], *layout.choices.get(position, [])]
+        sheet.column_dimensions[get_column_letter(position + 1)].width = _width(name, examples)
+    _add_drop_downs(book, layout.choices)
 
-    def cell(number: int, value: Any) -> Any:
-        if not _excel_has_type_of(value):
-            if len(text := _NOT_XML.sub(_escaped, as_text(value))) > _EXCEL_CHARACTERS:
-                raise ReliefbenchError(
-                    f"Row {number}: an Excel cell holds {_EXCEL_CHARACTERS:,} characters at most. Write CSV."
-                )
-            value = WriteOnlyCell(sheet, text)
-            value.data_type = "s"  # text, even where it starts with =
-            if form:
-                value.alignment = wrapped
-        return value
-
-    if form:
-        _lay_out(book, header, form, cell)
+    titles = [_text_cell(sheet, name, 1) for name in header]
+    for title in titles:
+        title.font = Font(name="Calibri", size=11, bold=True)
+    wrapping = Alignment(wrap_text=True, vertical="top")
     with closing(sheet):
-        for number, row in enumerate(chain([header], _rows(chunks)), 1):
-            if number > _EXCEL_ROWS:
-                raise ReliefbenchError(f"Excel holds {_EXCEL_ROWS:,} rows at most. Write CSV or Parquet.")
-            sheet.append([cell(number, value) for value in row])
+        sheet.append(titles)
+        row_number = 1
+        for row_number, row in enumerate(_rows(chain([first_chunk], chunks)), 2):
+            if row_number > _EXCEL_ROWS:
+                raise ReliefbenchError(
+                    f"Excel holds {_EXCEL_ROWS:,} rows at most. Name an --output that ends in .csv."
+                )
+            cells = list(row)
+            for position, value in enumerate(row):
+                if not _excel_has_type_of(value):
+                    cells[position] = _text_cell(sheet, value, row_number)
+                    if position in layout.wrapped:
+                        cells[position].alignment = wrapping
+            sheet.append(cells)
+        sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{row_number}"
     book.save(file)
+
+
+def _width(name: str, examples: Sequence[Any]) -> int:
+    """A column's width in characters. Its name needs room for the filter's button too."""
+    longest = max((len(as_text(cell)) for cell in examples), default=0)
+    wanted = max(len(name) + 5, longest + 2, _NARROWEST_COLUMN)
+    return min(wanted, _WIDEST_COLUMN)
 
 
 def _excel_has_type_of(value: Any) -> bool:
     if isinstance(value, int | float):
         return not abs(value) >= 10**15  # Excel keeps 15 digits, and shows NaN as an empty cell
-    return value is None or (isinstance(value, datetime.date) and not getattr(value, "tzinfo", None))
+    if isinstance(value, datetime.datetime):
+        return value.tzinfo is None
+    return value is None or isinstance(value, datetime.date)
 
 
-def _escaped(character: re.Match[str]) -> str:
-    return f"_x{ord(character[0]):04X}_"
+def _text_cell(sheet: "WriteOnlyWorksheet", value: Any, row_number: int) -> "Cell":
+    from openpyxl.cell.cell import WriteOnlyCell
+
+    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
+    if len(text) > _EXCEL_CHARACTERS:
+        raise ReliefbenchError(
+            f"Row {row_number} of the output has a text of {len(text):,} characters, and an Excel cell "
+            f"holds {_EXCEL_CHARACTERS:,} at most. Name an --output that ends in .csv."
+        )
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # text, even where it starts with =
+    return cell
 
 
-def _lay_out(book: Any, header: Sequence[str], form: Form, cell: Callable[[int, Any], Any]) -> None:
-    """Widths and drop-downs. These offer their choices and forbid nothing, so a new class can be typed."""
+def _add_drop_downs(book: "Workbook", choices_by_position: Mapping[int, Sequence[str]]) -> None:
+    """The lists offer their choices and forbid nothing, so that a new class can be typed."""
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
-    sheet = book.worksheets[0]
-    listed: list[str] = []
-    for position, name in enumerate(header):
-        letter, choices = get_column_letter(position + 1), form.choices.get(position, [])
-        width = 80 if position == form.text else min(40, max(map(len, [name, *choices])) + 4)
-        sheet.column_dimensions[letter].width = max(12, width)
-        if not choices:
-            continue
+    hidden_choices: list[str] = []
+    for position, choices in choices_by_position.items():
         formula = f'"{",".join(choices)}"'
         # Excel takes no longer list in place, and would run a choice that starts like a formula.
-        if len(formula) > 255 or not all(re.fullmatch(r"\w[\w /&()'.:-]*", one) for one in choices):
-            formula = f"Choices!$A${len(listed) + 1}:$A${len(listed) + len(choices)}"
-            listed += choices
-        cells = f"{letter}2:{letter}{_EXCEL_ROWS}"
-        sheet.data_validations.append(DataValidation("list", formula, allowBlank=True, sqref=cells))
-    if listed:
-        (hidden := book.create_sheet("Choices")).sheet_state = "hidden"
-        for choice in listed:
-            hidden.append([cell(1, choice)])
-        hidden.close()
+        if len(formula) > _EXCEL_LIST_CHARACTERS or not all(map(_PLAIN_CHOICE.fullmatch, choices)):
+            first_row = len(hidden_choices) + 1
+            hidden_choices += choices
+            formula = f"Choices!$A${first_row}:$A${len(hidden_choices)}"
+        letter = get_column_letter(position + 1)
+        drop_down = DataValidation("list", formula, allowBlank=True, sqref=f"{letter}2:{letter}{_EXCEL_ROWS}")
+        book.worksheets[0].data_validations.append(drop_down)
+    if hidden_choices:
+        sheet = book.create_sheet("Choices")
+        sheet.sheet_state = "hidden"
+        for row_number, choice in enumerate(hidden_choices, 1):
+            sheet.append([_text_cell(sheet, choice, row_number)])
+        sheet.close()

@@ -9,43 +9,77 @@ from reliefbench.store.files import sha256
 from reliefbench.tasks import Task
 from reliefbench.triage.cutoffs import short_names
 
+_TITLE_WIDTH = 10
+Line = tuple[str, str]  # a title, and the text beside it
+
 
 def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
-    """A model file's data, licence, labels, held-out scores and release."""
+    """Say what a saved model does, what it learnt from, how well it scored and under which licence.
+
+    Parameters
+    ----------
+    path : The model's .zip file.
+    trust : The types from outside scikit-learn that the file may hold.
+
+    Returns
+    -------
+    The text that `reliefbench describe` prints.
+
+    Examples
+    --------
+    >>> print(describe("today.zip"))  # doctest: +SKIP
+    """
     card, task, notes = read_card(path, trust)
     lines = [
-        ("Model", card.name or "no card of its training: it was saved by release 0.1, or from Python"),
+        ("Model", card.name or "Its file has no record of its training."),
         ("Release", f"reliefbench {card.release or 0.1}"),
         ("SHA-256", sha256(Path(path))),
         *_data(card),
-        (
-            "Task",
-            f"{task.kind}, on {task.input}: {', '.join(task.targets) if task.multiclass else 'yes or no'}",
-        ),
+        ("Task", _task(task)),
         *_labels(card, task),
-        *(("Scores", figure) for figure in card.figures),
-        *(("Cut-offs", f"from {len(one.codes):,} examples in {one.about}") for one in card.held_out),
-        ("Cut-offs", "none, so `predict --recall` cannot be used" * (not card.held_out)),
+        *(("Scores", sentence) for sentence in card.figures),
+        *_cut_offs(card),
         *(("Notes", note) for note in notes),
     ]
-    lines = [(title, text) for title, text in lines if text]
-    above = ["", *(title for title, _ in lines)]
-    return "\n".join(
-        f"{title * (title != last):10}{text}" for (title, text), last in zip(lines, above, strict=False)
-    )
+    printed = []
+    previous_title = ""
+    for title, text in lines:
+        margin = "" if title == previous_title else title
+        printed.append(margin.ljust(_TITLE_WIDTH) + text)
+        previous_title = title
+    return "\n".join(printed)
 
 
-def _data(card: Card) -> Iterator[tuple[str, str]]:
+def _task(task: Task) -> str:
+    subject = "message" if task.input == "text" else "image"
+    if task.multiclass:
+        return f"Gives each {subject} one class for {', '.join(task.targets)} ({task.kind})"
+    return f"Says yes or no to each label for each {subject} ({task.kind})"
+
+
+def _data(card: Card) -> Iterator[Line]:
     for source in card.data:
-        yield "Data", (source["about"] or "Not described.") + " (synthetic)" * source["synthetic"]
+        about = source["about"] or "Not described."
+        yield "Data", f"{about} (synthetic)" if source["synthetic"] else about
         yield "Licence", source["licence"] or "Not stated."
-        yield "Cite", source["citation"]
+        if source["citation"]:
+            yield "Cite", source["citation"]
     for step in card.adaptations:
         yield "Adapted", f"to {step['labels']:,} new labels, from the model with SHA-256 {step['parent']}"
-        yield from (("Adapted", f"  and the sheet with SHA-256 {one}") for one in step["sheets"])
+        for checksum in step["sheets"]:
+            yield "Adapted", f"  and the sheet with SHA-256 {checksum}"
 
 
-def _labels(card: Card, task: Task) -> Iterator[tuple[str, str]]:
+def _labels(card: Card, task: Task) -> Iterator[Line]:
     for name, column in zip(short_names(task), task.columns, strict=True):
-        counted = f" ({card.positives.get(column, 0):,} of {card.examples:,} examples)"
-        yield "Labels", name + counted * bool(card.name)
+        if card.name:
+            yield "Labels", f"{name} ({card.positives.get(column, 0):,} of {card.examples:,} examples)"
+        else:
+            yield "Labels", name
+
+
+def _cut_offs(card: Card) -> Iterator[Line]:
+    for held_out in card.held_out:
+        yield "Cut-offs", f"from {len(held_out.codes):,} examples in {held_out.about}"
+    if not card.held_out:
+        yield "Cut-offs", "none, so `predict --recall` cannot be used"

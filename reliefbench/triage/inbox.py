@@ -5,10 +5,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from reliefbench.datasets import images
 from reliefbench.errors import ReliefbenchError, log, quoted
@@ -18,89 +20,118 @@ from reliefbench.models.model_file import load_model
 from reliefbench.tables.folders import files_under
 from reliefbench.tables.sources import BrokenRecord, Source
 from reliefbench.tables.table import MissingColumn, Table
+from reliefbench.triage.answers import require_text  # noqa: F401
 
 CHUNK_ROWS = {"text": 20_000, "image": 512}
 _USUAL_COLUMNS = {"text": ("text", "message"), "image": ("image", "image_path", "path")}
 ModelOrPath = Classifier | str | Path
 
 
-def opened(model: ModelOrPath, trust: Sequence[str] = ()) -> Classifier:
-    return model if isinstance(model, Classifier) else load_model(model, trust)
+class Rows(NamedTuple):
+    """Some rows of an inbox: a list of cells for each column, and each row's text or path of an image."""
 
-
-def require_text(model: Classifier, command: str) -> None:
-    if model.task_.input != "text":
-        raise ReliefbenchError(f"{command} works on the words of messages, and this model reads images.")
-
-
-def input_names(model: Classifier, column: str | Sequence[str] = ()) -> list[str]:
-    """The names that the column of inputs may have. One string is the only one; a list adds to the usual."""
-    if isinstance(column, str):
-        return [column]
-    return list(dict.fromkeys([*column, *card_of(model).input_columns, *_USUAL_COLUMNS[model.task_.input]]))
+    columns: list[list[Any]]
+    inputs: list[str]
 
 
 @dataclass(frozen=True)
 class Inbox:
-    """Each of `chunks` has a list of cells for each column, and the rows' texts or paths of images."""
+    """An open inbox. `input_columns` hold the messages, and `types` are the columns' types in Parquet."""
 
     source: Source
     header: list[str]
-    column: str
-    types: Sequence[Any]
-    chunks: Iterator[tuple[list[list[Any]], list[str]]]
+    input_columns: list[str]
+    types: Sequence[pa.DataType]
+    chunks: Iterator[Rows]
+
+
+def opened(model: ModelOrPath, trust: Sequence[str] = ()) -> Classifier:
+    """The model itself, or the one that is saved at this path."""
+    return model if isinstance(model, Classifier) else load_model(model, trust)
 
 
 @contextmanager
 def reading(source: Source, model: Classifier, column: str | Sequence[str]) -> Iterator[Inbox]:
-    folder, kind = source.path.parent, model.task_.input
-    with ExitStack() as stack:
-        if str(source.path) == "-":  # finding the header reads the first rows more than once
-            copy = Path(stack.enter_context(tempfile.TemporaryDirectory()), "input.txt")
+    """Open a table, a folder of images, or standard input if the path is `-`.
+
+    Parameters
+    ----------
+    source : The file, and how to read it.
+    model : The model whose inputs the inbox holds.
+    column : As in `table_of`.
+
+    Examples
+    --------
+    >>> with reading(Source(Path("inbox.xlsx")), model, "SMS") as inbox:  # doctest: +SKIP
+    ...     texts = [text for rows in inbox.chunks for text in rows.inputs]
+    """
+    if str(source.path) == "-":
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = Path(scratch, "input.txt")  # finding the header reads the first rows more than once
             with copy.open("wb") as file:
                 shutil.copyfileobj(sys.stdin.buffer, file)
-            source = replace(source, path=copy, shown_as="standard input")
-        if source.path.is_dir():
-            yield _folder(source, kind)
-            return
-        table, name = table_of(source, model, column)
-        position = table.position(name)
-
-        def chunks() -> Iterator[tuple[list[list[Any]], list[str]]]:
-            for numbers, columns in table.chunks(CHUNK_ROWS[kind]):
-                texts = table.texts(numbers, columns, position)
-                if kind == "image":
-                    texts = [str(folder / text.strip().replace("\\", "/")) for text in texts]
-                yield columns, texts
-
-        yield Inbox(source, table.header, name, table.types, chunks())
+            yield _table_inbox(replace(source, path=copy, shown_as="standard input"), model, column, Path())
+    elif source.path.is_dir():
+        yield _folder_inbox(source, model)
+    else:
+        yield _table_inbox(source, model, column, source.path.parent)
 
 
-def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> tuple[Table, str]:
-    """A table, and the name of its column of inputs."""
-    if isinstance(column, str):
-        return Table(source, [column]), column
-    names, plain = input_names(model, column), source.format is None and source.path.suffix.lower() == ".txt"
+def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> tuple[Table, list[str]]:
+    """Open a table, and name its columns of messages.
+
+    `column` names one, or several of which each row's first filled one counts. If it names none, they
+    are those that the model was trained on, or else the first that has a usual name.
+    """
+    named = [column] if isinstance(column, str) else list(column)
+    if named:
+        return Table(source, named), named
+
+    kind = model.task_.input
+    trained_on = card_of(model).input_columns
+    expected = list(dict.fromkeys([*trained_on, *_USUAL_COLUMNS[kind]]))
+    may_be_lines = source.format is None and source.path.suffix.lower() == ".txt"
     try:
-        return (table := Table(source, any_of=names)), table.found
+        table = Table(source, any_of=expected)
     except (MissingColumn, BrokenRecord) as error:
-        if not plain and isinstance(error, BrokenRecord):
+        if may_be_lines:
+            log.info("Reading each line as one %s. For a table, name its column with --text.", kind)
+            return table_of(replace(source, format="lines"), model, "text")
+        if isinstance(error, BrokenRecord):
             raise
-    if not plain:
-        raise ReliefbenchError(
-            f"{source} has no column {' or '.join(map(quoted, names))}. Name the right one with --text."
-        )
-    log.info("Reading each line as one %s. For a table, name its column with --text.", model.task_.input)
-    return table_of(replace(source, format="lines"), model, "text")
+        raise MissingColumn(
+            f"{source} has no column {' or '.join(map(quoted, expected))}. Name the right one with --text."
+        ) from None
+    return table, [name for name in dict.fromkeys(trained_on) if table.has(name)] or [table.found]
 
 
-def _folder(source: Source, kind: str) -> Inbox:
-    if kind != "image":
+def _table_inbox(source: Source, model: Classifier, column: str | Sequence[str], folder: Path) -> Inbox:
+    """The paths of images are relative to `folder`."""
+    table, names = table_of(source, model, column)
+
+    def chunks() -> Iterator[Rows]:
+        for numbers, columns in table.chunks(CHUNK_ROWS[model.task_.input]):
+            inputs = table.messages(numbers, columns, names)
+            if model.task_.input == "image":
+                inputs = [str(folder / path.strip().replace("\\", "/")) for path in inputs]
+            yield Rows(columns, inputs)
+
+    return Inbox(source, table.header, names, table.types, chunks())
+
+
+def _folder_inbox(source: Source, model: Classifier) -> Inbox:
+    if model.task_.input != "image":
         raise ReliefbenchError(f"{source} is a folder, and this model reads text. Name a file.")
-    if not (files := [file.as_posix() for file in files_under(source.path, images.SUFFIXES)]):
+    files = [file.as_posix() for file in files_under(source.path, images.SUFFIXES)]
+    if not files:
         raise ReliefbenchError(f"{source} holds no image ({', '.join(sorted(images.SUFFIXES))}).")
-    size = CHUNK_ROWS[kind]
-    batches = (files[start : start + size] for start in range(0, len(files), size))
-    # A file's name need not be UTF-8, and a cell must be.
-    chunks = (([[os.fsencode(file).decode(errors="replace") for file in some]], some) for some in batches)
-    return Inbox(source, ["image"], "image", [], chunks)
+
+    def chunks() -> Iterator[Rows]:
+        size = CHUNK_ROWS["image"]
+        for start in range(0, len(files), size):
+            paths = files[start : start + size]
+            # A file's name need not be UTF-8, and a cell must be.
+            cells = [os.fsencode(path).decode(errors="replace") for path in paths]
+            yield Rows([cells], paths)
+
+    return Inbox(source, ["image"], ["image"], [], chunks())

@@ -1,12 +1,12 @@
-"""Labelling new messages or images with a saved model."""
+"""`predict`: labelling new messages or images with a saved model, and writing them out."""
 
 import sys
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,20 @@ from tqdm import tqdm
 
 from reliefbench import parallel
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.store.files import replacing
+from reliefbench.tables.cells import folded
+from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
-from reliefbench.tables.writers import write_delimited, writer_for
-from reliefbench.triage.answers import Question
-from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, opened, reading
-from reliefbench.triage.outputs import require_dispensable, require_other
+from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delimited, writer_for
+from reliefbench.triage.answers import Question, highest_first
+from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
 from reliefbench.triage.tally import Tally
+
+DECIMALS = 4
+
+
+class _LabelledRows(NamedTuple):
+    columns: Chunk
+    priority: np.ndarray
 
 
 def predict(
@@ -31,12 +38,27 @@ def predict(
     explain: bool = False,
     labels: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """`predicted_<target>` and `score_<label>` columns for texts, or for the paths of images.
+    """Label some texts, or the images at some paths.
 
-    `recall` sets cut-offs that find that share of each label's messages, and `explain` adds the words that
-    weighed most. `labels` limits both to those labels or classes.
+    Parameters
+    ----------
+    model : A model, or the path of its .zip file.
+    inputs : The texts or the paths.
+    recall : The share of each label's messages to find, such as 0.9. It sets a cut-off for each label.
+    explain : Whether to add the column `explanation`, with the words that weighed most.
+    labels : The labels or classes that `recall` and `explain` apply to. Default: all.
+
+    Returns
+    -------
+    A row for each input, with the columns `predicted_<target>` and `score_<label>`.
+
+    Examples
+    --------
+    >>> predict("today.zip", ["We need water"])["predicted_water"].tolist()  # doctest: +SKIP
+    [1]
     """
-    return Question(opened(model), recall, explain, labels)(inputs).table
+    question = Question(opened(model), recall, explain, labels)
+    return question(inputs).table
 
 
 def predict_file(
@@ -54,58 +76,98 @@ def predict_file(
     sort: bool = False,
     force: bool = False,
 ) -> int:
-    """Label a table, standard input (`-`) or a folder of images, and return the number of rows.
+    """Label an inbox, and write its rows and columns followed by the columns of `predict`.
 
-    `column` names the column of texts or image paths; a list adds to the usual names that are tried.
-    The output is the input's rows and columns and then those of `predict`. With none, it is printed as CSV.
-    `sort` puts the rows with the highest score first. `force` replaces even a file that holds other data.
+    Parameters
+    ----------
+    model : A model, or the path of its .zip file.
+    source : A table, a folder of images, or `-` for standard input.
+    output : A .csv, .tsv, .xlsx, .jsonl or .parquet file. Without it, CSV is printed.
+    column : The column of texts or of image paths. Of several, each row's first filled one is read.
+    encoding, sheet, format : How to read `source`, as the command's options of those names say.
+    recall, explain, labels : As in `predict`.
+    sort : Whether to put first the rows with the highest score for any of `labels`.
+    force : Whether to replace an output that someone else wrote or changed.
+
+    Returns
+    -------
+    The number of rows.
+
+    Examples
+    --------
+    >>> predict_file("today.zip", "inbox.csv", "sorted.xlsx", sort=True, labels=["water"])  # doctest: +SKIP
+    2000
     """
-    question = Question(model := opened(model), recall, explain, labels)
+    question = Question(opened(model), recall, explain, labels)
+    if sort:
+        question.require_order()
     if output:
-        require_other(Path(output), [Path(source)])
-    with ExitStack() as stack:
-        inbox = stack.enter_context(reading(Source(Path(source), encoding, sheet, format), model, column))
-        added = list(question([]).table)
-        if taken := [name for name in added if name in inbox.header]:
-            raise ReliefbenchError(
-                f"{inbox.source} has a column {quoted(taken[0])} already. Rename it, or take it out."
-            )
-        write = writer_for(Path(output), inbox.types) if output else write_delimited
-        if output and not force:
-            require_dispensable(Path(output), model, inbox.column)
-        draft = stack.enter_context(replacing(Path(output))) if output else None
-        file = stack.enter_context(draft.open("wb")) if draft else sys.stdout.buffer
-        tally = Tally(question)
-        chunks = stack.enter_context(closing(_chunks(question, inbox, tally)))
-        write(file, [*inbox.header, *added], _sorted(chunks) if sort else (chunk for chunk, _ in chunks))
+        require_replaceable(Path(output), inputs=[Path(source)], force=force)
+    tally = Tally(question)
+    with reading(Source(Path(source), encoding, sheet, format), question.model, column) as inbox:
+        if output:
+            write = writer_for(Path(output), inbox.types, _layout(inbox))
+            with writing_output(Path(output), force=force) as draft, draft.open("wb") as file:
+                _write_labelled(file, write, inbox, tally, sort)
+        else:
+            _write_labelled(sys.stdout.buffer, write_delimited, inbox, tally, sort)
     tally.report(output)
     return tally.rows
 
 
-def _chunks(question: Question, inbox: Inbox, tally: Tally) -> Generator[tuple[list[Any], np.ndarray]]:
-    """The output's columns with the rows' priorities, and at least once, so that a header is written."""
-    waiting: deque[list[list[Any]]] = deque()
+def _layout(inbox: Inbox) -> Layout:
+    input_columns = set(map(folded, inbox.input_columns))
+    return Layout([position for position, name in enumerate(inbox.header) if folded(name) in input_columns])
+
+
+def _write_labelled(file: IO[bytes], write: Writer, inbox: Inbox, tally: Tally, sort: bool) -> None:
+    added = list(tally.question([]).table)
+    for name in added:
+        if name in inbox.header:
+            raise ReliefbenchError(
+                f"{inbox.source} already has a column {quoted(name)}, which predict adds. "
+                "Give it the original inbox, or rename that column."
+            )
+    with closing(_labelled(inbox, tally)) as labelled:
+        chunks = _sorted(list(labelled)) if sort else (rows.columns for rows in labelled)
+        write(file, [*inbox.header, *added], chunks)
+
+
+def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
+    """The output's rows, a chunk at a time. An empty inbox gives one too, so that a header is written."""
+    no_rows = Rows([[] for _ in inbox.header], [])
+    waiting: deque[Rows] = deque()  # other cores get only the texts, and read a little ahead
 
     def batches() -> Iterator[list[str]]:
-        for cells, inputs in chain([next(inbox.chunks, ([[]] * len(inbox.header), []))], inbox.chunks):
-            waiting.append(cells)
-            yield inputs
+        for rows in chain([next(inbox.chunks, no_rows)], inbox.chunks):
+            waiting.append(rows)
+            yield rows.inputs
 
-    with tqdm(desc="labelling", unit=" rows", delay=1) as bar:
-        for answers in parallel.stream(question, batches()):
+    with tqdm(desc="labelling", unit=" rows", delay=1, disable=None) as progress:
+        for answers in parallel.stream(tally.question, batches()):
             tally.add(answers)
-            columns = (column for _, column in answers.table.round(4).items())
-            added = [one.tolist() if one.dtype == "str" else np.asarray(one) for one in columns]
-            yield [*waiting.popleft(), *added], answers.priority
-            bar.update(len(answers.table))
+            columns: list[Cells] = list(waiting.popleft().columns)
+            for _, values in answers.table.round(DECIMALS).items():
+                columns.append(values.tolist() if values.dtype == "str" else np.asarray(values))
+            yield _LabelledRows(columns, answers.priority)
+            progress.update(len(answers.table))
 
 
-def _sorted(chunks: Iterable[tuple[list[Any], np.ndarray]]) -> Iterator[list[Any]]:
-    pieces, priorities = zip(*chunks, strict=True)
-    order = np.argsort(-np.concatenate(priorities), kind="stable")
-    columns = [
-        np.concatenate(parts) if isinstance(parts[0], np.ndarray) else list(chain(*parts))
-        for parts in zip(*pieces, strict=True)
-    ]
-    for rows in np.array_split(order, len(order) // CHUNK_ROWS["text"] + 1):
-        yield [one[rows] if isinstance(one, np.ndarray) else [one[i] for i in rows] for one in columns]
+def _sorted(chunks: Sequence[_LabelledRows]) -> Iterator[Chunk]:
+    order = highest_first(np.concatenate([rows.priority for rows in chunks]))
+    pieces_of_columns = zip(*(rows.columns for rows in chunks), strict=True)
+    columns = [_joined(pieces) for pieces in pieces_of_columns]
+    for positions in np.array_split(order, len(order) // CHUNK_ROWS["text"] + 1):
+        yield [_taken(cells, positions) for cells in columns]
+
+
+def _joined(pieces: Sequence[Cells]) -> Cells:
+    if isinstance(pieces[0], np.ndarray):
+        return np.concatenate(pieces)
+    return list(chain.from_iterable(pieces))
+
+
+def _taken(cells: Cells, positions: np.ndarray) -> Cells:
+    if isinstance(cells, np.ndarray):
+        return cells[positions]
+    return [cells[position] for position in positions]

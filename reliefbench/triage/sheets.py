@@ -1,118 +1,307 @@
-"""Reading the sheets that people have labelled."""
+"""Reading the sheets that people have labelled, and merging them into one set of training examples."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.models.card import card_of, digests
+from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.fit_arguments import as_inputs
-from reliefbench.tables.cells import folded, unguarded
+from reliefbench.tables.cells import folded, tidy, unguarded
 from reliefbench.tables.columns import read_columns
-from reliefbench.tables.labels import read_answers
+from reliefbench.tables.folders import files_under, unpacked
+from reliefbench.tables.labels import column_named, read_answers
 from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
+from reliefbench.tables.votes import majority_vote
 from reliefbench.tasks import HEADLINES, Task
+from reliefbench.triage.corrections import CHECKED, is_output_of_predict, read_corrections
 from reliefbench.triage.inbox import table_of
+from reliefbench.triage.ticks import NONE_OF_THESE, ambiguity, read_marks, with_noes
+from reliefbench.triage.unread_columns import check_unread_columns
 
-# The column in which `suggest` says why it took each row.
-PICKED, AT_RANDOM, UNCERTAIN = "picked_as", "random", "uncertain"
+# The column in which `suggest` says why it took each row, and its two values.
+PICKED = "picked_as"
+AT_RANDOM = "random"
+UNCERTAIN = "uncertain"
+BY_A_PERSON = ""
+# The column that numbers the rows, so that it shows which were skipped even after sorting or deleting.
+PICK_NUMBER = "pick_number"
 MOST_LABELS = 5_000
+_MOST_SKIPPED = 0.2  # with more of its rows skipped, a sheet's labelled rows are people's choice
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    """A sheet's rows that have a message, by file and row.
+
+    `rows` has the columns `text`, `digest`, `picked_as`, `pick_number` and `is_ambiguous`, as `Ticks`
+    defines it. `answers` has a column for each target.
+    """
+
+    table: Table
+    rows: pd.DataFrame
+    answers: pd.DataFrame
+
+    @property
+    def is_labelled(self) -> pd.Series:
+        return self.answers.notna().any(axis=1)
+
+    @property
+    def order(self) -> pd.Series:
+        """Each row's place as `suggest` wrote it, or its place now on a sheet that has no numbers."""
+        if self.rows[PICK_NUMBER].notna().any():
+            return self.rows[PICK_NUMBER]
+        return pd.Series(np.arange(len(self.rows)), self.rows.index)
+
+    def messages_by_number(self) -> dict[float, int]:
+        numbered = self.rows.dropna(subset=PICK_NUMBER)
+        return dict(zip(numbered[PICK_NUMBER], numbered["digest"], strict=True))
 
 
 def read_sheets(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
 ) -> tuple[TrainingData, np.ndarray]:
-    """The labelled messages, each once and in an order of their own, and which were drawn at random."""
-    task, sheets = model.task_, []
-    for source in sources:
-        rows, answers = _read(model, task, source, column)
-        task = _with_new_classes(task, answers, model.task_)
-        sheets.append((rows, answers if task.multiclass else _with_noes(answers, empty_labels, source)))
-    names = first_few(sources)
-    if not sheets:
+    """Read people's labels, and report everything that is wrong with them in one error.
+
+    Parameters
+    ----------
+    model : The model that the labels are for.
+    sources : Sheets of `suggest`, corrected outputs of `predict`, or any other tables of labelled messages.
+        A folder or a zip stands for the tables in it.
+    column : The column of messages, as in `predict_file`.
+    empty_labels : "none" if every empty yes/no cell is a no, "skip" if none is, or None to let each sheet
+        decide.
+
+    Returns
+    -------
+    The labelled messages, each once, and for each how it was chosen: "random", "uncertain", or "" where
+    a person chose it. Their order does not depend on that of the rows, and the random ones come first.
+
+    Examples
+    --------
+    >>> sources = [Source(Path("sheet.xlsx"))]
+    >>> training_data, picked_as = read_sheets(model, sources, (), None)  # doctest: +SKIP
+    """
+    if not sources:
         raise ReliefbenchError("Name at least one sheet of labels.")
-    rows, answers = (pd.concat(tables) for tables in zip(*sheets, strict=True))
-    rows, answers = _once_each(rows[kept := answers.notna().any(axis=1).to_numpy()], answers[kept])
+    sheets = _read_all(model, sources, column, empty_labels)
+    task = _with_new_classes(model.task_, [sheet.answers for sheet in sheets])
+    rows = pd.concat([sheet.rows[sheet.is_labelled] for sheet in sheets])
+    answers = pd.concat([sheet.answers[sheet.is_labelled] for sheet in sheets])
     if rows.empty:
-        raise ReliefbenchError(f"{names}: no message has a label yet. Fill in {first_few(task.targets)}.")
+        raise ReliefbenchError(
+            f"{first_few(sources)}: no message has a label yet. Fill in {first_few(task.targets)}."
+        )
+
+    rows, answers = _merge_duplicates(rows, answers)
+    if rows.empty:
+        raise ReliefbenchError(
+            f"{first_few(sources)}: the labellers disagree on every message. Settle some, and try again."
+        )
     if len(rows) > MOST_LABELS:
         raise ReliefbenchError(
-            f"{names}: {len(rows):,} messages are labelled, over the limit of {MOST_LABELS:,}. "
+            f"{first_few(sources)}: {len(rows):,} messages are labelled, over the limit of {MOST_LABELS:,}. "
             "With so many, train a model on them: `reliefbench add`."
         )
-    codes = task.encode(answers)
-    if not task.multiclass and empty_labels is None and not (codes == 0).any() and (~kept).any():
-        raise ReliefbenchError(
-            f"{names}: every label is a yes. If an empty cell means no, add --empty-labels none. "
-            "If those rows are not labelled yet, add --empty-labels skip."
-        )
     for target, classes in task.classes.items():
-        if new := classes[len(model.task_.classes[target]) :]:
-            log.warning("New in %s: %s", target, first_few(map(quoted, new)))
+        new_classes = classes[len(model.task_.classes[target]) :]
+        if new_classes:
+            log.warning("New in %s: %s", target, first_few(map(quoted, new_classes)))
     metric = card_of(model).metric or HEADLINES[task.kind][0]
-    return TrainingData(task, as_inputs(rows["text"]), codes, metric), rows["random"].to_numpy(bool)
+    training_data = TrainingData(task, as_inputs(rows["text"]), task.encode(answers), metric)
+    return training_data, rows[PICKED].to_numpy(str)
 
 
-def labelled_texts(model: Classifier, sheet: str | Path, column: str, encoding: str) -> list[str]:
-    rows, answers = _read(model, model.task_, Source(Path(sheet), encoding), [column])
-    return rows["text"][answers.notna().any(axis=1)].tolist()
+def labelled_texts(model: Classifier, source: Source, column: str | Sequence[str]) -> list[str]:
+    """The messages that have a label on a sheet, or on the sheets in a folder or a zip."""
+    texts = []
+    for table_source in _tables_in([source]):
+        table, names = table_of(table_source, model, column)
+        sheet = _read(model, table, names, "skip")
+        texts += sheet.rows["text"][sheet.is_labelled].tolist()
+    return texts
 
 
-def _read(
-    model: Classifier, task: Task, source: Source, column: str | Sequence[str]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each row's `text` and whether it is `random`, and its answers. Rows with no text are left out."""
-    table, name = table_of(source, model, column)
-    answers = read_answers(table, task, new_classes=True, lists=card_of(model).label_columns)
-    columns = read_columns([table], [name, *[PICKED] * table.has(PICKED)])
-    texts = columns[name].each(unguarded, "str")
-    at_random = columns[PICKED].each(folded) == AT_RANDOM if PICKED in columns else False
-    written = (texts.str.strip() != "").to_numpy()
-    if lost := answers[~written].notna().any(axis=1).sum():
-        log.warning("warning: %s has %s labelled row(s) with no message, which are left out.", source, lost)
-    return pd.DataFrame({"text": texts, "random": at_random})[written], answers[written]
+def sheet_files(paths: Iterable[Path]) -> list[Path]:
+    """These files, with the tables in a folder in place of the folder."""
+    files = []
+    for path in paths:
+        inside = files_under(path) if path.is_dir() else [path]
+        if not inside:
+            raise ReliefbenchError(f"{path} is a folder with no sheet in it. Name the sheets' files.")
+        files += inside
+    return files
 
 
-def _with_new_classes(task: Task, answers: pd.DataFrame, first: Task) -> Task:
-    classes = {
-        target: old + sorted({*task.classes[target], *answers[target].dropna()} - set(old))
-        for target, old in first.classes.items()
-    }
+def _tables_in(sources: Sequence[Source]) -> list[Source]:
+    tables = []
+    for source in sources:
+        for file in sheet_files([source.path]):
+            tables += unpacked(replace(source, path=file))
+    return list(dict.fromkeys(tables))  # a sheet that is named twice gets no second vote
+
+
+def _read_all(
+    model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
+) -> list[_Sheet]:
+    sheets = []
+    problems = []
+    for source in _tables_in(sources):
+        try:
+            table, names = table_of(source, model, column)
+            known = [*names, *card_of(model).label_columns]
+            problems += check_unread_columns(table, model.task_, known, _our_columns(model, table))
+            sheets.append(_read(model, table, names, empty_labels))
+        except ReliefbenchError as error:
+            problems.append(str(error))
+
+    # Where labellers share out the rows of one sheet, each one's copy is empty in the others' rows.
+    labelled = {digest for sheet in sheets for digest in sheet.rows["digest"][sheet.is_labelled]}
+    for sheet in sheets:
+        is_ambiguous = sheet.rows["is_ambiguous"] & ~sheet.rows["digest"].isin(labelled)
+        is_passed_over = is_ambiguous & (sheet.order < sheet.order[sheet.is_labelled].max())
+        if is_ambiguous.any() and not column_named(sheet.table, NONE_OF_THESE):
+            problems.append(ambiguity(sheet.table, [row for _, row in sheet.rows.index[is_ambiguous]]))
+        elif is_passed_over.any():
+            log.warning(
+                "warning: %s: %s empty row(s) between the labelled ones are left out. If they need nothing, "
+                "put yes under %s and run this again.",
+                sheet.table.source,
+                f"{is_passed_over.sum():,}",
+                NONE_OF_THESE,
+            )
+        if is_passed_over.any() or _skipped_share(sheet, sheets, labelled) > _MOST_SKIPPED:
+            sheet.rows[PICKED] = BY_A_PERSON
+    if problems:
+        raise ReliefbenchError("\n".join(problems))
+    return sheets
+
+
+def _our_columns(model: Classifier, table: Table) -> list[str]:
+    names = [PICKED, PICK_NUMBER]
+    if not model.task_.multiclass:
+        names.append(NONE_OF_THESE)
+    if is_output_of_predict(table, model):
+        names.append(CHECKED)
+    return names
+
+
+def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: str | None) -> _Sheet:
+    task = model.task_
+    lists = card_of(model).label_columns
+    is_output = is_output_of_predict(table, model)
+    has_own_labels = any(column_named(table, name) for name in [*task.targets, *lists])
+    texts = [
+        unguarded(text)
+        for numbers, columns in table.chunks()
+        for text in table.messages(numbers, columns, names)
+    ]
+
+    is_ambiguous: pd.Series | bool = False
+    picked_as: pd.Series | str = BY_A_PERSON
+    if is_output and not has_own_labels:
+        answers = read_corrections(table, model, texts)
+    else:
+        answers, needs_nothing = _own_answers(table, task, lists)
+        if not task.multiclass:
+            ticks = with_noes(table, task, answers, needs_nothing, empty_labels, lists)
+            answers = ticks.answers
+            is_ambiguous = ticks.is_ambiguous
+        picked_as = _picked_as(table, answers)
+        if is_output:
+            answers = answers.fillna(read_corrections(table, model, texts))
+
+    rows = pd.DataFrame({"text": texts, "digest": digests(texts)}, index=answers.index)
+    rows = rows.assign(picked_as=picked_as, pick_number=_pick_numbers(table), is_ambiguous=is_ambiguous)
+    has_text = rows["text"].str.strip() != ""
+    lost = answers[~has_text].notna().any(axis=1).sum()
+    if lost:
+        log.warning(
+            "warning: %s has %s labelled row(s) with no message, which are left out.", table.source, lost
+        )
+    return _Sheet(table, rows[has_text], answers[has_text])
+
+
+def _own_answers(table: Table, task: Task, lists: Sequence[str]) -> tuple[pd.DataFrame, pd.Series | None]:
+    """The answers, and the ticks under `none_of_these`. One error names the faults of both."""
+    problems = []
+    try:
+        answers = read_answers(table, task, new_classes=True, lists=lists)
+    except ReliefbenchError as error:
+        problems.append(str(error))
+    try:
+        needs_nothing = read_marks(table, NONE_OF_THESE)
+    except ReliefbenchError as error:
+        problems.append(str(error))
+    if problems:
+        raise ReliefbenchError("\n".join(problems))
+    return answers, needs_nothing
+
+
+def _picked_as(table: Table, answers: pd.DataFrame) -> pd.Series | str:
+    name = column_named(table, PICKED)
+    if not name:
+        return BY_A_PERSON
+    words = read_columns([table], [name])[name].each(folded, "str")
+    is_ours = words.isin([AT_RANDOM, UNCERTAIN]) & answers.notna().any(axis=1)
+    return words.where(is_ours, BY_A_PERSON)
+
+
+def _pick_numbers(table: Table) -> pd.Series | float:
+    name = column_named(table, PICK_NUMBER)
+    if not name:
+        return np.nan
+    return pd.to_numeric(read_columns([table], [name])[name].each(tidy), errors="coerce").astype(float)
+
+
+def _skipped_share(sheet: _Sheet, sheets: Sequence[_Sheet], labelled: set[int]) -> float:
+    """The share of the rows, up to the last labelled one, that people left empty or deleted."""
+    own_places = sheet.order[sheet.is_labelled].dropna()
+    if own_places.empty:
+        return 0.0
+    is_numbered = bool(sheet.messages_by_number())
+    parts = [other for other in sheets if _are_parts_of_one(sheet, other)] if is_numbered else [sheet]
+    places = pd.concat([part.order for part in parts])
+    is_done = pd.concat([part.rows["digest"].isin(labelled) for part in parts]).to_numpy()
+    is_reached = (places <= own_places.max()).to_numpy()
+    reached = own_places.max() - places.min() + 1
+    return float(1 - places[is_done & is_reached].nunique() / reached)
+
+
+def _are_parts_of_one(sheet: _Sheet, other: _Sheet) -> bool:
+    """Sheets from different runs of `suggest` use the same numbers for different messages."""
+    ours = sheet.messages_by_number()
+    theirs = other.messages_by_number()
+    return bool(theirs) and all(ours[number] == theirs[number] for number in ours.keys() & theirs.keys())
+
+
+def _with_new_classes(task: Task, tables: Sequence[pd.DataFrame]) -> Task:
+    classes = {}
+    for target, old_classes in task.classes.items():
+        found = {name for answers in tables for name in answers[target].dropna()}
+        classes[target] = old_classes + sorted(found - set(old_classes))
     return replace(task, classes=classes)
 
 
-def _with_noes(answers: pd.DataFrame, empty_labels: str | None, source: Source) -> pd.DataFrame:
-    """People who tick the labels that apply leave the others empty, and then no row has a yes and a no."""
-    if empty_labels:
-        return answers.fillna(0) if empty_labels == "none" else answers
-    filled = answers.notna().to_numpy()
-    gaps = ~filled & filled.any(axis=0) & filled.any(axis=1, keepdims=True)
-    if not gaps.any():
-        return answers
-    ticked = not (answers.nunique(axis=1) > 1).any()
-    log.warning(
-        "%s: %s empty cell(s) in labelled rows are read as %s. If that is wrong, add --empty-labels %s.",
-        *(source, f"{gaps.sum():,}"),
-        *(("no", "skip") if ticked else ("not labelled", "none")),
-    )
-    return answers.mask(gaps, 0) if ticked else answers
+def _merge_duplicates(rows: pd.DataFrame, answers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Make each message one row, with the labels that most of its copies have."""
+    vote = majority_vote(answers, rows["digest"].to_numpy())
+    if len(vote.answers) < len(rows):
+        log.info("Copies of a message count once, with the majority's labels. %s", vote.summary())
+    tied_rows = rows.index[vote.tied.loc[rows["digest"]].to_numpy()]
+    if len(tied_rows):
+        places = first_few(f"{file} row {row}" for file, row in tied_rows)
+        log.warning("warning: to settle the ties, correct %s.", places)
 
-
-def _once_each(rows: pd.DataFrame, answers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Copies of a message become one row, less the labels on which they differ. Random rows come first."""
-    keys = digests(rows["text"].tolist())
-    differing = answers.groupby(keys).nunique() > 1
-    if disputed := [
-        f"{file} row {row}" for file, row in rows.index[differing.any(axis=1).loc[keys].to_numpy()]
-    ]:
-        log.warning(
-            "warning: copies of a message have different labels, which are left out: %s", first_few(disputed)
-        )
-    answers = answers.groupby(keys).first().mask(differing)
-    rows = rows.groupby(keys).max()[answers.notna().any(axis=1)]
-    rows = rows.sort_values("random", ascending=False, kind="stable")
-    return rows, answers.loc[rows.index]
+    by_digest = rows.groupby("digest")
+    merged = by_digest[["text", PICKED]].max()
+    is_random = (rows[PICKED] == AT_RANDOM).groupby(rows["digest"]).any()
+    merged.loc[is_random, PICKED] = AT_RANDOM
+    order = is_random[vote.answers.notna().any(axis=1)].sort_values(ascending=False, kind="stable").index
+    return merged.loc[order], vote.answers.loc[order]

@@ -1,31 +1,25 @@
-"""Choosing the messages that are most worth labelling, and the sheet on which people label them."""
+"""`suggest`: the sheet on which people label the messages that are most worth it."""
 
-import codecs
 from collections.abc import Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
-from reliefbench.errors import ReliefbenchError, log
-from reliefbench.models.adapted import log_odds_of, term_features
-from reliefbench.models.card import card_of, digests
+from reliefbench.errors import ReliefbenchError, log, quoted
+from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.fit_arguments import as_inputs
-from reliefbench.store.files import replacing
-from reliefbench.studies.retweets import wording
-from reliefbench.tables.cells import as_text, folded
+from reliefbench.tables.cells import is_unsure, name_key, yes_no
+from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
-from reliefbench.tables.writers import Form, writer_for
-from reliefbench.triage.inbox import Inbox, ModelOrPath, opened, reading, require_text
-from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICKED, UNCERTAIN, labelled_texts
-
-_SCORED = 10_000  # of a larger inbox, a random sample: its most uncertain rows teach as much
-_COMPARED = 2_000
-_NEAR_COPY = 0.8  # the likeness of a retweet that was cut short or given a comment
+from reliefbench.tables.writers import Layout, writer_for
+from reliefbench.tasks import Task
+from reliefbench.triage.answers import require_text
+from reliefbench.triage.inbox import Inbox, ModelOrPath, opened, reading
+from reliefbench.triage.selection import choose
+from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICK_NUMBER, PICKED, UNCERTAIN, labelled_texts
+from reliefbench.triage.ticks import NONE_OF_THESE
 
 
 def suggest(
@@ -40,137 +34,145 @@ def suggest(
     encoding: str = "utf-8",
     sheet: str | None = None,
     format: str | None = None,
+    force: bool = False,
 ) -> int:
-    """Write a sheet of the inbox's rows that are most worth labelling, and return their number.
+    """Write a sheet of the inbox's rows that are most worth labelling.
 
-    `labelled` names earlier sheets, whose labelled messages are passed over. The rest is as in `predict`.
+    Parameters
+    ----------
+    model : A model that reads text, or the path of its .zip file.
+    source : The inbox: a table, or `-` for standard input.
+    output : The sheet to write, usually an .xlsx or .csv file.
+    count : The number of rows that are wanted.
+    labelled : Earlier sheets, whose labelled messages are not suggested again.
+    seed : The seed for the rows that are drawn at random.
+    column, encoding, sheet, format, force : As in `predict_file`.
+
+    Returns
+    -------
+    The number of rows written, which is below `count` if the inbox has too few new messages.
+
+    Examples
+    --------
+    >>> suggest("past.zip", "inbox.csv", "sheet.xlsx", count=50)  # doctest: +SKIP
+    50
     """
-    model, output = opened(model), Path(output)
+    model = opened(model)
+    output = Path(output)
     require_text(model, "suggest")
     if not 1 <= count <= MOST_LABELS:
         raise ReliefbenchError(f"--count is a number of rows from 1 to {MOST_LABELS:,}. Found {count}.")
-    writer_for(output)
-    if output.exists() or output.is_symlink():
-        raise ReliefbenchError(f"{output} is there already, and may hold labels. Name another --output.")
+    writer_for(output)  # which refuses an unknown suffix before the work
+    require_replaceable(output, inputs=[Path(source), *map(Path, labelled)], force=force)
+
     with reading(Source(Path(source), encoding, sheet, format), model, column) as inbox:
-        chunks = list(inbox.chunks)
-    texts = as_inputs(chain.from_iterable(some for _, some in chunks))
-    cells = [list(chain.from_iterable(parts)) for parts in zip(*(own for own, _ in chunks), strict=True)]
-    earlier = [text for one in labelled for text in labelled_texts(model, one, inbox.column, encoding)]
-    rows, at_random = choose(model, texts, count, seed, [*earlier, *texts[_filled(model, inbox, cells)]])
+        columns, texts = _read_whole(inbox)
+    done = list(texts[_labelled_rows(model, inbox.header, columns)])
+    for path in labelled:
+        done += labelled_texts(model, Source(Path(path), encoding), column)
+    rows, is_random = choose(model, texts, count, seed, done)
     if not len(rows):
         raise ReliefbenchError(
             f"{inbox.source} has no new message: each row is empty, has a label, or has been learnt from."
         )
-    _write_sheet(output, model, inbox, [[one[row] for row in rows] for one in cells], texts[rows], at_random)
+
+    new_sheet = _Sheet(inbox.header, [[cells[row] for row in rows] for cells in columns])
+    layout = new_sheet.prepare(model.task_, inbox, texts[rows], is_random)
+    with writing_output(output, force=force) as draft, draft.open("wb") as file:
+        writer_for(output, layout=layout)(file, new_sheet.header, [new_sheet.columns])
+
     log.info(
-        "Wrote %s of the %s messages to %s, %s of them drawn at random.%s\n"
-        "Label from the top down, skip none for being hard, and give the sheet to `reliefbench adapt`.",
-        *(f"{len(rows):,}", f"{len(texts):,}", output, f"{at_random.sum():,}"),
-        " The others are empty, copies of these, or labelled already." * (len(rows) < count),
+        "Wrote %s of the %s messages to %s, %s of them drawn at random.",
+        f"{len(rows):,}",
+        f"{len(texts):,}",
+        output,
+        f"{is_random.sum():,}",
     )
+    if len(rows) < count:
+        log.info("The other messages are empty, are copies of these, or have a label already.")
+    log.info("%s", _instructions(model.task_))
     return len(rows)
 
 
-def choose(
-    model: Classifier, texts: np.ndarray, count: int, seed: int, labelled: Sequence[str] = ()
-) -> tuple[np.ndarray, np.ndarray]:
-    """The positions of texts to label, and which are drawn at random: every third, so a top part has some."""
-    keys = digests(texts)
-    distinct = np.sort(np.unique(keys, return_index=True)[1])
-    done = np.concatenate([card_of(model).seen, digests([*labelled, ""])])
-    pool = np.random.default_rng(seed).permutation(distinct[~np.isin(keys[distinct], done)])[:_SCORED]
-    if not len(pool):
-        return pool, np.empty(0, bool)
-    share, doubt = -(-min(count, len(pool)) // 3), _doubt(model, texts[pool])
-    # Twice the share, to draw from: some may be near copies.
-    first = min(2 * share, len(pool))
-    compared = np.append(np.arange(first), first + np.argsort(-doubt[first:], kind="stable"))
-    compared = compared[: max(_COMPARED, count + first)]
-    picked, drawn = _cover(_likeness(texts[pool[compared]]), doubt[compared], count, share, first)
-    places = np.append(3 * np.arange(drawn), 1.5 * np.arange(len(picked) - drawn) + 0.1)
-    order = np.argsort(places)
-    return pool[compared[picked[order]]], order < drawn
+class _Sheet:
+    """The chosen rows of an inbox, and the columns that are added for people to fill in."""
+
+    def __init__(self, header: Sequence[str], columns: list[list[Any]]) -> None:
+        self.header = list(header)
+        self.columns = columns
+
+    def prepare(self, task: Task, inbox: Inbox, texts: np.ndarray, is_random: np.ndarray) -> Layout:
+        wrapped = []
+        for name in inbox.input_columns:
+            if name_key(name) in map(name_key, task.targets):
+                raise ReliefbenchError(
+                    f"{inbox.source}: the column of messages, {quoted(name)}, has the name of one of the "
+                    "model's labels. Rename it."
+                )
+            if not self._positions(name):  # it lies inside a column of records
+                self._set(name, list(texts))
+            wrapped += self._positions(name)
+
+        choices = {}
+        for target in task.targets:
+            choices[self._set(target, [None] * len(texts))] = task.classes.get(target, ["yes", "no"])
+        if _offers_none_of_these(task):
+            choices[self._set(NONE_OF_THESE, [None] * len(texts))] = ["yes", "no"]
+        self._set(PICKED, [AT_RANDOM if drawn else UNCERTAIN for drawn in is_random])
+        self._set(PICK_NUMBER, list(range(1, len(texts) + 1)))
+        return Layout(wrapped, choices)
+
+    def _positions(self, name: str) -> list[int]:
+        return [position for position, other in enumerate(self.header) if name_key(other) == name_key(name)]
+
+    def _set(self, name: str, cells: list[Any]) -> int:
+        """Fill a column and return its position. A half-labelled inbox has the column already."""
+        if not self._positions(name):
+            self.header.append(name)
+            self.columns.append([])
+        position = self._positions(name)[0]
+        self.columns[position] = cells
+        return position
 
 
-def _doubt(model: Classifier, texts: np.ndarray) -> np.ndarray:
-    """From 0 for a text whose labels are all plain, up by 1 for each target that hangs in the balance."""
-    task, leaning = model.task_, log_odds_of(model, model.label(texts)[1])
-    if not task.multiclass:
-        return 2 * expit(-abs(leaning)).sum(axis=1)
-    best = (np.sort(leaning[:, span])[:, -2:] for span in task.spans())
-    return 2 * sum((expit(two[:, 0] - two[:, -1]) for two in best), np.zeros(len(texts)))
+def _offers_none_of_these(task: Task) -> bool:
+    """With a single label, a plain "no" says the same."""
+    return not task.multiclass and len(task.targets) > 1
 
 
-def _likeness(texts: np.ndarray) -> np.ndarray:
-    """From 0 to 1 for each pair of texts, by the words and the pieces of words that they share."""
-    corpus = Corpus(as_inputs(map(wording, texts)))
-    matrices = [features.fit_transform(corpus).astype(np.float32) for features in term_features()]
-    alike = np.mean([(matrix @ matrix.T).toarray() for matrix in matrices], axis=0)
-    np.fill_diagonal(alike, 1)
-    return alike
+def _instructions(task: Task) -> str:
+    if task.multiclass:
+        filling_in = f"In each row, choose a class under {', '.join(task.targets)}, or type a new one."
+    elif _offers_none_of_these(task):
+        filling_in = f"In each row, put yes under every label that applies, or else under {NONE_OF_THESE}."
+    else:
+        filling_in = f"In each row, put yes or no under {task.targets[0]}."
+    return (
+        f"{filling_in}\nWork from the top down, and skip no row, even if it is hard or not urgent. "
+        "Then give the sheet to `reliefbench adapt`."
+    )
 
 
-def _cover(
-    alike: np.ndarray, doubt: np.ndarray, count: int, share: int, first: int
-) -> tuple[np.ndarray, int]:
-    """The picks, and how many lead them that are random: `share` of the `first` rows, in their order.
-
-    Each later pick is the row most like the doubtful rows that no pick is like yet.
-    """
-    picked: list[int] = []
-    covered = np.zeros(len(doubt), alike.dtype)
-    for row in range(first):
-        if len(picked) < share and covered[row] < _NEAR_COPY:
-            picked.append(row)
-            covered = np.maximum(covered, alike[row])
-    drawn, gains = len(picked), np.full(len(doubt), np.inf)
-    while len(picked) < count and (covered < _NEAR_COPY).any():
-        gains[covered >= _NEAR_COPY] = -1
-        # A gain can only fall, so the best is found once it stays the best after being worked out anew.
-        row = int(gains.argmax())
-        gains[row] = (np.maximum(alike[row] - covered, 0) * doubt).sum()
-        if row == gains.argmax():
-            picked.append(row)
-            covered = np.maximum(covered, alike[row])
-    return np.array(picked), drawn
+def _read_whole(inbox: Inbox) -> tuple[list[list[Any]], np.ndarray]:
+    columns: list[list[Any]] = [[] for _ in inbox.header]
+    texts: list[str] = []
+    for rows in inbox.chunks:
+        texts += rows.inputs
+        for cells, more in zip(columns, rows.columns, strict=True):
+            cells += more
+    return columns, as_inputs(texts)
 
 
-def _filled(model: Classifier, inbox: Inbox, cells: list[list[Any]]) -> list[int]:
-    """The rows of the inbox that have a label of their own."""
-    names = set(map(folded, [*model.task_.targets, *card_of(model).label_columns]))
-    columns = [one for name, one in zip(inbox.header, cells, strict=False) if folded(name) in names]
-    return [row for row, own in enumerate(zip(*columns, strict=True)) if any(as_text(c).strip() for c in own)]
-
-
-def _write_sheet(
-    output: Path,
-    model: Classifier,
-    inbox: Inbox,
-    cells: list[list[Any]],
-    texts: np.ndarray,
-    at_random: np.ndarray,
-) -> None:
-    task, header, columns = model.task_, list(inbox.header), dict(enumerate(cells))
-
-    def place(name: str) -> int:
-        """An inbox may have the column already, as a half-labelled one does."""
-        if folded(name) not in map(folded, header):
-            header.append(name)
-        return list(map(folded, header)).index(folded(name))
-
-    choices = {place(target): task.classes.get(target, ["yes", "no"]) for target in task.targets}
-    text = place(inbox.column)  # new where it lies inside a column of records
-    if text in choices:
-        raise ReliefbenchError(f"{inbox.source}: the column of messages has a target's name. Rename it.")
-    columns.setdefault(text, list(texts))
-    columns |= {position: [None] * len(at_random) for position in choices}
-    columns[place(PICKED)] = [AT_RANDOM if one else UNCERTAIN for one in at_random]
-    with replacing(output) as draft:
-        with draft.open("wb") as file:
-            if output.suffix.lower() in (".csv", ".tsv"):
-                file.write(codecs.BOM_UTF8)  # or Excel would open it in the computer's own encoding
-            writer_for(output, form=Form(text, choices))(
-                file, header, [[columns[i] for i in sorted(columns)]]
+def _labelled_rows(model: Classifier, header: Sequence[str], columns: Sequence[list[Any]]) -> list[int]:
+    """The rows of an inbox that have a label of their own."""
+    label_columns = set(map(name_key, [*model.task_.targets, *card_of(model).label_columns]))
+    classes = {name_key(name) for names in model.task_.classes.values() for name in names}
+    rows: set[int] = set()
+    for name, cells in zip(header, columns, strict=True):
+        if name_key(name) in label_columns:
+            rows.update(
+                row for row, cell in enumerate(cells) if not is_unsure(cell) or name_key(cell) in classes
             )
-        output.touch(exist_ok=False)  # it may have appeared meanwhile
+        elif name_key(name) == name_key(NONE_OF_THESE):
+            rows.update(row for row, cell in enumerate(cells) if yes_no(cell))
+    return sorted(rows)
