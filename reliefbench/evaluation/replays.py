@@ -22,11 +22,11 @@ from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.triage.adaptation import CachedModel, adapt_to
+from reliefbench.triage.answers import require_text
 from reliefbench.triage.cutoffs import cut_offs, flags, short_names
 from reliefbench.triage.estimates import Interval
-from reliefbench.triage.inbox import require_text
+from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import AT_RANDOM, UNCERTAIN
-from reliefbench.triage.suggestions import choose
 
 SUGGESTED = "suggested rows"
 RANDOM = "random rows"

@@ -18,11 +18,13 @@ from reliefbench.models.model_file import checksum, save_model
 from reliefbench.store.files import sha256
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
+from reliefbench.triage.answers import require_text
+from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.cutoffs import SHEETS
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
-from reliefbench.triage.inbox import ModelOrPath, opened, require_text
-from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets
+from reliefbench.triage.inbox import ModelOrPath, opened
+from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets, sheet_files
 
 _FOLDS = 5
 # A target that is answered on fewer of the suggested rows was answered selectively.
@@ -53,7 +55,7 @@ class CachedModel(Classifier):
         self.threshold_ = model.threshold_
         self.card_ = model.card_
         self._rows = {text: row for row, text in enumerate(texts)}
-        self._codes, self._scores = model.label(texts)
+        self._codes, self._scores = label_in_batches(model, texts)
 
     def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
         texts = inputs.texts if isinstance(inputs, Corpus) else inputs
@@ -80,7 +82,7 @@ def adapt(
 
     Args:
         model: A fitted model, or the path of its file.
-        sheets: One or more tables of messages and labels, such as those that `suggest` wrote.
+        sheets: One or more tables of messages and labels, such as those that `suggest` wrote, or folders.
         output: The .zip file in which to save the new model, if any.
         column: The column of messages, if it has an unusual name.
         encoding: The encoding of text files.
@@ -101,14 +103,15 @@ def adapt(
     """
     parent = opened(model, trust)
     require_text(parent, "adapt")
-    files = [Path(sheets)] if isinstance(sheets, str | Path) else [Path(file) for file in sheets]
+    paths = [Path(sheets)] if isinstance(sheets, str | Path) else [Path(path) for path in sheets]
+    files = sheet_files(paths)
     inputs = files if isinstance(model, Classifier) else [Path(model), *files]
     if output:
         if Path(output).suffix.lower() != ".zip":
             raise ReliefbenchError(f"{output}: the name of a model's file must end in .zip.")
         require_replaceable(Path(output), inputs=inputs, force=force)
 
-    sources = [Source(file, encoding, sheet) for file in files]
+    sources = [Source(path, encoding, sheet) for path in paths]
     training_data, picked_as = read_sheets(parent, sources, column, empty_labels)
     done = adapt_to(parent, training_data, picked_as)
     origin = {

@@ -8,6 +8,7 @@ import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.familiarity import familiarity_of
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.cutoffs import CutOff, chosen_columns, cut_offs, flags, short_names
@@ -19,8 +20,6 @@ SCORE = "score_"
 FLAGGED = "flagged_"
 EXPLANATION = "explanation"
 
-_CHECKED_FOR_TERMS = 300  # rows of a batch, since the check counts their words again
-
 
 @dataclass(frozen=True)
 class Answers:
@@ -31,13 +30,13 @@ class Answers:
     table : The columns that `predict` adds, with a row for each message.
     flagged : For each message and each label asked about, whether the message is flagged for it.
     priority : For each message, its highest score among the labels asked about.
-    unknown : For a sample of the messages, whether the model knows none of their terms.
+    familiarity : For a sample of the messages, the share of their words that the model knows.
     """
 
     table: pd.DataFrame
     flagged: np.ndarray
     priority: np.ndarray
-    unknown: np.ndarray
+    familiarity: np.ndarray
 
 
 class Question:
@@ -90,13 +89,11 @@ class Question:
         if self.explain:
             words = explanations(self.model, inputs, self._to_explain(codes, flagged))
             tables.append(pd.DataFrame({EXPLANATION: words}, dtype="str"))
-        sample = inputs[:: len(inputs) // _CHECKED_FOR_TERMS + 1]
-        unknown = self.model.unknown(sample) if len(sample) and task.input == "text" else None
         return Answers(
             table=pd.concat(tables, axis=1),
             flagged=flagged[:, self.columns],
             priority=scores[:, self.columns].max(axis=1),
-            unknown=np.empty(0, bool) if unknown is None else unknown,
+            familiarity=familiarity_of(self.model, inputs),
         )
 
     def require_order(self) -> None:
