@@ -15,11 +15,11 @@ _WITHOUT_MARKS = str.maketrans("", "", _DIRECTION_MARKS)
 
 # WhatsApp writes the time as the phone does: 3/1/26, 9:00 AM or 1.3.2026 klo 9.00 or 2026/3/1 上午9:00.
 _DATE = r"\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2}"
-_CLOCK = r"\d{1,2}(?:[:.]\d\d){1,2}"
+_CLOCK = r"\d{1,2}(?:(?:[:.]| h )\d\d){1,2}"
 _WORDS = r"[^\d:\[\]-]"
 _TIME = rf"(?:{_DATE}{_WORDS}{{1,16}}{_CLOCK}{_WORDS}{{0,14}}?|{_CLOCK}{_WORDS}{{1,16}}{_DATE})"
-_ANDROID_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*(?P<time>{_TIME}) [-\u2013] (?P<rest>.*)")
-_IOS_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*\[[{_DIRECTION_MARKS}]*(?P<time>{_TIME})\] (?P<rest>.*)")
+_ANDROID_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*(?P<time>{_TIME})\s[-\u2013]\s(?P<rest>.*)")
+_IOS_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*\[[{_DIRECTION_MARKS}]*(?P<time>{_TIME})\]\s(?P<rest>.*)")
 _SENDER = re.compile(r"(?P<sender>[^\n]+?)\s?:(?:\s|$)(?P<text>.*)", re.DOTALL)
 _QUOTATION_MARK = re.compile(r'["“”„«»]')
 

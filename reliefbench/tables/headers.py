@@ -54,7 +54,7 @@ class Header:
 
 def key(name: Cell) -> str:
     """What all the spellings of a column's name have in common."""
-    return unguarded(folded(name))
+    return "" if name == "" else unguarded(folded(name))
 
 
 def candidates(reading: Reading, *, may_be_prose: bool = False) -> Iterator[Header]:
@@ -111,7 +111,8 @@ def _own_texts(cells: list[Cell]) -> list[str]:
 
 def _nested_paths(cells: list[Cell]) -> list[tuple[int, tuple[str, ...]]]:
     """The column and the path of each field of the objects that a row's cells spell."""
-    return [(column, path) for column, cell in enumerate(cells) for path in field_paths(parsed(cell), ())]
+    filled = [(column, cell) for column, cell in enumerate(cells) if cell]
+    return [(column, path) for column, cell in filled for path in field_paths(parsed(cell), ())]
 
 
 def _starts_a_table(index: int, rows: Sequence[Record]) -> bool:
@@ -170,5 +171,5 @@ def _looks_like_data(index: int, rows: Sequence[Record], keys: Sequence[list[str
 
 
 def _is_hxl(cells: list[Cell]) -> bool:
-    tags = [tag for tag in map(folded, cells) if tag]
+    tags = [tag for tag in map(folded, filter(None, cells)) if tag]
     return all(map(_HXL_TAG.fullmatch, tags)) and (len(tags) > 1 or any(map(_USUAL_HXL_TAG.fullmatch, tags)))

@@ -209,18 +209,21 @@ class Table:
         if self._kind == "lines":  # every line gets a row, so that the output lines up with the input
             yield from islice(self._reading, 1, None)
             return
-        header_end = self._header.row
         hxl_tags = None
         if self._header.hxl_tags:
-            header_end, hxl_tags = self._header.hxl_tags
-            self._log_once(f"{self.source}, row {header_end}: these are HXL tags, and not read as a row.")
+            number, hxl_tags = self._header.hxl_tags
+            self._log_once(f"{self.source}, row {number}: these are HXL tags, and not read as a row.")
         width = len(self.header)
         # A look at one cell clears nearly every row of being a header.
         probe = next(position for position, name in enumerate(self.header) if key(name))
         spellings = {name.strip(_AROUND_A_NAME).casefold() for name in self.header}
         repeats = []
+        rows_above = 0
         for number, cells in self._reading:
-            if number <= header_end or _is_empty(cells) or cells == hxl_tags:
+            if _is_empty(cells) or cells == hxl_tags:
+                continue
+            if number <= self._header.row:
+                rows_above += number < self._header.row
                 continue
             probed = cells[probe] if probe < len(cells) else None
             is_a_name = isinstance(probed, str) and probed.strip(_AROUND_A_NAME).casefold() in spellings
@@ -230,6 +233,11 @@ class Table:
                 yield number, cells
             else:
                 yield number, self._fitted(number, cells)
+        if rows_above > 1:  # more than a title
+            self._log_once(
+                f"{self.source}: row {self._header.row} is read as the header, and the {rows_above} rows "
+                "above it are left out."
+            )
         if repeats:
             rows = "1 row that repeats" if len(repeats) == 1 else f"{len(repeats):,} rows that repeat"
             self._log_once(f"{self.source}: left out {rows} the header (row {first_few(repeats)}).")

@@ -81,6 +81,11 @@ def test_files_joined_byte_for_byte_lose_their_boms_headers_and_tags(tmp_path):
     assert rows_of(tmp_path / "t.csv", export * 3, "text")[1:] == [["help", "water"]] * 3
 
 
+def test_rows_above_the_header_are_counted(tmp_path, caplog):
+    assert rows_of(tmp_path / "t.csv", delimited([["Week 3"], [], ["North"], *ROWS]), "text") == ROWS
+    assert "row 4 is read as the header, and the 2 rows above it are left out" in caplog.text
+
+
 def test_a_second_header_in_another_order_is_refused(tmp_path):
     with pytest.raises(ReliefbenchError, match="row 14: a second header starts here"):
         rows_of(tmp_path / "t.csv", delimited([*ROWS, *(row[::-1] for row in ROWS)]), "text")
