@@ -8,11 +8,11 @@ from reliefbench.models.classifier import Classifier
 from reliefbench.models.fit_arguments import as_inputs
 
 # The memory that a model needs grows with a batch's characters, however few rows they are in.
-BATCH_CHARACTERS = 1_000_000
+BATCH_CHARACTERS = 4_000_000
 
 
 def label_in_batches(model: Classifier, messages: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The codes and scores of `model.label`, worked out for about a million characters at a time.
+    """The codes and scores of `model.label`, worked out for about four million characters at a time.
 
     >>> codes, scores = label_in_batches(model, ["We need water"])  # doctest: +SKIP
     """

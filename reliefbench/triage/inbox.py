@@ -20,7 +20,6 @@ from reliefbench.models.model_file import load_model
 from reliefbench.tables.folders import files_under
 from reliefbench.tables.sources import BrokenRecord, Source
 from reliefbench.tables.table import MissingColumn, Table
-from reliefbench.triage.answers import require_text  # noqa: F401
 
 CHUNK_ROWS = {"text": 20_000, "image": 512}
 _USUAL_COLUMNS = {"text": ("text", "message"), "image": ("image", "image_path", "path")}

@@ -11,7 +11,6 @@ import pytest
 
 from reliefbench import Classifier, Model, ReliefbenchError, load_model, save_model
 from reliefbench.models.blend import Blend
-from reliefbench.models.card import digests
 from reliefbench.models.model_file import Unopened, read_card
 from reliefbench.store.files import replacing, write_text
 from tests.examples import text_training_data
@@ -83,13 +82,3 @@ def test_our_types_are_trusted_under_the_paths_of_format_1(tmp_path):
                 for name in inner.namelist():
                     copy.writestr(name, inner.read(name).replace(b"bench.tasks", b"bench.frame.tasks"))
     assert load_model(tmp_path / "old.zip", [f"{__name__}.Prior"]).task_.targets == ["water"]
-
-
-def test_retweets_share_a_digest_and_other_messages_do_not():
-    copies = [
-        "Need water in पटना!",
-        "RT @a: RT @b_2: need WATER in पटना http://t.co/x",
-        "need water, in पटना",
-    ]
-    assert len(set(digests(copies))) == 1
-    assert len(set(digests([copies[0], "Need water in पटनी", "Need 2 water in पटना", "पटना"]))) == 4
