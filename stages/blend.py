@@ -15,12 +15,14 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     entry = params.blends[name]
-    experiment, members = read_experiment(entry.study, schemas), (entry.first, entry.second)
-    first, second = (Unopened(paths.model(entry.study, member)) for member in members)
-    blend = Blend(first, second, (params.model_for(entry).blend or BlendSettings()).weight)
-    result = settle(
-        blend, experiment, *(read_result(entry.study, member, experiment, schemas) for member in members)
-    )
+    experiment = read_experiment(entry.study, schemas)
+    settings = params.model_for(entry).blend or BlendSettings()
+    first = Unopened(paths.model(entry.study, entry.first))
+    second = Unopened(paths.model(entry.study, entry.second))
+    blend = Blend(first, second, settings.weight)
+    first_result = read_result(entry.study, entry.first, experiment, schemas)
+    second_result = read_result(entry.study, entry.second, experiment, schemas)
+    result = settle(blend, experiment, first_result, second_result)
     save_run(params, entry, blend, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 

@@ -16,10 +16,8 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     entry = params.curves[name]
-    experiment, model = (
-        read_experiment(entry.study, schemas),
-        model_of(params.model_for(params.runs[entry.run])),
-    )
+    experiment = read_experiment(entry.study, schemas)
+    model = model_of(params.model_for(params.runs[entry.run]))
     inputs = Corpus(experiment.inputs) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         write_json(paths.curve(name), learning_curve(lambda: clone(model), experiment, inputs, entry.shares))

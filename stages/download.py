@@ -9,11 +9,14 @@ from stages import run
 
 
 def main(params: Params, name: str) -> None:
-    download, raw, scratch = params.downloads[name], paths.raw(name), paths.SCRATCH / "downloads" / name
+    download = params.downloads[name]
+    raw = paths.raw(name)
+    scratch = paths.SCRATCH / "downloads" / name
     mirrors = mirrors_of(params.runtime)
     try:
         if download.unpack:
-            return medic.provide(download, raw, paths.images(name), mirrors, scratch)
+            medic.provide(download, raw, paths.images(name), mirrors, scratch)
+            return
         for file, checksum in download.files.items():
             fetch(raw / file, str(checksum), mirrors, download.urls_of(file), scratch)
     except Unreachable:

@@ -19,9 +19,9 @@ def main(params: Params, name: str) -> None:
     vectors, encoder = read_features(entry.features, experiment.examples["id"], schemas)
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         fitted, result = run_seeds(params, entry, experiment, vectors)
-    whole = Frozen.around(encoder, fitted)
-    save_run(params, entry, whole, experiment, result)
-    write_result(entry.study, entry.model, experiment, replace(result, notes=whole.notes_), schemas)
+    model = Frozen.around(encoder, fitted)
+    save_run(params, entry, model, experiment, result)
+    write_result(entry.study, entry.model, experiment, replace(result, notes=model.notes_), schemas)
 
 
 if __name__ == "__main__":

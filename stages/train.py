@@ -1,4 +1,4 @@
-"""Fit one model on each partition of a study, and predict the scored parts."""
+"""Fit one model on each partition of a study, and predict its validation and test sets."""
 
 import schemas
 from reliefbench import parallel
@@ -16,10 +16,10 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     entry = params.runs[name]
-    experiment, model = read_experiment(entry.study, schemas), model_of(params.model_for(entry))
-    counts = scratch_folder(
-        paths.SCRATCH / "counts" / entry.study, fingerprint(None, paths.examples(entry.study))
-    )
+    experiment = read_experiment(entry.study, schemas)
+    model = model_of(params.model_for(entry))
+    examples_key = fingerprint(None, paths.examples(entry.study))
+    counts = scratch_folder(paths.SCRATCH / "counts" / entry.study, examples_key)
     inputs = Corpus(experiment.inputs, counts) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         fitted, result = run_seeds(params, entry, experiment, inputs)

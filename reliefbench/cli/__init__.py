@@ -11,6 +11,7 @@ for _group in ("workspace", "own_data", "results", "comparison", "triage"):  # i
 
 
 def main() -> None:
+    """Run the command that the command line names."""
     sys.path.append("")  # a user's own estimator is imported from the workspace, as it is in a stage
     with plain_failures():
         app(prog_name="reliefbench")

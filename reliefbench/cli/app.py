@@ -14,8 +14,8 @@ Encoding = Annotated[str, Option(help="The file's encoding, such as cp1252, lati
 Sheet = Annotated[str | None, Option(help="The sheet of an Excel workbook, where several have the columns.")]
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
         print(f"reliefbench {__version__}")
         raise typer.Exit
 

@@ -1,10 +1,12 @@
 """Reading params.yaml, and refusing one that cannot mean what its author meant."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from reliefbench.config import PARAMS
@@ -34,11 +36,15 @@ STAGES = {
 
 
 class ParamsError(ReliefbenchError):
+    """A wrong entry of params.yaml. `key` is its path, such as `models.lr.estimator.C`."""
+
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"params.yaml, {key}: {problem}")
 
 
 class Params(Settings):
+    """The whole of params.yaml, with a field for each section. docs/params.md explains each key."""
+
     downloads: dict[Name, Download] = {}
     datasets: dict[Name, Dataset] = {}
     transfers: dict[Name, Transfer] = {}
@@ -70,11 +76,15 @@ class Params(Settings):
                 yield f"{section}.{name}.settings", self.model_for(run)
 
     def models_of(self, study: str) -> list[str]:
+        """The names of the models that run on a study."""
         return sorted(run.model for _, _, run in self.all_runs() if run.study == study)
 
     def sources_of(self, dataset: str) -> list[Dataset]:
-        pair = self.transfers.get(dataset)
-        return [self.datasets[name] for name in ((pair.train, pair.test) if pair else (dataset,))]
+        """The entry of a dataset, or the two entries that a transfer joins."""
+        if dataset in self.transfers:
+            transfer = self.transfers[dataset]
+            return [self.datasets[transfer.train], self.datasets[transfer.test]]
+        return [self.datasets[dataset]]
 
     def model_for(self, run: Run, key: str = "settings") -> ModelSettings:
         """A run's model with the run's own settings laid over it."""
@@ -83,12 +93,20 @@ class Params(Settings):
 
 
 def load_params(path: Path = PARAMS) -> Params:
+    """Read and validate a workspace's params.yaml.
+
+    Examples
+    --------
+    >>> load_params().studies["tweets-disaster"].task
+    'binary'
+    """
     if not path.is_file():
         raise ReliefbenchError(f"{path} is not here. Work in a workspace, or make one: reliefbench init DIR")
     return parse_params(path.read_bytes())
 
 
 def parse_yaml(text: str | bytes) -> Any:
+    """The content of a params.yaml, not validated."""
     try:
         return YAML(typ="safe", pure=True).load(text)  # YAML 1.2, as DVC reads it
     except YAMLError as error:
@@ -96,34 +114,54 @@ def parse_yaml(text: str | bytes) -> Any:
 
 
 def parse_params(text: str | bytes) -> Params:
+    """Validate the text of a params.yaml: each entry by itself, and then the references between them."""
     params = validated(Params, parse_yaml(text))
     _check_names(params)
     _check_data(params)
     _check_runs(params)
+    _check_curves_and_replays(params)
     return params
 
 
 def validated(kind: type[T], content: Any, key: str = "") -> T:
+    """Turn a part of params.yaml into its type, or raise a `ParamsError` for the first wrong key.
+
+    Parameters
+    ----------
+    kind
+        The type, such as `Study`.
+    content
+        The part's keys and values.
+    key
+        The part's path in params.yaml, for the message.
+    """
     try:
         return kind.model_validate(content)
     except ValidationError as failure:
         # A misspelt key is also a missing one, and the spelling is the cause.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-    place, found = error["loc"], error["input"]
-    if error["type"] == "extra_forbidden":
-        problem = f"unknown key. {nearest(place[-1], _type_at(kind, place[:-1]).model_fields)}"
-    elif error["type"] == "missing":
-        problem = "this key is missing."
-    elif error["type"] == "literal_error":
-        problem = f"found {quoted(found)}. {nearest(found, error['ctx']['expected'].split(chr(39))[1::2])}"
-    elif error["type"] == "value_error":
-        problem = f"{error['ctx']['error']}."
-    elif error["type"] in ("model_type", "dict_type"):
-        problem = f"found {quoted(found)}, expected keys and values ({{}} for none)."
-    else:
-        problem = f"found {quoted(found)}. {error['msg']}."
-    steps = [key, *(str(step) for step in place if step not in ("[key]", "int", "str"))]
-    raise ParamsError(".".join(filter(None, steps)) or "top level", problem)
+    steps = [key, *(str(step) for step in error["loc"] if step not in ("[key]", "int", "str"))]
+    path = ".".join(step for step in steps if step)
+    raise ParamsError(path or "top level", _problem(kind, error))
+
+
+def _problem(kind: type[Settings], error: ErrorDetails) -> str:
+    place = error["loc"]
+    found = error["input"]
+    match error["type"]:
+        case "extra_forbidden":
+            return f"unknown key. {nearest(place[-1], _type_at(kind, place[:-1]).model_fields)}"
+        case "missing":
+            return "this key is missing."
+        case "literal_error":
+            choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
+            return f"found {quoted(found)}. {nearest(found, choices)}"
+        case "value_error":
+            return f"{error['ctx']['error']}."
+        case "model_type" | "dict_type":
+            return f"found {quoted(found)}, expected keys and values ({{}} for none)."
+        case _:
+            return f"found {quoted(found)}. {error['msg']}."
 
 
 def _type_at(kind: Any, place: tuple[int | str, ...]) -> Any:
@@ -143,83 +181,93 @@ def _overlay(base: Any, changes: Any) -> Any:
     return base | {key: _overlay(base.get(key), value) for key, value in changes.items()}
 
 
-def _refers(key: str, name: str, what: str, known: Mapping[str, Any] | list[str]) -> None:
+def _require_known(key: str, name: str, noun: str, known: Collection[str]) -> None:
     if name not in known:
-        raise ParamsError(key, f"there is no {what} {quoted(name)}. {nearest(name, known)}")
+        raise ParamsError(key, f"there is no {noun} {quoted(name)}. {nearest(name, known)}")
 
 
 def _check_names(params: Params) -> None:
     """Names become files, and on macOS and Windows two that differ only in case are one file."""
-    names = [
-        (section, name, name)
-        for section in dict.fromkeys(STAGES.values())
-        for name in getattr(params, section)
-    ]
     seen: dict[tuple[str, str], str] = {}
-    for section, entry, name in [
-        *names,
-        *((s, key, f"{r.study}/{r.model}") for s, key, r in params.all_runs()),
-    ]:
-        folder = "datasets" if section == "transfers" else "models" if "/" in name else section
-        if (other := seen.setdefault((folder, name.lower()), name)) != name:
+    for key, folder, name in _file_names(params):
+        earlier = seen.setdefault((folder, name.lower()), name)
+        if earlier != name:
             raise ParamsError(
-                f"{section}.{entry}",
-                f"{quoted(name)} and {quoted(other)} differ only in case, and would share files. Rename one.",
+                key,
+                f"{quoted(name)} and {quoted(earlier)} differ only in case, "
+                "and would share files. Rename one.",
             )
+
+
+def _file_names(params: Params) -> Iterator[tuple[str, str, str]]:
+    """Each entry's key, the kind of folder in which its files lie, and their name there."""
+    for section in dict.fromkeys(STAGES.values()):
+        folder = "datasets" if section == "transfers" else section
+        for name in getattr(params, section):
+            yield f"{section}.{name}", folder, name
+    for section, name, run in params.all_runs():
+        yield f"{section}.{name}", "models", f"{run.study}/{run.model}"
 
 
 def _check_data(params: Params) -> None:
     tables = [*params.datasets, *params.transfers]
-    for name, pair in params.transfers.items():
-        for side, dataset in pair:
-            _refers(f"transfers.{name}.{side}", dataset, "dataset", params.datasets)
-        if name in params.datasets or pair.train == pair.test:
+    for name, transfer in params.transfers.items():
+        _require_known(f"transfers.{name}.train", transfer.train, "dataset", params.datasets)
+        _require_known(f"transfers.{name}.test", transfer.test, "dataset", params.datasets)
+        if name in params.datasets or transfer.train == transfer.test:
             raise ParamsError(f"transfers.{name}", "a transfer joins two datasets under a third name.")
     for name, study in params.studies.items():
-        _refers(f"studies.{name}.dataset", study.dataset, "dataset", tables)
+        _require_known(f"studies.{name}.dataset", study.dataset, "dataset", tables)
     for name, features in params.features.items():
-        _refers(f"features.{name}.dataset", features.dataset, "dataset", tables)
-        _refers(f"features.{name}.encoder", features.encoder, "encoder", params.encoders)
-        given = params.sources_of(features.dataset)[0].input
-        if (params.encoders[features.encoder].kind == "text") != (given == "text"):
-            raise ParamsError(f"features.{name}.encoder", f"this encoder cannot read {given} input.")
+        _require_known(f"features.{name}.dataset", features.dataset, "dataset", tables)
+        _require_known(f"features.{name}.encoder", features.encoder, "encoder", params.encoders)
+        input_kind = params.sources_of(features.dataset)[0].input
+        reads_text = params.encoders[features.encoder].kind == "text"
+        if reads_text != (input_kind == "text"):
+            raise ParamsError(f"features.{name}.encoder", f"this encoder cannot read {input_kind} input.")
 
 
 def _check_runs(params: Params) -> None:
-    owners: dict[tuple[str, str], str] = {}
+    keys: dict[tuple[str, str], str] = {}
     for section, name, run in params.all_runs():
         key = f"{section}.{name}"
-        _refers(f"{key}.study", run.study, "study", params.studies)
-        if (owner := owners.setdefault((run.study, run.model), key)) != key:
-            raise ParamsError(key, f"{owner} runs the same model on the same study. Give one a new model.")
-        if not RUN_KINDS[section].trains:
-            continue
-        _refers(f"{key}.model", run.model, "model", params.models)
-        model = params.model_for(run, f"{key}.settings")
-        if model.section != section:
-            raise ParamsError(key, f"runs of the model {run.model} belong under `{model.section}`.")
-        if section == "probes":
-            _refers(f"{key}.features", run.features, "features entry", params.features)
-            wanted = {"dataset": params.studies[run.study].dataset, "encoder": model.encoder}
-            if dict(params.features[run.features]) != wanted:
-                raise ParamsError(f"{key}.features", f"this run needs the features entry for {wanted}.")
-        if section == "blends":
-            trained = [
-                r.model for kind, _, r in params.all_runs() if RUN_KINDS[kind].trains and r.study == run.study
-            ]
-            for side in ("first", "second"):
-                others = [other for other in trained if other != run.model]
-                _refers(
-                    f"{key}.{side}", getattr(run, side), f"other trained model on {run.study} named", others
-                )
+        _require_known(f"{key}.study", run.study, "study", params.studies)
+        earlier = keys.setdefault((run.study, run.model), key)
+        if earlier != key:
+            raise ParamsError(key, f"{earlier} runs the same model on the same study. Give one a new model.")
+        if RUN_KINDS[section].trains:
+            _check_model_of_run(params, section, key, run)
     for name in params.studies:
         if not params.models_of(name):
             raise ParamsError(f"studies.{name}", "no run uses this study. Add one, or take the study out.")
+
+
+def _check_model_of_run(params: Params, section: str, key: str, run: Run) -> None:
+    _require_known(f"{key}.model", run.model, "model", params.models)
+    model = params.model_for(run, f"{key}.settings")
+    if model.section != section:
+        raise ParamsError(key, f"runs of the model {run.model} belong under `{model.section}`.")
+    if isinstance(run, Probe):
+        _require_known(f"{key}.features", run.features, "features entry", params.features)
+        wanted = {"dataset": params.studies[run.study].dataset, "encoder": model.encoder}
+        if dict(params.features[run.features]) != wanted:
+            raise ParamsError(f"{key}.features", f"this run needs the features entry for {wanted}.")
+    if isinstance(run, BlendRun):
+        candidates = [
+            other.model
+            for other_section, _, other in params.all_runs()
+            if RUN_KINDS[other_section].trains and other.study == run.study and other.model != run.model
+        ]
+        noun = f"other trained model on {run.study} named"
+        _require_known(f"{key}.first", run.first, noun, candidates)
+        _require_known(f"{key}.second", run.second, noun, candidates)
+
+
+def _check_curves_and_replays(params: Params) -> None:
     for section in ("curves", "replays"):
         for name, entry in getattr(params, section).items():
-            _refers(f"{section}.{name}.run", entry.run, "run", params.runs)
+            key = f"{section}.{name}"
+            _require_known(f"{key}.run", entry.run, "run", params.runs)
             run = params.runs[entry.run]
             if (run.study, run.model) != (entry.study, entry.model):
-                raise ParamsError(
-                    f"{section}.{name}", f"its run has study {run.study} and model {run.model}."
-                )
+                raise ParamsError(key, f"its run has study {run.study} and model {run.model}.")

@@ -10,27 +10,33 @@ from reliefbench.config.settings import Name, Settings
 MOST_SEEDS = 20
 
 
-def _seeds(given: Any) -> int | list[int]:
-    if type(given) is int and 1 <= given <= MOST_SEEDS:
-        return given
-    listed = isinstance(given, list) and all(type(seed) is int and 0 <= seed < 2**32 for seed in given)
-    if listed and 1 <= len(set(given)) == len(given) <= MOST_SEEDS:
-        return given
+def _valid_seeds(value: Any) -> int | list[int]:
+    if type(value) is int and 1 <= value <= MOST_SEEDS:
+        return value
+    is_list_of_seeds = isinstance(value, list) and all(
+        type(seed) is int and 0 <= seed < 2**32 for seed in value
+    )
+    if is_list_of_seeds and 1 <= len(value) <= MOST_SEEDS and len(set(value)) == len(value):
+        return value
     raise ValueError(
-        f"found {given!r}, expected a number of seeds from 1 to {MOST_SEEDS}, "
+        f"found {value!r}, expected a number of seeds from 1 to {MOST_SEEDS}, "
         "or a list of that many different ones, such as [1, 2, 3]"
     )
 
 
-Seeds = Annotated[int | list[int], PlainValidator(_seeds)]
+Seeds = Annotated[int | list[int], PlainValidator(_valid_seeds)]
 
 
 class Features(Settings):
+    """The vectors that an encoder makes of a dataset's texts or images."""
+
     dataset: Name
     encoder: Name
 
 
 class Run(Settings):
+    """One model on one study. `settings` are laid over the model's own."""
+
     study: Name
     model: Name
     settings: dict[str, Any] = {}
@@ -38,21 +44,27 @@ class Run(Settings):
 
 
 class Probe(Run):
+    """An estimator on frozen features, which an entry under `features` makes."""
+
     features: Name
 
 
 class BlendRun(Run):
+    """The mean of two models that are trained on the same study."""
+
     first: Name
     second: Name
 
     @model_validator(mode="after")
-    def _draws_nothing(self) -> Self:
+    def _has_no_seeds(self) -> Self:
         if self.seeds is not None:
             raise ValueError("a blend follows the seeds of its two models, so give `seeds` to their runs")
         return self
 
 
 class External(Settings):
+    """A file of predictions that were made elsewhere, scored under the name `model`."""
+
     study: Name
     model: Name
     file: str
@@ -61,6 +73,8 @@ class External(Settings):
 
 
 class Curve(Settings):
+    """A learning curve: a run's model, trained again on these shares of its training set."""
+
     run: Name
     study: Name
     model: Name
@@ -69,7 +83,10 @@ class Curve(Settings):
 
 @dataclass(frozen=True)
 class RunKind:
-    """`outputs` names functions of `store.paths`, each of which takes a study and a model."""
+    """A section of params.yaml that holds runs, the stage that loops over it, and what that stage writes.
+
+    `outputs` names functions of `store.paths`, each of which takes a study and a model.
+    """
 
     section: str
     stage: str
@@ -77,6 +94,7 @@ class RunKind:
 
     @property
     def trains(self) -> bool:
+        """Whether such a run saves a model."""
         return "model" in self.outputs
 
 

@@ -28,7 +28,7 @@ SUMMARIES = Path("data/summaries")
 SCRATCH = Path("data/scratch")
 PLOT_CACHE = SCRATCH / "plots"
 STAMPS = Path("data/stamps")
-# What `check` last found the entries to own. It belongs to this working copy, whatever its branch.
+# The outputs that params.yaml asked for when `check` last ran. They outlast a change of branch.
 OWNED = Path("data/owned.json")
 # Links through which DVC sees the library, a user's own modules, and the files that models' settings name.
 WATCHED = Path(".watched")
@@ -41,72 +41,90 @@ UNREACHABLE = SCRATCH / "unreachable"
 
 
 def stamp(stage: str, entry: str = "") -> Path:
+    """The stamp of one entry's stage, or of a stage that loops over nothing."""
     return STAMPS / stage / entry
 
 
 def watched_images(dataset: str) -> Path:
+    """The link through which DVC sees the images that a dataset's table names."""
     return WATCHED / "images" / dataset
 
 
 def raw(dataset: str) -> Path:
+    """The folder of a download's files."""
     return Path("data/raw", dataset)
 
 
 def images(dataset: str) -> Path:
+    """The folder of a download's unpacked images, which DVC does not keep."""
     return Path("data/images", dataset)
 
 
 def prepared(dataset: str) -> Path:
+    """A dataset as one table."""
     return Path("data/prepared", f"{dataset}.parquet")
 
 
 def features(name: str) -> Path:
+    """The frozen vectors of an entry under `features`."""
     return Path("data/features", f"{name}.parquet")
 
 
 def examples(study: str) -> Path:
+    """A study's inputs and targets."""
     return Path("data/studies", study, "examples.parquet")
 
 
 def splits(study: str) -> Path:
+    """Which of a study's examples are in the training, validation and test set of each partition."""
     return Path("data/studies", study, "splits.parquet")
 
 
 def audit(study: str) -> Path:
+    """The near-duplicates that a study's scored examples have in training."""
     return Path("data/audits", f"{study}.parquet")
 
 
 def predictions(study: str, model: str) -> Path:
+    """The labels that a run predicts."""
     return Path("data/predictions", study, f"{model}.parquet")
 
 
 def scores(study: str, model: str) -> Path:
+    """The probabilities, or other scores, behind a run's predictions."""
     return Path("data/scores", study, f"{model}.parquet")
 
 
 def model(study: str, model: str) -> Path:
+    """A run's saved model."""
     return Path("models", study, f"{model}.zip")
 
 
 def metrics(study: str, model: str) -> Path:
+    """A run's metric file, which is in Git."""
     return METRICS / study / f"{model}.json"
 
 
 def summary(study: str) -> Path:
+    """All that the report shows of a study."""
     return SUMMARIES / f"{study}.json"
 
 
 def plots(study: str) -> Path:
+    """The folder of a study's files for `dvc plots`."""
     return REPORTS / "plots" / study
 
 
 def loss(study: str, model: str) -> Path:
+    """A network's training loss, for `dvc plots`."""
     return REPORTS / "loss" / study / f"{model}.json"
 
 
 def curve(name: str) -> Path:
+    """The points of a learning curve."""
     return SUMMARIES / "curves" / f"{name}.json"
 
 
 def replay(name: str) -> Path:
+    """The results of a replay of triage."""
     return SUMMARIES / "replays" / f"{name}.json"

@@ -22,6 +22,19 @@ _KEY = b"reliefbench"
 
 
 def write_parquet(path: Path, table: pd.DataFrame, about: dict[str, Any], schema: Any = None) -> None:
+    """Write a table whole, or not at all.
+
+    Parameters
+    ----------
+    path
+        The file to write.
+    table
+        The rows. The index is not kept.
+    about
+        The table's description, which `read_parquet` gives back.
+    schema
+        A pandera contract to hold the table to.
+    """
     arrow = pa.Table.from_pandas(validate(table, schema, path), preserve_index=False)
     arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {_KEY: json.dumps(about)})
     with replacing(path) as draft, draft.open("wb") as file:
@@ -29,12 +42,18 @@ def write_parquet(path: Path, table: pd.DataFrame, about: dict[str, Any], schema
 
 
 def read_parquet(source: Path | IO[bytes]) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Read a table that `write_parquet` wrote, and its description.
+
+    Examples
+    --------
+    >>> table, about = read_parquet(paths.prepared("tweets"))
+    """
     try:
         with pq.ParquetFile(source) as file:
             arrow = file.read()
         return arrow.to_pandas(), json.loads((arrow.schema.metadata or {})[_KEY])
     except KeyError:
-        cause = "another program has written it, without its description"
+        cause = "reliefbench did not write it"
     except (OSError, ValueError) as error:
         cause = str(error)
     raise ReliefbenchError(f"{source} cannot be read: {cause}. Build it again with `dvc repro`.")

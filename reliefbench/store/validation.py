@@ -10,7 +10,17 @@ from reliefbench.errors import SHOWN_CASES, ReliefbenchError, quoted
 
 
 def validate(table: pd.DataFrame, schema: Any, path: Path) -> pd.DataFrame:
-    """`schema` is one of pandera's, or None where a command reads a table that a stage has checked."""
+    """Give back a table if it keeps its contract, and otherwise raise an error that names rows and values.
+
+    Parameters
+    ----------
+    table
+        The table to check.
+    schema
+        Its pandera contract, or None where a command reads a table that a stage has checked.
+    path
+        The table's file, for the message.
+    """
     if schema is None:
         return table
     from pandera.errors import SchemaErrorReason, SchemaErrors
@@ -22,13 +32,15 @@ def validate(table: pd.DataFrame, schema: Any, path: Path) -> pd.DataFrame:
     # A rule cannot even run on a table that lacks its columns, and then those are the cause.
     errors = [error for error in errors if error.reason_code != SchemaErrorReason.CHECK_ERROR] or errors
     cases = [case for error in errors for case in _cases(error, table)]
-    more = f"\n  and {len(cases) - SHOWN_CASES:,} more" if len(cases) > SHOWN_CASES else ""
     listing = "".join(f"\n  {path}, {case}" for case in cases[:SHOWN_CASES])
-    raise ReliefbenchError(f"{path} breaks its contract:{listing}{more}")
+    if len(cases) > SHOWN_CASES:
+        listing += f"\n  and {len(cases) - SHOWN_CASES:,} more"
+    raise ReliefbenchError(f"{path} breaks its contract:{listing}")
 
 
 def _cases(error: Any, table: pd.DataFrame) -> Iterator[str]:
-    check, found = error.check, error.failure_cases
+    check = error.check
+    found = error.failure_cases
     if hasattr(check, "offenders") and error.reason_code.name != "CHECK_ERROR":
         offenders = check.offenders(table)
         for row, value in offenders.items():

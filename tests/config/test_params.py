@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from reliefbench import ReliefbenchError
@@ -7,8 +9,9 @@ from reliefbench.workspace.presets import disable, enable, presets
 from tests.workspaces import ROOT
 
 DEFAULT = (ROOT / "params.yaml").read_text()
-for preset in presets():  # the checkout may have some enabled
-    DEFAULT = disable(DEFAULT, preset, force=True)
+for preset in presets():
+    if re.search(rf"# preset:.* {preset}(,|$)", DEFAULT, re.MULTILINE):  # the checkout may have some enabled
+        DEFAULT = disable(DEFAULT, preset, force=True)
 
 
 def check(text):

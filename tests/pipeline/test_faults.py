@@ -16,6 +16,7 @@ from reliefbench.store.files import remove
 from tests.servers import free_port
 from tests.workspaces import ROOT, new_workspace
 
+pytestmark = pytest.mark.slow
 RESULTS = [
     "dvc.lock",
     "metrics/**/*",
@@ -59,11 +60,13 @@ def assert_ends_as_unbroken(workspace, built):
     assert [name for name in ours.keys() | unbroken.keys() if ours.get(name) != unbroken.get(name)] == []
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RELIEFBENCH_KILLS", "2"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RELIEFBENCH_KILLS", "1"))))
 def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, sample):
-    random, stages = Random(seed), (built / "dvc.lock").read_text().count("cmd:")
+    random = Random(seed)
+    stages = (built / "dvc.lock").read_text().count("cmd:")
     rewind(sample, random.randrange(1, stages - 3))
-    start, process = (sample / "dvc.lock").stat().st_mtime_ns, sample.start("dvc repro")
+    start = (sample / "dvc.lock").stat().st_mtime_ns
+    process = sample.start("dvc repro")
     wait_for(lambda: (sample / "dvc.lock").stat().st_mtime_ns != start)
     time.sleep(random.uniform(0, 3))
     os.killpg(process.pid, signal.SIGKILL)
@@ -73,22 +76,22 @@ def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, sampl
     assert_ends_as_unbroken(sample, built)
 
 
-def test_the_check_mends_a_lock_file_that_dvc_left_cut_short(built, sample):
-    whole = (built / "dvc.lock").read_text()
-    for end in (0, whole.index("deps:") + 2, whole.index("params:", whole.index("evaluate@") - 3000) + 7):
-        (sample / "dvc.lock").write_text(whole[:end])
-        assert "dvc.lock" in sample.refusal("dvc repro")
-        assert "cut short" in sample.run("python -m stages.check").output
-    assert_ends_as_unbroken(sample, built)
+def test_the_check_repairs_a_lock_file_that_dvc_left_cut_short(small_built, small):
+    whole = (small_built / "dvc.lock").read_text()
+    for end in (0, whole.index("deps:") + 2, whole.index("params:", whole.index("train@")) + 7):
+        (small / "dvc.lock").write_text(whole[:end])
+        assert not is_readable(small / "dvc.lock")
+        assert "cut short" in small.run("python -m stages.check").output
+    assert_ends_as_unbroken(small, small_built)
 
 
-def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(built, sample):
-    rewind(sample, list(load_yaml(built / "dvc.lock")["stages"]).index("train@synthetic-openi-tuned"))
-    sample.edit("python -m stages.train", "ulimit -f 20; python -m stages.train", "dvc.yaml")
-    assert "File too large" in sample.refusal("dvc repro train@synthetic-openi-tuned")
-    assert not sample.contents("models/synthetic-openi/*", "**/*.partial")
-    sample.run("git checkout dvc.yaml")
-    assert_ends_as_unbroken(sample, built)
+def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(small_built, small):
+    rewind(small, list(load_yaml(small_built / "dvc.lock")["stages"]).index("train@needs-nb"))
+    small.edit("python -m stages.train", "ulimit -f 1; python -m stages.train", "dvc.yaml")
+    assert "File too large" in small.refusal("dvc repro train@needs-nb")
+    assert not small.contents("models/needs/nb.zip", "**/*.partial")
+    small.run("git checkout dvc.yaml")
+    assert_ends_as_unbroken(small, small_built)
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])

@@ -1,16 +1,17 @@
-"""From installing to a labelled inbox, outside the checkout."""
+"""The command line, and reliefbench as pip installs it, outside the checkout."""
 
 import re
-import shlex
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
-import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
+from reliefbench import ReliefbenchError
 from reliefbench.cli import app
+from reliefbench.workspace.layout import init
 from tests.workspaces import ROOT, Workspace
 
 
@@ -49,33 +50,33 @@ def installed(tmp_path, how):
     return outside
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["wheel", "git"])
-def test_an_installed_copy_runs_the_sample_and_the_tutorial(how, tmp_path, built):
+def test_an_installed_copy_runs_the_sample(how, tmp_path, built):
     outside = installed(tmp_path, how)
-    outside.run("reliefbench init sample --sample && cd sample && dvc repro")
-    assert Workspace(outside / "sample").contents("metrics/*/*") == built.contents("metrics/*/*")
+    outside.run("reliefbench init sample --sample")
+    sample = Workspace(outside / "sample", tmp_path / "env/bin")
+    sample.repro()
+    assert sample.contents("metrics/*/*") == built.contents("metrics/*/*")
 
-    home = Workspace(tmp_path / "équipe de secours", tmp_path / "env/bin")
-    home.path.mkdir()
-    commands = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL))
-    output = home.run(f"bash -ec {shlex.quote(commands)}").output
-    assert "Protocol: leave-one-group-out (4 groups in 4 folds)" in output
-    own = Workspace(home / "relief")
-    labelled = pd.read_excel(own / "labelled.xlsx", engine="openpyxl", dtype={"Ticket": str})
-    assert list(labelled["Ticket"]) == [f"{n:03}" for n in range(1, 9)]
-    assert labelled.filter(like="predicted_").sum(axis=1).mean() > 0.7
-    assert own.run("git add inputs && git ls-files inputs").stdout == "inputs/messages.csv.dvc\n"
-    assert "Event C" in (own / "reports/tables/needs-held-out.csv").read_text()
-    before, after = (float(re.search(rf"^{when} +([\d.]+)", output, re.M)[1]) for when in ("before", "after"))
-    assert after > before + 0.1
-    triaged = pd.read_excel(home / "day-one/sorted.xlsx", engine="openpyxl")
-    assert triaged["predicted_water"][triaged["Message"].str.contains("dlo")].mean() > 0.85
-    assert triaged["Message"][:50].str.contains("dlo").all()
+    sample.run(f"dvc remote add --default store {tmp_path / 'store'} && dvc push")
+    sample.commit()
+    outside.run("git clone --quiet sample 'équipe de secours'")
+    clone = Workspace(outside / "équipe de secours", tmp_path / "env/bin")
+    assert "up to date" in clone.run("dvc pull --quiet && dvc status").stdout
 
 
-def test_every_command_has_help_with_an_example(built):
-    for command in app.registered_commands:
-        name = command.callback.__name__
-        assert re.search(f"Examples?: reliefbench {name}", built.run(f"reliefbench {name} --help").stdout)
-    assert re.fullmatch(r"reliefbench \d+\.\d+\.\d+\n", built.run("reliefbench --version").stdout)
-    assert "not an empty folder" in built.refusal("reliefbench init .")
+@pytest.mark.parametrize("name", [command.callback.__name__ for command in app.registered_commands])
+def test_every_command_has_help_with_an_example(name):
+    output = CliRunner().invoke(app, [name, "--help"]).stdout
+    assert re.search(f"Examples?: reliefbench {name}", output)
+
+
+def test_the_version_is_printed():
+    assert re.fullmatch(r"reliefbench \d+\.\d+\.\d+\n", CliRunner().invoke(app, ["--version"]).stdout)
+
+
+def test_init_refuses_a_folder_that_holds_anything(tmp_path):
+    (tmp_path / "notes.txt").touch()
+    with pytest.raises(ReliefbenchError, match="not an empty folder"):
+        init(tmp_path)

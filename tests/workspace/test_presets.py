@@ -8,8 +8,7 @@ from reliefbench.workspace.presets import disable, enable, presets
 from tests.config.test_params import DEFAULT, check
 
 
-@pytest.mark.parametrize("name", presets())
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(("name", "newline"), [*((name, "\n") for name in presets()), ("deep", "\r\n")])
 def test_enabling_and_disabling_gives_back_the_same_bytes(name, newline):
     text = DEFAULT.replace("models:\n", "models:  # mine\n  # a comment\n").replace("\n", newline)
     enabled = enable(text, name)

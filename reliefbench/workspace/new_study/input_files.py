@@ -20,16 +20,13 @@ from reliefbench.tables.formats import SUFFIXES
 
 @dataclass(frozen=True)
 class Placement:
-    """`copies` has the source of each file to be put under `path`."""
+    """A dataset's path, and the source of each file that is to be copied there, by its path inside."""
 
     path: Path
     copies: dict[Path, Path] = field(default_factory=dict)
 
-    @property
-    def has_subfolders(self) -> bool:
-        return any(len(copy.parts) > 1 for copy in self.copies)
-
     def settle(self) -> None:
+        """Make the copies, and have DVC track the path."""
         for copy, source in self.copies.items():
             with replacing(self.path / copy) as draft:
                 shutil.copyfile(source, draft)
@@ -39,9 +36,18 @@ class Placement:
 
 
 def placement(places: Sequence[Path], name: str, params: Params, *, by_name: bool) -> Placement:
-    """One file or folder is followed where it lies, and several are copied to one folder.
+    """Choose a new dataset's path. One file or folder is read where it lies, and several are copied to one.
 
-    `by_name` says that the files' paths tell their events or parts.
+    Parameters
+    ----------
+    places
+        The files and folders that the user named.
+    name
+        The dataset's name.
+    params
+        The workspace's params.yaml, so that no other dataset's folder is taken.
+    by_name
+        Whether the files' paths tell their events or splits, so that the copies must keep their folders.
     """
     for place in places:
         if not place.exists():
@@ -49,14 +55,16 @@ def placement(places: Sequence[Path], name: str, params: Params, *, by_name: boo
         if Path.cwd().is_relative_to(place.resolve()):
             raise ReliefbenchError(f"{place} holds this workspace. Name the files, or a folder of their own.")
     if len(places) == 1:
-        return Placement(_followed(places[0].resolve()))
+        return Placement(_path_in_params(places[0].resolve()))
     copies = _copies(places, by_name)
     used = {Path(dataset.path) for dataset in params.datasets.values()}
     folders = (paths.INPUTS / (f"{name}-{number}" if number > 1 else name) for number in count(1))
-    return Placement(next(one for one in folders if one not in used and _is_free(one, copies)), copies)
+    return Placement(
+        next(folder for folder in folders if folder not in used and _is_free(folder, copies)), copies
+    )
 
 
-def _followed(place: Path) -> Path:
+def _path_in_params(place: Path) -> Path:
     """A path outside is given in full, since `dvc exp run --temp` works in a copy of the workspace."""
     path = place.relative_to(Path.cwd()) if place.is_relative_to(Path.cwd()) else place
     if "${" in str(path):
@@ -78,15 +86,19 @@ def _copies(places: Sequence[Path], by_name: bool) -> dict[Path, Path]:
     for copy, file in copies.items():
         if is_litter(copy) or copy.suffix.lower() not in SUFFIXES:
             raise ReliefbenchError(
-                f"{file} would be passed over in a folder, as hidden or no table. Rename it, or leave it out."
+                f"{file} is hidden or is no table, so it would not be read. Rename it, or leave it out."
             )
     return copies
 
 
 def _is_free(folder: Path, copies: dict[Path, Path]) -> bool:
     """Whether it holds nothing but some of these copies, as an `add` that was cut short leaves it."""
-    there = (file for file in folder.rglob("*") if not file.is_dir() and file.suffix != ".partial")
-    return not folder.is_file() and all(
-        (source := copies.get(file.relative_to(folder))) and filecmp.cmp(file, source, shallow=False)
-        for file in there
-    )
+    if folder.is_file():
+        return False
+    for file in folder.rglob("*"):
+        if file.is_dir() or file.suffix == ".partial":
+            continue
+        source = copies.get(file.relative_to(folder))
+        if source is None or not filecmp.cmp(file, source, shallow=False):
+            return False
+    return True

@@ -19,14 +19,16 @@ SOURCES = {
 
 def write_sample(workspace: Path) -> dict[Key, Lines]:
     """Write the files into the workspace's folder `sample`, and return the entries that run on them."""
-    entries = {key: lines for key, (_, lines) in entries_of("_pixels").items()}
+    entries = {key: entry.lines for key, entry in entries_of("_pixels").items()}
     files = texts.spreadsheets(Random(42))
     for reader, make in SOURCES.items():
-        name, made = f"synthetic-{reader}", make(Random(42))
-        download = {"files": {file: hashlib.sha256(content).hexdigest() for file, content in made.items()}}
-        entries["downloads", name] = dumped(
-            name, download | ({"unpack": "medic"} if reader == "medic" else {})
-        )
+        name = f"synthetic-{reader}"
+        made = make(Random(42))
+        checksums = {file: hashlib.sha256(content).hexdigest() for file, content in made.items()}
+        download: dict[str, object] = {"files": checksums}
+        if reader == "medic":
+            download["unpack"] = "medic"
+        entries["downloads", name] = dumped(name, download)
         about = f"Synthetic data and labels in the format of {reader}."
         entries["datasets", name] = dumped(
             name, {"reader": reader, "path": f"data/raw/{name}", "synthetic": True, "about": about}

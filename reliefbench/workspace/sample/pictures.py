@@ -25,13 +25,14 @@ def picture(random: Random, size: tuple[int, int] = (64, 48)) -> tuple[bytes, di
             stripes[..., None] + 128 + 60 * np.cos(2 * angle + np.arange(3) * 2)
         )
     kind, mode = random.choice(_KINDS)
-    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).resize(size).convert(mode).save(
-        content := io.BytesIO(), kind
-    )
+    image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).resize(size).convert(mode)
+    content = io.BytesIO()
+    image.save(content, kind)
     return content.getvalue(), labels
 
 
 def label_file(rows: list[tuple[str, dict[str, str]]]) -> bytes:
+    """One of MEDIC's label files, from each image's path and labels."""
     lines = [
         [path.rpartition("/")[2], "synthetic", path, *map(labels.get, _COLUMNS)] for path, labels in rows
     ]
@@ -41,13 +42,16 @@ def label_file(rows: list[tuple[str, dict[str, str]]]) -> bytes:
 
 
 def medic_files(random: Random) -> dict[str, bytes]:
+    """The archive, in which each split has a tiny image and an image that lacks a label."""
     members = {}
     for (split, name), count in zip(FILES.items(), (120, 24, 48), strict=True):
         rows = []
         for number in range(count):
-            members[path := f"data/{split}/{number}.jpg"], labels = picture(
-                random, (20, 15) if number == 1 else (64, 48)
-            )
-            rows.append((path, labels | ({"humanitarian": ""} if number == 2 else {})))
+            path = f"data/{split}/{number}.jpg"
+            size = (20, 15) if number == 1 else (64, 48)
+            members[path], labels = picture(random, size)
+            if number == 2:
+                labels["humanitarian"] = ""
+            rows.append((path, labels))
         members[name] = label_file(rows)
     return {"MEDIC.tar.gz": archive(members)}

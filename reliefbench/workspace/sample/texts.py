@@ -43,16 +43,21 @@ def message(random: Random, labels: Iterable[str]) -> str:
 
 
 def in_new_words(text: str) -> str:
+    """A message as it might be written in a new event."""
     return " ".join(_NEW_WORDS.get(word, word) for word in text.lower().split())
 
 
 def delimited(rows: Iterable[Sequence[Any]], encoding: str = "utf-8", **dialect: Any) -> bytes:
-    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    """The bytes of a CSV file with these rows."""
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
     return text.getvalue().encode(encoding)
 
 
 def archive(members: Mapping[str, bytes]) -> bytes:
-    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as tar:
+    """The bytes of a .tar.gz file with these members, the same on every run."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as tar:
         for name, content in members.items():
             member = tarfile.TarInfo(name)
             member.size = len(content)
@@ -61,7 +66,9 @@ def archive(members: Mapping[str, bytes]) -> bytes:
 
 
 def mdrm_files(random: Random) -> dict[str, bytes]:
-    files, number = {}, 0
+    """The three files of the disaster messages, with a broken cell, a blank message and a repeated row."""
+    files = {}
+    number = 0
     for (split, name), size in zip(mdrm.FILES.items(), (400, 80, 120), strict=True):
         rows: list[list[Any]] = []
         for _ in range(size):
@@ -72,11 +79,21 @@ def mdrm_files(random: Random) -> dict[str, bytes]:
                 "aid_related": int(bool(set(cued) & set(NEEDS))),
             }
             labels["offer"] = int(split == "test" and related == 1 and random.random() < 0.1)
-            genre, number = random.choice(["direct", "news", "social"]), number + 1
+            genre = random.choice(["direct", "news", "social"])
+            number += 1
             rows.append(
-                [number, split, message(random, cued), "", genre, *(labels.get(x, 0) for x in mdrm.LABELS)]
+                [
+                    number,
+                    split,
+                    message(random, cued),
+                    "",
+                    genre,
+                    *(labels.get(label, 0) for label in mdrm.LABELS),
+                ]
             )
-        rows[1][2], rows[2][2], rows[4][:3] = "#NAME?", "   ", rows[3][:3]
+        rows[1][2] = "#NAME?"
+        rows[2][2] = "   "
+        rows[4][:3] = rows[3][:3]
         files[name] = delimited(
             [["id", "split", "message", "original", "genre", *mdrm.LABELS], *rows], "utf-8-sig"
         )
@@ -84,6 +101,7 @@ def mdrm_files(random: Random) -> dict[str, bytes]:
 
 
 def tweets_files(random: Random) -> dict[str, bytes]:
+    """The file of tweets, in Latin-1 and with carriage returns for line ends."""
     rows: list[list[Any]] = [["_unit_id", "choose_one", "keyword", "location", "text"]]
     for number in range(240):
         choice = random.choices(tweets.CHOICES, [1, 55, 44])[0]
@@ -95,29 +113,30 @@ def tweets_files(random: Random) -> dict[str, bytes]:
 
 
 def floods_files(random: Random) -> dict[str, bytes]:
+    """The table of floods, with its two header rows and many empty descriptions."""
     rows: list[list[Any]] = [["", "", "Impact Category", "", ""], ["ID", "Description", "1", "2", "3"]]
     for number in range(200):
         impact = random.choices([0, 1, 2, 3], [1, 10, 4, 2])[0]
-        text = random.choices(
-            [message(random, ["floods", "shelter"] * (impact > 1)), "", "Severe", "0"], [12, 5, 1, 1]
-        )[0]
+        description = message(random, ["floods", "shelter"] if impact > 1 else [])
+        text = random.choices([description, "", "Severe", "0"], [12, 5, 1, 1])[0]
         rows.append([f"M{number}", text, *("1" if impact == level else "" for level in (1, 2, 3))])
     return {floods.FILE: delimited(rows, "utf-8-sig")}
 
 
 def openi_files(random: Random) -> dict[str, bytes]:
+    """The archive of X-ray reports, each of which also denies a finding."""
     members = {}
     for number in range(1, 241):
         found = random.sample(openi.HEADINGS[1:], random.choice([0, 1, 1, 2]))
         denied = random.choice([heading for heading in openi.HEADINGS[1:] if heading not in found])
         findings = " ".join([*(f"Signs of {heading.lower()}." for heading in found), f"No {denied.lower()}."])
         impression = "Follow up in XXXX." if found else "Nothing of note."
-        majors = (
-            ["No Indexing"] if number % 60 == 0 else [f"{heading}/mild" for heading in found] or ["normal"]
-        )
-        sections = {"INDICATION": "Cough."} | (
-            {} if number % 80 == 1 else {"FINDINGS": findings, "IMPRESSION": impression}
-        )
+        majors = [f"{heading}/mild" for heading in found] or ["normal"]
+        if number % 60 == 0:
+            majors = ["No Indexing"]
+        sections = {"INDICATION": "Cough."}
+        if number % 80 != 1:
+            sections |= {"FINDINGS": findings, "IMPRESSION": impression}
         abstract = "".join(
             f'<AbstractText Label="{label}">{text}</AbstractText>' for label, text in sections.items()
         )
