@@ -9,13 +9,12 @@ from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, is_no_answer, lower_case, name_key, yes_no
 from reliefbench.tables.columns import Column
-from reliefbench.tables.label_forms import without_brackets, without_no_answers
+from reliefbench.tables.label_forms import MAX_CLASSES, without_brackets, without_no_answers
 from reliefbench.tables.labels import FEWEST_EXAMPLES, target_name
 from reliefbench.tables.lists import flags, labels_in, sole_name
 from reliefbench.tables.rows import Rows
 from reliefbench.tables.votes import Vote, majority_vote
 
-MAX_CLASSES = 1000
 _LEAST_AGREEMENT = 0.05
 LEFT_OUT_AS_TIED = "left out: the labellers' votes are tied"
 

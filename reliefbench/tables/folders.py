@@ -54,7 +54,7 @@ def tables_with(
     error if the user `named` that file.
     """
     tables = []
-    left_out = []
+    left_out: list[tuple[Source, ReliefbenchError]] = []
     for source in sources:
         files = unpacked(source)
         errors = {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reliefbench.config.columns import Columns
-from reliefbench.errors import log, quoted
+from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, is_no_answer, name_key, yes_no
 from reliefbench.tables.columns import Column
@@ -12,6 +12,7 @@ from reliefbench.tables.labels import FEWEST_EXAMPLES
 from reliefbench.tables.lists import is_vectors, items, sole_name
 from reliefbench.tables.separators import MARKS, has_bracketed_lists, separator_of, typed
 
+MAX_CLASSES = 1000
 # Below this share of yes and no, a column's other words are classes and not slips.
 _YES_NO_SHARE = 0.8
 
@@ -26,6 +27,8 @@ def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
     if settings.positive is not None or settings.class_folders:
         return {"form": "classes"}
 
+    for column in columns:
+        _require_repeated_cells(column)
     if "form" not in stated and _minus_one_is_no_answer(columns, settings):
         settings = settings.model_copy(update={"form": "yes-no"})
     else:
@@ -69,6 +72,16 @@ def without_brackets(column: Column) -> Column:
         f"expected one label. Correct the cell, or read the column with {option('form', 'lists')}.",
     )
     return column.rewritten(lambda cell: sole_name(cell) or "")
+
+
+def _require_repeated_cells(column: Column) -> None:
+    """Labels recur, and messages or ids that were named by mistake do not."""
+    distinct = len(column.counts)
+    if distinct > MAX_CLASSES and distinct > 0.9 * len(column.cells) and not has_bracketed_lists(column):
+        raise ReliefbenchError(
+            f"{column}: it has {distinct:,} classes, over the limit of {MAX_CLASSES:,}. "
+            f"Is it the label column? If it holds lists, add {option('separator')}."
+        )
 
 
 def _words(column: Column) -> set[str]:

@@ -97,6 +97,11 @@ def test_what_the_cells_leave_in_doubt_is_refused(cells, message, tmp_path):
         read(tmp_path, cells * 3)
 
 
+def test_a_column_of_messages_is_refused_as_labels(tmp_path):
+    with pytest.raises(ReliefbenchError, match="Is it the label column"):
+        read(tmp_path, ["help", *(f"help, we are at camp {number}" for number in range(1100))])
+
+
 def test_a_decimal_comma_is_no_separator(tmp_path):
     assert read(tmp_path, ["0,0", "1,0", "2,0"] * 3).labels == {"need": ["0", "1", "2"]}
 
