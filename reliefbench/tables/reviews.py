@@ -40,14 +40,14 @@ def rejected_rows(column: Column, label_columns: Collection[str]) -> tuple[np.nd
     Parameters
     ----------
     column
-        The column. It marks nothing if it holds other words than a labelling tool's.
+        The column.
     label_columns
         The columns that hold the labels. If this is one of them, "reject" is a label.
 
     Returns
     -------
-    The mask of those rows, and whether it is doubtful: "status: rejected" may describe the request in
-    the message, and not its label.
+    The mask of those rows, and whether it is doubtful. "status: rejected" may describe the request in
+    the message, and so may any column that has other words than a labelling tool's.
     """
     name = name_key(column.name)
     is_label = name in map(name_key, label_columns)
@@ -55,8 +55,10 @@ def rejected_rows(column: Column, label_columns: Collection[str]) -> tuple[np.nd
         marked = column.each(lambda cell: not is_label and yes_no(cell) == 1, bool)
         return marked.to_numpy(), "rejected" in name
     # KoboToolbox writes the column's name before each value: validation_status_approved.
-    words = column.each(lambda cell: name_key(cell).removeprefix(name))
-    if not words.isin(_ACCEPTED | _SKIPPED | _REJECTED).all():
-        return np.zeros(len(words), bool), False
-    marked = words.isin(_SKIPPED if is_label else _SKIPPED | _REJECTED).to_numpy()
-    return marked, name != "answer" and bool(words[marked].isin(_REJECTED).any())
+    words = column.each(lambda cell: name_key(cell).removeprefix(name).rstrip("."))
+    has_other_words = not words.isin(_ACCEPTED | _SKIPPED | _REJECTED).all()
+    if is_label:
+        return words.isin(_SKIPPED).to_numpy() & (not has_other_words), False
+    marked = words.isin(_SKIPPED | _REJECTED).to_numpy()
+    may_be_about_the_request = name != "answer" and bool(words.isin(_REJECTED).any())
+    return marked, has_other_words or may_be_about_the_request

@@ -150,9 +150,10 @@ def test_a_rejected_or_skipped_row_is_no_example(name, kept, marks, tmp_path):
     assert read_answers(table, TASK)["need"].dropna().tolist() == NEEDS
 
 
-def test_a_rejection_that_may_be_about_the_request_needs_a_choice(tmp_path):
-    rows = table_of([*NEEDS, "food"], status=["Approved"] * 12 + ["Rejected"])
-    with pytest.raises(ReliefbenchError, match=r'row 14, column "status".*--rejected-rows skip'):
+@pytest.mark.parametrize(("name", "kept"), [("status", "Approved"), ("answer", "fine")])
+def test_a_rejection_that_may_be_about_the_request_needs_a_choice(name, kept, tmp_path):
+    rows = table_of([*NEEDS, "food"], **{name: [kept] * 12 + ["Rejected"]})
+    with pytest.raises(ReliefbenchError, match=rf'row 14, column "{name}".*--rejected-rows skip'):
         added(tmp_path / "t.csv", rows)
     assert len(added(tmp_path / "t.csv", rejected_rows="skip").table) == 12
     assert len(added(tmp_path / "t.csv", rejected_rows="keep").table) == 13
