@@ -206,9 +206,6 @@ class Table:
 
     def _data_records(self) -> Records:
         """The rows under the header, without empty rows and repeats of the header."""
-        if self._kind == "lines":  # every line gets a row, so that the output lines up with the input
-            yield from islice(self._reading, 1, None)
-            return
         hxl_tags = None
         if self._header.hxl_tags:
             number, hxl_tags = self._header.hxl_tags

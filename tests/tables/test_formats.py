@@ -96,12 +96,14 @@ def test_a_row_that_shares_only_some_words_with_the_header_is_data(tmp_path):
     assert rows_of(tmp_path / "t.csv", delimited(rows), "text") == rows
 
 
-@pytest.mark.parametrize("line", ["Text", "text, please", "Message; urgent"])
+@pytest.mark.parametrize("line", ["Text", "text", "text, please", "Message; urgent"])
 @pytest.mark.parametrize("gap", ["\n", "\n\n"])
 def test_a_line_of_a_text_file_is_not_taken_for_a_header(line, gap, tmp_path):
     (path := tmp_path / "inbox.txt").write_text(gap.join(["no rice", line, "send tents", "no bread"]))
     with pytest.raises(MissingColumn):
         Table(Source(path), any_of=["text", "message"])
+    lines = Table(Source(path, format="lines"), ["text"])
+    assert [text for _, (text,) in lines.rows()] == ["no rice", line, "send tents", "no bread"]
 
 
 @pytest.mark.parametrize("content", [b"text\nhelp\n", b"Week 3\n\nid\ttext\n1\thelp\n"])
