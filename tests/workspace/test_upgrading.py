@@ -169,6 +169,10 @@ def test_params_of_another_release_are_not_edited(format, released):
         pass
 
 
+def test_a_stage_of_the_last_release_says_how_to_upgrade(released):
+    assert "`reliefbench upgrade`" in released(2).refusal("python -m stages.check")
+
+
 def as_release(release, **files):
     """Make the workspace look as another release would have written it."""
     manifest = json.loads(Path("reliefbench.json").read_text())
