@@ -8,9 +8,12 @@ from schemas.rules import ID, Rule
 
 
 def features_schema(needed: pd.Series) -> pa.DataFrameSchema:
+    """Every id in `needed` has a vector, and every vector has the length 1."""
+
     def unscaled(table: pd.DataFrame) -> pd.Series:
         vectors = table.drop(columns="id").to_numpy()
-        return table["id"][~(abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < 1e-3)]
+        squared_lengths = np.einsum("ij,ij->i", vectors, vectors)
+        return table["id"][~np.isclose(squared_lengths, 1, rtol=0, atol=1e-3)]
 
     rules = [
         Rule("has no vector", lambda table: needed[~needed.isin(table["id"])], absent=True),

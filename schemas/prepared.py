@@ -9,12 +9,13 @@ from schemas.studies import input_columns
 
 
 def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
-    labels = {
-        name: one_of(classes, "str", nullable=True)
-        if classes is not None
-        else one_of(range(prepared.highest.get(name, 1) + 1), "Int8", nullable=True)
-        for name, classes in prepared.labels.items()
-    }
+    """An id, an input, the dataset's labels, and whichever of the optional columns it has."""
+    labels = {}
+    for name, classes in prepared.labels.items():
+        if classes is None:
+            labels[name] = one_of(range(prepared.highest.get(name, 1) + 1), "Int8", nullable=True)
+        else:
+            labels[name] = one_of(classes, "str", nullable=True)
     optional = {
         "source_id": pa.Column("str"),
         "genre": pa.Column("str"),
@@ -22,6 +23,6 @@ def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
         "group": pa.Column("str", nullable=True),
         "date": pa.Column("datetime64[us]"),
     }
-    there = {name: column for name, column in optional.items() if name in prepared.table}
+    present = {name: column for name, column in optional.items() if name in prepared.table}
     inputs = input_columns("image" if "image" in prepared.table else "text")
-    return pa.DataFrameSchema({"id": ID, **inputs, **there, **labels}, strict=True)
+    return pa.DataFrameSchema({"id": ID, **inputs, **present, **labels}, strict=True)

@@ -1,4 +1,4 @@
-"""The tables with a row for each scored example: predictions, scores and the audit's twins."""
+"""The tables with a row for each scored example: predictions, scores and the audit's duplicates."""
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ def scored_schema(expected: pd.DataFrame, columns: dict[str, pa.Column]) -> pa.D
     def outside(table: pd.DataFrame, other: pd.DataFrame) -> pd.Series:
         if table[KEYS].equals(other[KEYS]):
             return table["id"][:0]
-        return table["id"][~pd.MultiIndex.from_frame(table[KEYS]).isin(pd.MultiIndex.from_frame(other[KEYS]))]
+        keys = pd.MultiIndex.from_frame(table[KEYS])
+        return table["id"][~keys.isin(pd.MultiIndex.from_frame(other[KEYS]))]
 
     rules = [
         Rule("is scored, and is missing", lambda table: outside(expected, table), absent=True),
@@ -28,15 +29,20 @@ def scored_schema(expected: pd.DataFrame, columns: dict[str, pa.Column]) -> pa.D
 
 
 def predictions_schema(task: Task, expected: pd.DataFrame) -> pa.DataFrameSchema:
+    """data/predictions/<study>/<model>.parquet: an answer for every target."""
     return scored_schema(expected, label_columns(task, "int8", nullable=False))
 
 
 def scores_schema(columns: list[str], expected: pd.DataFrame, probabilities: bool) -> pa.DataFrameSchema:
-    low, high = (0, 1) if probabilities else (-np.finfo(float).max, np.finfo(float).max)
-    error = "expected a probability" if probabilities else "expected a finite number"
-    score = pa.Column("float64", pa.Check.in_range(low, high, error=error))
-    return scored_schema(expected, dict.fromkeys(columns, score))
+    """data/scores/<study>/<model>.parquet: a probability or a margin for each label or class."""
+    if probabilities:
+        check = pa.Check.in_range(0, 1, error="expected a probability")
+    else:
+        largest = np.finfo(float).max
+        check = pa.Check.in_range(-largest, largest, error="expected a finite number")
+    return scored_schema(expected, dict.fromkeys(columns, pa.Column("float64", check)))
 
 
 def twins_schema(expected: pd.DataFrame) -> pa.DataFrameSchema:
+    """data/audits/<study>.parquet: the closest duplicate in training, and whether any has other labels."""
     return scored_schema(expected, {"twin": one_of(DUPLICATE_KINDS, "str"), "conflict": pa.Column(bool)})

@@ -1,11 +1,12 @@
 """The pieces that the contracts share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 import pandera.pandas as pa
 
+_LISTED_VALUES = 8
 ID = pa.Column("str", pa.Check.str_length(min_value=1), unique=True, report_duplicates="exclude_first")
 
 
@@ -19,14 +20,18 @@ class Rule(pa.Check):
         self, problem: str, offenders: Callable[[pd.DataFrame], pd.Series], absent: bool = False
     ) -> None:
         super().__init__(lambda table: bool(offenders(table).empty), error=problem)
-        self.offenders, self.absent = offenders, absent
+        self.offenders = offenders
+        self.absent = absent
 
     @classmethod
     def get_backend(cls, check_obj: Any) -> Any:
         return pa.Check.get_backend(check_obj)  # pandera registers its backends for that class alone
 
 
-def one_of(values: Any, dtype: str, *, nullable: bool = False) -> pa.Column:
+def one_of(values: Iterable[object], dtype: str, *, nullable: bool = False) -> pa.Column:
+    """A column that holds only these values. Its error lists the first few."""
     allowed = list(values)
-    expected = " or ".join(map(str, allowed[:8])) + (" or ..." if len(allowed) > 8 else "")
+    expected = " or ".join(map(str, allowed[:_LISTED_VALUES]))
+    if len(allowed) > _LISTED_VALUES:
+        expected += " or ..."
     return pa.Column(dtype, pa.Check.isin(allowed, error=f"expected {expected}"), nullable=nullable)

@@ -1,4 +1,4 @@
-"""Count a study's labels, and find the scored examples that have a twin in training."""
+"""Count a study's labels, and find the scored examples that have a near-duplicate in training."""
 
 import schemas
 from reliefbench.config.params import Params
@@ -11,16 +11,19 @@ from stages import run
 
 def main(params: Params, name: str) -> None:
     experiment = read_experiment(name, schemas)
-    twins, findings = audit(experiment)
-    write_audit(name, experiment, twins, findings, schemas)
-    line = (
-        "{near:,} of {examples:,} test examples have a twin in training ({exact:,} exact, "
-        "{conflicting:,} with other labels)"
+    duplicates, findings = audit(experiment)
+    write_audit(name, experiment, duplicates, findings, schemas)
+
+    leaks = findings["twins"]["test"]
+    log.info(
+        f"{name}: {leaks['near']:,} of {leaks['examples']:,} test examples have a near-duplicate in training "
+        f"({leaks['exact']:,} exact, {leaks['conflicting']:,} with other labels)"
     )
-    log.info("%s: %s", name, line.format(**findings["twins"]["test"]))
-    for gap in findings["no_positive"]:
-        if gap["partition"] == MAIN:
-            log.warning("warning: no positive in the %s part: %s", gap["part"], first_few(gap["labels"]))
+    for absence in findings["no_positive"]:
+        if absence["partition"] == MAIN:
+            log.warning(
+                "warning: no example in the %s set has %s", absence["part"], first_few(absence["labels"])
+            )
 
 
 if __name__ == "__main__":

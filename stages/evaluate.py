@@ -1,26 +1,46 @@
-"""Score every run of one study: its metric files, its plots and its part of the report."""
+"""Score the runs of one study, and write their metric files, their plots and the study's summary."""
+
+from functools import partial
 
 import schemas
 from reliefbench.config.params import Params
 from reliefbench.evaluation.plots import write_plot
-from reliefbench.evaluation.summary import plot_rows, summarise_study
+from reliefbench.evaluation.summary import StoredRun, plot_rows, summarise_study
+from reliefbench.pipeline.digests import Cache
+from reliefbench.pipeline.stamps import Stamper
 from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
-from reliefbench.store.files import write_json
+from reliefbench.store.files import fingerprint, write_json
+from reliefbench.studies import Experiment
 from reliefbench.studies.study_files import read_audit, read_experiment
 from stages import run
 
 
 def main(params: Params, name: str) -> None:
     experiment = read_experiment(name, schemas)
-    twins, findings = read_audit(name, experiment, schemas)
-    results = ((model, read_result(name, model, experiment, schemas)) for model in params.models_of(name))
-    summary = summarise_study(experiment, results, twins)
-    for model, one in summary["runs"].items():
-        write_json(paths.metrics(name, model), one["metrics"], sort_keys=True)
+    duplicates, findings = read_audit(name, experiment, schemas)
+    runs = stored_runs(name, params.models_of(name), experiment)
+
+    cache = Cache(paths.SCRATCH / "evaluate" / f"{name}.json")
+    summary = summarise_study(experiment, runs, duplicates, cache.get)
+    cache.save()
+
+    for model, run_summary in summary["runs"].items():
+        write_json(paths.metrics(name, model), run_summary["metrics"], sort_keys=True)
     for plot in paths.PLOTS:
         write_plot(paths.plots(name) / f"{plot}.json", plot_rows(summary["runs"], plot))
     write_json(paths.summary(name), summary | {"audit": findings})
+
+
+def stored_runs(study: str, models: list[str], experiment: Experiment) -> dict[str, StoredRun]:
+    """A run's key covers this stage's code and packages, the study's tables and the run's own."""
+    code = Stamper().stamp(["stages.evaluate"], settings=None)
+    study_key = fingerprint(code, paths.examples(study), paths.splits(study), paths.audit(study))
+    runs = {}
+    for model in models:
+        key = fingerprint(study_key, paths.predictions(study, model), paths.scores(study, model))
+        runs[model] = StoredRun(key, partial(read_result, study, model, experiment, schemas))
+    return runs
 
 
 if __name__ == "__main__":

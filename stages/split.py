@@ -1,4 +1,4 @@
-"""Build one study's examples and assign them to parts."""
+"""Select one study's examples, and assign them to training, validation and test sets."""
 
 import schemas
 from reliefbench.config.params import Params
@@ -19,8 +19,15 @@ def main(params: Params, name: str) -> None:
     except StudyError as error:
         raise ReliefbenchError(f"params.yaml, studies.{name}.{error}") from None
     write_experiment(name, experiment, prepared.counts, schemas, **study.protocol.promises)
-    sizes = ", ".join(f"{len(experiment.rows(MAIN, part)):,} {part}" for part in PARTS)
-    log_counts(f"{name}: {sizes} in main, of {len(experiment.partitions)} partition(s)", experiment.counts)
+
+    others = len(experiment.partitions) - 1
+    if study.protocol.tests_on_folds:
+        sizes = f"{len(experiment.examples):,} examples, tested in {others} folds"
+    else:
+        sizes = ", ".join(f"{len(experiment.rows(MAIN, part)):,} {part}" for part in PARTS)
+        if others:
+            sizes += f", and {others} more partition(s) for folds or repeats"
+    log_counts(f"{name}: {sizes}", experiment.counts)
 
 
 if __name__ == "__main__":

@@ -37,21 +37,26 @@ def compare(
     from reliefbench.report.formats import as_markdown, as_plain
 
     if models and study and not second:
-        names, rows = models, comparison.compare_models(Revision(first), study, models)
+        names = models
+        rows = comparison.compare_models(Revision(first), study, models)
     elif study and not (first or models):
-        names, rows = ("first", "second"), comparison.compare_models(Revision(), study)
+        names = ("first", "second")
+        rows = comparison.compare_models(Revision(), study)
     elif first and not models:
-        names, rows = (
-            (first, second or "workspace"),
-            comparison.compare_revisions(Revision(first), Revision(second), study),
-        )
+        names = (first, second or "workspace")
+        rows = comparison.compare_revisions(Revision(first), Revision(second), study)
     else:
         raise ReliefbenchError(
-            "Name one or two revisions, or a study: --study STUDY, with --models A B for one pair."
+            "Say what to compare. `reliefbench compare main` sets a branch against the working tree. "
+            "`reliefbench compare --study STUDY` compares a study's models, and --models A B two of them."
         )
+
     if format == "json":
         print(json.dumps(as_json(rows, *names), indent=2))
+    elif format == "markdown":
+        print(as_markdown(as_table(rows, *names)), end="")
     else:
-        print((as_markdown if format == "markdown" else as_plain)(as_table(rows, *names)), end="")
-    if fail_on_regression and (runs := [f"{row.study}/{row.model}" for row in rows if row.regressed]):
-        sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(runs)}.")
+        print(as_plain(as_table(rows, *names)), end="")
+    regressed = [f"{row.study}/{row.model}" for row in rows if row.regressed]
+    if fail_on_regression and regressed:
+        sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(regressed)}.")

@@ -1,1 +1,1 @@
-"""From predictions to figures: metric files, intervals, plots and what the report shows."""
+"""From a study's stored predictions to its metric files, its summary and comparisons between runs."""

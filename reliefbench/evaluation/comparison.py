@@ -1,11 +1,12 @@
 """Setting runs side by side, with paired intervals and corrected p-values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.evaluation.paired_tests import LEVEL, Pair, judge
@@ -17,12 +18,19 @@ from reliefbench.store import paths
 from reliefbench.studies import Experiment
 from reliefbench.tasks import HEADLINES, Task
 
-Side = tuple[Revision, str]
+_MAIN_METRICS = [metric for metrics in HEADLINES.values() for metric in metrics]
+# A metric file has four decimals.
+_ROUNDING = 1e-4
 
 
 @dataclass
 class Comparison:
-    """`difference` is the second less the first. Its interval and p-values need both sides' predictions."""
+    """One row of `reliefbench compare`.
+
+    `difference` is the second score less the first, and `low` and `high` are its interval. The interval
+    and the p-values need both sides' predictions. Without those, `reason` says why there was no test.
+    `resampled` names the unit of the test, and `resampling` explains it in a sentence.
+    """
 
     study: str
     model: str
@@ -48,119 +56,181 @@ class Comparison:
         return self.verdict.startswith("worse")
 
 
+@dataclass(frozen=True)
+class _Side:
+    """One run in one revision."""
+
+    revision: Revision
+    study: str
+    model: str
+
+    @property
+    def test_scores(self) -> dict[str, Any]:
+        """The section `test` of its metric file. It is empty if the revision lacks the run."""
+        return self.revision.metrics.get((self.study, self.model), {}).get("test", {})
+
+    @property
+    def study_checksums(self) -> list[str | None]:
+        return self.revision.checksums(paths.examples(self.study), paths.splits(self.study))
+
+    @property
+    def checksums(self) -> list[str | None]:
+        return self.study_checksums + self.revision.checksums(paths.predictions(self.study, self.model))
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.revision.experiment(self.study)
+
+    @property
+    def predictions(self) -> np.ndarray:
+        return self.revision.predictions_by_seed(self.study, self.model)
+
+
 class _Unpaired(Exception):
     """Why two runs' predictions cannot be set side by side."""
 
 
 def compare_revisions(first: Revision, second: Revision, study: str | None = None) -> list[Comparison]:
+    """Compare each run of either revision with itself in the other, in all studies or in one.
+
+    For example, `compare_revisions(Revision("main"), Revision())` sets main against the working tree.
+    """
     runs = sorted(first.metrics.keys() | second.metrics.keys())
-    _require("study", study, [name for name, _ in runs])
-    return _judged(
-        [_compare(name, (first, model), (second, model)) for name, model in runs if study in (None, name)]
-    )
+    if study is not None:
+        _require("study", study, [name for name, _ in runs])
+        runs = [(name, model) for name, model in runs if name == study]
+    return _compare_all([(_Side(first, name, model), _Side(second, name, model)) for name, model in runs])
 
 
 def compare_models(revision: Revision, study: str, models: Sequence[str] = ()) -> list[Comparison]:
-    """Two models or, with none named, every pair: from the best model down, which comes second."""
+    """Compare two `models` of a study. With none named, compare every pair, with the better one second."""
     _require("study", study, [name for name, _ in revision.metrics])
-    tests = {model: file.get("test", {}) for (name, model), file in revision.metrics.items() if name == study}
+    sides = {model: _Side(revision, study, model) for name, model in revision.metrics if name == study}
     for model in models:
-        _require(f"run on {study} of the model", model, list(tests))
-    ranked = sorted(tests, key=lambda model: -tests[model].get(_headline(tests[model]), 0))
-    if not (pairs := [models] if models else [pair[::-1] for pair in combinations(ranked, 2)]):
+        _require(f"run on {study} of the model", model, list(sides))
+    if models:
+        return _compare_all([(sides[models[0]], sides[models[1]])])
+    if len(sides) < 2:
         raise ReliefbenchError(f"{study} has one run, so there is no pair to compare. Add another model.")
-    return _judged([_compare(study, (revision, first), (revision, second)) for first, second in pairs])
+    ranked = sorted(sides.values(), key=lambda side: -side.test_scores.get(_main_metric(side), 0))
+    return _compare_all([(worse, better) for better, worse in combinations(ranked, 2)])
 
 
-def _require(what: str, name: str | None, known: list[str]) -> None:
-    if name is not None and name not in known:
+def _require(what: str, name: str, known: list[str]) -> None:
+    if name not in known:
         raise ReliefbenchError(f"The metric files have no {what} {quoted(name)}. {nearest(name, known)}")
 
 
-def _headline(test: dict[str, Any]) -> str:
-    names = [name for kind in HEADLINES.values() for name in kind]
-    return next((n for n in names if f"{n}_low" in test), None) or next(filter(test.__contains__, names), "")
+def _main_metric(side: _Side) -> str:
+    """A metric file does not name its main metric, but no other has an interval."""
+    scores = side.test_scores
+    with_interval = [metric for metric in _MAIN_METRICS if f"{metric}_low" in scores]
+    present = [metric for metric in _MAIN_METRICS if metric in scores]
+    return next(iter(with_interval or present), "")
 
 
-def _compare(study: str, *sides: Side) -> tuple[Comparison, Pair | None]:
-    tests = [revision.metrics.get((study, model), {}).get("test", {}) for revision, model in sides]
-    metric = _headline(tests[1]) or _headline(tests[0])
-    first, second = (test.get(metric) for test in tests)
-    row = Comparison(study, " to ".join(dict.fromkeys(model for _, model in sides)), metric, first, second)
-    if not all(tests):
-        row.reason = f"only {sides[not tests[0]][0].name} has this run"
+def _compare_all(sides: list[tuple[_Side, _Side]]) -> list[Comparison]:
+    rows = []
+    pairs = {}
+    for position, (first, second) in enumerate(sides):
+        row, pair = _compare(first, second)
+        rows.append(row)
+        if pair is not None:
+            pairs[position] = pair
+    # Enough swaps for the least p to stay well under the level once it is corrected.
+    swaps = max(SWAPS, int(5 * len(pairs) / LEVEL))
+    for position, judgement in zip(pairs, judge(list(pairs.values()), swaps), strict=True):
+        rows[position] = replace(rows[position], **asdict(judgement))
+    return rows
+
+
+def _compare(first: _Side, second: _Side) -> tuple[Comparison, Pair | None]:
+    """The row without its verdict, and the pair to test, if there is one."""
+    row = _from_metric_files(first, second)
+    if row.reason:
         return row, None
-    if first is not None and second is not None:
-        row.difference = round(second - first, 4)
-    recorded = [_recorded(study, side) for side in sides]
-    if tests[0] == tests[1] and recorded[0] == recorded[1] and None not in recorded[0]:
+    has_same_files = first.checksums == second.checksums and None not in first.checksums
+    if has_same_files and first.test_scores == second.test_scores:
         return replace(row, verdict="unchanged"), None
     try:
-        pair = _pair(study, sides, tests)
+        pair = _pair(first, second)
     except OutOfReach as cause:
-        doubt = "" if recorded[0][:2] == recorded[1][:2] else ", and the test parts may differ"
+        doubt = "" if first.study_checksums == second.study_checksums else ", and the test sets may differ"
         return replace(row, reason=f"{cause}{doubt}"), None
     except _Unpaired as cause:
         return replace(row, reason=str(cause)), None
-    # The first side is scored as the second is, whichever headline or release wrote its metric file.
-    row.first, row.second, row.difference = (round(x, 4) for x in (pair.first, pair.second, pair.difference))
+
+    # The first side is scored as the second is, whichever main metric or release its metric file has.
+    row.first = round(pair.first, 4)
+    row.second = round(pair.second, 4)
+    row.difference = round(pair.difference, 4)
     if pair.same:
         return replace(row, verdict="unchanged"), None
-    row.low, row.high = (end and round(end, 4) for end in pair.interval() or (None, None))
+    interval = pair.interval()
+    if interval:
+        row.low = round(interval[0], 4)
+        row.high = round(interval[1], 4)
     return replace(row, resampled=pair.units.name, resampling=pair.units.note), pair
 
 
-def _recorded(study: str, side: Side) -> list[str | None]:
-    """The checksums in dvc.lock of the study's two tables, and of the run's predictions."""
-    revision, model = side
-    return revision.checksums(paths.examples(study), paths.splits(study), paths.predictions(study, model))
-
-
-def _pair(study: str, sides: Sequence[Side], tests: list[dict[str, Any]]) -> Pair:
-    experiments = [revision.experiment(study) for revision, _ in sides]
-    tasks, (places, own_places) = [one.task for one in experiments], map(_test_places, experiments)
-    examples, own_examples = map(_test_part, experiments)
-    if tasks[0].kind != tasks[1].kind or not examples.equals(own_examples):
-        raise _Unpaired("the test parts differ, so the two figures are not paired")
-    predictions = [revision.predictions_by_seed(study, model) for revision, model in sides]
-    for (revision, _), experiment, own, test in zip(sides, experiments, predictions, tests, strict=True):
-        if not _gives(experiment, own, test.get(experiment.metric, np.nan)):
-            raise _Unpaired(
-                f"{revision.name}'s predictions do not give its metric file: "
-                "run `dvc repro` or `dvc checkout`"
-            )
-    experiment = _shared(*experiments)
-    first, second = (
-        _recoded(own, task, experiment.task) for own, task in zip(predictions, tasks, strict=True)
+def _from_metric_files(first: _Side, second: _Side) -> Comparison:
+    metric = _main_metric(second) or _main_metric(first)
+    model = first.model if first.model == second.model else f"{first.model} to {second.model}"
+    row = Comparison(
+        first.study, model, metric, first.test_scores.get(metric), second.test_scores.get(metric)
     )
-    moved = np.zeros((len(first), *second.shape[1:]), first.dtype)
-    moved[:, own_places] = first[:, places]
-    return Pair(experiment, [moved, second], units_of(experiment))
+    if not (first.test_scores and second.test_scores):
+        holder = first if first.test_scores else second
+        row.reason = f"only {holder.revision.name} has this run"
+    elif row.first is not None and row.second is not None:
+        row.difference = round(row.second - row.first, 4)
+    return row
 
 
-def _test_places(experiment: Experiment) -> np.ndarray:
-    """Where the test rows are among the scored ones, in an order that every revision shares."""
-    test = experiment.scored[experiment.scored["section"] == "test"]
-    return test.sort_values(["pool", "id"]).index.to_numpy()
+def _pair(first: _Side, second: _Side) -> Pair:
+    """Both sides' predictions, in the rows and the codes of the second."""
+    is_same_task = first.experiment.task.kind == second.experiment.task.kind
+    if not (is_same_task and _test_set(first.experiment).equals(_test_set(second.experiment))):
+        raise _Unpaired("the test sets differ, so the two scores are not paired")
+    for side in (first, second):
+        if not _matches_its_metric_file(side):
+            raise _Unpaired(
+                f"{side.revision.name}'s predictions do not give its metric file: run `dvc repro`"
+            )
+    experiment = _shared(first.experiment, second.experiment)
+    first_codes = _recoded(first.predictions, first.experiment.task, experiment.task)
+    second_codes = _recoded(second.predictions, second.experiment.task, experiment.task)
+    reordered = np.zeros((len(first_codes), *second_codes.shape[1:]), first_codes.dtype)
+    reordered[:, _test_rows(second.experiment).index] = first_codes[:, _test_rows(first.experiment).index]
+    return Pair(experiment, [reordered, second_codes], units_of(experiment))
 
 
-def _test_part(experiment: Experiment) -> Any:
-    scored, task = experiment.scored.loc[_test_places(experiment)], experiment.task
-    examples = experiment.examples.iloc[scored["row"]].assign(partition=scored["pool"].to_numpy())
-    return examples[["id", "partition", task.input, *task.targets]].reset_index(drop=True)
+def _test_rows(experiment: Experiment) -> pd.DataFrame:
+    """The test rows of `scored`, in an order that every revision shares."""
+    return experiment.section("test").sort_values(["pool", "id"])
 
 
-def _gives(experiment: Experiment, predictions: np.ndarray, figure: float) -> bool:
-    """Whether a metric file's headline comes from these predictions."""
-    if abs(resampler_of(experiment, [predictions], units_of(experiment)).scores()[0, 0] - figure) <= 1e-4:
+def _test_set(experiment: Experiment) -> pd.DataFrame:
+    """All that must be equal for two test sets to be the same."""
+    rows = _test_rows(experiment)
+    task = experiment.task
+    examples = experiment.examples[["id", task.input, *task.targets]].iloc[rows["row"]]
+    return examples.set_axis(pd.Index(rows["pool"]))
+
+
+def _matches_its_metric_file(side: _Side) -> bool:
+    experiment = side.experiment
+    predictions = side.predictions
+    recorded = side.test_scores.get(experiment.metric, np.nan)
+    computed = resampler_of(experiment, [predictions], units_of(experiment)).scores()[0, 0]
+    if abs(computed - recorded) <= _ROUNDING:
         return True
-    # Release 0.1 wrote the plain mean over partitions, in which a part or label with no positive is 0.
-    parts = experiment.scored[experiment.scored["section"] == "test"].groupby("partition")
-    plain = [
+    # A commit from release 0.1 has the plain mean over partitions, where one with no positive counts as 0.
+    by_partition = [
         score(experiment.task, experiment.codes[rows["row"]], predictions[0][rows.index], experiment.metric)
-        for _, rows in parts
+        for _, rows in experiment.section("test").groupby("partition")
     ]
-    return bool(abs(np.mean(plain) - figure) <= 1e-4)
+    return bool(abs(np.mean(by_partition) - recorded) <= _ROUNDING)
 
 
 def _shared(first: Experiment, second: Experiment) -> Experiment:
@@ -177,13 +247,6 @@ def _shared(first: Experiment, second: Experiment) -> Experiment:
 
 
 def _recoded(predictions: np.ndarray, task: Task, shared: Task) -> np.ndarray:
-    return (
-        predictions if task == shared else np.stack([shared.encode(task.decode(one)) for one in predictions])
-    )
-
-
-def _judged(compared: list[tuple[Comparison, Pair | None]]) -> list[Comparison]:
-    pairs = [pair for _, pair in compared if pair]
-    # Enough swaps for the least p to stay well under the level once it is corrected.
-    judgements = iter(judge(pairs, max(SWAPS, int(5 * len(pairs) / LEVEL))))
-    return [replace(row, **vars(next(judgements))) if pair else row for row, pair in compared]
+    if task == shared:
+        return predictions
+    return np.stack([shared.encode(task.decode(codes)) for codes in predictions])

@@ -1,102 +1,132 @@
-"""What lies behind a run's headline. The test rows of all partitions are taken together."""
+"""What lies behind a run's main score: its labels, its curves and its confusions."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reliefbench.evaluation.events import scores_by
 from reliefbench.metrics import outcomes, per_column, ranking
+from reliefbench.metrics.counts import FALSE_NEGATIVE, FALSE_POSITIVE
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import UNLABELLED
 
-Rows = list[dict]
 CURVE_POINTS = 50
 CALIBRATION_BINS = 10
 # Beyond this many classes a matrix cannot be read, and only its commonest confusions are kept.
 LARGEST_MATRIX = 30
 CONFUSIONS = 50
 
+# A table as JSON holds it, and as a plot reads it.
+Rows = list[dict[str, Any]]
+
 
 class Details:
+    """The tables behind one run's plots. The test rows of all partitions are taken together."""
+
     def __init__(self, experiment: Experiment, result: Result) -> None:
-        self._experiment, self._task, self._result = experiment, experiment.task, result
-        self._test = experiment.scored[experiment.scored["section"] == "test"]
-        self._truth, self._said = experiment.codes[self._test["row"]], result.codes[self._test.index]
-        self._scores = None if result.scores is None else result.scores[self._test.index]
+        self._experiment = experiment
+        self._task = experiment.task
+        self._result = result
+        self._test = experiment.section("test")
+        self._truth = experiment.codes[self._test["row"]]
+        self._predicted = result.codes[self._test.index]
 
     def labels(self) -> Rows:
-        counts = outcomes(self._task, self._truth, self._said).sum(axis=0)
-        columns = {"label": self._task.columns, **per_column(counts)}
-        return pd.DataFrame(columns | {"missed": counts[2], "false_alarms": counts[1]}).to_dict("records")
+        """The precision, recall, F1, support and errors of each label or class."""
+        counts = outcomes(self._task, self._truth, self._predicted).sum(axis=0)
+        columns = {
+            "label": self._task.columns,
+            **per_column(counts),
+            "missed": counts[FALSE_NEGATIVE],
+            "false_alarms": counts[FALSE_POSITIVE],
+        }
+        return pd.DataFrame(columns).to_dict("records")
 
     def precision_recall(self) -> Rows:
-        """One curve for all labels' cells together, thinned to evenly spaced recalls."""
-        actual, scores = self._cells()
-        if not actual.any():
+        """One curve for all the labels' cells together, thinned to evenly spaced recalls."""
+        is_true, scores = self._scored_cells()
+        if not is_true.any():
             return []
-        hits, alarms = ranking(actual, scores)
-        kept = np.unique(np.searchsorted(hits, np.linspace(1, hits[-1], CURVE_POINTS)))
-        table = pd.DataFrame({"recall": hits / hits[-1], "precision": hits / (hits + alarms)})
-        return table.iloc[kept].to_dict("records")
+        tp, fp = ranking(is_true, scores)
+        curve = pd.DataFrame({"recall": tp / tp[-1], "precision": tp / (tp + fp)})
+        points = np.unique(np.searchsorted(tp, np.linspace(1, tp[-1], CURVE_POINTS)))
+        return curve.iloc[points].to_dict("records")
 
     def confusion(self) -> Rows:
-        """A matrix for each multiclass target, or one for all yes/no labels together."""
+        """The cells of a matrix for each multiclass target, or of one for all yes/no labels together."""
         task = self._task
-        if task.multiclass:
-            matrices = [(target, task.classes[target], [i]) for i, target in enumerate(task.targets)]
-        else:
+        if not task.multiclass:
             name = task.targets[0] if task.kind == "binary" else "all labels"
-            matrices = [(name, ["no", "yes"], list(range(len(task.targets))))]
-        rows = []
-        for target, classes, columns in matrices:
-            truth, said = self._truth[:, columns].astype(int), self._said[:, columns]
-            cells, counts = np.unique((truth * len(classes) + said)[truth != UNLABELLED], return_counts=True)
-            if len(classes) > LARGEST_MATRIX:
-                wrong = np.flatnonzero(np.not_equal(*divmod(cells, len(classes))))
-                kept = wrong[np.argsort(-counts[wrong], kind="stable")[:CONFUSIONS]]
-                cells, counts = cells[kept], counts[kept]
-            rows += [
-                {"target": target, "actual": classes[actual], "predicted": classes[predicted], "count": count}
-                for actual, predicted, count in zip(
-                    *divmod(cells, len(classes)), counts.tolist(), strict=True
-                )
-            ]
-        return rows
+            return _confusion(name, ["no", "yes"], self._truth, self._predicted)
+        cells = []
+        for i, target in enumerate(task.targets):
+            cells += _confusion(target, task.classes[target], self._truth[:, i], self._predicted[:, i])
+        return cells
 
     def held_out(self) -> Rows:
-        """The headline for each held-out event or, under other protocols, for each test partition."""
-        experiment, test = self._experiment, self._test
-        events = experiment.events if experiment.holds_out_events else None
-        names = test["partition"].to_numpy() if events is None else events[test["row"]]
-        return [
-            {"held_out": name} | row._asdict()
-            for name, row in scores_by(names, experiment, self._result, test).items()
-        ]
+        """The main score of each held-out event or, under other protocols, of each test partition."""
+        names = self._experiment.held_out_names(self._test)
+        scores = scores_by(names, self._experiment, self._result, self._test)
+        return [{"held_out": name} | group._asdict() for name, group in scores.items()]
 
-    def without_twins(self, twins: pd.DataFrame) -> float | None:
-        """The headline on the test examples with no twin in training, as a mean over partitions."""
-        fresh = self._test[(twins["twin"] == "none").to_numpy()[self._test.index]]
-        if fresh.empty:
+    def score_without_duplicates(self, duplicates: pd.DataFrame) -> float | None:
+        """The main score of the test examples for which the audit's table has no duplicate in training."""
+        is_new = (duplicates["twin"] == "none").to_numpy()[self._test.index]
+        rows = self._test[is_new]
+        if rows.empty:
             return None
-        parts = scores_by(fresh["pool"].to_numpy(), self._experiment, self._result, fresh)
-        figures = [row.score for row in parts.values() if row.score is not None]
-        return float(np.mean(figures)) if figures else None
+        pools = scores_by(rows["pool"].to_numpy(), self._experiment, self._result, rows)
+        scores = [pool.score for pool in pools.values() if pool.score is not None]
+        return float(np.mean(scores)) if scores else None
 
     def calibration(self) -> Rows:
-        """For each tenth of the probability scale, how often the answer was yes."""
+        """For each tenth of the probability scale, its mean probability and how often the truth was yes."""
         if not self._result.probabilities:
             return []
-        actual, scores = self._cells()
-        bins = np.minimum(scores * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-        sizes, said, seen = (np.bincount(bins, weights) for weights in (None, scores, actual))
+        is_true, probabilities = self._scored_cells()
+        bins = np.minimum(probabilities * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+        expected = np.bincount(bins, probabilities)
+        observed = np.bincount(bins, is_true)
         return [
-            {"probability": said[i] / size, "observed": seen[i] / size, "count": size}
-            for i, size in enumerate(sizes.tolist())
+            {"probability": expected[i] / size, "observed": observed[i] / size, "count": size}
+            for i, size in enumerate(np.bincount(bins).tolist())
             if size
         ]
 
-    def _cells(self) -> tuple[np.ndarray, np.ndarray]:
-        if self._scores is None:
+    def _scored_cells(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each labelled pair of an example and a label or class, whether it holds, and its score."""
+        if self._result.scores is None:
             return np.empty(0, bool), np.empty(0)
-        labelled = self._task.labelled(self._truth)
-        return self._task.indicators(self._truth)[labelled], self._scores[labelled]
+        is_labelled = self._task.labelled(self._truth)
+        scores = self._result.scores[self._test.index]
+        return self._task.indicators(self._truth)[is_labelled], scores[is_labelled]
+
+
+def calibration_error(calibration: Rows) -> float | None:
+    """The expected calibration error: the gap in each of `Details.calibration`, weighted by its count."""
+    if not calibration:
+        return None
+    gaps = [abs(row["probability"] - row["observed"]) for row in calibration]
+    return float(np.average(gaps, weights=[row["count"] for row in calibration]))
+
+
+def _confusion(target: str, classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> Rows:
+    is_labelled = truth != UNLABELLED
+    cells = truth[is_labelled].astype(int) * len(classes) + predicted[is_labelled]
+    cells, counts = np.unique(cells, return_counts=True)
+    actual_class, predicted_class = np.divmod(cells, len(classes))
+    shown = np.arange(len(cells))
+    if len(classes) > LARGEST_MATRIX:
+        wrong = np.flatnonzero(actual_class != predicted_class)
+        shown = wrong[np.argsort(-counts[wrong], kind="stable")[:CONFUSIONS]]
+    return [
+        {
+            "target": target,
+            "actual": classes[actual_class[i]],
+            "predicted": classes[predicted_class[i]],
+            "count": int(counts[i]),
+        }
+        for i in shown
+    ]

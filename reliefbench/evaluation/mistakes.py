@@ -1,6 +1,6 @@
 """The wrong answers that a model was surest of: over all, and for each label."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -14,64 +14,98 @@ MOST_LABELS = 40
 _SHOWN_CHARACTERS = 400
 
 
-class Mistakes:
-    def __init__(self, experiment: Experiment, result: Result) -> None:
-        self._experiment, self._task = experiment, experiment.task
-        # Repeats score an example several times, and it should be shown once.
-        test = experiment.scored[experiment.scored["section"] == "test"].drop_duplicates("row")
-        self._rows, self._ids = test["row"].to_numpy(), test["id"].tolist()
-        self._truth, self._said = experiment.codes[self._rows], result.codes[test.index]
-        self._wrong = (self._truth != self._said) & (self._truth != UNLABELLED)
-        self._scores = None if result.scores is None else result.scores[test.index]
-        if self._scores is None:
-            self._sureness = np.zeros(self._wrong.shape)
-        elif self._task.multiclass:
-            starts = np.array([span.start for span in self._task.spans()])
-            self._scores = self._sureness = np.take_along_axis(self._scores, self._said + starts, 1)
-        else:
-            self._sureness = np.where(self._said == 1, 1, -1) * (self._scores - 0.5 * result.probabilities)
+class Mistake(TypedDict):
+    """One wrong answer for the target `label`. `cut` says that `input` is only the start of a long text."""
 
-    def surest(self) -> list[dict[str, Any]]:
-        """One for each example at most."""
+    id: str
+    input: str
+    cut: bool
+    label: str
+    actual: str
+    predicted: str
+    score: float | None
+
+
+class LabelMistakes(TypedDict):
+    """The surest false negatives and false positives of one label or class."""
+
+    label: str
+    missed: list[Mistake]
+    false_alarms: list[Mistake]
+
+
+class Mistakes:
+    """One run's wrong answers on the test set."""
+
+    def __init__(self, experiment: Experiment, result: Result) -> None:
+        self._task = experiment.task
+        # Repeats score an example several times, and it should be shown once.
+        test = experiment.section("test").drop_duplicates("row")
+        self._ids = test["id"].tolist()
+        self._inputs = experiment.inputs[test["row"]]
+        # These arrays have a row for each example and a column for each target.
+        self._truth = experiment.codes[test["row"]]
+        self._predicted = result.codes[test.index]
+        self._is_wrong = (self._truth != self._predicted) & (self._truth != UNLABELLED)
+        self._scores = None
+        self._confidence = np.zeros(self._truth.shape)
+        if result.scores is None:
+            return
+        if self._task.multiclass:
+            first_columns = np.array([span.start for span in self._task.spans()])
+            self._scores = np.take_along_axis(result.scores[test.index], first_columns + self._predicted, 1)
+            self._confidence = self._scores
+        else:
+            self._scores = result.scores[test.index]
+            undecided = 0.5 if result.probabilities else 0.0
+            self._confidence = np.where(self._predicted == 1, 1, -1) * (self._scores - undecided)
+
+    def surest(self) -> list[Mistake]:
+        """The surest mistakes, with at most one for each example. A run without scores has none."""
         if self._scores is None:
             return []
-        sureness = np.where(self._wrong, self._sureness, -np.inf)
-        places = _first(self._wrong.any(axis=1), sureness.max(axis=1), MISTAKES)
-        return [self._row(place, int(sureness[place].argmax())) for place in places]
+        confidence = np.where(self._is_wrong, self._confidence, -np.inf)
+        examples = _highest(confidence.max(axis=1), self._is_wrong.any(axis=1), MISTAKES)
+        return [self._mistake(example, int(confidence[example].argmax())) for example in examples]
 
-    def by_label(self) -> list[dict[str, Any]]:
-        """Of the labels or classes with the most mistakes."""
-        task, columns = self._task, self._task.columns
-        positions = np.repeat(np.arange(len(task.targets)), task.sizes if task.multiclass else 1).tolist()
-        kinds = {
-            kind: task.indicators(codes) & self._wrong[:, positions]
-            for kind, codes in (("missed", self._truth), ("false_alarms", self._said))
-        }
-        counts = np.sum([cells.sum(axis=0) for cells in kinds.values()], axis=0)
+    def by_label(self) -> list[LabelMistakes]:
+        """A few mistakes for each of the labels or classes that have the most."""
+        task = self._task
+        names = task.columns
+        target_of = np.repeat(np.arange(len(task.targets)), task.sizes if task.multiclass else 1).tolist()
+        is_missed = task.indicators(self._truth) & self._is_wrong[:, target_of]
+        is_false_alarm = task.indicators(self._predicted) & self._is_wrong[:, target_of]
+        counts = is_missed.sum(axis=0) + is_false_alarm.sum(axis=0)
         return [
-            {"label": columns[column]}
-            | {kind: self._some(cells[:, column], positions[column]) for kind, cells in kinds.items()}
-            for column in np.sort(_first(counts > 0, counts, MOST_LABELS))
+            LabelMistakes(
+                label=names[column],
+                missed=self._surest_among(is_missed[:, column], target_of[column]),
+                false_alarms=self._surest_among(is_false_alarm[:, column], target_of[column]),
+            )
+            for column in np.sort(_highest(counts, counts > 0, MOST_LABELS))
         ]
 
-    def _some(self, among: np.ndarray, position: int) -> list[dict[str, Any]]:
-        return [self._row(place, position) for place in _first(among, self._sureness[:, position], PER_LABEL)]
+    def _surest_among(self, is_candidate: np.ndarray, target: int) -> list[Mistake]:
+        examples = _highest(self._confidence[:, target], is_candidate, PER_LABEL)
+        return [self._mistake(example, target) for example in examples]
 
-    def _row(self, place: int, position: int) -> dict[str, Any]:
-        target, whole = self._task.targets[position], self._experiment.inputs[self._rows[place]]
-        names, cut = self._task.classes.get(target, ["no", "yes"]), len(whole) > _SHOWN_CHARACTERS
-        return {
-            "id": self._ids[place],
-            "input": whole[:_SHOWN_CHARACTERS] + "\N{HORIZONTAL ELLIPSIS}" * cut,
-            "cut": cut,
-            "label": target,
-            "actual": names[self._truth[place, position]],
-            "predicted": names[self._said[place, position]],
-            "score": None if self._scores is None else float(self._scores[place, position]),
-        }
+    def _mistake(self, example: int, target: int) -> Mistake:
+        name = self._task.targets[target]
+        classes = self._task.classes.get(name, ["no", "yes"])
+        text = self._inputs[example]
+        is_cut = len(text) > _SHOWN_CHARACTERS
+        return Mistake(
+            id=self._ids[example],
+            input=text[:_SHOWN_CHARACTERS] + "\N{HORIZONTAL ELLIPSIS}" if is_cut else text,
+            cut=is_cut,
+            label=name,
+            actual=classes[self._truth[example, target]],
+            predicted=classes[self._predicted[example, target]],
+            score=None if self._scores is None else float(self._scores[example, target]),
+        )
 
 
-def _first(among: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """The places of the highest values among some."""
-    places = np.flatnonzero(among)
-    return places[np.argsort(-values[places], kind="stable")[:count]]
+def _highest(values: np.ndarray, is_candidate: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the candidates with the highest values, from the highest down."""
+    candidates = np.flatnonzero(is_candidate)
+    return candidates[np.argsort(-values[candidates], kind="stable")[:count]]

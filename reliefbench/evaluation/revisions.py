@@ -13,6 +13,7 @@ import pandas as pd
 
 from reliefbench.config.params import parse_yaml
 from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.evaluation.metric_files import MetricFile
 from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
 from reliefbench.store.programs import call
@@ -26,43 +27,52 @@ class OutOfReach(Exception):
 
 
 class Revision:
-    """A Git revision, a DVC experiment or, with no name, the working tree."""
+    """The results of a Git revision, of a DVC experiment or, with no `name`, of the working tree.
+
+    For example, `Revision("main").metrics["mdrm-official", "svc"]["test"]` holds one run's test scores.
+    Tables come from the DVC cache or a remote, and raise `OutOfReach` if neither has them.
+    """
 
     def __init__(self, name: str | None = None) -> None:
-        self.name, self._commit = name or "workspace", _commit_of(name) if name else None
+        self.name = name or "workspace"
+        self._commit = _commit_of(name) if name else None
         self._experiments: dict[str, Experiment] = {}
         self._predictions: dict[tuple[str, str], np.ndarray] = {}
         self._switched = ExitStack()
 
     @cached_property
-    def metrics(self) -> dict[tuple[str, str], dict[str, Any]]:
+    def metrics(self) -> dict[tuple[str, str], MetricFile]:
+        """Each metric file, by its study and its model."""
         if self._commit:
             listing = call(Path(), "git", "ls-tree", "-rz", "--name-only", self._commit, str(paths.METRICS))
             files = [Path(name) for name in listing.split("\0")]
         else:
             files = list(paths.METRICS.rglob("*"))
-        found = {
-            (f.parent.name, f.stem): f
-            for f in sorted(files)
-            if f == paths.metrics(f.parent.name or ".", f.stem)
+        metrics = {
+            (file.parent.name, file.stem): self._metric_file(file)
+            for file in sorted(files)
+            if file.parent.parent == paths.METRICS and file.suffix == ".json"
         }
-        if not found:
+        if not metrics:
             raise ReliefbenchError(f"{self.name} has no metric files. Run `dvc repro`, and commit metrics/.")
-        return {key: self._metric_file(file) for key, file in found.items()}
+        return metrics
 
     def checksums(self, *outputs: Path) -> list[str | None]:
         """What dvc.lock records for some outputs."""
         return [self._recorded.get(path.as_posix()) for path in outputs]
 
     def experiment(self, study: str) -> Experiment:
+        """A study's examples and splits."""
         if study not in self._experiments:
             self._experiments[study] = read_experiment(study, read=self._table)
         return self._experiments[study]
 
     def predictions(self, study: str, model: str) -> np.ndarray:
+        """A run's predicted codes, with a row for each scored example. They are the first seed's."""
         return self.predictions_by_seed(study, model)[0]
 
     def predictions_by_seed(self, study: str, model: str) -> np.ndarray:
+        """The same for every seed, along a first axis."""
         if (study, model) not in self._predictions:
             result = read_result(study, model, self.experiment(study), read=self._table)
             self._predictions[study, model] = result.codes_by_seed
@@ -79,23 +89,22 @@ class Revision:
             ) from error
         return read_parquet(io.BytesIO(content))
 
-    def _metric_file(self, path: Path) -> dict[str, Any]:
+    def _metric_file(self, path: Path) -> MetricFile:
         try:
-            return json.loads(self._in_git(path))
+            return json.loads(self._text(path))
         except ValueError as error:
             raise ReliefbenchError(f"{path} in {self.name} is not valid JSON: {error}") from None
 
-    def _in_git(self, path: Path) -> str:
-        return (
-            call(Path(), "git", "show", f"{self._commit}:./{path.as_posix()}")
-            if self._commit
-            else path.read_text("utf-8")
-        )
+    def _text(self, path: Path) -> str:
+        """The text of a file that Git tracks."""
+        if self._commit:
+            return call(Path(), "git", "show", f"{self._commit}:./{path.as_posix()}")
+        return path.read_text("utf-8")
 
     @cached_property
     def _recorded(self) -> dict[str, str | None]:
         try:
-            stages = parse_yaml(self._in_git(paths.LOCK))["stages"]
+            stages = parse_yaml(self._text(paths.LOCK))["stages"]
         except (ReliefbenchError, FileNotFoundError):
             return {}
         return {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}

@@ -1,39 +1,98 @@
 """All that the plots and the report say about a study's runs. Only `metrics` is rounded."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from reliefbench.errors import first_few
-from reliefbench.evaluation.details import LARGEST_MATRIX, Details
+from reliefbench.evaluation.details import LARGEST_MATRIX, Details, Rows, calibration_error
 from reliefbench.evaluation.events import event_scores, worst_events
-from reliefbench.evaluation.metric_files import all_scores, rounded
-from reliefbench.evaluation.mistakes import Mistakes
-from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Judgement, Pair, judge
+from reliefbench.evaluation.metric_files import MetricFile, all_scores, rounded
+from reliefbench.evaluation.mistakes import LabelMistakes, Mistake, Mistakes
+from reliefbench.evaluation.paired_tests import (
+    NARROW_VERDICTS,
+    Judgement,
+    Pair,
+    PairedTest,
+    has_too_few_groups,
+    judge_tests,
+)
 from reliefbench.evaluation.units import Units, units_of
 from reliefbench.runs.result import Result
-from reliefbench.store.paths import PLOTS
 from reliefbench.studies import Experiment
 
-# Fewer than `compare` takes, since every change of a run brings these tests again.
+# Fewer than `compare` takes, since every change of a run brings its test again.
 _SWAPS = 2000
+# Gives the JSON value that is kept under a key, or else computes it and may keep it.
+Recall = Callable[[str, Callable[[], Any]], Any]
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A run that is read only if it must be scored. `key` changes whenever its scores could."""
+
+    key: str
+    read: Callable[[], Result]
+
+
+class RunSummary(TypedDict):
+    """One run's entry in a study's summary. `figures` is its metric file before rounding."""
+
+    metrics: MetricFile
+    figures: MetricFile
+    notes: list[str]
+    without_twins: float | None
+    events: Rows
+    worst_event: str | None
+    labels: Rows
+    precision_recall: Rows
+    confusion: Rows
+    held_out: Rows
+    calibration: Rows
+    calibration_error: float | None
+    mistakes: list[Mistake]
+    mistakes_by_label: list[LabelMistakes]
 
 
 def summarise_study(
-    experiment: Experiment, results: Iterable[tuple[str, Result]], twins: pd.DataFrame
+    experiment: Experiment,
+    runs: Mapping[str, StoredRun],
+    duplicates: pd.DataFrame,
+    recall: Recall = lambda key, compute: compute(),
 ) -> dict[str, Any]:
-    """`results` is read once, so that one run's scores are in memory at a time."""
-    task, units, runs, predictions = experiment.task, units_of(experiment), {}, {}
-    for model, result in results:
-        runs[model], predictions[model] = summarise(experiment, result, twins), result.codes_by_seed
-    best = max(runs, key=lambda model: runs[model]["figures"]["test"][experiment.metric])
-    rivals = _against(best, experiment, predictions, units)
-    narrow = any(rival["narrow"] for rival in rivals.values())
+    """Score each run, and test each against the best.
+
+    Parameters
+    ----------
+    experiment
+        The study.
+    runs
+        Its runs, by the name of their model. One run's scores are in memory at a time.
+    duplicates
+        The table of the study's audit.
+    recall
+        A cache, through which only the runs that have changed are scored and tested again.
+
+    Returns
+    -------
+    The content of data/summaries/STUDY.json, less the audit's findings.
+    """
+    units = units_of(experiment)
+    scorer = _Scorer(experiment, runs, duplicates, units, recall)
+    summaries = {model: scorer.summary(model) for model in runs}
+    best = max(summaries, key=lambda model: summaries[model]["figures"]["test"][experiment.metric])
+    rivals = _against_best(best, [model for model in runs if model != best], scorer, units)
+
+    caveats = list(_caveats(experiment, units, summaries))
+    if any(rival["narrow"] for rival in rivals.values()):
+        caveats.append(NARROW_VERDICTS)
+    classes = experiment.task.classes
     return {
-        "task": asdict(task),
+        "task": asdict(experiment.task),
         "metric": experiment.metric,
         "counts": experiment.counts,
         "holds_out_events": experiment.holds_out_events,
@@ -43,75 +102,128 @@ def summarise_study(
             "too_few": units.too_few,
             "note": units.note,
         },
-        "caveats": [*_caveats(experiment, units, runs), *[NARROW_VERDICTS] * narrow],
-        "confusion_cut": [
-            target for target, classes in task.classes.items() if len(classes) > LARGEST_MATRIX
-        ],
+        "caveats": caveats,
+        "confusion_cut": [target for target in classes if len(classes[target]) > LARGEST_MATRIX],
         "best": best,
-        "runs": {model: run | {"against_best": rivals.get(model)} for model, run in runs.items()},
+        "runs": {
+            model: {**summary, "against_best": rivals.get(model)} for model, summary in summaries.items()
+        },
     }
 
 
-def summarise(experiment: Experiment, result: Result, twins: pd.DataFrame) -> dict[str, Any]:
-    details, mistakes = Details(experiment, result), Mistakes(experiment, result)
-    figures, events = all_scores(experiment, result), event_scores(experiment, result)
+def summarise_run(experiment: Experiment, result: Result, duplicates: pd.DataFrame) -> RunSummary:
+    """All that can be said of one run without looking at the others."""
+    details = Details(experiment, result)
+    mistakes = Mistakes(experiment, result)
+    scores = all_scores(experiment, result)
+    events = event_scores(experiment, result)
     worst = worst_events(events)
-    bins = details.calibration()
-    gaps = [abs(one["probability"] - one["observed"]) for one in bins]
-    return {
-        "metrics": rounded(figures),
-        "figures": figures,
-        "notes": result.notes,
-        "without_twins": details.without_twins(twins),
-        "events": [{"event": name} | event._asdict() for name, event in events.items()],
-        "worst_event": worst[0] if len(worst) == 1 else None,
-        **{name: getattr(details, name)() for name in PLOTS},
-        "calibration": bins,
-        "calibration_error": np.average(gaps, weights=[one["count"] for one in bins]) if bins else None,
-        "mistakes": mistakes.surest(),
-        "mistakes_by_label": mistakes.by_label(),
-    }
+    calibration = details.calibration()
+    return RunSummary(
+        metrics=rounded(scores),
+        figures=scores,
+        notes=result.notes,
+        without_twins=details.score_without_duplicates(duplicates),
+        events=[{"event": name} | event._asdict() for name, event in events.items()],
+        worst_event=worst[0] if len(worst) == 1 else None,
+        labels=details.labels(),
+        precision_recall=details.precision_recall(),
+        confusion=details.confusion(),
+        held_out=details.held_out(),
+        calibration=calibration,
+        calibration_error=calibration_error(calibration),
+        mistakes=mistakes.surest(),
+        mistakes_by_label=mistakes.by_label(),
+    )
 
 
-def plot_rows(summaries: dict[str, dict[str, Any]], plot: str) -> list[dict[str, Any]]:
+def plot_rows(summaries: dict[str, dict[str, Any]], plot: str) -> Rows:
+    """The rows of one of `paths.PLOTS` for all of a study's runs, each with its `model`."""
     return [{"model": model} | row for model, summary in summaries.items() for row in summary[plot]]
 
 
-def _against(
-    best: str, experiment: Experiment, predictions: dict[str, np.ndarray], units: Units
-) -> dict[str, dict[str, Any]]:
-    pairs = {
-        model: Pair(experiment, [predictions[best], own], units)
-        for model, own in predictions.items()
-        if model != best
-    }
-    tested = {model: pair for model, pair in pairs.items() if not pair.same}
-    judged = dict(zip(tested, judge(list(tested.values()), _SWAPS), strict=True))
-    same = Judgement(1.0, 1.0, "same predictions")
-    return {
-        model: asdict(said := judged.get(model, same))
-        | {"difference": pair.difference, "worse": said.verdict.startswith("worse")}
-        for model, pair in pairs.items()
-    }
+class _Scorer:
+    """The slow work on a study's runs, each piece of it done only if the cache lacks it."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        runs: Mapping[str, StoredRun],
+        duplicates: pd.DataFrame,
+        units: Units,
+        recall: Recall,
+    ) -> None:
+        self._experiment = experiment
+        self._runs = runs
+        self._duplicates = duplicates
+        self._units = units
+        self._recall = recall
+        self._predictions: dict[str, np.ndarray] = {}
+
+    def summary(self, model: str) -> RunSummary:
+        def compute() -> RunSummary:
+            return summarise_run(self._experiment, self._read(model), self._duplicates)
+
+        return self._recall(f"run {self._runs[model].key}", compute)
+
+    def paired_test(self, first: str, second: str) -> PairedTest | None:
+        """There is no test of two runs with the same test predictions."""
+        by_example = has_too_few_groups(self._units, len(self._runs) - 1)
+        key = f"pair {self._runs[first].key} {self._runs[second].key} {by_example}"
+        fields = self._recall(key, partial(self._test, first, second, by_example))
+        return PairedTest(**fields) if fields else None
+
+    def _test(self, first: str, second: str, by_example: bool) -> dict[str, float | None]:
+        for model in (first, second):
+            if model not in self._predictions:
+                self._read(model)
+        pair = Pair(self._experiment, [self._predictions[first], self._predictions[second]], self._units)
+        return {} if pair.same else asdict(pair.test(_SWAPS, also_by_example=by_example))
+
+    def _read(self, model: str) -> Result:
+        result = self._runs[model].read()
+        self._predictions[model] = result.codes_by_seed
+        return result
 
 
-def _caveats(experiment: Experiment, units: Units, runs: dict[str, dict[str, Any]]) -> Iterator[str]:
+def _against_best(best: str, others: list[str], scorer: _Scorer, units: Units) -> dict[str, dict[str, Any]]:
+    tests = {}
+    for model in others:
+        test = scorer.paired_test(best, model)
+        if test is not None:
+            tests[model] = test
+    judgements = dict(zip(tests, judge_tests(list(tests.values()), [units] * len(tests)), strict=True))
+
+    rivals = {}
+    for model in others:
+        judgement = judgements.get(model, Judgement(1.0, 1.0, "same predictions"))
+        rivals[model] = asdict(judgement) | {
+            "difference": tests[model].difference if model in tests else 0.0,
+            "worse": judgement.verdict.startswith("worse"),
+        }
+    return rivals
+
+
+def _caveats(experiment: Experiment, units: Units, runs: dict[str, RunSummary]) -> Iterator[str]:
     """What a reader must know of the scores."""
-    metric, any_run = experiment.metric, next(iter(runs.values()))
-    test = experiment.scored[experiment.scored["section"] == "test"]
-    absent = [row["label"] for row in any_run["labels"] if not row["support"]]
-    if len(absent) == len(any_run["labels"]):
-        yield f"The test part has no positive, so {metric} is 0 for every model and tells nothing."
+    metric = experiment.metric
+    test = experiment.section("test")
+    labels = next(iter(runs.values()))["labels"]
+    absent = [row["label"] for row in labels if not row["support"]]
+    if len(absent) == len(labels):
+        yield f"The test set has no positive, so {metric} is 0 for every model and tells nothing."
     elif absent and experiment.task.kind == "multilabel" and test["pool"].nunique() == 1:
-        yield f"With no positive in the test part, these count as 0 in macro_f1: {first_few(absent)}."
-    if len(left_out := test.drop(units.rows.index)):
-        events = experiment.events if experiment.holds_out_events else None
-        names = left_out["partition"] if events is None else events[left_out["row"]]
+        yield f"With no positive in the test set, these count as 0 in macro_f1: {first_few(absent)}."
+
+    left_out = test.drop(units.rows.index)
+    if len(left_out):
+        names = experiment.held_out_names(left_out)
         yield (
             f"With no positive, these have no {metric} and are left out of the mean: "
-            f"{first_few(sorted(set(names)))}. The pooled figure counts their false alarms."
+            f"{first_few(sorted(set(names)))}. The pooled score counts their false alarms."
         )
-    if seeded := [model for model, run in runs.items() if "seed_count" in run["figures"]["test"]]:
+    seeded = [model for model, run in runs.items() if "seed_count" in run["figures"]["test"]]
+    if seeded:
         yield (
             f"Scores are means over seeds for {', '.join(seeded)}. Their labels, curves and mistakes "
             "are those of the first seed, whose model is saved."

@@ -1,4 +1,4 @@
-"""What one run says about a study's scored examples."""
+"""What one run predicts for a study's scored examples."""
 
 from dataclasses import dataclass, field
 
@@ -7,9 +7,22 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Result:
-    """A row for each of `Experiment.scored`. Predictions made elsewhere may come without scores.
+    """A run's answers, with a row for each row of `Experiment.scored`.
 
-    Under `seeds`, this is the first seed's result, whose model is saved, and `others` holds the rest.
+    Parameters
+    ----------
+    codes
+        The predicted labels, with a column for each target. A row that the run does not cover is UNLABELLED.
+    scores
+        A column for each label or class. Predictions that were made elsewhere may have none.
+    probabilities
+        Whether the scores are probabilities. Otherwise they are margins.
+    notes
+        What the model says of its fit, for the report.
+    chose_on_validation
+        Whether the validation set chose a threshold or a setting, which flatters the score on that set.
+    others
+        Under `seeds`, the results of all seeds but the first. This one is the first, whose model is saved.
     """
 
     codes: np.ndarray
@@ -21,8 +34,10 @@ class Result:
 
     @property
     def each_seed(self) -> tuple["Result", ...]:
+        """This result, and then `others`."""
         return (self, *self.others)
 
     @property
     def codes_by_seed(self) -> np.ndarray:
-        return np.stack([one.codes for one in self.each_seed])
+        """The codes of `each_seed`, along a new first axis."""
+        return np.stack([result.codes for result in self.each_seed])

@@ -1,4 +1,4 @@
-"""From a dataset to a study's examples and their parts."""
+"""From a dataset to a study's examples, their training, validation and test sets, and an audit of those."""
 
 from reliefbench.studies.experiment import KEYS, MAIN, PARTS, Experiment
 

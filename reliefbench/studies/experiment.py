@@ -128,6 +128,12 @@ class Experiment:
         """The rows of `scored` in one section. Their index is their position in a run's arrays."""
         return self.scored[self.scored["section"] == name]
 
+    def held_out_names(self, rows: pd.DataFrame) -> np.ndarray:
+        """For some rows of `scored`, the event if events are held out, and otherwise the partition."""
+        if self.events is not None and self.holds_out_events:
+            return self.events[rows["row"]]
+        return rows["partition"].to_numpy()
+
     def aligned(self, table: pd.DataFrame) -> pd.DataFrame:
         """A table that has the columns `KEYS`, in the order of `scored`. A row that it lacks is empty."""
         keys = self.scored[KEYS]

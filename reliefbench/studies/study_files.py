@@ -1,6 +1,11 @@
-"""A study's examples, splits and audit on disk."""
+"""A study's examples, splits and audit on disk.
 
+Each function takes the workspace's package `schemas`, and checks the tables against it if it is given.
+"""
+
+from collections.abc import Mapping
 from dataclasses import asdict
+from types import ModuleType
 from typing import Any
 
 import pandas as pd
@@ -13,37 +18,58 @@ from reliefbench.tasks import Task
 
 
 def write_experiment(
-    study: str, experiment: Experiment, prepared_counts: dict[str, int], schemas: Any = None, **promises: bool
+    study: str,
+    experiment: Experiment,
+    prepared_counts: dict[str, int],
+    schemas: ModuleType | None = None,
+    **promises: bool,
 ) -> None:
-    """`promises` are what the protocol claims of the splits. They are kept with them, and checked."""
-    task, examples = experiment.task, experiment.examples
-    about = {"task": asdict(task), "metric": experiment.metric, "counts": prepared_counts | experiment.counts}
+    """Write a study's examples and its splits.
+
+    `prepared_counts` are the rows that the dataset's reader left out or changed. `promises` are those of
+    `Protocol.promises`. They are stored with the splits, which every reader then checks for them.
+    """
+    about: dict[str, Any] = {
+        "task": asdict(experiment.task),
+        "metric": experiment.metric,
+        "counts": prepared_counts | experiment.counts,
+    }
     if experiment.pools_folds:
         about["pools_folds"] = True
-    write_parquet(paths.examples(study), examples, about, schemas and schemas.examples_schema(task))
-    contract = schemas and schemas.splits_schema(examples, **promises)
-    write_parquet(paths.splits(study), experiment.splits, promises, contract)
+    examples_schema = schemas.examples_schema(experiment.task) if schemas else None
+    write_parquet(paths.examples(study), experiment.examples, about, examples_schema)
+    splits_schema = schemas.splits_schema(experiment.examples, **promises) if schemas else None
+    write_parquet(paths.splits(study), experiment.splits, promises, splits_schema)
 
 
-def read_experiment(study: str, schemas: Any = None, read: Read = read_parquet) -> Experiment:
-    (examples, about), (splits, promises) = read(paths.examples(study)), read(paths.splits(study))
+def read_experiment(study: str, schemas: ModuleType | None = None, read: Read = read_parquet) -> Experiment:
+    """Read what `write_experiment` wrote. `read` may fetch the files from another revision."""
+    examples, about = read(paths.examples(study))
+    splits, promises = read(paths.splits(study))
     task = Task(**about["task"])
-    validate(examples, schemas and schemas.examples_schema(task), paths.examples(study))
-    validate(splits, schemas and schemas.splits_schema(examples, **promises), paths.splits(study))
-    return Experiment(
-        task, about["metric"], examples, splits, about["counts"], about.get("pools_folds", False)
-    )
+    if schemas:
+        validate(examples, schemas.examples_schema(task), paths.examples(study))
+        validate(splits, schemas.splits_schema(examples, **promises), paths.splits(study))
+    return Experiment(task, about["metric"], examples, splits, about["counts"], "pools_folds" in about)
 
 
 def write_audit(
-    study: str, experiment: Experiment, twins: pd.DataFrame, findings: dict[str, Any], schemas: Any = None
+    study: str,
+    experiment: Experiment,
+    duplicates: pd.DataFrame,
+    findings: Mapping[str, object],
+    schemas: ModuleType | None = None,
 ) -> None:
-    write_parquet(paths.audit(study), twins, findings, schemas and schemas.twins_schema(experiment.scored))
+    """Write the table and the findings of `audit`."""
+    schema = schemas.twins_schema(experiment.scored) if schemas else None
+    write_parquet(paths.audit(study), duplicates, dict(findings), schema)
 
 
 def read_audit(
-    study: str, experiment: Experiment, schemas: Any = None
+    study: str, experiment: Experiment, schemas: ModuleType | None = None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    twins, findings = read_parquet(paths.audit(study))
-    validate(twins, schemas and schemas.twins_schema(experiment.scored), paths.audit(study))
-    return experiment.aligned(twins), findings
+    """The audit's table, in the order of `experiment.scored`, and its findings."""
+    duplicates, findings = read_parquet(paths.audit(study))
+    if schemas:
+        validate(duplicates, schemas.twins_schema(experiment.scored), paths.audit(study))
+    return experiment.aligned(duplicates), findings

@@ -8,13 +8,16 @@ from reliefbench.studies.row_selection import StudyError
 
 
 def first_dates(dates: pd.Series, groups: np.ndarray | None) -> np.ndarray:
-    """Examples that stay together go by the first of their dates."""
-    return (dates if groups is None else dates.groupby(groups).transform("min")).to_numpy()
+    """Each example's date. Examples that stay together all take the first of their dates."""
+    if groups is None:
+        return dates.to_numpy()
+    return dates.groupby(groups).transform("min").to_numpy()
 
 
 def group_ranks(times: pd.Series, groups: np.ndarray) -> np.ndarray:
     """For each example its group's place in the order in which the groups begin, from 0."""
-    return times.groupby(groups).min().sort_values(kind="stable").index.get_indexer(groups)
+    beginnings = times.groupby(groups).min().sort_values(kind="stable")
+    return beginnings.index.get_indexer(groups)
 
 
 def times_of_ids(examples: pd.DataFrame, groups: np.ndarray) -> pd.Series:
@@ -22,15 +25,16 @@ def times_of_ids(examples: pd.DataFrame, groups: np.ndarray) -> pd.Series:
     way_out = "Give the dataset ids that grow with time, or a date."
     ids = examples["source_id" if "source_id" in examples else "id"]
     digits = ids.str.extract(r"^[^0-9]*([0-9]+)[^0-9]*$")[0]
-    if len(odd := ids[digits.isna()]):
+    odd = ids[digits.isna()]
+    if len(odd):
         raise StudyError(
             f"protocol: the id {quoted(odd.iloc[0])} is no number, so it tells no time. {way_out}"
         )
     digits = digits.str.zfill(int(digits.str.len().max()))
-    if (tied := digits.groupby(groups).min().duplicated(keep=False)).any():
-        raise StudyError(
-            f"protocol: the groups {first_few(tied.index[tied])} begin with the same id. {way_out}"
-        )
+    beginnings = digits.groupby(groups).min()
+    tied = beginnings.index[beginnings.duplicated(keep=False)]
+    if len(tied):
+        raise StudyError(f"protocol: the groups {first_few(tied)} begin with the same id. {way_out}")
     return digits
 
 

@@ -79,5 +79,5 @@ def test_compare_sets_two_models_side_by_side_and_will_not_pair_other_test_parts
     assert pairs[1]["corrected_p_value"] == 3 * pairs[1]["p_value"]
     sample.edit("test: 0.33, folds: 5, seed: 42", "test: 0.33, folds: 5, seed: 1")
     sample.repro()
-    assert "the test parts differ" in sample.run("reliefbench compare main").stdout
+    assert "the test sets differ" in sample.run("reliefbench compare main").stdout
     assert 'no revision "mian"' in sample.refusal("reliefbench compare mian")

@@ -1,7 +1,8 @@
-"""Scores where examples come in events: what is averaged, what is resampled, and what is said of it."""
+"""Scores where examples come in events: what is averaged, what is resampled, and what is predicted of it."""
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from reliefbench.evaluation.comparison import compare_revisions
 from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Pair, judge
 from reliefbench.evaluation.revisions import Revision
-from reliefbench.evaluation.summary import summarise_study
+from reliefbench.evaluation.summary import StoredRun, summarise_study
 from reliefbench.evaluation.units import units_of
 from reliefbench.report.comparison import as_table
 from reliefbench.runs.result import Result
@@ -38,9 +39,10 @@ def answers(experiment, *errors, size=100):
 
 
 def summary_of(experiment, **predictions):
-    twins = pd.DataFrame({"twin": ["none"] * len(experiment.scored)})
-    results = [(name, one if isinstance(one, Result) else Result(one)) for name, one in predictions.items()]
-    return json.loads(json.dumps(summarise_study(experiment, results, twins), allow_nan=False))
+    duplicates = pd.DataFrame({"twin": ["none"] * len(experiment.scored)})
+    results = {name: run if isinstance(run, Result) else Result(run) for name, run in predictions.items()}
+    runs = {name: StoredRun(name, partial(results.get, name)) for name in results}
+    return json.loads(json.dumps(summarise_study(experiment, runs, duplicates), allow_nan=False))
 
 
 def judged(experiment, first, second):
@@ -50,10 +52,10 @@ def judged(experiment, first, second):
 class Held(Revision):
     """A revision of one run, in memory."""
 
-    def __init__(self, experiment, said, metrics=None):
+    def __init__(self, experiment, predicted, metrics=None):
         super().__init__()
-        self.metrics, self._recorded = {("s", "m"): metrics or metric_file(experiment, Result(said))}, {}
-        self._experiments["s"], self._predictions["s", "m"] = experiment, said[None]
+        self.metrics, self._recorded = {("s", "m"): metrics or metric_file(experiment, Result(predicted))}, {}
+        self._experiments["s"], self._predictions["s", "m"] = experiment, predicted[None]
 
 
 def one_fold_each(truth, metric):
@@ -180,16 +182,18 @@ def test_a_figure_that_counted_an_event_as_0_is_no_gain_and_a_stale_one_is_refus
 
 
 def test_a_revision_that_still_lists_a_dropped_class_pairs():
-    def revision(classes, said):
+    def revision(classes, predicted):
         task, examples = Task("multiclass", ["need"], {"need": classes}), by_event(1).examples
         examples = examples.drop(columns="source_group").assign(need=["food", "water"] * 100)
         splits = examples[["id"]].assign(partition="main", part="test")
         return Held(
-            Experiment(task, "weighted_f1", examples, splits), task.encode(pd.DataFrame({"need": said}))
+            Experiment(task, "weighted_f1", examples, splits), task.encode(pd.DataFrame({"need": predicted}))
         )
 
-    said = ["food", "water", "water", "water"] * 50
-    (row,) = compare_revisions(revision(["food", "other", "water"], said), revision(["food", "water"], said))
+    predicted = ["food", "water", "water", "water"] * 50
+    (row,) = compare_revisions(
+        revision(["food", "other", "water"], predicted), revision(["food", "water"], predicted)
+    )
     assert row.verdict == "unchanged"
 
 

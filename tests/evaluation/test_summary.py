@@ -16,8 +16,8 @@ def all_test(task, metric, truth, texts=None):
 
 def test_only_the_metric_file_is_rounded():
     truth = np.ones((65, 1), np.int16)
-    said = (np.arange(65)[:, None] < 61).astype(np.int16)
-    run = summary_of(all_test(Task("binary", ["a"]), "f1", truth), m=said)["runs"]["m"]
+    predicted = (np.arange(65)[:, None] < 61).astype(np.int16)
+    run = summary_of(all_test(Task("binary", ["a"]), "f1", truth), m=predicted)["runs"]["m"]
     assert run["labels"][0]["recall"] == run["figures"]["test"]["recall"] == 61 / 65
     assert run["metrics"]["test"]["recall"] == 0.9385
 
@@ -33,14 +33,14 @@ def test_each_label_has_its_misses_and_false_alarms_and_a_cut_text_is_marked():
     assert [(one["input"], one["cut"]) for one in water["missed"]] == [("w" * 400 + "…", True)]
     assert [(one["id"], one["cut"]) for one in food["false_alarms"]] == [("m2", False), ("m1", False)]
     assert water["false_alarms"] == food["missed"] == []
-    assert summary["caveats"] == ["With no positive in the test part, these count as 0 in macro_f1: food."]
+    assert summary["caveats"] == ["With no positive in the test set, these count as 0 in macro_f1: food."]
 
 
 def test_a_thousand_classes_make_a_small_summary():
     task, random = Task("multiclass", ["t"], {"t": [f"c{i}" for i in range(1000)]}), np.random.default_rng(0)
-    truth, said = random.integers(1000, size=(2, 3000, 1))
-    truth[:9], said[:9] = 1, 2
-    summary = summary_of(all_test(task, "weighted_f1", truth), m=said)
+    truth, predicted = random.integers(1000, size=(2, 3000, 1))
+    truth[:9], predicted[:9] = 1, 2
+    summary = summary_of(all_test(task, "weighted_f1", truth), m=predicted)
     assert len(json.dumps(summary)) < 300_000
     assert summary["confusion_cut"] == ["t"]
     assert summary["runs"]["m"]["confusion"][0] == {

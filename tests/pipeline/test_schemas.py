@@ -58,11 +58,11 @@ def first_test_row_of_a_fold(splits):
             'row 1, column "part": found "dev", expected train or validation or test',
         ),
         (SPLITS, cell(0, "id", "m1"), 'row 2, column "id": "m1" is in its partition twice'),
-        (SPLITS, lambda table: table[1:], 'no row, column "id": "m0" is in no part'),
+        (SPLITS, lambda table: table[1:], 'no row, column "id": "m0" is in no set'),
         (
             SPLITS,
             lambda table: cell(first_test_row_of_a_fold(table), "part", "train")(table),
-            "folds cover main's training part once",
+            "folds cover main's training set once",
         ),
         (PREDICTIONS, lambda table: table[1:], "is scored, and is missing"),
         (PREDICTIONS, cell(0, "id", "stranger"), 'row 1, column "id": "stranger" is not scored'),
@@ -81,7 +81,7 @@ def test_a_broken_table_is_refused_with_its_place(result, path, edit, case):
 
 def test_a_group_in_two_parts_is_refused(result):
     change(EXAMPLES, lambda table: table.assign(group="all"))
-    with pytest.raises(ReliefbenchError, match=r"(?s)same part as the rest of its group.*and \d+ more"):
+    with pytest.raises(ReliefbenchError, match=r"(?s)same set as the rest of its group.*and \d+ more"):
         read_experiment("s", schemas)
 
 

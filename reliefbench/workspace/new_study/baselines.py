@@ -13,40 +13,63 @@ from reliefbench.workspace.presets import entries_of
 
 TEXT_MODELS = ("majority", "multinomial-nb", "svc", "linear-svc", "lr", "tuned")
 IMAGE_MODELS = ("majority", "pixels-lr", "pixels-svc")
+# These refuse a training set of more than MAX_EXAMPLES.
 KERNEL_MODELS = ("svc", "pixels-svc")
 
 
 def baselines(
     params: Params, study: str, dataset: str, experiment: Experiment
 ) -> tuple[dict[Key, Lines], list[str]]:
-    """The entries of the runs and of the models that the workspace lacks, and what to tell of them."""
-    images, events = experiment.task.input == "image", experiment.events is not None
-    piece = entries_of("_pixels") if images else entries_of("_new_event") if events else {}
-    piece = {key: entry for key, entry in piece.items() if key[1] not in getattr(params, key[0])}
-    known = params.models | {
-        name: validated(ModelSettings, value)
-        for (section, name), (value, _) in piece.items()
-        if section == "models"
-    }
-    wanted = IMAGE_MODELS if images else (*TEXT_MODELS, "new-event") if events else TEXT_MODELS
-    small = len(experiment.rows(MAIN, "train")) <= MAX_EXAMPLES
-    models = {name: known[name] for name in wanted if name in known and (small or name not in KERNEL_MODELS)}
-    settings, about_scripts = (
-        ({}, None) if images else settings_for_scripts(experiment.examples["text"], models)
-    )
+    """The entries that give a new study its first runs, and the lines that `add` prints about them.
 
+    The entries include any models that those runs need and the workspace lacks.
+    """
+    names, preset_entries = _suitable_models(experiment)
+    known = dict(params.models)
+    missing_entries = {}
+    for (section, name), (value, lines) in preset_entries.items():
+        if name not in getattr(params, section):
+            missing_entries[section, name] = lines
+            if section == "models":
+                known[name] = validated(ModelSettings, value)
+    models = {name: known[name] for name in names if name in known}
+
+    about = [f"Models: {', '.join(models)}"]
+    runs: dict[Key, dict[str, Any]] = {}
     features = f"{dataset}-pixels"
-    runs: dict[Key, Any] = (
-        {("features", features): {"dataset": dataset, "encoder": "pixels"}} if images else {}
-    )
+    settings: dict[str, Any] = {}
+    if experiment.task.input == "image":
+        runs["features", features] = {"dataset": dataset, "encoder": "pixels"}
+    else:
+        settings, about_scripts = settings_for_scripts(experiment.examples["text"], models)
+        if about_scripts:
+            about.append(about_scripts)
     for name, model in models.items():
         run: dict[str, Any] = {"study": study, "model": name}
-        run |= {"features": features} if model.section == "probes" else {}
-        runs[model.section, f"{study}-{name}"] = run | (
-            {"settings": settings[name]} if name in settings else {}
-        )
-    if taken := [".".join(key) for key in runs if key[1] in getattr(params, key[0])]:
-        raise ReliefbenchError(f"params.yaml has {taken[0]} already. Choose another --name.")
-    entries = {key: dumped(key[1], run) for key, run in runs.items()}
-    about = [f"Models: {', '.join(models)}", *([about_scripts] if about_scripts else [])]
-    return entries | {key: lines for key, (_, lines) in piece.items()}, about
+        if model.section == "probes":
+            run["features"] = features
+        if name in settings:
+            run["settings"] = settings[name]
+        runs[model.section, f"{study}-{name}"] = run
+
+    for section, name in runs:
+        if name in getattr(params, section):
+            raise ReliefbenchError(f"params.yaml has {section}.{name} already. Choose another --name.")
+    run_entries = {key: dumped(key[1], run) for key, run in runs.items()}
+    return run_entries | missing_entries, about
+
+
+def _suitable_models(experiment: Experiment) -> tuple[list[str], dict[Key, tuple[Any, Lines]]]:
+    """Their names, and the entries of the preset that defines those which are not in the default params."""
+    if experiment.task.input == "image":
+        names = list(IMAGE_MODELS)
+        entries = entries_of("_pixels")
+    elif experiment.events is not None:
+        names = [*TEXT_MODELS, "new-event"]
+        entries = entries_of("_new_event")
+    else:
+        names = list(TEXT_MODELS)
+        entries = {}
+    if len(experiment.rows(MAIN, "train")) > MAX_EXAMPLES:
+        names = [name for name in names if name not in KERNEL_MODELS]
+    return names, entries
