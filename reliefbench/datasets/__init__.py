@@ -1,9 +1,12 @@
 """Readers: each turns a dataset's source files into one table."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared
+
+if TYPE_CHECKING:  # `check` imports this module, and has no need of pandas
+    from reliefbench.datasets.prepared import Prepared
 
 # Each reader's module in this folder, and its function there.
 READERS = {
@@ -20,7 +23,7 @@ READERS = {
 }
 
 
-def read_dataset(dataset: Dataset) -> Prepared:
+def read_dataset(dataset: Dataset) -> "Prepared":
     """Read a dataset with the reader that its entry names. Only that reader's module is imported."""
     module = import_module(reader_module(dataset))
     _, function_name = READERS[dataset.reader]
