@@ -10,15 +10,16 @@ from reliefbench.config.settings import Name, Settings
 class Replay(Settings):
     """The settings of one replay.
 
-    Attributes:
-        run: The run whose model is adapted.
-        study: That run's study, which must hold events out.
-        model: That run's model.
-        part: The set whose events are replayed.
-        labels: The numbers of labels to try for each event.
-        seeds: How many times each event is cut in two.
-        training_seeds: For how many of those the model is also trained again, which is slow.
-        recall: The recall for which the cut-offs are checked.
+    Attributes
+    ----------
+    run : The run whose model is adapted.
+    study : That run's study, which must hold events out.
+    model : That run's model.
+    part : The set whose events are replayed.
+    labels : The numbers of labels to try for each event.
+    seeds : How many times each event is cut in two.
+    training_seeds : For how many of those the model is also trained again, which is slow.
+    recall : The recall for which the cut-offs are checked.
     """
 
     run: Name

@@ -56,15 +56,17 @@ class _Trial:
 def replay(model: Classifier, experiment: Experiment, entry: Replay) -> dict[str, Any]:
     """Label some messages of each held-out event, adapt the model, and score the other messages.
 
-    Args:
-        model: The run's saved model.
-        experiment: Its study, whose validation or test set holds events that are not in the training set.
-        entry: The replay's settings.
+    Parameters
+    ----------
+    model : The run's saved model.
+    experiment : Its study, whose validation or test set holds events that are not in the training set.
+    entry : The replay's settings.
 
-    Returns:
-        A summary that can be written as JSON. `points` has each method's score at each number of labels,
-        `intervals` says how often `adapt`'s interval held the true score, and `recall` has the recall that
-        the cut-offs reached for each event, number of labels, and label or class.
+    Returns
+    -------
+    A summary that can be written as JSON. `points` has each method's score at each number of labels,
+    `intervals` says how often `adapt`'s interval held the true score, and `recall` has the recall that
+    the cut-offs reached for each event, number of labels, and label or class.
     """
     require_text(model, "A replay")
     sizes = _event_sizes(experiment, entry)

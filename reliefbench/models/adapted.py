@@ -37,12 +37,14 @@ _LOG_ODDS_PER_MARGIN = 2.0
 class Adapted(Classifier):
     """An old model and a correction to it. `reliefbench.adapt` makes one from labelled sheets.
 
-    Args:
-        parent: The fitted model to correct. It is kept whole.
+    Parameters
+    ----------
+    parent : The fitted model to correct. It is kept whole.
 
-    Example:
-        >>> model = Adapted(load_model("past.zip")).learn(training_data)
-        >>> model.predict(["Nou bezwen dlo"])
+    Examples
+    --------
+    >>> model = Adapted(load_model("past.zip")).learn(training_data)  # doctest: +SKIP
+    >>> model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
     """
 
     def __init__(self, parent: Classifier) -> None:
@@ -53,11 +55,12 @@ class Adapted(Classifier):
     ) -> Self:
         """Fit the correction. Unlike other models, it accepts a target with one class here, or none.
 
-        Args:
-            training_data: The new labels. Its task is the parent's, with any new classes after the old ones.
-            warn: Not used, since a target with one class is no fault here.
-            hand_picked: For each example and score column, whether a person chose to label it, perhaps
-                because of its label. Such examples teach words, but not how common a class is.
+        Parameters
+        ----------
+        training_data : The new labels. Its task is the parent's, with any new classes after the old ones.
+        warn : Not used, since a target with one class is no fault here.
+        hand_picked : For each example and score column, whether a person chose to label it, perhaps
+            because of its label. Such examples teach words, but not how common a class is.
         """
         task = training_data.task
         self.task_ = task
@@ -179,12 +182,14 @@ def term_features() -> list[TextFeatures]:
 def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:
     """Put any model's scores on one scale.
 
-    Args:
-        model: The fitted model that gave the scores.
-        scores: Its probabilities or margins, with a column for each label or class.
+    Parameters
+    ----------
+    model : The fitted model that gave the scores.
+    scores : Its probabilities or margins, with a column for each label or class.
 
-    Returns:
-        Each class's log-probability, or each yes/no label's log-odds less those of its threshold.
+    Returns
+    -------
+    Each class's log-probability, or each yes/no label's log-odds less those of its threshold.
     """
     task = model.task_
     if model.probabilities_ and task.multiclass:

@@ -1,32 +1,26 @@
 """What a saved model says of itself, so that its file stands alone. It holds no text of a message."""
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from reliefbench.metrics import score
 from reliefbench.models.classifier import Classifier
 from reliefbench.tasks import UNLABELLED, Task
-
-# Wider than `studies.retweets`, whose rule decides a study's examples and so cannot change: a sheet's
-# texts may come back with other punctuation, and a retweet of a retweet is no new message either.
-_NOT_WORDING = r"https?://\S*|www\.\S+|@\w+|\b(rt|via)\b|[^\pL\pM\pN]"
 
 
 @dataclass(frozen=True)
 class HeldOut:
     """Labelled examples, with their scores from a fit that did not see them.
 
-    Attributes:
-        about: Which examples they are, in words that can follow "in".
-        codes: Their true labels.
-        scores: A column for each label or class.
-        events: A number for each example's event, if the model was scored on events that were new to it.
-        hand_picked: Whether a person chose them, so that they need not be like other messages.
+    Attributes
+    ----------
+    about : Which examples they are, in words that can follow "in".
+    codes : Their true labels.
+    scores : A column for each label or class.
+    events : A number for each example's event, if the model was scored on events that were new to it.
+    hand_picked : Whether a person chose them, so that they need not be like other messages.
     """
 
     about: str
@@ -45,23 +39,24 @@ class HeldOut:
 class Card:
     """A model's data, scores and history. A model that was fitted from Python has the empty card.
 
-    Attributes:
-        name: The model's name and its study's.
-        release: The release that wrote the file.
-        data: Each source's `about`, `licence`, `citation` and `synthetic`.
-        input_columns: What the training tables call their inputs.
-        label_columns: What they call their labels.
-        examples: The number of training examples.
-        positives: How many of those have each label or class.
-        metric: The main metric.
-        figures: A sentence for each held-out score.
-        score: The main metric on held-out examples.
-        majority_score: What the majority class scores on the same examples.
-        familiarity_floor: The share of known words below which a message is far less familiar to the model
-            than its held-out messages were.
-        held_out: The scores that set cut-offs, with those that are most like new messages first.
-        seen: The sorted digests of the texts that the model has learnt from.
-        adaptations: For each, the SHA-256 of its `parent` and of its `sheets`, and its number of `labels`.
+    Attributes
+    ----------
+    name : The model's name and its study's.
+    release : The release that wrote the file.
+    data : Each source's `about`, `licence`, `citation` and `synthetic`.
+    input_columns : What the training tables call their inputs.
+    label_columns : What they call their labels.
+    examples : The number of training examples.
+    positives : How many of those have each label or class.
+    metric : The main metric.
+    figures : A sentence for each held-out score.
+    score : The main metric on held-out examples.
+    majority_score : What the majority class scores on the same examples.
+    familiarity_floor : The share of known words below which a message is far less familiar to the model
+        than its held-out messages were.
+    held_out : The scores that set cut-offs, with those that are most like new messages first.
+    seen : The sorted digests of the texts that the model has learnt from.
+    adaptations : For each, the SHA-256 of its `parent` and of its `sheets`, and its number of `labels`.
     """
 
     name: str = ""
@@ -94,10 +89,3 @@ def majority_score(task: Task, truth: np.ndarray, metric: str) -> float:
     """The score of giving every example each target's most common class among the codes `truth`."""
     most_common = [np.bincount(codes[codes != UNLABELLED], minlength=1).argmax() for codes in truth.T]
     return score(task, truth, np.tile(most_common, (len(truth), 1)), metric)
-
-
-def digests(texts: Any) -> np.ndarray:
-    """A number for each text, which its retweets share, and copies in another case or punctuation."""
-    lower = pc.utf8_lower(pa.array(texts, pa.large_string()))
-    letters = pc.replace_substring_regex(lower, _NOT_WORDING, "").cast(pa.large_binary()).to_pylist()
-    return np.frombuffer(b"".join(hashlib.blake2b(one, digest_size=8).digest() for one in letters), "<u8")

@@ -12,13 +12,14 @@ from reliefbench.models.features.scripts import marks, standard
 
 _MOST_CHECKED = 300  # texts of a batch
 _MOST_CHARACTERS = 1_000  # of a text
+_FAR_LESS = 0.2
 _MANY_UNFAMILIAR = 1 / 3  # at most a tenth of the held-out messages are
 _FEWEST_UNFAMILIAR = 3
 _MANY_UNKNOWN = 1 / 5
 # These are new in every event, whatever its language.
 _NOT_WORDS = re.compile(r"https?:\S*|www\.\S+|[@#]\w+|&\w+;|\bRT\b")
 # What a model is measured on if its card does not say how familiar its held-out data was.
-_PLAIN_ENGLISH = (
+PLAIN_ENGLISH = (
     "We have had no clean water or food since the storm hit our village on Monday.",
     "Please send a doctor, because two children at the school have a high fever.",
     "The main road is closed and the bridge over the river has collapsed.",
@@ -33,16 +34,19 @@ _PLAIN_ENGLISH = (
 def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.ndarray:
     """Measure the share of each text's words that a model knows, on an even sample of the texts.
 
-    Args:
-        model: A fitted model.
-        texts: Its inputs. Empty ones are passed over.
+    Parameters
+    ----------
+    model : A fitted model.
+    texts : Its inputs. Empty ones are passed over.
 
-    Returns:
-        A number from 0 to 1 for each of up to 300 texts, or none if the model has no vocabulary.
+    Returns
+    -------
+    A number from 0 to 1 for each of up to 300 texts, or none if the model has no vocabulary.
 
-    Example:
-        >>> familiarity_of(model, ["clean water", "clean dlo"])
-        array([1. , 0.5])
+    Examples
+    --------
+    >>> familiarity_of(model, ["clean water", "clean dlo"])  # doctest: +SKIP
+    array([1. , 0.5])
     """
     if model.task_.input != "text":
         return np.empty(0)
@@ -65,26 +69,28 @@ def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.n
 def familiarity_floor(model: Classifier, held_out: Sequence[str] | np.ndarray) -> float | None:
     """Find the familiarity below which a message is far less familiar than the held-out texts.
 
-    It is four fifths of their mean, or lower if that would take in more than a tenth of them.
+    It is 0.2 below their mean, or lower if that would take in more than a tenth of them.
 
-    Args:
-        model: A fitted model.
-        held_out: Texts like its training data that it has not learnt from.
+    Parameters
+    ----------
+    model : A fitted model.
+    held_out : Texts like its training data that it has not learnt from.
 
-    Returns:
-        The floor, or None if the model has no vocabulary.
+    Returns
+    -------
+    The floor, or None if the model has no vocabulary.
     """
     familiarity = familiarity_of(model, held_out)
     if not len(familiarity):
         return None
-    return float(min(0.8 * familiarity.mean(), np.quantile(familiarity, 0.1)))
+    return float(min(familiarity.mean() - _FAR_LESS, np.quantile(familiarity, 0.1)))
 
 
 def floor_of(model: Classifier) -> float:
     """The floor on a model's card or, where the card has none, the floor on plain English."""
     floor = card_of(model).familiarity_floor
     if floor is None:
-        floor = familiarity_floor(model, _PLAIN_ENGLISH)
+        floor = familiarity_floor(model, PLAIN_ENGLISH)
     return floor or 0.0
 
 
@@ -92,11 +98,12 @@ def floor_of(model: Classifier) -> float:
 class FamiliarityCheck:
     """Counts the messages that are far less familiar to a model than its held-out messages were.
 
-    Example:
-        >>> check = FamiliarityCheck(floor=0.75)
-        >>> check.add(np.array([0.5, 0.6, 0.4, 1.0]))
-        >>> check.language_may_differ
-        True
+    Examples
+    --------
+    >>> check = FamiliarityCheck(floor=0.75)
+    >>> check.add(np.array([0.5, 0.6, 0.4, 1.0]))
+    >>> check.language_may_differ
+    True
     """
 
     floor: float

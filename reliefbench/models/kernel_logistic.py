@@ -28,15 +28,17 @@ def fit_duals(
     The method is conjugate gradients with the kernel as the preconditioner. Targets are separate problems
     that share each product with the kernel, so each has a step size of its own.
 
-    Args:
-        task: Says which columns are the classes of one target.
-        times_kernel: A positive semi-definite linear map that does not mix targets.
-        offsets: The logits before any correction, with a row for each example and a column for each score.
-        actual: Whether each example has each label or class.
-        weights: The weight of each example in each column's loss, which is 0 where it has no label.
+    Parameters
+    ----------
+    task : Says which columns are the classes of one target.
+    times_kernel : A positive semi-definite linear map that does not mix targets.
+    offsets : The logits before any correction, with a row for each example and a column for each score.
+    actual : Whether each example has each label or class.
+    weights : The weight of each example in each column's loss, which is 0 where it has no label.
 
-    Returns:
-        An array of the shape of `offsets`.
+    Returns
+    -------
+    An array of the shape of `offsets`.
     """
     duals = np.zeros_like(offsets)
     logits = offsets.copy()

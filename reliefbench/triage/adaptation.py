@@ -35,9 +35,10 @@ _NEARLY_ALL = 0.8
 class Adaptation:
     """The result of `adapt`.
 
-    Attributes:
-        model: The adapted model.
-        estimate: How good it is, and whether to use it or label more.
+    Attributes
+    ----------
+    model : The adapted model.
+    estimate : How good it is, and whether to use it or label more.
     """
 
     model: Adapted
@@ -80,26 +81,29 @@ def adapt(
 ) -> Adaptation:
     """Correct a model with newly labelled messages.
 
-    Args:
-        model: A fitted model, or the path of its file.
-        sheets: One or more tables of messages and labels, such as those that `suggest` wrote, or folders.
-        output: The .zip file in which to save the new model, if any.
-        column: The column of messages, if it has an unusual name.
-        encoding: The encoding of text files.
-        sheet: The worksheet to read in a workbook.
-        empty_labels: Whether an empty yes/no cell is not labelled (`skip`) or a no (`none`).
-            By default the sheet decides.
-        force: Replace the output even if reliefbench did not write it, or someone has changed it.
-        trust: Types from outside scikit-learn that the model's file may hold.
+    Parameters
+    ----------
+    model : A fitted model, or the path of its file.
+    sheets : One or more tables of messages and labels, such as those that `suggest` wrote, or folders.
+    output : The .zip file in which to save the new model, if any.
+    column : The column of messages, if it has an unusual name.
+    encoding : The encoding of text files.
+    sheet : The worksheet to read in a workbook.
+    empty_labels : Whether an empty yes/no cell is not labelled (`skip`) or a no (`none`).
+        By default the sheet decides.
+    force : Replace the output even if reliefbench did not write it, or someone has changed it.
+    trust : Types from outside scikit-learn that the model's file may hold.
 
-    Returns:
-        The new model as `model`, and how good it is as `estimate`.
+    Returns
+    -------
+    The new model as `model`, and how good it is as `estimate`.
 
-    Example:
-        >>> done = adapt("past.zip", ["sheet.xlsx"], "today.zip")
-        >>> done.estimate.advice
-        'label more'
-        >>> labels = done.model.predict(["Nou bezwen dlo"])
+    Examples
+    --------
+    >>> done = adapt("past.zip", ["sheet.xlsx"], "today.zip")  # doctest: +SKIP
+    >>> done.estimate.advice  # doctest: +SKIP
+    'label more'
+    >>> labels = done.model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
     """
     parent = opened(model, trust)
     require_text(parent, "adapt")
@@ -146,18 +150,21 @@ def adapt(
 def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndarray) -> Adaptation:
     """Correct a model with labels that are in memory. It writes and logs nothing.
 
-    Args:
-        parent: The fitted model to correct.
-        training_data: The labelled messages, each once.
-        picked_as: For each, "random" or "uncertain" if `suggest` chose it, and "" if a person did.
+    Parameters
+    ----------
+    parent : The fitted model to correct.
+    training_data : The labelled messages, each once.
+    picked_as : For each, "random" or "uncertain" if `suggest` chose it, and "" if a person did.
 
-    Returns:
-        The new model with its card, and how good it is.
+    Returns
+    -------
+    The new model with its card, and how good it is.
 
-    Example:
-        >>> rows, at_random = choose(model, inbox, count=50, seed=0)
-        >>> labelled = TrainingData(model.task_, inbox[rows], codes, "f1")
-        >>> done = adapt_to(model, labelled, np.where(at_random, "random", "uncertain"))
+    Examples
+    --------
+    >>> rows, at_random = choose(model, inbox, count=50, seed=0)  # doctest: +SKIP
+    >>> labelled = TrainingData(model.task_, inbox[rows], codes, "f1")  # doctest: +SKIP
+    >>> done = adapt_to(model, labelled, np.where(at_random, "random", "uncertain"))  # doctest: +SKIP
     """
     texts = training_data.inputs
     cached_parent = CachedModel(parent, texts)

@@ -25,13 +25,14 @@ SHEETS = "the sheets"
 class CutOff:
     """The score from which a message is flagged for one label, with the evidence for it.
 
-    Attributes:
-        score: The cut-off, or None if no held-out example has the label.
-        examples: How many held-out examples with the label set it, by where they are from.
-        promised: Whether there is enough evidence to expect the recall.
-        more_examples: If not, how many more labelled messages of the inbox with this label would do.
-            It is None where no number would, as for a recall of 1.
-        more_rows: Roughly how many messages must be labelled to meet that many, if that can be told.
+    Attributes
+    ----------
+    score : The cut-off, or None if no held-out example has the label.
+    examples : How many held-out examples with the label set it, by where they are from.
+    promised : Whether there is enough evidence to expect the recall.
+    more_examples : If not, how many more labelled messages of the inbox with this label would do.
+        It is None where no number would, as for a recall of 1.
+    more_rows : Roughly how many messages must be labelled to meet that many, if that can be told.
     """
 
     score: float | None
@@ -67,18 +68,21 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
     A cut-off allows for how few the held-out examples are and, where they come from several events, for
     the spread between those events.
 
-    Args:
-        model: A saved or adapted model.
-        recall: The share of each label's messages to find, above 0 and up to 1.
-        columns: The positions of the labels among the task's columns.
+    Parameters
+    ----------
+    model : A saved or adapted model.
+    recall : The share of each label's messages to find, above 0 and up to 1.
+    columns : The positions of the labels among the task's columns.
 
-    Returns:
-        The cut-off of each of those columns.
+    Returns
+    -------
+    The cut-off of each of those columns.
 
-    Example:
-        >>> water = cut_offs(model, 0.9, [0])[0]
-        >>> water.promised, water.examples, water.more_examples
-        (False, {'the sheets': 6}, 10)
+    Examples
+    --------
+    >>> water = cut_offs(model, 0.9, [0])[0]  # doctest: +SKIP
+    >>> water.promised, water.examples, water.more_examples  # doctest: +SKIP
+    (False, {'the sheets': 6}, 10)
     """
     if not 0 < recall <= 1:
         raise ReliefbenchError(f"--recall is a share above 0 and up to 1, such as 0.9. Found {recall:g}.")

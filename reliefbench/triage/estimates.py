@@ -39,15 +39,17 @@ class Interval:
 class LabelEstimate:
     """How the adapted model does on one label or class.
 
-    Attributes:
-        label: Its name.
-        examples: How many of the random rows have it.
-        flagged: How many the model gives it to.
-        found: How many do both.
+    Attributes
+    ----------
+    label : Its name.
+    examples : How many of the random rows have it.
+    flagged : How many the model gives it to.
+    found : How many do both.
 
-    Example:
-        >>> print(LabelEstimate("water", examples=34, flagged=39, found=27))
-        water: finds about 8 in 10 (27 of 34); about 7 in 10 of its flags are right (27 of 39). Good to use.
+    Examples
+    --------
+    >>> print(LabelEstimate("water", examples=34, flagged=39, found=27))
+    water: finds about 8 in 10 (27 of 34); about 7 in 10 of its flags are right (27 of 39). Good to use.
     """
 
     label: str
@@ -104,20 +106,22 @@ class Estimate:
 
     With fewer than 15 random rows there are no scores and no `labels`.
 
-    Attributes:
-        metric: The name of the main metric.
-        rows: The number of random rows, each scored by a fit that did not see it.
-        before: The old model's main metric.
-        after: The adapted model's.
-        accuracy_before: The share of rows for which the old model has every label right.
-        accuracy_after: The same for the adapted model.
-        labels: How the adapted model does on each label or class.
-        harm: Why the adapted model may be much worse than the old one, or "" if nothing shows that.
+    Attributes
+    ----------
+    metric : The name of the main metric.
+    rows : The number of random rows, each scored by a fit that did not see it.
+    before : The old model's main metric.
+    after : The adapted model's.
+    accuracy_before : The share of rows for which the old model has every label right.
+    accuracy_after : The same for the adapted model.
+    labels : How the adapted model does on each label or class.
+    harm : Why the adapted model may be much worse than the old one, or "" if nothing shows that.
 
-    Example:
-        >>> done = reliefbench.adapt("past.zip", "sheet.xlsx")
-        >>> {label.label: label.advice for label in done.estimate.labels}
-        {'water': 'use', 'food': 'label more'}
+    Examples
+    --------
+    >>> done = reliefbench.adapt("past.zip", "sheet.xlsx")  # doctest: +SKIP
+    >>> {label.label: label.advice for label in done.estimate.labels}  # doctest: +SKIP
+    {'water': 'use', 'food': 'label more'}
     """
 
     metric: str
@@ -178,13 +182,15 @@ class Estimate:
 def estimate(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> Estimate:
     """Score an old and an adapted model on rows that were drawn at random.
 
-    Args:
-        rows: The rows with their true labels.
-        before: The codes that the old model gave them.
-        after: The codes that the adapted model gave them, each from a fit that did not see that row.
+    Parameters
+    ----------
+    rows : The rows with their true labels.
+    before : The codes that the old model gave them.
+    after : The codes that the adapted model gave them, each from a fit that did not see that row.
 
-    Returns:
-        The scores with their intervals, and each label's counts.
+    Returns
+    -------
+    The scores with their intervals, and each label's counts.
     """
     if len(rows.codes) < FEWEST_ROWS:
         return Estimate(rows.metric, len(rows.codes))

@@ -19,10 +19,11 @@ _MUCH_WORSE = 0.05  # in accuracy or in the main metric
 def harm_on_new_rows(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> str:
     """Warn if the main metric falls, and by a sign test too many rows get worse for that to be chance.
 
-    Args:
-        rows: Newly labelled rows.
-        before: The codes that the old model gave them.
-        after: The codes that the adapted model gave them, each from a fit that did not see that row.
+    Parameters
+    ----------
+    rows : Newly labelled rows.
+    before : The codes that the old model gave them.
+    after : The codes that the adapted model gave them, each from a fit that did not see that row.
     """
     extra_errors = errors_by_row(rows.codes, after) - errors_by_row(rows.codes, before)
     better = int((extra_errors < 0).sum())
@@ -44,9 +45,10 @@ def harm_on_old_data(model: Adapted, training_data: TrainingData) -> str:
 
     It catches a sheet that passes for a fair sample and is not, such as one whose dull rows were deleted.
 
-    Args:
-        model: The adapted model.
-        training_data: What it was adapted to.
+    Parameters
+    ----------
+    model : The adapted model.
+    training_data : What it was adapted to.
     """
     parent = model.parent
     held_out = [rows for rows in card_of(parent).held_out if not rows.hand_picked]

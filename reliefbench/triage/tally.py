@@ -18,20 +18,23 @@ _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `re
 class Tally:
     """Counts what a model says about an inbox, one batch after another.
 
-    Args:
-        question: What is asked of the model.
+    Parameters
+    ----------
+    question : What is asked of the model.
 
-    Attributes:
-        rows: The number of messages so far.
-        counts: How many of them are flagged for each of the question's columns.
-        to_read: How many are flagged for any.
-        familiarity: How many of a sample are unfamiliar to the model.
+    Attributes
+    ----------
+    rows : The number of messages so far.
+    counts : How many of them are flagged for each of the question's columns.
+    to_read : How many are flagged for any.
+    familiarity : How many of a sample are unfamiliar to the model.
 
-    Example:
-        >>> tally = Tally(question)
-        >>> tally.add(question(["Nou bezwen dlo"]))
-        >>> tally.warnings()
-        ['100% of the messages have far fewer words that the model knows than is usual for it...']
+    Examples
+    --------
+    >>> tally = Tally(question)  # doctest: +SKIP
+    >>> tally.add(question(["Nou bezwen dlo"]))  # doctest: +SKIP
+    >>> tally.warnings()  # doctest: +SKIP
+    ['100% of the messages have far fewer words that the model knows than is usual for it...']
     """
 
     def __init__(self, question: Question) -> None:

@@ -44,7 +44,7 @@ def filled(path, table):
     header, *rows = book.active.rows
     for row in rows:
         for name, cell in zip((cell.value for cell in header), row, strict=True):
-            if cell.value is None:
+            if cell.value is None and name in truth:
                 label = truth.loc[row[0].value, name]
                 cell.value = label.upper() if isinstance(label, str) else ["No", "YES"][label]
     book.save(path)

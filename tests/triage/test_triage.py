@@ -16,6 +16,7 @@ from reliefbench.config.runs import Run
 from reliefbench.evaluation.replays import METHODS, replay
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.familiarity import PLAIN_ENGLISH
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.partition_fits import run_model, training_data_of
 from reliefbench.studies.protocols import experiment_of
@@ -167,9 +168,9 @@ def test_a_model_with_no_card_is_measured_against_plain_english():
     model = clone(LR).learn(text_training_data("binary"))
     assert not warnings_about(model, text_table("binary", 60, 3)[0]["text"])
     assert "50% of the messages" in warnings_about(model, ["clean water", "हमें पानी चाहिए"])
-    assert "language may differ" in warnings_about(
-        model, ["nou pa gen dlo kay la tonbe anba pon an water"] * 3
-    )
+    fluent = clone(LR).fit(PLAIN_ENGLISH, [0, 1] * 4)
+    assert "language may differ" in warnings_about(fluent, ["nou pa gen clean water"] * 3)
+    assert not warnings_about(fluent, ["we have no clean water in Jacmel since the storm"] * 3)
 
 
 def test_a_model_that_is_no_better_than_the_majority_class_gets_a_warning(trained):
@@ -181,6 +182,7 @@ def test_a_model_that_is_no_better_than_the_majority_class_gets_a_warning(traine
         assert ("the majority class" in warnings_about(saved, experiment.inputs)) == warned
 
 
+@pytest.mark.slow
 def test_other_cores_give_the_same_file(tmp_path, monkeypatch):
     model = clone(LR).learn(text_training_data("multiclass"))
     text_table("multiclass", 300, 1)[0].to_csv(tmp_path / "in.csv", index=False)
@@ -192,6 +194,7 @@ def test_other_cores_give_the_same_file(tmp_path, monkeypatch):
     assert (tmp_path / "two.csv").read_bytes() == (tmp_path / "one.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_stream_leaves_this_process_and_reads_only_a_little_ahead(monkeypatch):
     monkeypatch.setattr(parallel, "_stays_alone", lambda spent: False)
     items = iter(range(1000))
@@ -204,6 +207,7 @@ def test_a_stream_leaves_this_process_and_reads_only_a_little_ahead(monkeypatch)
     assert next(items) < 12
 
 
+@pytest.mark.slow
 def test_a_replay_gains_on_events_with_new_words_and_never_reads_the_test_part():
     old, labels = text_table("multiclass")
     parts = {"train": old, "validation": today("multiclass", 240), "test": today("multiclass", 40, 2)}
