@@ -5,14 +5,19 @@ target holds 0 or 1, a multiclass target the position of its class, and either h
 where the example has no label for it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:  # reading params.yaml imports this module, and should not wait for pandas
+    import pandas as pd
 
 UNLABELLED = -1
-# The metrics that can lead each kind of task. The first is the default.
+# The metrics that can be the main one for each kind of task. The first is the default.
 HEADLINES = {
     "binary": ["f1"],
     "multilabel": ["micro_f1", "weighted_f1", "macro_f1"],
@@ -22,7 +27,23 @@ HEADLINES = {
 
 @dataclass(frozen=True)
 class Task:
-    """`kind` is binary, multilabel or multiclass; `classes` names each multiclass target's classes."""
+    """What a model predicts.
+
+    Parameters
+    ----------
+    kind : `binary` for one yes/no label, `multilabel` for several, or `multiclass`.
+    targets : the names of the yes/no labels, or of the columns of classes.
+    classes : each multiclass target's classes, in the order of their codes.
+    input : `text` or `image`.
+
+    Examples
+    --------
+    >>> task = Task("multiclass", ["need"], {"need": ["food", "water"]})
+    >>> task.columns
+    ['need:food', 'need:water']
+    >>> task.decide(np.array([[0.2, 0.8]]), threshold=0.5).tolist()
+    [[1]]
+    """
 
     kind: str
     targets: list[str]
@@ -54,16 +75,25 @@ class Task:
             start += width
 
     def encode(self, labels: pd.DataFrame) -> np.ndarray:
+        """The codes of a table with a column per target."""
+        import pandas as pd
+
         if not self.multiclass:
             return labels[self.targets].fillna(UNLABELLED).to_numpy(np.int16)
         codes = [pd.Index(self.classes[target]).get_indexer(labels[target]) for target in self.targets]
         return np.column_stack(codes).astype(np.int16)
 
     def decode(self, codes: np.ndarray) -> pd.DataFrame:
+        """Predicted codes as a table with a column per target: 0 and 1, or the classes' names."""
+        import pandas as pd
+
         if not self.multiclass:
             return pd.DataFrame(codes.astype(np.int8), columns=self.targets)
-        names = {t: np.array(self.classes[t], dtype=object)[codes[:, i]] for i, t in enumerate(self.targets)}
-        return pd.DataFrame(names, dtype="str")
+        columns = {}
+        for position, target in enumerate(self.targets):
+            class_names = np.array(self.classes[target], dtype=object)
+            columns[target] = class_names[codes[:, position]]
+        return pd.DataFrame(columns, dtype="str")
 
     def indicators(self, codes: np.ndarray) -> np.ndarray:
         """A boolean column for each of `columns`: whether the example has that label or class."""
@@ -79,9 +109,8 @@ class Task:
         """Each class's probability against the rest, scaled so that a target's classes sum to one."""
         if not self.multiclass:
             return scores
-        return np.hstack(
-            [scores[:, span] / scores[:, span].sum(axis=1, keepdims=True) for span in self.spans()]
-        )
+        shares = [scores[:, span] / scores[:, span].sum(axis=1, keepdims=True) for span in self.spans()]
+        return np.hstack(shares)
 
     def decide(self, scores: np.ndarray, threshold: float | np.ndarray) -> np.ndarray:
         """Codes from scores: the best class of each target, or yes above the threshold."""

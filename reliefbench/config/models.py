@@ -8,6 +8,8 @@ from reliefbench.config.settings import Settings
 
 
 class Search(Settings):
+    """A grid search, cross-validated inside the training set."""
+
     grid: dict[Literal["features", "estimator"], dict[str, Annotated[list[Any], Field(min_length=1)]]]
     metric: str | None = None
     folds: Annotated[int, Field(ge=2)] = 5
@@ -15,6 +17,8 @@ class Search(Settings):
 
 
 class Blend(Settings):
+    """`weight` is the second model's share of the mean."""
+
     weight: Annotated[float, Field(ge=0, le=1)] = 0.5
 
 
@@ -31,19 +35,15 @@ class ModelSettings(Settings):
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         blocks = {name for name, block in self if block is not None}
-        if not any(
-            needed <= blocks <= needed | optional
-            for needed, optional in [
-                ({"estimator"}, {"features", "search"}),
-                ({"network"}, {"training"}),
-                ({"blend"}, set()),
-            ]
-        ):
+        is_estimator = "estimator" in blocks and blocks <= {"estimator", "features", "search"}
+        is_network = "network" in blocks and blocks <= {"network", "training"}
+        if not (is_estimator or is_network or blocks == {"blend"}):
             raise ValueError("a model is an estimator (with features and search), a network, or a blend")
         return self
 
     @property
     def encoder(self) -> str | None:
+        """The entry under `encoders` that makes its features, if they are frozen."""
         features = self.features or {}
         return str(features.get("encoder")) if features.get("kind") == "frozen" else None
 

@@ -25,7 +25,9 @@ class _Body(Settings):
 
     @model_validator(mode="after")
     def _has_weights(self) -> Self:
-        if (self.kind in ("text", "image")) == (self.weights is None):
+        needs_weights = self.kind in ("text", "image")
+        has_weights = self.weights is not None
+        if needs_weights != has_weights:
             raise ValueError("the kinds text and image, and no other, need `weights`")
         return self
 
@@ -40,6 +42,8 @@ class Encoder(_Body):
 
 
 class Network(_Body):
+    """The network of a fine-tuned model."""
+
     kind: Literal["text", "image", "lstm"]
     pretrained: bool = True
     pooling: Pooling = "first"
@@ -57,6 +61,8 @@ class Network(_Body):
 
 
 class Training(Settings):
+    """The recipe by which a network is trained."""
+
     epochs: Count = 3
     batch_size: Count = 32
     learning_rate: Rate = 5e-5

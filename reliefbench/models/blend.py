@@ -8,9 +8,13 @@ from reliefbench.models.classifier import Classifier
 
 
 class Blend(Classifier):
-    """`weight` is the share of the second model."""
+    """Two fitted models that give probabilities. The stage `blend` chooses its `threshold_`.
 
-    threshold_: float
+    Parameters
+    ----------
+    first, second : the models, which have the same task.
+    weight : the second model's share of the mean.
+    """
 
     def __init__(self, first: Classifier, second: Classifier, weight: float = 0.5) -> None:
         self.first = first
@@ -21,9 +25,14 @@ class Blend(Classifier):
         return (1 - self.weight) * first + self.weight * second
 
     def unknown(self, texts: Any) -> np.ndarray | None:
-        first, second = self.first.unknown(texts), self.second.unknown(texts)
-        return None if first is None or second is None else first & second
+        unknown_to_first = self.first.unknown(texts)
+        unknown_to_second = self.second.unknown(texts)
+        if unknown_to_first is None or unknown_to_second is None:
+            return None
+        return unknown_to_first & unknown_to_second
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.mix(self.first.label(inputs)[1], self.second.label(inputs)[1])
+        _, first_scores = self.first.label(inputs)
+        _, second_scores = self.second.label(inputs)
+        scores = self.mix(first_scores, second_scores)
         return self.task_.decide(scores, self.threshold_), scores

@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.models.fit_arguments import as_inputs, as_table, classes_of, codes_of, task_of
+from reliefbench.models.fit_arguments import DataError, as_inputs, as_table, classes_of, codes_of, task_of
 from reliefbench.tasks import HEADLINES, UNLABELLED, Task
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -70,7 +71,7 @@ class TrainingData:
         for position, column in enumerate(self.codes.T):
             classes = np.unique(column[column != UNLABELLED])
             if not len(classes):
-                raise ReliefbenchError(f"No training example is labelled for {self.task.targets[position]}.")
+                raise DataError(f"No training example is labelled for {self.task.targets[position]}.")
             if len(classes) == 1:
                 sole_classes[position] = int(classes[0])
         return sole_classes
@@ -113,6 +114,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     values_: list[np.ndarray] | None = None
     dimensions_: int | None = None
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def fit(self, X: Any, y: Any, task: Task | None = None) -> Self:
         """Fit on inputs and their labels.
 
@@ -123,6 +129,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         task : the targets and their classes. Without it, labels that are all 0 or 1 mean no and yes, and
             any others are classes.
         """
+        if hasattr(self, "_parameter_constraints"):
+            self._validate_params()
         inputs = as_inputs(X)
         labels = as_table(y, inputs.shape[0])
         is_table = isinstance(y, pd.DataFrame)
@@ -134,6 +142,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 labels.columns = task.targets
         main_metric = HEADLINES[task.kind][0]
         self.learn(TrainingData(task, inputs, codes_of(labels, task, classes), main_metric))
+        validate_data(self, inputs, skip_check_array=True)  # records a matrix's `n_features_in_`
         self.values_ = classes
         self.dimensions_ = None if is_table else np.asarray(y, dtype=object).ndim
         return self
@@ -200,8 +209,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
         """Fit on labels that are already codes. `warn=False` keeps an inner fit quiet about its data."""
-        for name in ("card_", "classes_", "values_", "dimensions_"):  # these described an earlier fit
-            vars(self).pop(name, None)
+        for name in ("card_", "classes_", "values_", "dimensions_", "n_features_in_"):
+            vars(self).pop(name, None)  # it described an earlier fit
         self.task_ = training_data.task
         self.notes_ = []
         sole_classes = training_data.sole_classes()
@@ -254,7 +263,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _codes_and_scores(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self, "task_")
-        return self.label(as_inputs(X))
+        return self.label(validate_data(self, as_inputs(X), skip_check_array=True, reset=False))
 
     def _by_target(self, scores: np.ndarray) -> np.ndarray | list[np.ndarray]:
         if self.task_.multiclass and len(self.task_.targets) > 1:

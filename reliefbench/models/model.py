@@ -16,8 +16,11 @@ from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.kinds import KINDS, build, kind_of
 from reliefbench.studies.sampling import deal_folds
 
-Point = dict[str, dict[str, Any]]
+# For each block, the values that one point of a grid gives to its keys.
+GridPoint = dict[str, dict[str, Any]]
 _BLOCKS = ("estimator", "features")
+_FOLD_SEED = 42
+_HEAVY_SEARCH = 100_000  # examples times grid points, from which a search is worth other processes
 _SAMPLED_TEXTS = 5000
 _MANY_WITHOUT_TERMS = 0.1
 
@@ -27,9 +30,20 @@ def frozen(encoder: str) -> None:
 
 
 class Model(Classifier):
-    """A model from the blocks that params.yaml gives it.
+    """A scikit-learn classifier, built from the blocks of an entry under `models` in params.yaml.
 
-    >>> Model({"kind": "lr"}, features={"kind": "tfidf"}).fit(texts, labels).predict(["We need water"])
+    Parameters
+    ----------
+    estimator : its `kind`, which is a built-in name or an import path, and that kind's arguments.
+    features : the same for the features. Leave it out if the estimator reads the texts itself.
+    search : a grid search inside the training set. `grid` holds lists of values under `estimator` and
+        `features`. `metric`, `folds` and `shuffle` are optional.
+
+    Examples
+    --------
+    >>> model = Model({"kind": "lr", "C": 10}, features={"kind": "tfidf"})
+    >>> model.fit(["need water", "need food"], ["water", "food"]).predict(["no water here"]).tolist()
+    ['water']
     """
 
     def __init__(
@@ -45,10 +59,14 @@ class Model(Classifier):
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The blocks and, if `deep`, each of their keys by scikit-learn's name for it: `estimator__C`."""
         params = super().get_params(deep=False)
-        blocks = [block for block in _BLOCKS if deep and params[block]]
-        return params | {f"{block}__{key}": value for block in blocks for key, value in params[block].items()}
+        if deep:
+            for block in _BLOCKS:
+                if isinstance(params[block], dict):
+                    params |= {f"{block}__{key}": value for key, value in params[block].items()}
+        return params
 
     def set_params(self, **params: Any) -> Self:
+        """Replace whole blocks, or single keys such as `features__min_df`."""
         for name in sorted(params):  # a whole block before its keys
             block, _, key = name.partition("__")
             if key and block in _BLOCKS:
@@ -60,69 +78,35 @@ class Model(Classifier):
     def check(self) -> None:
         """Raise `SettingError` for the first setting that could not be used."""
         for point in self._grid():
-            self._parts(point)
+            self._at(point)._build()
 
     @property
     def counts_terms(self) -> bool:
         """Whether it can read a `Corpus`, in which texts are counted once for all fits."""
-        return "texts" in (
-            kind_of("estimator", self.estimator).reads,
-            kind_of("features", self.features).reads,
-        )
+        kinds = [kind_of("estimator", self.estimator), kind_of("features", self.features)]
+        return any(kind.reads == "texts" for kind in kinds)
 
     @property
     def threshold_(self) -> float:  # type: ignore[override]
         return self.head_.threshold_
 
-    def _grid(self) -> list[Point]:
-        grid = self.search["grid"] if self.search else {}
-        axes = [(block, key) for block in sorted(grid) for key in sorted(grid[block])]
-        return [
-            {
-                block: {key: v for (b, key), v in zip(axes, values, strict=True) if b == block}
-                for block in grid
-            }
-            for values in product(*(grid[block][key] for block, key in axes))
-        ]
-
-    def _parts(self, point: Point) -> tuple[Any, Classifier]:
-        head = build("estimator", self.estimator | point.get("estimator", {}))
-        kind = self.estimator["kind"]
-        if not isinstance(head, Classifier):
-            if not (hasattr(head, "__sklearn_tags__") and is_classifier(head)):
-                raise SettingError("estimator.kind", f"{kind} is not a scikit-learn classifier.")
-            head = PerTarget(head)
-        features = (self.features or {}) | point.get("features", {})
-        if kind_of("estimator", self.estimator).reads != "features":
-            if features:
-                raise SettingError("features", f"the estimator {kind} takes no features.")
-        elif not features and (kind in KINDS["estimator"] or isinstance(head, PerTarget)):
-            raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
-        return build("features", features) if features else None, head
-
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
         super().learn(training_data, warn=warn)
         if warn and self.counts_terms:
-            count = len(training_data.codes)
-            unknown = self.unknown(training_data.inputs[np.arange(0, count, count // _SAMPLED_TEXTS + 1)])
-            if unknown is not None and unknown.mean() >= _MANY_WITHOUT_TERMS:
-                log.warning(
-                    "warning: %.0f%% of the training texts give no term of the model's vocabulary. Check the "
-                    "text column and the model's features. Scripts with combining marks or without spaces "
-                    "need `analyzer: any-script` (in tuned, `any_script: true`).",
-                    100 * unknown.mean(),
-                )
+            self._warn_of_texts_without_terms(training_data.inputs)
         return self
 
+    def unknown(self, texts: Any) -> np.ndarray | None:
+        reader = self.head_ if self.features_ is None else self.features_
+        return reader.unknown(texts) if hasattr(reader, "unknown") else None
+
     def _learn(self, training_data: TrainingData) -> None:
-        self._parts(self._grid()[0])[1].admit(len(training_data.codes))
+        _, first_head = self._at(self._grid()[0])._build()
+        first_head.admit(len(training_data.codes))
         point = self._search(training_data) if self.search else {}
-        self.features_, self.head_ = self._parts(point)
+        self.features_, self.head_ = self._at(point)._build()
         if self.features_ is not None:
-            inputs, validation = self.features_.fit_transform(training_data.inputs), training_data.validation
-            if validation:
-                validation = self.features_.transform(validation[0]), validation[1]
-            training_data = replace(training_data, inputs=inputs, validation=validation)
+            training_data = self._fit_features(training_data)
         self.head_.learn(training_data, warn=False)
         self.notes_ += self.head_.notes_
         if isinstance(self.head_, PerTarget) and not self.head_.converged:
@@ -131,52 +115,102 @@ class Model(Classifier):
         self.chose_on_validation_ = self.head_.chose_on_validation_
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        return self.head_.label(inputs if self.features_ is None else self.features_.transform(inputs))
+        if self.features_ is not None:
+            inputs = self.features_.transform(inputs)
+        return self.head_.label(inputs)
 
-    def unknown(self, texts: Any) -> np.ndarray | None:
-        reader = self.head_ if self.features_ is None else self.features_
-        return reader.unknown(texts) if hasattr(reader, "unknown") else None
+    def _build(self) -> tuple[Any, Classifier]:
+        """The unfitted transformer of the features, or None, and the unfitted classifier that reads them."""
+        kind = self.estimator["kind"]
+        head = build("estimator", self.estimator)
+        if not isinstance(head, Classifier):
+            if not (hasattr(head, "__sklearn_tags__") and is_classifier(head)):
+                raise SettingError("estimator.kind", f"{kind} is not a scikit-learn classifier.")
+            head = PerTarget(head)
+        reads_features = kind_of("estimator", self.estimator).reads == "features"
+        if self.features:
+            if not reads_features:
+                raise SettingError("features", f"the estimator {kind} takes no features.")
+            return build("features", self.features), head
+        # A user's own Classifier may read features, or the texts themselves.
+        is_users_classifier = kind not in KINDS["estimator"] and not isinstance(head, PerTarget)
+        if reads_features and not is_users_classifier:
+            raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
+        return None, head
 
-    def _search(self, training_data: TrainingData) -> Point:
-        search = self.search or {}
-        metric, folds = search.get("metric") or training_data.metric, search.get("folds", 5)
-        if metric not in (known := LABEL_METRICS[training_data.task.kind]):
-            raise SettingError(
-                "search.metric", f"a {training_data.task.kind} task has no {metric}. {nearest(metric, known)}"
+    def _fit_features(self, training_data: TrainingData) -> TrainingData:
+        """The training data with features in place of its texts."""
+        matrix = self.features_.fit_transform(training_data.inputs)
+        if not training_data.validation:
+            return replace(training_data, inputs=matrix)
+        texts, codes = training_data.validation
+        return replace(training_data, inputs=matrix, validation=(self.features_.transform(texts), codes))
+
+    def _warn_of_texts_without_terms(self, texts: Any) -> None:
+        sampled_rows = np.arange(0, len(texts), len(texts) // _SAMPLED_TEXTS + 1)
+        has_no_term = self.unknown(texts[sampled_rows])
+        if has_no_term is not None and has_no_term.mean() >= _MANY_WITHOUT_TERMS:
+            log.warning(
+                "warning: %.0f%% of the training texts give no term of the model's vocabulary. Check the "
+                "text column and the model's features. Scripts with combining marks or without spaces "
+                "need `analyzer: any-script` (in tuned, `any_script: true`).",
+                100 * has_no_term.mean(),
             )
+
+    def _grid(self) -> list[GridPoint]:
+        """Every combination of the searched values. Without a search there is one, which changes nothing."""
+        grid = self.search["grid"] if self.search else {}
+        axes = [(block, key) for block in sorted(grid) for key in sorted(grid[block])]
+        points = []
+        for values in product(*(grid[block][key] for block, key in axes)):
+            point: GridPoint = {block: {} for block in grid}
+            for (block, key), value in zip(axes, values, strict=True):
+                point[block][key] = value
+            points.append(point)
+        return points
+
+    def _at(self, point: GridPoint) -> "Model":
+        """The model with a point's values, and with no search."""
+        estimator = self.estimator | point.get("estimator", {})
+        features = (self.features or {}) | point.get("features", {})
+        return Model(estimator, features)
+
+    def _search(self, training_data: TrainingData) -> GridPoint:
+        """The point of the grid with the best mean score in cross-validation."""
+        search = self.search or {}
+        metric = search.get("metric") or training_data.metric
+        task_kind = training_data.task.kind
+        if metric not in LABEL_METRICS[task_kind]:
+            hint = nearest(metric, LABEL_METRICS[task_kind])
+            raise SettingError("search.metric", f"a {task_kind} task has no {metric}. {hint}")
+        folds = search.get("folds", 5)
         count = len(training_data.codes)
         if search.get("shuffle", True) or training_data.groups is not None:
-            fold_of = deal_folds(count, folds, 42, training_data.groups)
+            fold_of_row = deal_folds(count, folds, _FOLD_SEED, training_data.groups)
         else:
-            fold_of = np.sort(np.arange(count) % folds)
+            fold_of_row = np.sort(np.arange(count) % folds)
+
         points = self._grid()
-        trial = partial(_cross_validate, Model(self.estimator, self.features), training_data, fold_of, metric)
-        means = np.array(parallel.spread(trial, points, heavy=count * len(points) > 100_000))
-        best = int(means.argmin() if metric == "hamming_loss" else means.argmax())
-        chosen = ", ".join(
-            f"{key} {value}" for block in points[best].values() for key, value in block.items()
+        mean_scores = parallel.spread(
+            partial(_cross_validate, training_data, fold_of_row, metric),
+            [self._at(point) for point in points],
+            heavy=count * len(points) > _HEAVY_SEARCH,
         )
-        self.notes_.append(f"Grid search chose {chosen} ({folds}-fold {metric} {means[best]:.4f}).")
-        log.info(self.notes_[-1])
+        best = int(np.argmin(mean_scores) if metric == "hamming_loss" else np.argmax(mean_scores))
+        values = ", ".join(f"{key} {value}" for keys in points[best].values() for key, value in keys.items())
+        note = f"Grid search chose {values} ({folds}-fold {metric} {mean_scores[best]:.4f})."
+        self.notes_.append(note)
+        log.info(note)
         return points[best]
 
 
-def _cross_validate(
-    base: Model, training_data: TrainingData, fold_of: np.ndarray, metric: str, point: Point
-) -> float:
-    model = Model(
-        base.estimator | point.get("estimator", {}), (base.features or {}) | point.get("features", {})
-    )
-    figures = []
-    for fold in np.unique(fold_of):
-        held = np.flatnonzero(fold_of == fold)
-        model.learn(training_data.rows(np.flatnonzero(fold_of != fold)), warn=False)
-        figures.append(
-            score(
-                training_data.task,
-                training_data.codes[held],
-                model.label(training_data.inputs[held])[0],
-                metric,
-            )
-        )
-    return float(np.mean(figures))
+def _cross_validate(training_data: TrainingData, fold_of_row: np.ndarray, metric: str, model: Model) -> float:
+    fold_scores = []
+    for fold in np.unique(fold_of_row):
+        model.learn(training_data.rows(np.flatnonzero(fold_of_row != fold)), warn=False)
+        held_out = training_data.rows(np.flatnonzero(fold_of_row == fold))
+        predicted, _ = model.label(held_out.inputs)
+        fold_scores.append(score(held_out.task, held_out.codes, predicted, metric))
+    # A search keeps every candidate until it ends, and need not keep what they learnt.
+    del model.features_, model.head_
+    return float(np.mean(fold_scores))

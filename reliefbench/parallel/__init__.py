@@ -1,24 +1,27 @@
-"""The one parallel loop: on this machine's cores, or on a Dask cluster's workers."""
+"""Parallel loops through joblib: on this machine's cores, or on a Dask cluster's workers."""
 
 import os
 import signal
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import chain
-from typing import Any, TypeVar
+from itertools import chain, islice
+from typing import TypeVar
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib import Parallel, cpu_count, delayed
+from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+from reliefbench.errors import ReliefbenchError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_PROCESS_START_SECONDS = 1
+_ITEMS_AHEAD_PER_CORE = 2
 
 
 @dataclass(frozen=True)
@@ -32,28 +35,31 @@ _resources = ContextVar("resources", default=_Resources())  # noqa: B039 (it is 
 
 
 @contextmanager
-def _granted(resources: _Resources) -> Iterator[None]:
-    token = _resources.set(resources)
-    try:
-        yield
-    finally:
-        _resources.reset(token)
-
-
-@contextmanager
 def using(jobs: int = -1, cluster: str | None = None) -> Iterator[None]:
-    """Run the loops inside on `jobs` cores, or on the cluster whose scheduler is at that address."""
+    """Say where the loops inside this block run.
+
+    Parameters
+    ----------
+    jobs : the number of this machine's cores. -1 is all of them, and -2 all but one.
+    cluster : the address of a Dask scheduler, whose workers then take the items of `spread`.
+
+    Examples
+    --------
+    >>> with using(jobs=2):
+    ...     model.fit(texts, labels)
+    """
     with ExitStack() as stack:
-        workers = 0
+        worker_count = 0
         if cluster:
             from reliefbench.parallel.cluster import connected
 
-            workers = stack.enter_context(connected(cluster))
-        stack.enter_context(_granted(_Resources(jobs, workers)))
+            worker_count = stack.enter_context(connected(cluster))
+        stack.enter_context(_granted(_Resources(jobs, worker_count)))
         yield
 
 
 def cores() -> int:
+    """The number of this machine's cores that a loop may use."""
     jobs = _resources.get().jobs
     return jobs if jobs > 0 else max(1, cpu_count() + 1 + jobs)
 
@@ -67,64 +73,41 @@ def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: 
     """Apply a function to each item in other processes, and return the results in order.
 
     Starting a process costs about a second, so without a cluster only `heavy` work leaves this one.
-    Loops inside a job run in turn.
+    A loop inside another's job stays in that job's process.
+
+    Examples
+    --------
+    >>> spread(math.sqrt, [1, 4], heavy=True)
+    [1.0, 2.0]
     """
     items = list(items)
     resources = _resources.get()
-    alone = len(items) < 2 or resources.inside_a_job
-    if alone or not (resources.workers or (heavy and cores() > 1)):
-        return [function(item) for item in items]
-    if resources.workers:
-        backend: dict[str, Any] = {"backend": "dask", "n_jobs": -1}
-    else:
-        backend = {"backend": "loky", "n_jobs": cores(), "initializer": _follow, "initargs": (os.getpid(),)}
-    jobs = resources.jobs if resources.workers else 1
-    with parallel_config(**backend):
-        return Parallel()(delayed(_job)(function, item, jobs) for item in items)
+    can_spread = len(items) > 1 and not resources.inside_a_job
+    if can_spread and resources.workers:
+        cluster = Parallel(backend="dask", n_jobs=-1)
+        return cluster(delayed(_job)(function, item, resources.jobs) for item in items)
+    if can_spread and heavy and cores() > 1:
+        with _local_processes() as processes:
+            return list(processes(delayed(_job)(function, item, 1) for item in items))
+    return [function(item) for item in items]
 
 
 def stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """The same on this machine's cores for items without end: only a few of them are held at a time."""
-    items, spent = iter(items), 0.0
+    """Like `spread` on this machine's cores, for more items than memory holds: it reads only a few ahead."""
+    items = iter(items)
+    seconds_spent = 0.0
     for item in items:
-        if not _stays_alone(spent):
-            yield from _in_processes(function, chain([item], items))
+        if not _stays_alone(seconds_spent):
+            yield from _stream_in_processes(function, chain([item], items))
             return
         start = time.perf_counter()
         result = function(item)
-        spent += time.perf_counter() - start
+        seconds_spent += time.perf_counter() - start
         yield result
 
 
-def _stays_alone(spent: float) -> bool:
-    """Starting processes pays once the work has taken as long. A network uses all cores by itself."""
-    return spent < 1 or cores() == 1 or "torch" in sys.modules
-
-
-def _in_processes(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """This process reads and writes for all, and takes an item itself only when the others have enough."""
-    others, one_thread = cores() - 1, dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-    pool = ProcessPoolExecutor(others, initializer=_serve, initargs=(os.getpid(), function), env=one_thread)
-    running: deque[Future[Result]] = deque()
-    try:
-        for item in items:
-            if sum(not future.done() for future in running) < 2 * others:
-                running.append(pool.submit(_served, item))
-            else:
-                running.append(Future())
-                running[-1].set_result(_job(function, item, 1))
-            while running and (running[0].done() or len(running) > 2 * cores()):
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
-    finally:
-        for future in running:
-            future.cancel()
-        pool.shutdown()
-
-
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """The same on this machine's cores, for work that shares memory and releases the interpreter."""
+    """Like `spread` on this machine's cores, for work that shares memory and releases the interpreter."""
     pool = ThreadPoolExecutor(cores())
     try:
         return list(pool.map(function, items))
@@ -132,27 +115,59 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _granted(resources: _Resources) -> Iterator[None]:
+    token = _resources.set(resources)
+    try:
+        yield
+    finally:
+        _resources.reset(token)
+
+
+def _stays_alone(seconds_spent: float) -> bool:
+    """Starting processes pays once the work has taken as long. A network uses all cores by itself."""
+    return seconds_spent < _PROCESS_START_SECONDS or cores() == 1 or "torch" in sys.modules
+
+
+def _stream_in_processes(function: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
+    """In rounds of a few items, since joblib would read on however slowly its results are taken.
+
+    While the workers are busy with one round, the caller takes the results of the round before.
+    """
+    round_size = _ITEMS_AHEAD_PER_CORE * cores()
+    with _local_processes() as processes:
+        running: Iterable[Result] = ()
+        while True:
+            next_items = list(islice(items, round_size))
+            finished = list(running)
+            if not next_items:
+                yield from finished
+                return
+            running = processes(delayed(_job)(function, item, 1) for item in next_items)
+            yield from finished
+
+
+@contextmanager
+def _local_processes() -> Iterator[Parallel]:
+    processes = Parallel(
+        cores(), backend="loky", return_as="generator", initializer=_follow_parent, initargs=(os.getpid(),)
+    )
+    try:
+        with processes:
+            yield processes
+    except TerminatedWorkerError:
+        raise ReliefbenchError(
+            "A helper process was killed, most likely because memory ran out. Close other programs, or use "
+            "fewer cores: `--jobs 1` for predict, and `jobs: 1` under `runtime` in params.yaml."
+        ) from None
+
+
 def _job(function: Callable[[Item], Result], item: Item, jobs: int) -> Result:
     with _granted(_Resources(jobs, inside_a_job=True)):
         return function(item)
 
 
-_function: Callable[[Any], Any]
-
-
-def _serve(parent: int, function: Callable[[Any], Any]) -> None:
-    """A worker gets the function once, since it may hold a large model."""
-    global _function
-    _function = function
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and with no traceback
-    _follow(parent)
-
-
-def _served(item: Any) -> Any:
-    return _job(_function, item, 1)
-
-
-def _follow(parent: int) -> None:
+def _follow_parent(parent: int) -> None:
     """End this worker when its parent is gone: after SIGKILL nobody else is left to end it."""
 
     def watch() -> None:
@@ -160,4 +175,5 @@ def _follow(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends it, with no traceback from here
     threading.Thread(target=watch, daemon=True).start()

@@ -1,7 +1,7 @@
 """Connecting to a Dask cluster, and making sure that its workers would compute what we would."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -10,18 +10,25 @@ from reliefbench.errors import ReliefbenchError, require_extra
 
 TIMEOUT_SECONDS = 10
 PACKAGES = ("joblib", "numba", "numpy", "pandas", "pillow", "scikit-learn", "scipy")
+# A wheel holds the files of a new workspace in this folder, and a checkout does not. No worker runs them.
+_TEMPLATE_FOLDER = "_template"
 
 
-def identity() -> dict[str, str]:
-    code = b"".join(file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return {"reliefbench code": hashlib.sha256(code).hexdigest()[:16]} | {p: version(p) for p in PACKAGES}
+def identity(library: Path) -> dict[str, str]:
+    """A digest of the library's code in that folder, and the versions of the packages that compute."""
+    code = hashlib.sha256()
+    for file in sorted(library.rglob("*.py")):
+        if not file.is_relative_to(library / _TEMPLATE_FOLDER):
+            code.update(file.read_bytes())
+    versions = {package: version(package) for package in PACKAGES}
+    return {"reliefbench code": code.hexdigest()[:16]} | versions
 
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
     """Make the cluster joblib's Dask backend, and yield its number of workers."""
     require_extra("cluster", "runtime.cluster")
-    from distributed import Client
+    from distributed import Client, KilledWorker
 
     try:
         client = Client(address, timeout=TIMEOUT_SECONDS)
@@ -37,26 +44,34 @@ def connected(address: str) -> Iterator[int]:
             raise ReliefbenchError(
                 f"runtime.cluster: the scheduler has no worker. Start one: dask worker {address}"
             ) from None
-        ours, workers = identity(), client.run(_worker_identity(), on_error="return")
-        for worker, theirs in workers.items():
-            if isinstance(theirs, Exception):
-                difference = f"cannot load reliefbench ({theirs})"
-            elif other := [
-                f"{name} {theirs.get(name)}, not {ours[name]}"
-                for name in ours
-                if theirs.get(name) != ours[name]
-            ]:
-                difference = f"has {'; '.join(other)}"
-            else:
-                continue
+        identities = client.run(_identity_request(), on_error="return")
+        for worker, worker_identity in identities.items():
+            _require_same(worker, worker_identity)
+        try:
+            yield len(identities)
+        except KilledWorker as error:
             raise ReliefbenchError(
-                f"runtime.cluster: the worker {worker} {difference}. "
-                "Restart it with the same release of reliefbench and the same pins installed."
-            )
-        yield len(workers)
+                f"runtime.cluster: the worker {error.last_worker.address} was killed, most likely because "
+                "its memory ran out. Give the workers more with `dask worker --memory-limit`."
+            ) from None
 
 
-def _worker_identity() -> object:
+def _require_same(worker: str, worker_identity: dict[str, str] | Exception) -> None:
+    remedy = "Restart it with the same release of reliefbench and the same pins installed."
+    if isinstance(worker_identity, Exception):
+        raise ReliefbenchError(
+            f"runtime.cluster: the worker {worker} cannot load reliefbench ({worker_identity}). {remedy}"
+        )
+    differences = [
+        f"{name} {worker_identity.get(name)}, not {ours}"
+        for name, ours in LOADED.items()
+        if worker_identity.get(name) != ours
+    ]
+    if differences:
+        raise ReliefbenchError(f"runtime.cluster: the worker {worker} has {'; '.join(differences)}. {remedy}")
+
+
+def _identity_request() -> Callable[[], dict[str, str]]:
     # A closure travels by value, so a worker without the library can still say what it lacks.
     def ask() -> dict[str, str]:
         from reliefbench.parallel.cluster import LOADED
@@ -67,4 +82,4 @@ def _worker_identity() -> object:
 
 
 # Taken at import: a worker keeps running the code that it loaded, whatever its disk holds later.
-LOADED = identity()
+LOADED = identity(Path(__file__).parents[1])

@@ -11,26 +11,33 @@ from reliefbench.errors import SettingError
 from reliefbench.models.kinds import KINDS, input_of, model_of, modules_of
 from reliefbench.store.files import fingerprint, write_text
 
-_KNOWN = {kind.module for kinds in KINDS.values() for kind in kinds.values()}
+_BUILT_IN_MODULES = {kind.module for kinds in KINDS.values() for kind in kinds.values()}
 
 
 def check_models(params: Params, marks: Path | None = None) -> None:
-    """Importing every estimator takes a second, so `marks` remembers the library's own that have passed."""
+    """Raise `ParamsError` for the first model that cannot be built, or cannot read its study's input.
+
+    Importing every estimator takes a second, so the folder `marks` remembers the built-in ones that passed.
+    """
     for key, settings in params.all_models():
         if settings.network is not None:
             validated(Network, settings.network, f"{key}.network")
             validated(Training, settings.training or {}, f"{key}.training")
         elif settings.estimator is not None:
-            _check_estimator(key, settings, marks if set(modules_of(settings)) <= _KNOWN else None)
+            is_built_in = set(modules_of(settings)) <= _BUILT_IN_MODULES
+            _check_estimator(key, settings, marks if is_built_in else None)
     for section, name, run in params.all_runs():
-        given = params.sources_of(params.studies[run.study].dataset)[0].input
-        if RUN_KINDS[section].trains and (reads := input_of(params.model_for(run))) not in (None, given):
-            problem = f"the model {run.model} reads {reads} input, and the study has {given}."
+        if not RUN_KINDS[section].trains:
+            continue
+        study_input = params.sources_of(params.studies[run.study].dataset)[0].input
+        model_input = input_of(params.model_for(run))
+        if model_input not in (None, study_input):
+            problem = f"the model {run.model} reads {model_input} input, and the study has {study_input}."
             raise ParamsError(f"{section}.{name}", problem)
 
 
 def _check_estimator(key: str, settings: ModelSettings, marks: Path | None) -> None:
-    mark = marks and marks / fingerprint([repr(settings), __version__])
+    mark = marks / fingerprint([repr(settings), __version__]) if marks else None
     if mark and mark.exists():
         return
     try:

@@ -11,6 +11,7 @@ from reliefbench.metrics import score
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import TrainingData
 from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.term_digests import digest_terms
 from reliefbench.tasks import Task
 from tests.examples import text_training_data
 
@@ -61,7 +62,7 @@ def test_tuned_chooses_on_the_validation_part_only_if_its_events_are_new():
     same, new = (tuned(validated_on(training_data, events(name, size=50))) for name in ("bjuv", "vxjb"))
     assert (same.chose_on_validation_, new.chose_on_validation_) == (False, True)
     assert same.notes_ == tuned(training_data).notes_
-    assert "training events and the validation part" in new.notes_[0]
+    assert "training events and the validation set" in new.notes_[0]
 
 
 def test_tuned_says_when_it_has_no_event_to_hold_out():
@@ -115,8 +116,9 @@ def test_new_event_leans_less_on_a_word_that_only_goes_with_its_event():
         .learn(TrainingData(TASK, texts, codes[:, None], "f1", events=groups))
         .head_
     )
-    emphasis = dict(zip(model.features_[0].terms_, model.emphases_[0], strict=True))
-    assert emphasis["trapped"] > 2 * emphasis["bjuv"]
+    emphasis = dict(zip(model.features_[0].digests_, model.emphases_[0], strict=True))
+    trapped, town = digest_terms(["trapped", "bjuv"])
+    assert emphasis[trapped] > 2 * emphasis[town]
 
 
 def test_new_event_labels_a_message_alone_as_it_does_among_others():

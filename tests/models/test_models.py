@@ -1,6 +1,4 @@
-import json
 import os
-import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +10,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
-from reliefbench import Model, ReliefbenchError, load_model, parallel, save_model
+from reliefbench import Model, load_model, parallel, save_model
 from reliefbench.metrics import score
 from reliefbench.models.blend import Blend
 from reliefbench.models.classical import per_target
@@ -94,9 +92,10 @@ def test_a_label_with_one_class_is_predicted_as_that_class_with_a_warning(name, 
     codes[:, :2] = [0, 1]
     said = clone(MODELS[name]).learn(replace(training_data, codes=codes)).predict(training_data.inputs)
     assert (set(said["water"]), set(said["food"])) == ({0}, {1})
-    assert '"water" has one class in the training part' in caplog.text
+    assert '"water" has one class in the training set' in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["svc", "nystroem-svc", "new-event", "lr", "tuned"])
 def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
     processes, spread = set(), parallel.spread
@@ -142,30 +141,9 @@ def test_a_learning_curve_grows_to_the_whole_training_part_of_the_first_fold():
     assert set(points["metric"]) == {"subset_accuracy", "micro_f1"}
 
 
-def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path):
-    path = tmp_path / "lr.zip"
-    whole = saved(clone(MODELS["lr"]).learn(text_training_data("binary")), path)
-    for damaged in (whole[: len(whole) // 2], whole[:80] + b"\0" * 20 + whole[100:], b""):
-        path.write_bytes(damaged)
-        with pytest.raises(ReliefbenchError, match=r"lr\.zip: the file is damaged"):
-            load_model(path)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("model.json", json.dumps({"format": 3}))
-    with pytest.raises(ReliefbenchError, match=r"lr\.zip: it has format version 3"):
-        load_model(path)
-
-
-class Own(MultinomialNB):
-    pass
-
-
-def test_a_model_with_a_users_own_class_opens_only_when_trusted(tmp_path):
-    model = Model({"kind": f"{__name__}.Own"}, TFIDF).learn(text_training_data("binary"))
-    save_model(model, tmp_path / "own.zip")
-    with pytest.raises(ReliefbenchError, match=r"--trust tests\.models\.test_models\.Own"):
-        load_model(tmp_path / "own.zip")
-    assert (
-        load_model(tmp_path / "own.zip", [f"{__name__}.Own"])
-        .predict(["water"])
-        .equals(model.predict(["water"]))
-    )
+@pytest.mark.parametrize("name", MODELS)
+def test_every_model_says_yes_above_its_threshold(name):
+    training_data = text_training_data("multilabel")
+    model = clone(MODELS[name]).learn(training_data)
+    codes, scores = model.label(training_data.inputs)
+    assert np.array_equal(codes, scores > (model.threshold_ if model.probabilities_ else 0))

@@ -23,8 +23,10 @@ from reliefbench.workspace.sample.pictures import picture
 from reliefbench.workspace.sample.texts import delimited
 from tests.config.test_params import DEFAULT
 from tests.examples import KINDS, text_table, text_training_data
+from tests.models.test_model_file import unpacked
 from tests.workspaces import new_workspace
 
+pytestmark = pytest.mark.slow
 QUICK = {"epochs": 10, "batch_size": 16, "learning_rate": 0.01}
 
 
@@ -281,21 +283,10 @@ def reopened(model, folder):
     return load_model(folder / "model.zip")
 
 
-def test_a_model_saved_before_these_settings_is_fed_as_it_was(new_network, tiny, copy, tmp_path):
-    with_pooling(copy, {"pooling_mode": "cls"})
-    pictures, texts = image_training_data(tmp_path, 30, 0), text_training_data("binary", 40)
-    network = new_network("image", {"epochs": 1}, crop="none").learn(pictures)
-    of_pictures = probe_on(Encoder(kind="image", weights=tiny["image"], size=48, crop="none"), pictures)
-    of_texts = probe_on(Encoder(kind="text", weights=str(copy), pooling="mean"), texts)
-    for model, settings, training_data in [
-        (network, network.network_, pictures),
-        (of_pictures, of_pictures.encoder, pictures),
-        (of_texts, of_texts.encoder, texts),
-    ]:
-        scores = model.label(training_data.inputs)[1]
-        for key in ("crop", "conventions", "pooling", "prefix", "precision", "frozen_layers"):
-            settings.pop(key, None)
-        assert np.array_equal(reopened(model, tmp_path).label(training_data.inputs)[1], scores)
+def test_a_saved_lstm_holds_no_word_of_its_training_texts(new_network, tmp_path):
+    texts = ["Marisela is hiv positive \ud83d", "the road is open"] * 4
+    save_model(new_network("lstm", {"epochs": 1}).fit(texts, [1, 0] * 4), tmp_path / "model.zip")
+    assert b"marisela" not in unpacked(tmp_path / "model.zip").lower()
 
 
 @pytest.mark.parametrize("kind", ["frozen", "fine-tuned"])
@@ -341,10 +332,25 @@ def test_the_choice_of_device_and_precision_on_hardware_that_is_only_pretended(t
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda **_: True)
     assert chosen() == ("cuda", "bfloat16", "float32")
     modes = []
-    monkeypatch.setattr(torch, "use_deterministic_algorithms", lambda mode, **_: modes.append(mode))
+    refuse_nondeterminism = torch.use_deterministic_algorithms
+    monkeypatch.setattr(
+        torch, "use_deterministic_algorithms", lambda mode, warn_only: modes.append((mode, warn_only))
+    )
     monkeypatch.setattr("os.environ", {})
     hardware.make_ready()
-    assert modes == [True]
+    monkeypatch.setenv("RELIEFBENCH_DETERMINISTIC", "0")
+    hardware.make_ready()
+    assert modes == [(True, False), (True, True)]
+    with (
+        pytest.raises(ReliefbenchError, match=r"needs put_, .*DETERMINISTIC=0"),
+        hardware.explaining_nondeterminism(),
+    ):
+        # torch refuses this operation on a CPU too.
+        refuse_nondeterminism(True)
+        try:
+            torch.zeros(2).put_(torch.tensor([0]), torch.ones(1))
+        finally:
+            refuse_nondeterminism(False)
     monkeypatch.setenv("RELIEFBENCH_DEVICE", "cpu")
     assert chosen()[0] == "cpu"
     monkeypatch.setenv("RELIEFBENCH_DEVICE", "gpu")

@@ -11,8 +11,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 
 from reliefbench import Model, ReliefbenchError, load_model, save_model
+from reliefbench.models.classical.naive_bayes import NaiveBayes
+from reliefbench.models.classical.nystroem import NystroemSVC
+from reliefbench.models.classical.svc import SharedKernelSVC
+from reliefbench.models.features.term_digests import digest_terms
+from reliefbench.models.features.text import TextFeatures
+from reliefbench.models.kinds import KINDS, build
 from reliefbench.tasks import Task
 from tests.examples import text_training_data
 
@@ -48,7 +55,7 @@ def test_a_missing_label_is_no_class(classes, missing):
 
 
 def test_a_missing_text_is_no_word():
-    assert clone(LR).fit(["water", None, np.nan], [1, 0, 0]).features_.terms_ == ["water"]
+    assert clone(LR).fit(["water", None, np.nan], [1, 0, 0]).features_.digests_ == digest_terms(["water"])
 
 
 @pytest.mark.parametrize(
@@ -120,28 +127,92 @@ def test_margins_are_never_passed_off_as_probabilities():
 
 
 class Centroids(ClassifierMixin, BaseEstimator):
-    """A user's class that declares no tags."""
+    """A user's class, whose tags may say that it takes sparse features."""
 
-    def __init__(self, needs_dense=None):
-        self.needs_dense = needs_dense
+    def __init__(self, takes_sparse=False, is_broken=False):
+        self.takes_sparse = takes_sparse
+        self.is_broken = is_broken
 
-    def _read(self, X, step):
-        return np.asarray(X, float) if self.needs_dense == step else X
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = self.takes_sparse
+        return tags
 
     def fit(self, X, y):
-        self.classes_, self.saw_sparse_ = np.unique(y), sparse.issparse(X)
-        self.means_ = np.array([self._read(X, "fit")[y == one].mean(axis=0) for one in self.classes_])
+        if self.is_broken:
+            FAILED_FITS.append(sparse.issparse(X))
+            raise KeyError("a fault of the user's")
+        self.classes_ = np.unique(y)
+        self.saw_sparse_ = sparse.issparse(X)
+        self.means_ = np.array([X[y == label].mean(axis=0) for label in self.classes_])
         return self
 
     def predict(self, X):
         assert sparse.issparse(X) == self.saw_sparse_
-        return self.classes_[(self._read(X, "predict") @ self.means_.T).argmax(axis=1)]
+        return self.classes_[(X @ self.means_.T).argmax(axis=1)]
 
 
-@pytest.mark.parametrize("needs_dense", [None, "fit", "predict"])
-def test_a_users_estimator_gets_sparse_features_unless_it_needs_them_dense(needs_dense):
-    model = Model({"kind": f"{__name__}.Centroids", "needs_dense": needs_dense}, TFIDF).fit(
-        TEXTS, [0, 1, 2] * 4
-    )
-    assert model.head_.fits_[0].estimator.saw_sparse_ == (needs_dense is None)
+FAILED_FITS = []
+
+
+@pytest.mark.parametrize("takes_sparse", [False, True])
+def test_a_users_estimator_gets_sparse_features_if_its_tags_say_so(takes_sparse):
+    model = Model({"kind": f"{__name__}.Centroids", "takes_sparse": takes_sparse}, TFIDF)
+    model.fit(TEXTS, [0, 1, 2] * 4)
+    assert model.head_.fits_[0].estimator.saw_sparse_ == takes_sparse
     assert list(model.predict(TEXTS[:3])) == [0, 1, 2]
+
+
+def test_a_users_estimator_that_fails_is_fitted_once_and_shows_its_own_error():
+    FAILED_FITS.clear()
+    with pytest.raises(KeyError, match="a fault of the user's"):
+        Model({"kind": f"{__name__}.Centroids", "is_broken": True}, TFIDF).fit(TEXTS, [0, 1, 2] * 4)
+    assert FAILED_FITS == [False]
+
+
+def departures(estimator):
+    """The checks that our contract departs from on purpose."""
+    reasons = {
+        "check_classifiers_regression_target": "refused with a ValueError in our own words",
+        "check_requires_y_none": "refused with a ValueError in our own words",
+        "check_fit2d_predict1d": "refused with a ValueError in other words",
+        "check_supervised_y_2d": "a table of one column is a proper way to give labels",
+    }
+    if isinstance(estimator, SharedKernelSVC | NystroemSVC):
+        reasons["check_methods_subset_invariance"] = "the kernel is in single precision"
+    else:
+        reasons["check_fit1d"] = "inputs of one dimension are taken for texts"
+    if isinstance(estimator, SharedKernelSVC):
+        reasons["check_class_weight_classifiers"] = "class_weight is None or balanced"
+    return reasons
+
+
+ON_FEATURES = [
+    SharedKernelSVC(),
+    NystroemSVC(landmarks=50),
+    NaiveBayes(presence=True),
+    Model({"kind": "lr"}, {"kind": "frozen", "encoder": "any"}),
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("estimator", ON_FEATURES, ids=lambda estimator: type(estimator).__name__)
+def test_scikit_learns_checks_pass_on_the_estimators_that_read_features(estimator):
+    estimator_checks.check_estimator(estimator, expected_failed_checks=departures(estimator), on_skip=None)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_estimator_cloneable,
+        estimator_checks.check_estimator_repr,
+        estimator_checks.check_get_params_invariance,
+        estimator_checks.check_no_attributes_set_in_init,
+        estimator_checks.check_parameters_default_constructible,
+        estimator_checks.check_set_params,
+    ],
+)
+def test_scikit_learns_checks_that_need_no_data_pass_on_every_estimator(check):
+    ours = [name for name, kind in KINDS["estimator"].items() if kind.path.startswith(".")]
+    for estimator in [TextFeatures(), *(build("estimator", {"kind": name}) for name in ours)]:
+        check(type(estimator).__name__, estimator)

@@ -13,6 +13,7 @@ from sklearn.svm import SVC, LinearSVC
 from reliefbench import Model, ReliefbenchError
 from reliefbench.metrics import score
 from reliefbench.models.classical import logistic, nystroem, svc
+from reliefbench.models.classical.compilation import compiled
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.thresholds import CANDIDATES, best_threshold
@@ -117,6 +118,25 @@ def test_a_linear_baseline_that_ran_out_of_iterations_says_so_beside_its_figures
     assert (
         "Raise max_iter" in Model({"kind": kind, "max_iter": 2}, TFIDF).learn(noisy_training_data()).notes_[0]
     )
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_lr_converges_by_default_where_scikit_learns_hundred_iterations_do_not():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(200, 30)) * np.geomspace(0.1, 100, 30)
+    labels = random.integers(4, size=200)
+    frozen = {"kind": "frozen", "encoder": "any"}
+    assert Model({"kind": "lr", "max_iter": 100}, frozen).fit(points, labels).notes_ != []
+    assert Model({"kind": "lr"}, frozen).fit(points, labels).notes_ == []
+
+
+def test_a_solver_runs_where_no_folder_can_hold_its_machine_code(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+
+    def double(number):
+        return 2 * number
+
+    assert compiled()(double)(21) == 42
 
 
 def test_the_authors_rule_sends_a_text_with_no_bigram_to_yes():

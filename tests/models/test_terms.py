@@ -1,11 +1,13 @@
 from random import Random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.term_counts import count_terms
+from reliefbench.models.features.term_digests import digest_terms
 from reliefbench.models.features.text import TextFeatures
 from tests.examples import text_training_data
 
@@ -55,7 +57,16 @@ def test_counts_are_scikit_learns_on_odd_texts(tokens):
 
 
 def test_equally_frequent_terms_enter_the_vocabulary_in_alphabetical_order():
-    assert TextFeatures(max_features=3).fit(["zz dd cc", "zz bb aa"]).terms_ == ["aa", "bb", "zz"]
+    features = TextFeatures(max_features=3).fit(["zz dd cc", "zz bb aa"])
+    assert np.array_equal(features.digests_, digest_terms(["aa", "bb", "zz"]))
+
+
+def test_the_digests_that_saved_models_hold_stay_the_same():
+    terms = ["water", "पानी", "a\x00b", "a\x00c"]
+    expected = [5655406552136739532, 8504557506477964088, 9592820463078313166, 7587613281445290751]
+    assert (
+        digest_terms(terms).tolist() == digest_terms(pa.array(terms, pa.large_string())).tolist() == expected
+    )
 
 
 def test_half_an_emoji_costs_a_text_none_of_its_words():

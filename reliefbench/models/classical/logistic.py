@@ -8,127 +8,176 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+from scipy import sparse
 from scipy.special import xlogy
 
 from reliefbench import parallel
+from reliefbench.models.classical.compilation import compiled
 
-_LANES = 16
-_ROUND = 15  # passes between two checks
+_LANES = 16  # the labels that one pass fits
+_PASSES_PER_CHECK = 15
 MAX_PASSES = 1500
 _TOLERANCE = 1e-4  # how far the loss may be above its minimum, as a share of it
 
 
-def fit_logistic(matrix: Any, signs: np.ndarray, costs: Any) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Weights and biases for columns of signs, and whether all converged.
+def fit_logistic(
+    matrix: sparse.csr_array, signs: np.ndarray, costs: float | np.ndarray
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Fit an L2-penalised logistic regression for each column of `signs`.
 
-    `costs` is liblinear's C, for all or for each sign. As there, the bias is the penalised weight of a
-    constant feature. Each label stops by itself, so its weights do not depend on the other labels.
+    As in liblinear, the bias is the penalised weight of a constant feature. Each label stops by itself, so
+    its weights do not depend on the other labels.
+
+    Parameters
+    ----------
+    matrix : a row of features for each example.
+    signs : for each example and label, 1 for yes, -1 for no, and 0 where it is not labelled.
+    costs : liblinear's C, as one number or as one for each sign.
+
+    Returns
+    -------
+    The weights, with a column per label; the biases; and whether every label converged.
+
+    Examples
+    --------
+    >>> weights, bias, converged = fit_logistic(matrix, training_data.signs(), 4.0)
+    >>> probabilities = expit(matrix @ weights + bias)
     """
-    matrix, costs = matrix.astype(np.float32, copy=False), np.broadcast_to(np.float64(costs), signs.shape)
+    matrix = matrix.astype(np.float32, copy=False)
+    cost_of_sign = np.broadcast_to(np.asarray(costs, np.float64), signs.shape)
     spans = [slice(start, start + _LANES) for start in range(0, signs.shape[1], _LANES)]
-    fits = parallel.in_threads(lambda span: _descend(matrix, signs[:, span], costs[:, span]), spans)
+    fits = parallel.in_threads(lambda span: _descend(matrix, signs[:, span], cost_of_sign[:, span]), spans)
     weights = np.hstack([weights for weights, _ in fits])
     return weights[:-1], weights[-1], all(converged for _, converged in fits)
 
 
-def _descend(matrix: Any, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, bool]:
-    signs, costs = np.array(signs, np.int8, order="C"), np.array(costs, order="C")
-    weights, duals = np.zeros((matrix.shape[1] + 1, _LANES), np.float32), np.zeros(signs.shape)
-    found, left = np.empty((len(weights), signs.shape[1]), np.float32), list(range(signs.shape[1]))
-    rows, random = (matrix.data, matrix.indices, matrix.indptr), np.random.RandomState(42)
-    for _ in range(MAX_PASSES // _ROUND):
-        for _ in range(_ROUND):
-            _one_pass(rows, signs, costs, random.permutation(len(signs)), duals, weights)
-        found[:, left] = weights[:, left]
-        margins, squares = (
-            matrix @ weights[:-1] + weights[-1],
-            np.einsum("ij,ij->j", weights, weights, dtype=float),
-        )
-        left = [
+def _descend(matrix: sparse.csr_array, signs: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The weights of up to `_LANES` labels, with the biases in the last row, and whether all converged."""
+    signs = np.array(signs, np.int8, order="C")
+    costs = np.array(costs, order="C")
+    examples, labels = signs.shape
+    weights = np.zeros((matrix.shape[1] + 1, _LANES), np.float32)
+    duals = np.zeros(signs.shape)
+    final_weights = np.empty((len(weights), labels), np.float32)
+    unconverged = list(range(labels))
+    rows = (matrix.data, matrix.indices, matrix.indptr)
+    random = np.random.RandomState(42)
+    for _ in range(MAX_PASSES // _PASSES_PER_CHECK):
+        for _ in range(_PASSES_PER_CHECK):
+            _one_pass(rows, signs, costs, random.permutation(examples), duals, weights)
+        final_weights[:, unconverged] = weights[:, unconverged]
+        logits = matrix @ weights[:-1] + weights[-1]
+        squared_norms = np.einsum("ij,ij->j", weights, weights, dtype=float)
+        unconverged = [
             i
-            for i in left
-            if not _converged(signs[:, i], costs[:, i], duals[:, i], margins[:, i], squares[i])
+            for i in unconverged
+            if not _has_converged(signs[:, i], costs[:, i], duals[:, i], logits[:, i], squared_norms[i])
         ]
-        if not left:
+        if not unconverged:
             break
-    return found, not left
+    return final_weights, not unconverged
 
 
-def _converged(
-    signs: np.ndarray, costs: np.ndarray, duals: np.ndarray, margins: np.ndarray, square: float
+def _has_converged(
+    signs: np.ndarray, costs: np.ndarray, duals: np.ndarray, logits: np.ndarray, squared_norm: float
 ) -> bool:
     """Whether the duality gap, which bounds how far a label's loss can still fall, is small.
 
     It is summed over the examples. As the loss less the dual's value it would also hold the weights'
     rounding errors, and never close for a very rare label.
     """
-    shares, costs, margins = duals / costs, costs * (signs != 0), signs * margins.astype(np.float64)
+    shares = duals / costs
+    costs = costs * (signs != 0)
+    margins = signs * logits.astype(np.float64)
     losses = np.logaddexp(0, -margins)
     gaps = losses + shares * margins + xlogy(shares, shares) + xlogy(1 - shares, 1 - shares)
-    return bool((costs * gaps).sum() <= _TOLERANCE * (square / 2 + (costs * losses).sum()))
+    objective = squared_norm / 2 + (costs * losses).sum()
+    return bool((costs * gaps).sum() <= _TOLERANCE * objective)
 
 
 @intrinsic
 def _add_row(_: Any, target: Any, row: Any, factor: Any, source: Any, source_row: Any) -> Any:
-    """`target[row] += factor * source[source_row]` as one vector, which numba makes of no loop this short."""
+    """`target[row] += factor * source[source_row]`, as one vector instruction.
+
+    numba does not vectorise a loop this short. docs/models.md gives the time that this saves.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         lanes = ir.VectorType(ir.FloatType(), _LANES)
 
-        def address(array: int) -> Any:
-            data = context.make_array(signature.args[array])(context, builder, arguments[array]).data
-            return builder.gep(
-                builder.bitcast(data, lanes.as_pointer()), [arguments[array + 1]], source_etype=lanes
-            )
+        def address(argument: int) -> Any:
+            """Of the row that the next argument names, in the array that this one is."""
+            array = context.make_array(signature.args[argument])(context, builder, arguments[argument])
+            rows = builder.bitcast(array.data, lanes.as_pointer())
+            return builder.gep(rows, [arguments[argument + 1]], source_etype=lanes)
 
-        def load(array: int) -> Any:
-            return builder.load(address(array), align=4, typ=lanes)
-
+        target_address = address(0)
+        target_values = builder.load(target_address, align=4, typ=lanes)
+        source_values = builder.load(address(3), align=4, typ=lanes)
         factors = lanes(None)
         for lane in range(_LANES):
             factors = builder.insert_element(factors, arguments[2], ir.IntType(32)(lane))
-        builder.store(builder.fadd(load(0), builder.fmul(factors, load(3))), address(0), align=4)
+        total = builder.fadd(target_values, builder.fmul(factors, source_values))
+        builder.store(total, target_address, align=4)
 
     return types.void(target, types.intp, types.float32, source, types.intp), generate
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _one_pass(
-    rows: Any, signs: np.ndarray, costs: np.ndarray, order: np.ndarray, duals: np.ndarray, weights: np.ndarray
+    rows: tuple[np.ndarray, np.ndarray, np.ndarray],
+    signs: np.ndarray,
+    costs: np.ndarray,
+    order: np.ndarray,
+    duals: np.ndarray,
+    weights: np.ndarray,
 ) -> None:
+    """Move each example's duals to their optimum, in the given order, and keep the weights in step."""
     values, terms, starts = rows
-    labels, bias = signs.shape[1], len(weights) - 1
-    margins, steps = np.empty(_LANES, np.float32), np.zeros(_LANES, np.float32)
-    targets, zs, shares, moves = np.empty(labels), np.empty(labels), np.empty(labels), np.empty(labels)
+    labels = signs.shape[1]
+    bias_row = len(weights) - 1
+    logits = np.empty(_LANES, np.float32)
+    steps = np.zeros(_LANES, np.float32)
+    targets = np.empty(labels)
+    roots = np.empty(labels)
+    shares = np.empty(labels)
+    moves = np.empty(labels)
     for i in order:
-        length, own = 1.0, range(np.uintp(starts[i]), np.uintp(starts[i + 1]))
+        entries = range(np.uintp(starts[i]), np.uintp(starts[i + 1]))
+        squared_norm = 1.0
         for label in range(_LANES):
-            margins[label] = weights[bias, label]
-        for k in own:
-            length += values[k] * values[k]
-            _add_row(margins, 0, values[k], weights, terms[k])
-        # The new dual is cost * sigmoid(z), where z + length * cost * sigmoid(z) = target. From the curve's
-        # turning point Newton's steps never overshoot. The labels take them in turn, so that they overlap.
+            logits[label] = weights[bias_row, label]
+        for k in entries:
+            squared_norm += values[k] * values[k]
+            _add_row(logits, 0, values[k], weights, terms[k])
+
+        # The new dual is cost * sigmoid(z), for the root z of z + squared_norm * cost * sigmoid(z) = target.
+        # From the curve's turning point Newton's steps never overshoot. The labels take them in turn, so
+        # that the CPU works on several at once.
         for label in range(labels):
-            targets[label] = length * duals[i, label] - signs[i, label] * margins[label]
-            zs[label], shares[label], moves[label] = 0.0, 0.5, 1.0
+            targets[label] = squared_norm * duals[i, label] - signs[i, label] * logits[label]
+            roots[label] = 0.0
+            shares[label] = 0.5
+            moves[label] = 1.0
         for _ in range(30):
-            settled = True
+            all_settled = True
             for label in range(labels):
                 if abs(moves[label]) >= 1e-2:
-                    share, pull = shares[label], length * costs[i, label] * shares[label]
-                    moves[label] = (zs[label] + pull - targets[label]) / (1 + pull * (1 - share))
-                    zs[label] -= moves[label]
-                    shares[label] = 1 / (1 + np.exp(-zs[label]))
-                    settled = False
-            if settled:
+                    sigmoid_term = squared_norm * costs[i, label] * shares[label]
+                    slope = 1 + sigmoid_term * (1 - shares[label])
+                    moves[label] = (roots[label] + sigmoid_term - targets[label]) / slope
+                    roots[label] -= moves[label]
+                    shares[label] = 1 / (1 + np.exp(-roots[label]))
+                    all_settled = False
+            if all_settled:
                 break
+
         for label in range(labels):
             dual = costs[i, label] * shares[label]
             steps[label] = (dual - duals[i, label]) * signs[i, label]
             duals[i, label] = dual
-            weights[bias, label] += steps[label]
-        for k in own:
+            weights[bias_row, label] += steps[label]
+        for k in entries:
             _add_row(weights, terms[k], values[k], steps, 0)

@@ -8,12 +8,13 @@ from reliefbench.models.classifier import Classifier, TrainingData
 
 
 class Majority(Classifier):
-    """Each target's most frequent class in the training part. Its scores are the classes' shares."""
+    """Each target's most frequent class in the training set. Its scores are the classes' shares."""
 
     def _learn(self, training_data: TrainingData) -> None:
-        task, codes = training_data.task, training_data.codes
-        self.shares_ = task.indicators(codes).sum(axis=0) / task.labelled(codes).sum(axis=0)
+        class_sizes = self.task_.indicators(training_data.codes).sum(axis=0)
+        labelled_examples = self.task_.labelled(training_data.codes).sum(axis=0)
+        self.shares_ = class_sizes / labelled_examples
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         scores = np.tile(self.shares_, (len(inputs), 1))
-        return self.task_.decide(scores, 0.5), scores
+        return self.task_.decide(scores, self.threshold_), scores

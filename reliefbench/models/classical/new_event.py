@@ -12,16 +12,33 @@ from sklearn.preprocessing import normalize
 
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
-from reliefbench.models.features.corpus import Corpus, as_corpus
+from reliefbench.models.features.corpus import as_corpus, as_strings
 from reliefbench.models.features.scripts import ANY_SCRIPT, marks, standard
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.tasks import UNLABELLED
 
+_LINK = re.compile(r"https?:\S*")
+_MENTION = re.compile(r"@\w+", re.ASCII)
+_DIGIT = re.compile(r"\d")
+_HASHTAG = re.compile(r"#\w+")
+_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# Pseudo-counts. They keep a small event near the whole table's mix, and a rare term near no emphasis.
+_EVENT_SMOOTHING = 10
+_TERM_SMOOTHING = 4
+
 
 class NewEvent(Classifier):
-    """A class-weighted logistic regression that is kept from leaning on what names an event.
+    """A class-weighted logistic regression that gives little weight to terms that only name an event.
 
     It chooses no setting and no threshold from the data: a few events are too few to choose on.
+
+    Parameters
+    ----------
+    C : the inverse strength of the L2 penalty.
+
+    Examples
+    --------
+    >>> NewEvent().fit(texts, labels).predict(["We need water"])
     """
 
     threshold_ = 0.4  # F1 is highest below a half
@@ -29,6 +46,9 @@ class NewEvent(Classifier):
 
     def __init__(self, C: float = 1.0) -> None:
         self.C = C
+
+    def unknown(self, texts: Any) -> np.ndarray:
+        return self.features_[0].unknown(texts)  # by words: nearly any text has some known character n-gram
 
     def _learn(self, training_data: TrainingData) -> None:
         texts = as_corpus(training_data.inputs).rewritten(masked)
@@ -38,74 +58,90 @@ class NewEvent(Classifier):
             TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), **common),
             TextFeatures(analyzer="char_wb", ngram_range=(2, 5), **common),
         ]
-        views = [features.fit_transform(texts) for features in self.features_]
-        self.emphases_ = [_emphasis(view, training_data) for view in views]
-        costs = self.C * _balance(training_data)
-        self.weights_, self.bias_, converged = fit_logistic(self._join(views), training_data.signs(), costs)
+        matrices = [features.fit_transform(texts) for features in self.features_]
+        self.emphases_ = [_term_emphasis(matrix, training_data) for matrix in matrices]
+        costs = self.C * _class_weights(training_data)
+        signs = training_data.signs()
+        self.weights_, self.bias_, converged = fit_logistic(self._join(matrices), signs, costs)
         if not converged:
             self._note_early_stop("Lower C")
-
-    def _join(self, views: list[sparse.csr_array]) -> sparse.csr_array:
-        for view, emphasis in zip(views, self.emphases_, strict=True):
-            view.data *= emphasis[view.indices]
-        return sparse.hstack([normalize(view, copy=False).astype(np.float32) for view in views], format="csr")
-
-    def unknown(self, texts: Any) -> np.ndarray:
-        return self.features_[0].unknown(texts)  # by words: nearly any text has some known piece of one
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         texts = as_corpus(inputs).rewritten(masked)
         matrix = self._join([features.transform(texts) for features in self.features_])
-        scores = self.task_.as_shares(expit((matrix @ self.weights_ + self.bias_).astype(np.float64)))
+        logits = matrix @ self.weights_ + self.bias_
+        scores = self.task_.as_shares(expit(logits.astype(np.float64)))
         return self.task_.decide(scores, self.threshold_), scores
+
+    def _join(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
+        """The words beside the character n-grams, each emphasised and scaled to length 1 in place."""
+        blocks = []
+        for matrix, emphasis in zip(matrices, self.emphases_, strict=True):
+            matrix.data *= emphasis[matrix.indices]
+            blocks.append(normalize(matrix, copy=False).astype(np.float32))
+        return sparse.hstack(blocks, format="csr")
 
 
 def masked(texts: Any) -> np.ndarray:
-    """Texts with one word for every link and for every mention, one digit for all, and hashtags as words."""
-    link, mention, digit = re.compile(r"https?:\S*"), re.compile(r"@\w+", re.ASCII), re.compile(r"\d")
-    hashtag, hump = re.compile(r"#\w+"), re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-    sign = re.compile(rf"[^\w\s{marks()}]")
+    """Texts with one word for every link and for every mention, one digit for all, and hashtags as words.
+
+    Examples
+    --------
+    >>> masked(["@aid 17 hurt #PrayForTown"])[0].split()
+    ['@', '00', 'hurt', '#', 'Pray', 'For', 'Town']
+    """
+    punctuation = re.compile(rf"[^\w\s{marks()}]")
 
     def mask(text: str) -> str:
-        text = mention.sub("@", link.sub(" _link ", standard(html.unescape(text))))
-        text = hashtag.sub(lambda found: hump.sub(" ", found[0]), text)
-        return sign.sub(r" \g<0> ", digit.sub("0", text))
+        text = standard(html.unescape(text))
+        text = _LINK.sub(" _link ", text)
+        text = _MENTION.sub("@", text)
+        text = _HASHTAG.sub(lambda hashtag: _CAMEL_CASE_BOUNDARY.sub(" ", hashtag[0]), text)
+        text = _DIGIT.sub("0", text)
+        return punctuation.sub(r" \g<0> ", text)
 
-    return np.array([mask(text) for text in (texts.texts if isinstance(texts, Corpus) else texts)], object)
+    return np.array([mask(text) for text in as_strings(texts)], object)
 
 
-def _emphasis(view: sparse.csr_array, training_data: TrainingData) -> np.ndarray:
+def _term_emphasis(matrix: sparse.csr_array, training_data: TrainingData) -> np.ndarray:
     """For each term, how much more often it goes with some class than its events alone would explain.
 
     A town's name goes with "casualties" only as often as all of that town's disaster does, and gets little.
     """
-    task, codes = training_data.task, training_data.codes
-    members, labelled = task.indicators(codes), task.labelled(codes)
-    if not task.multiclass:
-        members, labelled = np.hstack([members, codes == 0]), np.tile(labelled, 2)
+    task = training_data.task
+    codes = training_data.codes
+    has_class = task.indicators(codes)
+    is_labelled = task.labelled(codes)
+    if not task.multiclass:  # a no is a class too
+        has_class = np.hstack([has_class, codes == 0])
+        is_labelled = np.tile(is_labelled, 2)
     events = np.zeros(len(codes)) if training_data.events is None else pd.factorize(training_data.events)[0]
-    seen, among = (
-        pd.DataFrame(each).groupby(events).transform("sum").to_numpy() for each in (members, labelled)
-    )
-    # The constants keep a small event near the whole table's mix, and a rare term near no emphasis.
-    expected = labelled * (seen + 10 * members.sum(axis=0) / labelled.sum(axis=0)) / (among + 10)
-    holders = view.sign().T
-    surprise = np.log((holders @ members + 4) / (holders @ expected + 4)).max(axis=1)
-    return np.sqrt(np.maximum(surprise, 0) + 0.1).astype(np.float32)
+    class_size_in_event = pd.DataFrame(has_class).groupby(events).transform("sum").to_numpy()
+    labelled_in_event = pd.DataFrame(is_labelled).groupby(events).transform("sum").to_numpy()
+
+    prior_size = _EVENT_SMOOTHING * has_class.sum(axis=0) / is_labelled.sum(axis=0)
+    class_rate = is_labelled * (class_size_in_event + prior_size) / (labelled_in_event + _EVENT_SMOOTHING)
+    texts_by_term = matrix.sign().T
+    observed = texts_by_term @ has_class + _TERM_SMOOTHING
+    expected = texts_by_term @ class_rate + _TERM_SMOOTHING
+    log_ratio = np.log(observed / expected).max(axis=1)
+    return np.sqrt(np.maximum(log_ratio, 0) + 0.1).astype(np.float32)
 
 
-def _balance(training_data: TrainingData) -> np.ndarray:
+def _class_weights(training_data: TrainingData) -> np.ndarray:
     """A weight for each example and score column that makes up for a class's rarity.
 
     It does so wholly where the rarest class has few examples, and half (in logarithms) where it has many.
     """
-    task, columns = training_data.task, []
-    for codes, size, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
-        labelled = codes != UNLABELLED
-        counts = np.bincount(codes[labelled], minlength=size)
+    task = training_data.task
+    columns = []
+    for codes, class_count, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
+        is_labelled = codes != UNLABELLED
+        class_sizes = np.bincount(codes[is_labelled], minlength=class_count)
         if not task.multiclass:
-            counts[0] = counts.max()  # F1 gains nothing from finding a rare no
-        rarest = counts[counts > 0].min()
-        weights = np.maximum(counts, 1)[codes] ** -(0.5 + 100 / (200 + rarest))
-        columns += [weights / weights[labelled].mean()] * (span.stop - span.start)
+            class_sizes[0] = class_sizes.max()  # F1 gains nothing from finding a rare no
+        rarest_size = class_sizes[class_sizes > 0].min()
+        exponent = 0.5 + 100 / (200 + rarest_size)
+        weights = np.maximum(class_sizes, 1)[codes] ** -exponent
+        columns += [weights / weights[is_labelled].mean()] * (span.stop - span.start)
     return np.column_stack(columns)

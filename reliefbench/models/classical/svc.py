@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 from numbers import Real
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from sklearn.utils._param_validation import Interval, StrOptions
@@ -13,8 +13,8 @@ from threadpoolctl import threadpool_limits
 from reliefbench import parallel
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.classical import smo
-from reliefbench.models.classical.kernel import Kernel, resolve_gamma, single
-from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.classical.kernel import Kernel, as_float32, resolve_gamma
+from reliefbench.models.classifier import POSITIVE, Classifier, Matrix, TrainingData
 from reliefbench.tasks import UNLABELLED
 
 MAX_EXAMPLES = 100_000
@@ -22,18 +22,29 @@ MAX_EXAMPLES = 100_000
 
 @dataclass(frozen=True)
 class _Problem:
-    """One pair of classes of one target."""
+    """One pair of classes of one target: the rows of its examples, and each one's sign and C."""
 
     members: np.ndarray
     signs: np.ndarray
     costs: np.ndarray
 
+    @property
+    def smaller_class_size(self) -> int:
+        return min((self.signs > 0).sum(), (self.signs < 0).sum())
+
 
 class SharedKernelSVC(Classifier):
-    """A multiclass target is decided one class against one, by votes, as in libsvm.
+    """An RBF SVC. A multiclass target is decided one class against one, by votes, as in libsvm.
 
-    The kernel takes 4 bytes per pair of training examples. Over `memory_gb` it is not stored, and
-    its rows are computed as the solver asks for them.
+    Parameters
+    ----------
+    C, gamma, tol, class_weight : as in scikit-learn's `SVC`.
+    memory_gb : the kernel takes 4 bytes per pair of training examples. Over this size it is not stored,
+        and its rows are computed as the solver asks for them.
+
+    Examples
+    --------
+    >>> SharedKernelSVC(C=10).fit(matrix, labels).decision_function(matrix)
     """
 
     probabilities_ = False
@@ -62,76 +73,91 @@ class SharedKernelSVC(Classifier):
     def admit(self, examples: int) -> None:
         if examples > MAX_EXAMPLES:
             raise ReliefbenchError(
-                f"The RBF SVC takes time in the square of the training part, and this one has {examples:,} "
-                f"examples, over the limit of {MAX_EXAMPLES:,}. Use the estimator linear-svc, or the kernel "
-                "approximation nystroem-svc."
+                f"The RBF SVC takes time in the square of the training set's size, and this one has "
+                f"{examples:,} examples, over the limit of {MAX_EXAMPLES:,}. Use the estimator linear-svc, "
+                "or the kernel approximation nystroem-svc."
             )
 
     def _learn(self, training_data: TrainingData) -> None:
-        points = single(training_data.inputs)
+        points = as_float32(training_data.inputs)
         self.gamma_ = resolve_gamma(self.gamma, training_data.inputs)
-        self.pairs_, problems = [], []
+        self.pairs_, problems = self._problems(training_data)
+        solutions = self._solve(points, problems)
+
+        coefficients = np.zeros((points.shape[0], len(problems)), np.float32)
+        self.intercepts_ = np.zeros(len(problems))
+        for number, problem in enumerate(problems):
+            coefficients[problem.members, number], self.intercepts_[number] = solutions[number]
+        support_rows = np.flatnonzero(coefficients.any(axis=1))
+        self.support_ = points[support_rows]
+        self.coefficients_ = coefficients[support_rows]
+
+    def _problems(self, training_data: TrainingData) -> tuple[list[list[int]], list[_Problem]]:
+        """For each pair of classes: its target's position with the two codes, and its problem."""
+        pairs = []
+        problems = []
         for position, codes in enumerate(training_data.codes.T):
             classes, sizes = np.unique(codes[codes != UNLABELLED], return_counts=True)
-            costs = np.full(training_data.task.sizes[position], float(self.C))
+            class_costs = np.full(training_data.task.sizes[position], float(self.C))
             if self.class_weight:
-                costs[classes] *= sizes.sum() / (len(classes) * sizes)
+                class_costs[classes] *= sizes.sum() / (len(classes) * sizes)
             for first, second in combinations(classes.tolist(), 2):
                 members = np.flatnonzero((codes == first) | (codes == second))
-                self.pairs_.append([position, first, second])
-                problems.append(
-                    _Problem(members, np.where(codes[members] == second, 1, -1), costs[codes[members]])
-                )
+                signs = np.where(codes[members] == second, 1, -1)
+                pairs.append([position, first, second])
+                problems.append(_Problem(members, signs, class_costs[codes[members]]))
+        return pairs, problems
 
-        stored = 4 * len(training_data.codes) ** 2 <= self.memory_gb * 1e9
-        if not stored:
+    def _solve(self, points: Matrix, problems: list[_Problem]) -> dict[int, tuple[np.ndarray, float]]:
+        """Each problem's coefficients and intercept, by its number. Each machine gets a batch of them."""
+        stores_kernel = 4 * points.shape[0] ** 2 <= self.memory_gb * 1e9
+        if not stores_kernel:
             log.info("The kernel is over memory_gb (%s), so its rows are computed as needed.", self.memory_gb)
         # The slowest first, so that no core is left alone with one at the end.
-        order = np.argsort([-min((p.signs > 0).sum(), (p.signs < 0).sum()) for p in problems], kind="stable")
+        numbered = sorted(enumerate(problems), key=lambda pair: -pair[1].smaller_class_size)
         machines = min(max(parallel.workers(), 1), len(problems))
-        batches = [order[start::machines] for start in range(machines)]
-        solve = partial(_solve_all, points, self.gamma_, self.tol, stored)
-        solved = parallel.spread(solve, [[problems[i] for i in batch] for batch in batches], heavy=False)
+        batches = [dict(numbered[start::machines]) for start in range(machines)]
+        solve_batch = partial(_solve_batch, points, self.gamma_, self.tol, stores_kernel)
+        solutions = {}
+        for batch_solutions in parallel.spread(solve_batch, batches, heavy=False):
+            solutions.update(batch_solutions)
+        return solutions
 
-        coefficients = np.zeros((len(training_data.codes), len(problems)), np.float32)
-        self.intercepts_ = np.zeros(len(problems))
-        for batch, solutions in zip(batches, solved, strict=True):
-            for i, solution in zip(batch, solutions, strict=True):
-                coefficients[problems[i].members, i], self.intercepts_[i] = solution
-        support = np.flatnonzero(coefficients.any(axis=1))
-        self.support_, self.coefficients_ = points[support], coefficients[support]
-
-    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+    def _label(self, inputs: Matrix) -> tuple[np.ndarray, np.ndarray]:
         task = self.task_
         scores = np.zeros((inputs.shape[0], len(task.columns)))
         if not self.pairs_:
             return task.decide(scores, 0), scores
+        kernel = Kernel(self.support_, self.gamma_)
         with threadpool_limits(1):
-            margins = (
-                Kernel(self.support_, self.gamma_).times(single(inputs), self.coefficients_)
-                + self.intercepts_
-            )
+            margins = kernel.times(as_float32(inputs), self.coefficients_) + self.intercepts_
         if not task.multiclass:
             scores[:, [position for position, _, _ in self.pairs_]] = margins
             return task.decide(scores, 0), scores
-        votes, starts = np.zeros_like(scores), [span.start for span in task.spans()]
+
+        votes = np.zeros_like(scores)
+        starts = [span.start for span in task.spans()]
         for margin, (position, first, second) in zip(margins.T, self.pairs_, strict=True):
-            for code, sign in ((first, -1), (second, 1)):
-                votes[:, starts[position] + code] += (margin >= 0) == (sign > 0)
-                scores[:, starts[position] + code] += sign * margin
+            votes[:, starts[position] + first] += margin < 0
+            votes[:, starts[position] + second] += margin >= 0
+            scores[:, starts[position] + first] -= margin
+            scores[:, starts[position] + second] += margin
         # As in scikit-learn: the votes, with the summed margins squeezed in between them.
         return task.decide(votes, 0), votes + scores / (3 * (np.abs(scores) + 1))
 
 
-def _solve_all(
-    points: Any, gamma: float, tolerance: float, stored: bool, problems: list[_Problem]
-) -> list[tuple[np.ndarray, float]]:
+def _solve_batch(
+    points: Matrix, gamma: float, tolerance: float, stores_kernel: bool, problems: dict[int, _Problem]
+) -> dict[int, tuple[np.ndarray, float]]:
     with threadpool_limits(1):
-        matrix = Kernel(points, gamma).matrix(points) if stored else None
+        matrix = Kernel(points, gamma).matrix(points) if stores_kernel else None
 
         def solve(problem: _Problem) -> tuple[np.ndarray, float]:
-            members = problem.members
-            gram = smo.Computed(points[members], gamma) if matrix is None else smo.Stored(matrix, members)
+            gram: smo.Gram
+            if matrix is None:
+                gram = smo.ComputedGram(points[problem.members], gamma)
+            else:
+                gram = smo.StoredGram(matrix, problem.members)
             return smo.solve(gram, problem.signs, problem.costs, tolerance)
 
-        return parallel.in_threads(solve, problems)
+        return dict(zip(problems, parallel.in_threads(solve, problems.values()), strict=True))

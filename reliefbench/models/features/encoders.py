@@ -33,10 +33,12 @@ def encode(encoder: Encoder, inputs: Any) -> np.ndarray:
         vectors = np.stack([histograms(source) for source in inputs])
     else:
         vectors = import_module(ENCODING_NETWORKS).embed(encoder, inputs)
-    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)).astype(np.float32)
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
 
 
 def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.ndarray:
+    """`encode` for a whole dataset. Finished shards stay in `scratch`, and a later call goes on from them."""
     shards = {
         scratch / f"{start}.npy": inputs[start : start + SHARD] for start in range(0, len(inputs), SHARD)
     }
@@ -45,7 +47,11 @@ def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.
         log.info("Resuming: %d of %d shards are done.", len(shards) - len(todo), len(shards))
     # A network uses all cores by itself.
     in_processes = encoder.kind == "pixels" and len(inputs) > 4 * SHARD
-    at_once = 2 * parallel.workers() or (2 * parallel.cores() if in_processes else 1)
+    at_once = 1
+    if parallel.workers():
+        at_once = 2 * parallel.workers()
+    elif in_processes:
+        at_once = 2 * parallel.cores()
     left = sum(len(shards[file]) for file in todo)
     with tqdm(total=len(inputs), initial=len(inputs) - left, desc="encoding", unit=" inputs") as bar:
         for start in range(0, len(todo), at_once):

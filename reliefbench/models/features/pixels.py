@@ -4,7 +4,9 @@ import numpy as np
 
 from reliefbench.datasets import images
 
-SIDE, CELLS, DIRECTIONS = 64, 4, 9
+SIDE = 64
+CELLS = 4  # along each side
+DIRECTIONS = 9
 _CELL = np.arange(SIDE) * CELLS // SIDE
 _CELL_OF = _CELL[:, None] * CELLS + _CELL
 
@@ -14,7 +16,8 @@ def histograms(source: str | bytes) -> np.ndarray:
     content, name = images.opened(source)
     image = images.square(content, name, SIDE)
     hue, saturation, value = np.asarray(image.convert("HSV")).transpose(2, 0, 1)
-    colours = np.bincount((hue // 32 * 16 + saturation // 64 * 4 + value // 64).ravel(), minlength=128)
+    colour_bins = hue // 32 * 16 + saturation // 64 * 4 + value // 64
+    colours = np.bincount(colour_bins.ravel(), minlength=128)
     down, across = np.gradient(np.asarray(image.convert("L"), np.float64))
     direction = np.rint(np.arctan2(down, across) / np.pi * DIRECTIONS).astype(int) % DIRECTIONS
     bins = (_CELL_OF * DIRECTIONS + direction).ravel()

@@ -34,11 +34,13 @@ _UNSEEN = re.compile("[\u00ad\u0640\u200b-\u200f\u2060\ufe00-\ufe0f\ufeff]")
 def marks() -> str:
     """The combining marks as ranges of a character class, for which `re` has no name."""
     codes = {code for code in range(0x300, 0x1F000) if unicodedata.category(chr(code))[0] == "M"}
-    starts, ends = (sorted(code for code in codes if code + step not in codes) for step in (-1, 1))
+    starts = sorted(code for code in codes if code - 1 not in codes)
+    ends = sorted(code for code in codes if code + 1 not in codes)
     return "".join(f"{chr(start)}-{chr(end)}" for start, end in zip(starts, ends, strict=True))
 
 
 def word_pattern() -> str:
+    """A regular expression for a word with its combining marks."""
     return rf"\w[\w{marks()}]*"
 
 
@@ -56,12 +58,12 @@ def with_pieces(words: Callable[[str], list[str]]) -> Callable[[str], list[str]]
         if text.isascii():
             return words(text)
         text = standard(text)
-        return words(stretch.sub(" ", text)) + [
-            "".join(letters[start : start + size])
-            for letters in map(letter.findall, stretch.findall(text))
-            for size in range(1, _LONGEST_PIECE + 1)
-            for start in range(len(letters) - size + 1)
-        ]
+        terms = words(stretch.sub(" ", text))
+        for unspaced_text in stretch.findall(text):
+            letters = letter.findall(unspaced_text)
+            for size in range(1, _LONGEST_PIECE + 1):
+                terms += ["".join(letters[start : start + size]) for start in range(len(letters) - size + 1)]
+        return terms
 
     return analyse
 
@@ -73,11 +75,13 @@ def settings_for_scripts(
     column = pa.array(texts, pa.large_string())
     patterns = {"have combining marks": r"\pL\pM", "are in a script without spaces": f"[{UNSPACED}]"}
     counts = {
-        what: pc.sum(pc.match_substring_regex(column, pattern), min_count=0).as_py()
-        for what, pattern in patterns.items()
+        description: pc.sum(pc.match_substring_regex(column, pattern), min_count=0).as_py()
+        for description, pattern in patterns.items()
     }
+    if sum(counts.values()) <= _STRAY_SHARE * len(column):
+        return {}, None
     settings: dict[str, dict[str, Any]] = {}
-    for name, model in models.items() if sum(counts.values()) > _STRAY_SHARE * len(column) else ():
+    for name, model in models.items():
         features = model.features or {}
         if features.get("kind") in ("tfidf", "counts") and features.get("analyzer", "word") == "word":
             settings[name] = {"features": {"analyzer": ANY_SCRIPT}}
@@ -85,8 +89,8 @@ def settings_for_scripts(
             settings[name] = {"estimator": {"any_script": True}}
     if not settings:
         return {}, None
-    found = " and ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    findings = " and ".join(f"{count:,} {description}" for description, count in counts.items() if count)
     return settings, (
-        f"Of {len(column):,} texts, {found}. So {', '.join(settings)} use the analyzer {ANY_SCRIPT}: words "
-        "keep their marks, and scripts without spaces are read as character n-grams."
+        f"Of {len(column):,} texts, {findings}. So {', '.join(settings)} use the analyzer {ANY_SCRIPT}: "
+        "words keep their marks, and scripts without spaces are read a few letters at a time."
     )

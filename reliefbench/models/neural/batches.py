@@ -24,15 +24,17 @@ class Texts:
     """Token ids, padded only to the longest text of each batch."""
 
     def __init__(self, ids: list[list[int]], padding: int) -> None:
-        self._ids, self._padding = ids, padding
-        self.lengths = np.array([len(one) for one in ids])
+        self._ids = ids
+        self._padding = padding
+        self.lengths = np.array([len(text_ids) for text_ids in ids])
 
     @classmethod
-    def by_tokenizer(cls, texts: Sequence[str], tokenizer: str, padding: int, max_tokens: int) -> "Texts":
-        cutter = Tokenizer.from_str(tokenizer)
-        cutter.no_padding()
-        cutter.enable_truncation(max_tokens)
-        return cls([encoding.ids or [padding] for encoding in cutter.encode_batch(list(texts))], padding)
+    def by_tokenizer(cls, texts: Sequence[str], definition: str, padding: int, max_tokens: int) -> "Texts":
+        """For a transformer: `definition` is the JSON of its tokenizer."""
+        tokenizer = Tokenizer.from_str(definition)
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens)
+        return cls([encoding.ids or [padding] for encoding in tokenizer.encode_batch(list(texts))], padding)
 
     @classmethod
     def by_words(cls, texts: Sequence[str], word_digests: np.ndarray, max_tokens: int) -> "Texts":
@@ -55,6 +57,7 @@ class Texts:
 
 
 def frequent_words(texts: Sequence[str]) -> list[str]:
+    """The LSTM's vocabulary: the words that appear more than once."""
     counts = Counter(word for text in texts for word in _WORD.findall(text.lower()))
     return sorted(word for word, count in counts.items() if count > 1)
 
@@ -63,6 +66,7 @@ class Pictures:
     """Images from paths or from their bytes, scaled to a square a seventh larger than `size`, and cropped.
 
     With a seed the crop and a flip are random. Without one the crop is central, or else the image is whole.
+    `statistics` holds the channels' means and then their deviations, on a scale from 0 to 1.
     """
 
     def __init__(
@@ -74,7 +78,9 @@ class Pictures:
         whole: bool = False,
         blue_first: bool = False,
     ) -> None:
-        self._sources, self._size, self._whole = sources, size, whole
+        self._sources = sources
+        self._size = size
+        self._whole = whole
         self._channels = [2, 1, 0] if blue_first else slice(None)
         self._mean, self._deviation = np.array(statistics, np.float32) * 255
         self.lengths = np.zeros(len(sources), int)
@@ -91,32 +97,39 @@ class Pictures:
             return images.square(content, name, self._size)
         side = self._size * 256 // 224
         margin = side - self._size
-        left, top = random.integers(margin + 1, size=2).tolist() if random else [margin // 2] * 2
+        left = top = margin // 2
+        if random:
+            left, top = random.integers(margin + 1, size=2).tolist()
         crop = images.square(content, name, side).crop((left, top, left + self._size, top + self._size))
-        return crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT) if random and random.random() < 0.5 else crop
+        if random and random.random() < 0.5:
+            return crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+        return crop
 
 
-def in_order(lengths: np.ndarray, size: int) -> list[np.ndarray]:
+def batches_by_length(lengths: np.ndarray, size: int) -> list[np.ndarray]:
     """Batches of similar lengths, for scoring."""
     order = np.argsort(lengths, kind="stable")
     return [order[start : start + size] for start in range(0, len(order), size)]
 
 
-def shuffled(lengths: np.ndarray, size: int, seed: Sequence[int]) -> list[np.ndarray]:
+def shuffled_batches(lengths: np.ndarray, size: int, seed: Sequence[int]) -> list[np.ndarray]:
     """One epoch's batches: random, yet each of similar lengths, so that little of it is padding."""
     random = np.random.default_rng(seed)
-    order, step = random.permutation(len(lengths)), size * _BATCHES_SORTED_TOGETHER
-    pools = (order[start : start + step] for start in range(0, len(order), step))
-    batches = [pool[rows] for pool in pools for rows in in_order(lengths[pool], size)]
-    return [batches[i] for i in random.permutation(len(batches))]
+    order = random.permutation(len(lengths))
+    pool_size = size * _BATCHES_SORTED_TOGETHER
+    batches = []
+    for start in range(0, len(order), pool_size):
+        pool = order[start : start + pool_size]
+        batches += [pool[rows] for rows in batches_by_length(lengths[pool], size)]
+    return [batches[position] for position in random.permutation(len(batches))]
 
 
-def ahead(make: Callable[[Any], Batch], items: Iterable[Any]) -> Iterator[Batch]:
+def prefetched(make_batch: Callable[[Any], Batch], items: Iterable[Any]) -> Iterator[Batch]:
     """Make the next batches in threads while the network works on this one."""
     with ThreadPoolExecutor(parallel.cores()) as pool:
         waiting: deque[Future[Batch]] = deque()
         for item in items:
-            waiting.append(pool.submit(make, item))
+            waiting.append(pool.submit(make_batch, item))
             if len(waiting) > parallel.cores():
                 yield waiting.popleft().result()
         while waiting:

@@ -1,6 +1,6 @@
 """How a pretrained model wants to be fed and read, as its own files tell it.
 
-With `conventions: plain` they are not asked, but for the colours' mean and deviation.
+With `conventions: plain`, only the colours' mean and deviation are taken from those files.
 """
 
 import re
@@ -29,30 +29,37 @@ _POOLINGS = {
 _E5_PREFIX = "query: "  # its authors' advice for features; most of its copies state it in no file
 
 
-def _stated(file: Path) -> Any:
+def _read_config(file: Path) -> Any:
     return read_json(file) if file.is_file() else {}
 
 
 def colours(network: Network, folder: Path) -> dict[str, Any]:
     """The mean and deviation of channels that run from 0 to 1, and whether blue comes first."""
-    stated = _stated(folder / "preprocessor_config.json")
-    mean, deviation = (np.array(stated.get(key) or default) for key, default in _IMAGENET.items())
-    if network.conventions == "plain" or not stated:
+    config = _read_config(folder / "preprocessor_config.json")
+    mean = np.array(config.get("image_mean") or _IMAGENET["image_mean"])
+    deviation = np.array(config.get("image_std") or _IMAGENET["image_std"])
+    if network.conventions == "plain" or not config:
         return {"colours": [mean.tolist(), deviation.tolist()], "blue_first": False}
-    processor = str(stated.get("image_processor_type") or stated.get("feature_extractor_type"))
-    again = deviation if stated.get("include_top", processor.startswith("EfficientNet")) else 1
-    if not stated.get("do_normalize", not processor.startswith("MobileViT")):
-        mean, deviation = np.zeros(3), np.ones(3)
-    rescales = stated.get("do_rescale", True)
-    scale = 255 * (stated.get("rescale_factor", 1 / 255) if rescales else 1)
-    offset = 1 if rescales and stated.get("rescale_offset") else 0
+
+    processor = str(config.get("image_processor_type") or config.get("feature_extractor_type"))
+    divides_twice = config.get("include_top", processor.startswith("EfficientNet"))
+    second_deviation = deviation if divides_twice else 1
+    if not config.get("do_normalize", not processor.startswith("MobileViT")):
+        mean = np.zeros(3)
+        deviation = np.ones(3)
+    scale = 255
+    if config.get("do_rescale", True):
+        scale *= config.get("rescale_factor", 1 / 255)
+        if config.get("rescale_offset"):
+            mean = mean + 1
     return {
-        "colours": [((mean + offset) / scale).tolist(), (deviation * again / scale).tolist()],
-        "blue_first": bool(stated.get("do_flip_channel_order", stated.get("do_flip_channels"))),
+        "colours": [(mean / scale).tolist(), (deviation * second_deviation / scale).tolist()],
+        "blue_first": bool(config.get("do_flip_channel_order", config.get("do_flip_channels"))),
     }
 
 
 def tokenizer(network: Network, folder: Path) -> Any:
+    """The model's fast tokenizer, which keeps the case if its vocabulary does."""
     loaded = pretrained.load(AutoTokenizer, folder)
     if not hasattr(loaded, "backend_tokenizer"):
         raise ReliefbenchError(
@@ -63,22 +70,28 @@ def tokenizer(network: Network, folder: Path) -> Any:
     if not tokens:  # transformers makes up a tokenizer to which every word is unknown
         raise ReliefbenchError(f"{folder} has no vocabulary. Put the model's tokenizer files there too.")
     # Where no file says otherwise transformers lower-cases, which would make a cased model's words unknown.
-    unstated = "do_lower_case" not in _stated(folder / "tokenizer_config.json")
-    cased = sum(token.istitle() for token in tokens) > len(tokens) / 100
-    if network.conventions == "own" and unstated and cased and getattr(loaded, "do_lower_case", False):
+    case_is_stated = "do_lower_case" in _read_config(folder / "tokenizer_config.json")
+    lowers_by_default = not case_is_stated and getattr(loaded, "do_lower_case", False)
+    is_cased = sum(token.istitle() for token in tokens) > len(tokens) / 100
+    if network.conventions == "own" and lowers_by_default and is_cased:
         return pretrained.load(AutoTokenizer, folder, do_lower_case=False)
     return loaded
 
 
 def pooling(encoder: Encoder, folder: Path) -> str:
     """A sentence model's own, and the mean for any other."""
-    modules = _stated(folder / "modules.json") if encoder.conventions == "own" else []
-    paths = {module["type"].rpartition(".")[2]: module["path"] for module in modules}
-    if "Dense" in paths:
+    if encoder.conventions == "plain":
+        return "mean"
+    modules = _read_config(folder / "modules.json")
+    module_folders = {module["type"].rpartition(".")[2]: module["path"] for module in modules}
+    if "Dense" in module_folders:
         log.warning("warning: %s ends in dense layers, which its features leave out.", encoder.weights)
-    stated = _stated(folder / paths["Pooling"] / "config.json") if "Pooling" in paths else {}
-    flags = [key.removeprefix("pooling_mode_") for key in stated if "_mode_" in key and stated[key]]
-    mode = "+".join(np.atleast_1d(stated.get("pooling_mode") or flags or "mean"))
+    if "Pooling" not in module_folders:
+        return "mean"
+    config = _read_config(folder / module_folders["Pooling"] / "config.json")
+    flagged_modes = [key.removeprefix("pooling_mode_") for key in config if "_mode_" in key and config[key]]
+    modes = config.get("pooling_mode") or flagged_modes or "mean"
+    mode = modes if isinstance(modes, str) else "+".join(modes)
     if mode not in _POOLINGS:
         raise ReliefbenchError(
             f"{encoder.weights} pools by {mode}. Set the encoder's `pooling` to first, mean, max or last."
@@ -90,9 +103,13 @@ def prefix(encoder: Encoder, folder: Path) -> str:
     """What a sentence model expects before each text."""
     if encoder.conventions == "plain":
         return ""
-    stated = _stated(folder / "config_sentence_transformers.json")
-    prompts = {name.lower(): prompt for name, prompt in (stated.get("prompts") or {}).items()}
-    named_e5 = re.search(r"(?<![a-z0-9])e5[-_](small|base|large)", str(encoder.weights).lower())
-    is_e5 = named_e5 or prompts.get("query") == _E5_PREFIX
-    own = prompts.get("classification") or prompts.get(str(stated.get("default_prompt_name")).lower())
-    return own or (_E5_PREFIX if is_e5 else "")
+    config = _read_config(folder / "config_sentence_transformers.json")
+    prompts = {name.lower(): prompt for name, prompt in (config.get("prompts") or {}).items()}
+    default_name = str(config.get("default_prompt_name")).lower()
+    own_prompt = prompts.get("classification") or prompts.get(default_name)
+    if own_prompt:
+        return own_prompt
+    is_named_e5 = re.search(r"(?<![a-z0-9])e5[-_](small|base|large)", str(encoder.weights).lower())
+    if is_named_e5 or prompts.get("query") == _E5_PREFIX:
+        return _E5_PREFIX
+    return ""

@@ -7,20 +7,32 @@ from typing import Any, Self
 import numpy as np
 import safetensors.torch
 import torch
-from scipy.special import expit, softmax
 
 from reliefbench.config.networks import Network, Training
 from reliefbench.errors import SettingError, log
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.logits import probabilities_of
 from reliefbench.models.neural import hardware, loop, networks, pretrained
+from reliefbench.models.neural.batches import Pictures, Texts
 from reliefbench.models.thresholds import best_threshold
 from reliefbench.tasks import UNLABELLED, Task
 
-_ON_VALIDATION = {"keep": "best", "schedule": "plateau", "threshold": "validation"}
+# The value of each key under `training` that reads the validation set.
+_NEEDS_VALIDATION = {"keep": "best", "schedule": "plateau", "threshold": "validation"}
+_HEAD_DROPOUT = 0.1
 
 
 class FineTuned(Classifier):
-    """One network with a head for all targets or, with `shared: false`, one network per target."""
+    """One network with a head for all targets or, with `shared: false`, one network per target.
+
+    Parameters
+    ----------
+    network, training : the blocks of those names in params.yaml, which docs/networks.md explains.
+
+    Examples
+    --------
+    >>> FineTuned({"kind": "lstm"}, {"epochs": 10, "learning_rate": 0.01}).fit(texts, labels)
+    """
 
     _checkpoints: Path | None = None
 
@@ -29,74 +41,29 @@ class FineTuned(Classifier):
         self.training = training
 
     def keeping_checkpoints(self, folder: Path) -> Self:
+        """Save the training's progress in this folder, and resume from what is there."""
         self._checkpoints = folder
         return self
 
-    def _tasks(self) -> list[tuple[Task, slice]]:
-        """Each network's task, and where its targets lie among ours."""
-        task = self.task_
-        if Network(**self.network).shared:
-            return [(task, slice(None))]
-        return [
-            (Task(task.kind, [t], task.classes, task.input), slice(i, i + 1))
-            for i, t in enumerate(task.targets)
-        ]
-
     def _learn(self, training_data: TrainingData) -> None:
-        network, recipe = Network(**self.network), Training(**self.training or {})
+        network = Network(**self.network)
+        recipe = Training(**(self.training or {}))
+        self.chose_on_validation_ = _chooses_on_validation(recipe, training_data)
         # Saved in full, so that a later change of a default cannot change this model.
         self.network_ = network.model_dump()
-        choices = [key for key, value in _ON_VALIDATION.items() if getattr(recipe, key) == value]
-        # A multiclass task has no threshold to choose.
-        self.chose_on_validation_ = any(
-            key != "threshold" or not training_data.task.multiclass for key in choices
-        )
-        if choices and not training_data.validation:
-            problem = f"{_ON_VALIDATION[choices[0]]} needs a validation part, and the study has none."
-            raise SettingError(f"training.{choices[0]}", problem)
         self.precision_ = hardware.precision_for(recipe.precision, network.kind)
         recipe = recipe.model_copy(update={"precision": self.precision_})
         log.info("Training on %s.", hardware.described(self.precision_))
-        folder, self.revision_ = (
-            pretrained.locate(network.weights, network.revision) if network.weights else (None, "")
-        )
-        self.blueprint_ = networks.blueprint_of(network, folder, training_data.inputs)
-        given = [
-            (training_data.inputs, training_data.codes),
-            *([training_data.validation] if training_data.validation else []),
-        ]
-        fed = [(networks.feed(network, self.blueprint_, inputs), codes) for inputs, codes in given]
-
-        self.weights_: list[bytes] = []
-        self.losses_: list[dict[str, Any]] = []
-        for cached in ("_modules", "_precision"):
-            self.__dict__.pop(cached, None)
-        for number, (task, targets) in enumerate(self._tasks()):
-            train, *validation = (_labelled(data, codes[:, targets]) for data, codes in fed)
-            torch.manual_seed(recipe.seed)
-            body = networks.body_of(network, self.blueprint_, folder if network.pretrained else None)
-            module = networks.with_head(
-                body, train.data, len(task.columns), 0.1 if network.dropout is None else network.dropout
-            )
-            module.head.bias.data.copy_(torch.from_numpy(_prior_logits(task, train.codes)).float())
-            checkpoint = self._checkpoints and self._checkpoints / f"{self.revision_}-{number}.pt"
-            watched = validation[0] if validation and len(validation[0].rows) else None
-            losses = loop.train(module, task, train, watched, recipe, checkpoint)
-            self.losses_ += [
-                {"network": "all" if network.shared else task.targets[0]} | point for point in losses
-            ]
-            tensors = {
-                name: tensor.cpu().contiguous().clone() for name, tensor in module.state_dict().items()
-            }
-            self.weights_.append(safetensors.torch.save(tensors))
+        for cache in ("_modules", "_precision"):  # these belonged to an earlier fit
+            vars(self).pop(cache, None)
+        self._train_networks(network, recipe, training_data)
 
         self.threshold_ = 0.5
         if training_data.validation and recipe.threshold == "validation":
             inputs, truth = training_data.validation
-            self.threshold_ = best_threshold(
-                training_data.task, truth, self._label(inputs)[1], training_data.metric
-            )
-            self.notes_.append(f"Threshold {self.threshold_}, chosen on the validation part.")
+            _, probabilities = self._label(inputs)
+            self.threshold_ = best_threshold(self.task_, truth, probabilities, training_data.metric)
+            self.notes_.append(f"Threshold {self.threshold_}, chosen on the validation set.")
         paper = f" (the paper: {recipe.paper_epochs})" if recipe.paper_epochs else ""
         self.notes_.append(f"Epochs: {recipe.epochs}{paper}.")
         self.notes_.append(f"Trained in {self.precision_}.")
@@ -104,15 +71,45 @@ class FineTuned(Classifier):
             start = "Weights" if network.pretrained else "Random weights, with the shape and tokens of"
             self.notes_.append(f"{start} {network.weights}, revision {self.revision_}.")
 
+    def _train_networks(self, network: Network, recipe: Training, training_data: TrainingData) -> None:
+        folder = None
+        self.revision_ = ""
+        if network.weights:
+            folder, self.revision_ = pretrained.locate(network.weights, network.revision)
+        self.blueprint_ = networks.blueprint_of(network, folder, training_data.inputs)
+        training_inputs = networks.feed(network, self.blueprint_, training_data.inputs)
+        if training_data.validation:
+            validation_inputs = networks.feed(network, self.blueprint_, training_data.validation[0])
+
+        self.weights_: list[bytes] = []
+        self.losses_: list[dict[str, Any]] = []
+        for number, (task, targets) in enumerate(_network_tasks(self.task_, network)):
+            training = _labelled_rows(training_inputs, training_data.codes[:, targets])
+            validation = None
+            if training_data.validation and (training_data.validation[1][:, targets] != UNLABELLED).any():
+                validation = _labelled_rows(validation_inputs, training_data.validation[1][:, targets])
+
+            torch.manual_seed(recipe.seed)
+            body = networks.body_of(network, self.blueprint_, folder if network.pretrained else None)
+            dropout = _HEAD_DROPOUT if network.dropout is None else network.dropout
+            module = networks.with_head(body, training.data, len(task.columns), dropout)
+            module.head.bias.data.copy_(torch.from_numpy(_prior_logits(task, training.codes)).float())
+            checkpoint = self._checkpoints / f"{self.revision_}-{number}.pt" if self._checkpoints else None
+            losses = loop.train(module, task, training, validation, recipe, checkpoint)
+
+            name = "all" if network.shared else task.targets[0]
+            self.losses_ += [{"network": name} | point for point in losses]
+            tensors = {key: tensor.cpu().contiguous().clone() for key, tensor in module.state_dict().items()}
+            self.weights_.append(safetensors.torch.save(tensors))
+
     @cached_property
     def _modules(self) -> list[torch.nn.Module]:
         modules = []
         for weights in self.weights_:
             tensors = safetensors.torch.load(weights)
             outputs, width = tensors["head.weight"].shape
-            module = networks.Headed(
-                networks.body_of(Network(**self.network_), self.blueprint_), width, outputs, 0
-            )
+            body = networks.body_of(Network(**self.network_), self.blueprint_)
+            module = networks.Headed(body, width, outputs, dropout=0)
             module.load_state_dict(tensors)
             modules.append(module.to(hardware.device()))
         return modules
@@ -124,17 +121,33 @@ class FineTuned(Classifier):
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         data = networks.feed(Network(**self.network_), self.blueprint_, inputs)
         logits = np.hstack([networks.outputs_of(module, data, self._precision) for module in self._modules])
-        logits = logits.astype(np.float64)
-        if self.task_.multiclass:
-            scores = np.hstack([softmax(logits[:, span], axis=1) for span in self.task_.spans()])
-        else:
-            scores = expit(logits)
+        scores = probabilities_of(self.task_, logits.astype(np.float64))
         return self.task_.decide(scores, self.threshold_), scores
 
 
-def _labelled(data: Any, codes: np.ndarray) -> loop.Part:
+def _chooses_on_validation(recipe: Training, training_data: TrainingData) -> bool:
+    keys = [key for key, value in _NEEDS_VALIDATION.items() if getattr(recipe, key) == value]
+    if keys and not training_data.validation:
+        problem = f"{_NEEDS_VALIDATION[keys[0]]} needs a validation set, and the study has none."
+        raise SettingError(f"training.{keys[0]}", problem)
+    if training_data.task.multiclass and keys == ["threshold"]:  # the best class needs no threshold
+        return False
+    return bool(keys)
+
+
+def _network_tasks(task: Task, network: Network) -> list[tuple[Task, slice]]:
+    """Each network's task, and where its targets lie among those of the whole task."""
+    if network.shared:
+        return [(task, slice(None))]
+    return [
+        (Task(task.kind, [target], task.classes, task.input), slice(position, position + 1))
+        for position, target in enumerate(task.targets)
+    ]
+
+
+def _labelled_rows(data: Texts | Pictures, codes: np.ndarray) -> loop.LabelledRows:
     rows = np.flatnonzero((codes != UNLABELLED).any(axis=1))
-    return loop.Part(data, rows, codes[rows])
+    return loop.LabelledRows(data, rows, codes[rows])
 
 
 def _prior_logits(task: Task, codes: np.ndarray) -> np.ndarray:

@@ -14,13 +14,13 @@ from reliefbench.models.neural import conventions, hardware, networks, pretraine
 def settled(encoder: Encoder) -> Encoder:
     """The encoder with the revision that its weights have now, and with no setting left open."""
     folder, revision = pretrained.locate(str(encoder.weights), encoder.revision)
-    found = {
+    settings = {
         "revision": revision,
         "pooling": encoder.pooling or conventions.pooling(encoder, folder),
         "prefix": conventions.prefix(encoder, folder) if encoder.prefix is None else encoder.prefix,
         "precision": hardware.precision_for(encoder.precision, encoder.kind),
     }
-    return encoder.model_copy(update=found)
+    return encoder.model_copy(update=settings)
 
 
 @lru_cache(maxsize=1)
@@ -36,5 +36,6 @@ def loaded(encoder: Encoder) -> tuple[Network, networks.Blueprint, torch.nn.Modu
 
 
 def embed(encoder: Encoder, inputs: Any) -> np.ndarray:
+    """The network's vector for each text or image."""
     network, blueprint, body, precision = loaded(encoder)
     return networks.outputs_of(body, networks.feed(network, blueprint, inputs), precision)

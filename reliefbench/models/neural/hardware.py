@@ -1,7 +1,8 @@
 """The device that networks run on, and the precision in which they compute there."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,18 @@ from reliefbench.errors import ReliefbenchError, log, quoted
 
 def device() -> torch.device:
     """The best that there is, unless RELIEFBENCH_DEVICE names another."""
-    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    names = [name for name, there in present.items() if there]
-    if (name := os.environ.get("RELIEFBENCH_DEVICE") or names[0]) not in names:
+    is_present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    names = [name for name in is_present if is_present[name]]
+    name = os.environ.get("RELIEFBENCH_DEVICE") or names[0]
+    if name not in names:
         raise ReliefbenchError(f"RELIEFBENCH_DEVICE is {quoted(name)}. This machine has {', '.join(names)}.")
     return torch.device(name)
 
 
 def has_bfloat16() -> bool:
     """Emulated bfloat16 is slower than float32, so only native support counts."""
-    if (kind := device().type) == "cuda":
+    kind = device().type
+    if kind == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return kind == "cpu" and (torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
 
@@ -40,8 +43,11 @@ def precision_for(wanted: str, network_kind: str) -> str:
 
 
 def described(precision: str) -> str:
+    """The device and the precision, in words for the log."""
     kind = device().type
-    return f"{kind}{f' (threads: {parallel.cores()})' if kind == 'cpu' else ''}, in {precision}"
+    if kind == "cpu":
+        return f"cpu (threads: {parallel.cores()}), in {precision}"
+    return f"{kind}, in {precision}"
 
 
 def make_ready() -> None:
@@ -49,8 +55,24 @@ def make_ready() -> None:
     torch.set_num_threads(parallel.cores())
     if device().type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS is deterministic only with it
-        # An operation with no deterministic form is named in a warning, and does not cost the run.
-        torch.use_deterministic_algorithms(True, warn_only=True)
+        # With `warn_only`, attention keeps its faster backward pass, which is not deterministic.
+        warn_only = os.environ.get("RELIEFBENCH_DETERMINISTIC") == "0"
+        torch.use_deterministic_algorithms(True, warn_only=warn_only)
+
+
+@contextmanager
+def explaining_nondeterminism() -> Iterator[None]:
+    """Give the ways out when torch refuses an operation that has no deterministic form."""
+    try:
+        yield
+    except RuntimeError as error:
+        operation, refusal, _ = str(error).partition(" does not have a deterministic implementation")
+        if not refusal:
+            raise
+        raise ReliefbenchError(
+            f"This network needs {operation}, which gives slightly different results each time on CUDA. "
+            "Set RELIEFBENCH_DETERMINISTIC=0 to accept that, or RELIEFBENCH_DEVICE=cpu for a repeatable run."
+        ) from None
 
 
 def computing_in(precision: str) -> AbstractContextManager[Any]:

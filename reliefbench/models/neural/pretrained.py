@@ -25,20 +25,22 @@ _SMALL_FILES = [
 ]
 
 
-def _is_news(record: logging.LogRecord) -> bool:
+def _is_worth_showing(record: logging.LogRecord) -> bool:
     """A checkpoint's own head is always left over. Weights that it lacks start at random, which matters."""
     text = record.getMessage()
     return "UNEXPECTED" not in text or any(word in text for word in ("MISSING", "MISMATCH", "CONVERSION"))
 
 
-logging.getLogger("transformers.modeling_utils").addFilter(_is_news)
+logging.getLogger("transformers.modeling_utils").addFilter(_is_worth_showing)
 transformers.logging.disable_progress_bar()
 
 
 def locate(weights: str, revision: str | None = None) -> tuple[Path, str]:
     """The folder of a model named on the hub or by its path, and its commit or its files' digest."""
-    if (folder := Path(weights)).is_dir():
-        return folder, fingerprint(None, *sorted(file for file in folder.iterdir() if file.is_file()))
+    folder = Path(weights)
+    if folder.is_dir():
+        files = sorted(file for file in folder.iterdir() if file.is_file())
+        return folder, fingerprint(None, *files)
     try:
         for pattern in ("model*.safetensors*", "pytorch_model*.bin*"):
             folder = Path(
@@ -56,6 +58,7 @@ def locate(weights: str, revision: str | None = None) -> tuple[Path, str]:
 
 
 def load(loader: Any, folder: Path, **options: Any) -> Any:
+    """Open a folder with one of transformers' `Auto` classes."""
     try:
         return loader.from_pretrained(folder, **options)
     except (ImportError, OSError, RuntimeError, TypeError, ValueError) as error:

@@ -1,0 +1,77 @@
+"""docs/own-model.md, run from the page's own code."""
+
+import re
+
+import numpy as np
+import pytest
+from ruamel.yaml import YAML
+
+from reliefbench import Classifier, ReliefbenchError, load_model, save_model
+from reliefbench.config.models import ModelSettings
+from reliefbench.metrics import score
+from reliefbench.models.kinds import model_of
+from tests.examples import KINDS, text_table, text_training_data
+from tests.workspaces import ROOT
+
+PAGE = (ROOT / "docs/own-model.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+
+
+MODULE, TRIAL = blocks("python")
+ENTRIES = YAML(typ="safe").load(blocks("yaml")[0])
+
+
+@pytest.fixture
+def importable(tmp_path, monkeypatch):
+    (tmp_path / "centroids.py").write_text(MODULE)
+    monkeypatch.syspath_prepend(tmp_path)
+
+
+def test_the_trial_in_python_runs(importable):
+    names = {}
+    exec(TRIAL, names)
+    assert names["model"].predict(["food please"]).tolist() == ["food"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_example_learns_each_task_and_predicts_the_same_once_saved(kind, importable, tmp_path):
+    unseen = text_training_data(kind, 100, seed=1)
+    model = model_of(ModelSettings(**ENTRIES["models"]["centroids"])).learn(text_training_data(kind))
+    codes, scores = model.label(unseen.inputs)
+    assert score(unseen.task, unseen.codes, codes, unseen.metric) > 0.8
+    save_model(model, tmp_path / "model.zip")
+    loaded = load_model(tmp_path / "model.zip", ["centroids.Centroids"])
+    assert np.array_equal(loaded.label(unseen.inputs)[1], scores)
+
+
+@pytest.mark.slow
+def test_the_pages_commands_train_the_example_and_label_an_inbox(empty):
+    table, _ = text_table("multilabel")
+    table.to_csv(empty / "messages.csv", index=False)
+    table[["text"]].head().to_csv(empty / "inbox.csv", index=False)
+    (empty / "centroids.py").write_text(MODULE)
+    empty.set(
+        datasets={"messages": {"reader": "table", "path": "messages.csv", "columns": {"text": "text"}}},
+        studies={
+            "mdrm-official": {"dataset": "messages", "task": "multilabel", "protocol": {"kind": "holdout"}}
+        },
+        **ENTRIES,
+    )
+    outputs = [empty.run(command).output for command in blocks("sh")[0].splitlines()]
+    assert empty.metrics("mdrm-official", "centroids")["test"]["micro_f1"] > 0.8
+    assert "predicted_water" in outputs[-1]
+
+
+def test_scores_of_the_wrong_shape_are_refused_with_the_right_one():
+    class OneColumn(Classifier):
+        def _learn(self, training_data):
+            pass
+
+        def _label(self, inputs):
+            return np.zeros(len(inputs)), np.zeros(len(inputs))
+
+    with pytest.raises(ReliefbenchError, match=r"OneColumn\._label returned.*codes as \(1, 4\)"):
+        OneColumn().learn(text_training_data("multilabel")).predict(["water"])
