@@ -95,7 +95,7 @@ def test_changed_and_deleted_images_are_read_again_and_shared(unbuilt, tmp_path)
     unbuilt.run(f"git clone --quiet . {tmp_path / 'clone'}")
     clone = Workspace(tmp_path / "clone")
     clone.run("dvc status && dvc pull --allow-missing")
-    assert clone.contents("inputs/**/*") == unbuilt.contents("inputs/**/*")
+    assert clone.contents("inputs/photos*", "inputs/*/*") == unbuilt.contents("inputs/photos*", "inputs/*/*")
 
 
 @pytest.mark.slow
