@@ -13,7 +13,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from reliefbench import parallel
-from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
@@ -137,6 +137,7 @@ def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
     """The output's rows, a chunk at a time. An empty inbox gives one too, so that a header is written."""
     no_rows = Rows([[] for _ in inbox.header], [])
     waiting: deque[Rows] = deque()  # other cores get only the texts, and read a little ahead
+    empty_messages = 0
 
     def batches() -> Iterator[list[str]]:
         for rows in chain([next(inbox.chunks, no_rows)], inbox.chunks):
@@ -146,11 +147,20 @@ def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
     with tqdm(desc="labelling", unit=" rows", delay=1, disable=None) as progress:
         for answers in parallel.stream(tally.question, batches()):
             tally.add(answers)
-            columns: list[Cells] = list(waiting.popleft().columns)
+            rows = waiting.popleft()
+            empty_messages += sum(not text.strip() for text in rows.inputs)
+            columns: list[Cells] = list(rows.columns)
             for _, values in answers.table.round(DECIMALS).items():
                 columns.append(values.tolist() if values.dtype == "str" else np.asarray(values))
             yield _LabelledRows(columns, answers.priority)
             progress.update(len(answers.table))
+    if empty_messages:
+        log.warning(
+            "warning: %s row(s) have nothing under %s, so their labels mean nothing. If their messages are "
+            "in another column, name both columns with a --text for each.",
+            f"{empty_messages:,}",
+            " or ".join(map(quoted, inbox.input_columns)),
+        )
 
 
 def _sorted(chunks: Sequence[_LabelledRows]) -> Iterator[Chunk]:

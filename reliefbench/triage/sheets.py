@@ -183,11 +183,16 @@ def _read_all(
     return sheets
 
 
+def _may_hold_corrections(model: Classifier, table: Table) -> bool:
+    """A sheet of `suggest` has predictions too if its inbox had, but people answer in its own columns."""
+    return is_output_of_predict(table, model) and not column_named(table, PICKED)
+
+
 def _our_columns(model: Classifier, table: Table) -> list[str]:
     names = [PICKED, PICK_NUMBER]
     if not model.task_.multiclass:
         names.append(NONE_OF_THESE)
-    if is_output_of_predict(table, model):
+    if _may_hold_corrections(model, table):
         names.append(CHECKED)
     return names
 
@@ -195,7 +200,7 @@ def _our_columns(model: Classifier, table: Table) -> list[str]:
 def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: str | None) -> _Sheet:
     task = model.task_
     lists = card_of(model).label_columns
-    is_output = is_output_of_predict(table, model)
+    is_output = _may_hold_corrections(model, table)
     has_own_labels = any(column_named(table, name) for name in [*task.targets, *lists])
     texts = [
         unguarded(text)

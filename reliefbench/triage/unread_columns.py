@@ -9,6 +9,7 @@ from reliefbench.tables.labels import column_named
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import EXPLANATION, FLAGGED, PREDICTED, SCORE
+from reliefbench.triage.corrections import CHECKED
 from reliefbench.triage.cutoffs import short_names
 
 _CLOSE = 0.8  # how alike two names are if one is a slip of the other, by difflib's measure
@@ -27,12 +28,25 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
     read = {name_key(column_named(table, name) or name) for name in [*known, *expected, EXPLANATION]}
     read |= {name_key(name.partition(".")[0]) for name in known}
     missing = {name_key(name): name for name in expected if not column_named(table, name)}
+    predictions = {
+        name_key(prefix + name)
+        for prefix in (PREDICTED, SCORE, FLAGGED)
+        for name in [*task.targets, *task.columns]
+    }
     labels = set(map(name_key, short_names(task)))
+    has_label_columns = any(column_named(table, target) for target in task.targets)
+    reads_lists = not task.multiclass and not has_label_columns and CHECKED not in ours
 
     problems = []
     others = []
     for name, words in _words_by_column(table):
-        if name_key(name) in read or name.startswith((PREDICTED, SCORE, FLAGGED)) or not words:
+        if name_key(name) in read or not words:
+            continue
+        if name_key(name) in predictions:
+            if CHECKED not in ours:  # otherwise they are read for corrections
+                others.append(quoted(name))
+            continue
+        if reads_lists and _mostly_mention(words, labels):
             continue
         holds_ticks = all(yes_no(word) is not None or name_key(word) == name_key(name) for word in words)
         holds_labels = 2 * sum(name_key(word) in labels for word in words) > len(words)
@@ -56,6 +70,11 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
     if others:
         log.info("%s: these columns are not read as labels: %s.", table.source, ", ".join(others))
     return problems
+
+
+def _mostly_mention(words: Sequence[str], labels: set[str]) -> bool:
+    mentions = sum(any(label in name_key(word) for label in labels) for word in words)
+    return 2 * mentions >= len(words)
 
 
 def _words_by_column(table: Table) -> list[tuple[str, list[str]]]:

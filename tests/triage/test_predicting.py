@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import logging
 
 import numpy as np
 import pandas as pd
@@ -113,7 +114,7 @@ def test_the_input_is_never_overwritten(model, inbox):
 def test_the_command_reads_standard_input_and_a_folder_of_images(built):
     command = "reliefbench predict synthetic-mdrm-official svc -"
     lines = pd.read_csv(io.StringIO(built.run(command, input='"Send" clean water, please\n\ntents\n').stdout))
-    assert list(lines["predicted_water"]) == [1, 0, 0]
+    assert list(lines["predicted_water"]) == [1, 0]
     table = built.run(
         f"{command} --text body --format jsonl", input='{"n": 1, "body": "a water tank"}\n'
     ).stdout
@@ -162,6 +163,12 @@ def test_of_several_text_columns_the_first_filled_one_is_read(model, tmp_path, s
     expected = predict(model, ["clean water", "tents", "a water tank"])
     assert result.shape == (3, 5)
     assert list(result["score_water"]) == pytest.approx(list(expected["score_water"]), abs=1e-4)
+
+
+def test_rows_with_no_message_are_counted(model, inbox, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("reliefbench"), "propagate", True)
+    predict_file(model, inbox, inbox.with_name("out.csv"))
+    assert '1 row(s) have nothing under "message"' in caplog.text
 
 
 def test_a_message_that_is_the_word_text_is_no_header(model, tmp_path):

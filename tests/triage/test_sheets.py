@@ -3,13 +3,15 @@
 import json
 import logging
 import shutil
+import tarfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from reliefbench import Model, ReliefbenchError, adapt, predict_file
+from reliefbench import Model, ReliefbenchError, adapt, load_model, predict_file
 from reliefbench.tables.sources import Source
 from reliefbench.triage.sheets import read_sheets
 from reliefbench.workspace.sample.texts import delimited
@@ -169,7 +171,7 @@ def test_several_labellers_vote(form, tmp_path, messages):
     assert "ana.csv row 3" in messages.text
 
 
-def test_rows_that_another_labeller_took_are_neither_skipped_nor_in_doubt(tmp_path):
+def test_rows_that_another_labeller_took_are_neither_skipped_nor_in_doubt(tmp_path, messages):
     for name, lists in {"ana": [["water"], []], "bo": [[], ["food"]]}.items():
         records = [
             {"text": f"message {i}", "needs": needs, "picked_as": "random"} for i, needs in enumerate(lists)
@@ -177,6 +179,22 @@ def test_rows_that_another_labeller_took_are_neither_skipped_nor_in_doubt(tmp_pa
         (tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, records)))
     labels = read(model_of("multilabel"), tmp_path)
     assert labels[["water", "food", "picked_as"]].to_numpy().tolist() == [[1, 0, "random"], [0, 1, "random"]]
+    assert "not read" not in messages.text
+
+
+@pytest.mark.parametrize("name", ["sheet.csv", "sheet.xlsx"])
+def test_a_sheet_of_release_0_2_is_read(name, tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "released/format_2/workspace.tar.xz") as archive:
+        for member in (f"labelled/{name}", "models/needs/lr.zip"):
+            (tmp_path / Path(member).name).write_bytes(archive.extractfile(f"workspace/{member}").read())
+    is_csv = name.endswith(".csv")
+    sheet = pd.read_csv(tmp_path / name) if is_csv else pd.read_excel(tmp_path / name, engine="openpyxl")
+    sheet["water"] = ["yes", "no"] * (len(sheet) // 2)
+    save = sheet.to_csv if is_csv else sheet.to_excel
+    save(tmp_path / name, index=False)
+    labels = read(load_model(tmp_path / "lr.zip"), tmp_path / name)
+    assert labels["water"].value_counts().to_dict() == {0: 25, 1: 25}
+    assert (labels["picked_as"] == "random").sum() == 17
 
 
 def output_of(model, folder, **options):
