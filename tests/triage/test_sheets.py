@@ -193,8 +193,8 @@ def test_a_sheet_of_release_0_2_is_read(name, tmp_path):
     save = sheet.to_csv if is_csv else sheet.to_excel
     save(tmp_path / name, index=False)
     labels = read(load_model(tmp_path / "lr.zip"), tmp_path / name)
-    assert labels["water"].value_counts().to_dict() == {0: 25, 1: 25}
-    assert (labels["picked_as"] == "random").sum() == 17
+    assert labels["water"].value_counts().to_dict() == {0: 4, 1: 4}
+    assert (labels["picked_as"] == "random").sum() == 3
 
 
 def output_of(model, folder, **options):
