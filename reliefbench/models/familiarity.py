@@ -10,6 +10,8 @@ from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.features.scripts import marks, standard
 
+Texts = Sequence[str] | np.ndarray
+
 _MOST_CHECKED = 300  # texts of a batch
 _MOST_CHARACTERS = 1_000  # of a text
 _FAR_LESS = 0.2
@@ -31,13 +33,15 @@ PLAIN_ENGLISH = (
 )
 
 
-def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.ndarray:
+def familiarity_of(model: Classifier, texts: Texts, learnt_from: Texts | None = None) -> np.ndarray:
     """Measure the share of each text's words that a model knows, on an even sample of the texts.
 
     Parameters
     ----------
     model : A fitted model.
     texts : Its inputs. Empty ones are passed over.
+    learnt_from : If given, a word must also appear in these texts to count as known. That holds `texts` out
+        of a model that has learnt from them, without fitting it again.
 
     Returns
     -------
@@ -53,20 +57,25 @@ def familiarity_of(model: Classifier, texts: Sequence[str] | np.ndarray) -> np.n
     sample = [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
     if not sample:
         return np.empty(0)
-    word = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks()}])+")
-    words_by_text = []
-    for text in sample:
-        text = standard(text[:_MOST_CHARACTERS])
-        words_by_text.append(word.findall(_NOT_WORDS.sub(" ", text)) or [text])
+    words_by_text = _words(sample)
     distinct = sorted(set().union(*words_by_text))
     unknown = model.unknown(np.array(distinct, object))
     if unknown is None:
         return np.empty(0)
-    is_known = dict(zip(distinct, ~unknown, strict=True))
-    return np.array([np.mean([is_known[word] for word in words]) for words in words_by_text])
+    known = {word.lower() for word, is_unknown in zip(distinct, unknown, strict=True) if not is_unknown}
+    if learnt_from is not None:
+        known &= {word.lower() for words in _words(learnt_from) for word in words}
+    return np.array([np.mean([word.lower() in known for word in words]) for words in words_by_text])
 
 
-def familiarity_floor(model: Classifier, held_out: Sequence[str] | np.ndarray) -> float | None:
+def _words(texts: Texts) -> list[list[str]]:
+    """Each text's words of two letters or more. A text with none, such as a number, is one word."""
+    word = re.compile(rf"[^\W\d_](?:[^\W\d_]|[{marks()}])+")
+    beginnings = [standard(text[:_MOST_CHARACTERS]) for text in texts]
+    return [word.findall(_NOT_WORDS.sub(" ", text)) or [text] for text in beginnings]
+
+
+def familiarity_floor(model: Classifier, held_out: Texts, learnt_from: Texts | None = None) -> float | None:
     """Find the familiarity below which a message is far less familiar than the held-out texts.
 
     It is 0.2 below their mean, or lower if that would take in more than a tenth of them.
@@ -75,12 +84,13 @@ def familiarity_floor(model: Classifier, held_out: Sequence[str] | np.ndarray) -
     ----------
     model : A fitted model.
     held_out : Texts like its training data that it has not learnt from.
+    learnt_from : As in `familiarity_of`.
 
     Returns
     -------
     The floor, or None if the model has no vocabulary.
     """
-    familiarity = familiarity_of(model, held_out)
+    familiarity = familiarity_of(model, held_out, learnt_from)
     if not len(familiarity):
         return None
     return float(min(familiarity.mean() - _FAR_LESS, np.quantile(familiarity, 0.1)))

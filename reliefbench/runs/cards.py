@@ -90,6 +90,12 @@ def _familiarity_floor(model: Classifier, experiment: Experiment) -> float | Non
         rows = experiment.rows(MAIN, part)
         if len(rows):
             return familiarity_floor(model, experiment.inputs[rows])
+    # The model has learnt from every row, so one fold is compared with the others.
+    for partition in experiment.partitions:
+        rows = experiment.rows(partition, "test")
+        if len(rows):
+            others = experiment.inputs[experiment.rows(partition, "train")]
+            return familiarity_floor(model, experiment.inputs[rows], learnt_from=others)
     return None
 
 

@@ -16,7 +16,7 @@ from reliefbench.config.runs import Run
 from reliefbench.evaluation.replays import METHODS, replay
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.familiarity import PLAIN_ENGLISH
+from reliefbench.models.familiarity import PLAIN_ENGLISH, familiarity_of
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.partition_fits import run_model, training_data_of
 from reliefbench.studies.protocols import experiment_of
@@ -162,6 +162,12 @@ def test_another_language_gets_a_warning_though_it_shares_some_words(trained):
     assert "50% of the messages" in warnings_about(model, english + foreign)
     assert not warnings_about(model, [f"{text} #Yolanda @ana http://t.co/x Tacloban" for text in english])
     assert not warnings_about(model, [*english, "", " "] + [""] * 100)
+
+
+def test_texts_that_a_model_has_learnt_from_can_be_held_out_afterwards():
+    model = clone(LR).fit(["clean water", "Clean tents"], [1, 0])
+    assert familiarity_of(model, ["clean tents", "RT @ana: water 12"]).tolist() == [1, 1]
+    assert familiarity_of(model, ["Clean tents"], learnt_from=["clean water"]).tolist() == [0.5]
 
 
 def test_a_model_with_no_card_is_measured_against_plain_english():
