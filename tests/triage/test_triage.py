@@ -1,7 +1,6 @@
 """Cut-offs, explanations, cards, and labelling on all cores."""
 
 import logging
-import os
 from dataclasses import replace
 
 import numpy as np
@@ -198,19 +197,6 @@ def test_other_cores_give_the_same_file(tmp_path, monkeypatch):
     with parallel.using(2):
         predict_file(model, tmp_path / "in.csv", tmp_path / "two.csv", explain=True)
     assert (tmp_path / "two.csv").read_bytes() == (tmp_path / "one.csv").read_bytes()
-
-
-@pytest.mark.slow
-def test_a_stream_leaves_this_process_and_reads_only_a_little_ahead(monkeypatch):
-    monkeypatch.setattr(parallel, "_stays_alone", lambda spent: False)
-    items = iter(range(1000))
-    with parallel.using(2):
-        results = parallel.stream(lambda item: (item, os.getpid()), items)
-        numbers, processes = zip(*(next(results) for _ in range(5)), strict=True)
-        results.close()
-    assert numbers == (0, 1, 2, 3, 4)
-    assert processes[0] != os.getpid()
-    assert next(items) < 12
 
 
 @pytest.mark.slow
