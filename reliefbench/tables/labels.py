@@ -272,6 +272,7 @@ def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str])
         return _target_key(item) in known or _target_key(without_value) in known
 
     found = []
+    mentioning = []
     for column in read_columns([table], candidates).values():
         sample = [cell for cell in column.counts if not is_unsure(cell)][:_CELLS_SAMPLED]
         shares = {}
@@ -281,6 +282,11 @@ def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str])
         best = max(MARKS, key=lambda mark: shares[mark])
         if shares[best] >= 0.5:
             found.append((column, best))
+        elif any(target in name_key(cell) for cell in sample for target in known):
+            mentioning.append(column)
+    if not found:
+        for column in mentioning:
+            refuse_nested(column)
     return found[0] if len(found) == 1 else None
 
 
