@@ -9,7 +9,7 @@ from reliefbench.report.formats import Table, display_of, heading_of, is_best, o
 
 PREAMBLE = r"\usepackage{booktabs,graphicx}"
 # In characters and lines. A table this wide is scaled to about two thirds in `article`, and still legible.
-_WIDEST_TABLE = 130
+_WIDEST_TABLE = 140
 _WIDEST_CELL = 28
 _TALLEST_TABLE = 40
 _GAP = 2
