@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
 from matplotlib.artist import Artist
@@ -18,7 +19,8 @@ from matplotlib.ticker import MaxNLocator
 
 from reliefbench.report.charts import BarChart, Chart, LineChart, Series, Style
 
-_SETTINGS = {
+# matplotlib types its keys as literals, which differ between its releases.
+_SETTINGS: dict[Any, object] = {
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans"],
     "text.parse_math": False,  # a label such as "$5 to $10" is not a formula
