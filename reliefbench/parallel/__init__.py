@@ -136,15 +136,22 @@ def _stream_in_processes(function: Callable[[Item], Result], items: Iterator[Ite
     """
     round_size = _ITEMS_AHEAD_PER_CORE * cores()
     with _local_processes() as processes:
-        running: Iterable[Result] = ()
-        while True:
-            next_items = list(islice(items, round_size))
-            finished = list(running)
-            if not next_items:
+
+        def start(round_items: list[Item]) -> Iterator[Result]:
+            return processes(delayed(_job)(function, item, 1) for item in round_items)
+
+        running = start(list(islice(items, round_size)))
+        try:
+            while True:
+                next_items = list(islice(items, round_size))
+                finished = list(running)
+                if not next_items:
+                    break
+                running = start(next_items)
                 yield from finished
-                return
-            running = processes(delayed(_job)(function, item, 1) for item in next_items)
             yield from finished
+        finally:
+            list(running)  # if the caller stops early; joblib prints tracebacks when its tasks are cancelled
 
 
 @contextmanager

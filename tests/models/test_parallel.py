@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -25,10 +26,32 @@ def test_a_killed_worker_ends_in_a_message(loop, monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_stream_keeps_the_order_of_its_items_over_many_rounds(monkeypatch):
+def test_a_stream_leaves_this_process_keeps_its_order_and_reads_only_a_little_ahead(monkeypatch):
+    monkeypatch.setattr(parallel, "_stays_alone", lambda seconds_spent: False)
+    read = []
+
+    def items():
+        for number in range(41):
+            read.append(number)
+            yield number
+
+    with parallel.using(2):
+        results = parallel.stream(lambda number: (number, os.getpid()), items())
+        for expected, (number, process) in zip(range(41), results, strict=True):
+            assert number == expected
+            assert process != os.getpid()
+            assert len(read) <= number + 8
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_a_stream_that_is_abandoned_ends_quietly(monkeypatch):
     monkeypatch.setattr(parallel, "_stays_alone", lambda seconds_spent: False)
     with parallel.using(2):
-        assert list(parallel.stream(abs, range(-21, 0))) == list(range(21, 0, -1))
+        results = parallel.stream(time.sleep, [0.1] * 100)
+        next(results)
+        results.close()
+        assert list(parallel.stream(abs, [-1, -2])) == [1, 2]
 
 
 def test_a_worker_from_the_wheel_has_the_identity_of_the_checkout_unless_its_code_differs(tmp_path):
