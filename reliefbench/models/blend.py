@@ -31,6 +31,14 @@ class Blend(Classifier):
             return None
         return unknown_to_first & unknown_to_second
 
+    @property
+    def encoder_name(self) -> str | None:
+        return self.first.encoder_name or self.second.encoder_name
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        model = self.first if self.first.encoder_name else self.second
+        return model.vectors(inputs)
+
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         _, first_scores = self.first.label(inputs)
         _, second_scores = self.second.label(inputs)

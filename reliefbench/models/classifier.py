@@ -90,6 +90,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     threshold_ : the probability above which a yes/no label is a yes.
     notes_ : sentences about the fit, which the report prints beside its scores.
     chose_on_validation_ : whether it chose anything on the validation set, which flatters its score there.
+    encoder_name : the frozen encoder whose `vectors` it reads, or None.
 
     Examples
     --------
@@ -249,6 +250,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def unknown(self, texts: Any) -> np.ndarray | None:
         """Whether each text holds no term that the model knows. None if the model reads no terms."""
         return None
+
+    @property
+    def encoder_name(self) -> str | None:
+        return None
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        """The encoder's vector, of length 1, for each text or image. Check `encoder_name` first."""
+        raise ReliefbenchError("This model has no encoder, and so no vectors.")
 
     def admit(self, examples: int) -> None:
         """Refuse a training set that is too large, before any time goes into its features."""

@@ -100,6 +100,13 @@ class Model(Classifier):
         reader = self.head_ if self.features_ is None else self.features_
         return reader.unknown(texts) if hasattr(reader, "unknown") else None
 
+    @property
+    def encoder_name(self) -> str | None:
+        return self.head_.encoder_name
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        return self.head_.vectors(inputs)
+
     def _learn(self, training_data: TrainingData) -> None:
         _, first_head = self._at(self._grid()[0])._build()
         first_head.admit(len(training_data.codes))

@@ -42,6 +42,13 @@ class Frozen(Classifier):
     def threshold_(self) -> float:  # type: ignore[override]
         return self.model.threshold_
 
+    @property
+    def encoder_name(self) -> str:
+        return self.encoder["weights"] or self.encoder["kind"]
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        return encode(self._encoder, inputs)
+
     @cached_property
     def _encoder(self) -> Encoder:
         trained_with = Encoder(**self.encoder)
@@ -54,4 +61,4 @@ class Frozen(Classifier):
         return available
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        return self.model.label(encode(self._encoder, inputs))
+        return self.model.label(self.vectors(inputs))
