@@ -10,6 +10,8 @@ Count = Annotated[int, Field(ge=1)]
 Rate = Annotated[float, Field(gt=0)]
 Pooling = Literal["first", "mean", "max", "last"]
 Precision = Literal["auto", "float32", "bfloat16"]
+# The pretrained encoders of the default install, which `models.encoders.catalogue` defines.
+ONNX_KINDS = ("multilingual-minilm", "dinov2-small")
 
 
 class _Body(Settings):
