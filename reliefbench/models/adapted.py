@@ -94,6 +94,13 @@ class Adapted(Classifier):
             return None
         return unknown_to_parent & self.features_[0].unknown(masked(texts))
 
+    @property
+    def encoder_name(self) -> str | None:
+        return self.parent.encoder_name
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        return self.parent.vectors(inputs)
+
     def carried_over(self, old_scores: np.ndarray) -> np.ndarray:
         """Roughly the new scores of messages whose words are not at hand, from their old ones."""
         return self._scores(old_scores, self.usual_)

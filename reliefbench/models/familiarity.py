@@ -57,7 +57,12 @@ def familiarity_of(model: Classifier, texts: Texts, learnt_from: Texts | None = 
     sample = [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
     if not sample:
         return np.empty(0)
-    words_by_text = _words(sample)
+    return known_shares(model, sample, learnt_from)
+
+
+def known_shares(model: Classifier, texts: Texts, learnt_from: Texts | None = None) -> np.ndarray:
+    """The share of each text's words that a model knows. It is empty if the model has no vocabulary."""
+    words_by_text = _words(texts)
     distinct = sorted(set().union(*words_by_text))
     unknown = model.unknown(np.array(distinct, object))
     if unknown is None:

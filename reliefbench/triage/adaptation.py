@@ -66,6 +66,13 @@ class CachedModel(Classifier):
     def unknown(self, texts: np.ndarray) -> np.ndarray | None:
         return self.model.unknown(texts)
 
+    @property
+    def encoder_name(self) -> str | None:
+        return self.model.encoder_name
+
+    def vectors(self, inputs: np.ndarray | Corpus) -> np.ndarray:
+        return self.model.vectors(inputs)
+
 
 def adapt(
     model: ModelOrPath,
