@@ -53,11 +53,16 @@ $(VENV)/.deep: $(VENV)/.pinned requirements-extras.txt
 # For work on reliefbench itself. A workspace's Makefile ends above this line.
 .PHONY: test test-quick benchmark
 
-test: $(VENV)/.pinned
+test: $(VENV)/.tests
 	$(BIN)/python -m pytest --numprocesses=auto
 
-test-quick: $(VENV)/.pinned
+test-quick: $(VENV)/.tests
 	$(BIN)/python -m pytest --numprocesses=auto -m "not slow"
+
+# pandera imports hypothesis wherever it is installed, which slows every stage. So only the tests install it.
+$(VENV)/.tests: $(VENV)/.pinned requirements-extras.txt
+	$(PIP) -c requirements.txt -c requirements-extras.txt hypothesis
+	@touch $@
 
 benchmark: $(VENV)/.deep
 	$(BIN)/python -m benchmarks

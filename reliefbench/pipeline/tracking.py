@@ -53,7 +53,7 @@ def track(inputs: Iterable[Path], sources: list[Path]) -> None:
         Those that dvc.yaml names. Once they are tracked, `dvc repro` keeps their pointers up to date itself.
     """
     source_owners = {_tracked_owner(path) for path in _under_inputs(sources)}
-    targets = set()
+    targets: set[Path] = set()
     for path in _under_inputs(inputs):
         owner = _tracked_owner(path)
         if owner is None:

@@ -169,6 +169,7 @@ def test_params_of_another_release_are_not_edited(format, released):
         pass
 
 
+@pytest.mark.slow
 def test_a_stage_of_the_last_release_says_how_to_upgrade(released):
     assert "`reliefbench upgrade`" in released(2).refusal("python -m stages.check")
 
