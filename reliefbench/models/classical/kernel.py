@@ -1,5 +1,7 @@
 """The RBF kernel, a block of rows at a time, in single precision as libsvm's cache keeps it."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -41,7 +43,7 @@ class Kernel:
         self.size = points.shape[0]
         self._gamma = np.float32(gamma)
         self._point_offsets = -self._gamma * _squared_norms(points)
-        self._columns = points.T if isinstance(points, np.ndarray) else points.T.tocsr()
+        self._columns: Any = points.T if isinstance(points, np.ndarray) else points.T.tocsr()
 
     def against(self, rows: Matrix, out: np.ndarray | None = None) -> np.ndarray:
         """The kernel of `rows`, computed in this thread."""

@@ -55,7 +55,7 @@ class FineTuned(Classifier):
         recipe = recipe.model_copy(update={"precision": self.precision_})
         log.info("Training on %s.", hardware.described(self.precision_))
         for cache in ("_modules", "_precision"):  # these belonged to an earlier fit
-            vars(self).pop(cache, None)
+            self.__dict__.pop(cache, None)
         self._train_networks(network, recipe, training_data)
 
         self.threshold_ = 0.5
