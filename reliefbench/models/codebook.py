@@ -1,0 +1,124 @@
+"""A model that needs no labelled message: it goes by the words and the descriptions of a codebook."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from reliefbench.models import codebook_scoring
+from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.codes import Code
+from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
+from reliefbench.models.features.corpus import as_strings
+from reliefbench.models.logits import probabilities_of
+from reliefbench.models.stems import Stems, plain_spellings
+from reliefbench.tasks import Task
+
+
+class CodebookModel(Classifier):
+    """Labels messages by a codebook. `reliefbench.start` makes one, and `reliefbench.adapt` teaches it.
+
+    Parameters
+    ----------
+    codes : The labels.
+    one_of : The name of the target whose classes they are. Without it, each is a yes/no label.
+    words_only : Whether to do without the encoder, and so without the descriptions.
+
+    Examples
+    --------
+    >>> model = CodebookModel([Code("water", words=["water", "dlo"])], words_only=True).prepare()
+    >>> model.predict(["Nou bezwen dlo", "Thank you"])["water"].tolist()
+    [1, 0]
+    """
+
+    def __init__(self, codes: Sequence[Code], one_of: str | None = None, words_only: bool = False) -> None:
+        self.codes = codes
+        self.one_of = one_of
+        self.words_only = words_only
+
+    def prepare(self) -> Self:
+        """Make the model ready to label. This takes the place of fitting, since there are no examples."""
+        labels = [code.label for code in self.codes]
+        if self.one_of:
+            self.task_ = Task("multiclass", [self.one_of], {self.one_of: labels})
+        else:
+            self.task_ = Task("multilabel" if len(labels) > 1 else "binary", labels)
+        self.notes_ = []
+        self.sole_classes_ = []
+        self.encoder_ = None
+        vars(self).pop("_stems", None)
+        if not self.words_only:
+            installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
+            self.encoder_ = TEXT_ENCODER.name
+            wordings = [codebook_scoring.wording(code) for code in self.codes]
+            self.code_vectors_ = self.vectors(wordings).astype(np.float16)
+        return self
+
+    def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
+        """A codebook learns nothing from labels. `Adapted` does that for it."""
+        return self.prepare()
+
+    @property
+    def encoder_name(self) -> str | None:
+        return self.encoder_
+
+    def vectors(self, inputs: Any) -> np.ndarray:
+        if self.words_only:
+            return super().vectors(inputs)
+        from reliefbench.models.encoders.vectors import encode_texts
+
+        return encode_texts(as_strings(inputs))
+
+    def found_words(self, texts: Sequence[str], column: int) -> list[list[str]]:
+        """For each text, the words of one label that occur in it, as the codebook spells them."""
+        return self._stems[column].found(plain_spellings(texts))
+
+    def word_counts(self, inputs: Any) -> np.ndarray:
+        """For each message and label, how many times the label's words occur. Above 0 is a plain filter."""
+        spellings = plain_spellings(as_strings(inputs))
+        return np.column_stack([stems.counts(spellings) for stems in self._stems])
+
+    @cached_property
+    def _stems(self) -> list[Stems]:
+        return [Stems(code.words) for code in self.codes]
+
+    def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        similarity = None
+        if not self.words_only:
+            # Products of half-precision numbers add up exactly in double precision, whatever the batch.
+            similarity = self.vectors(inputs).astype(np.float64) @ self.code_vectors_.T.astype(np.float64)
+        logits_of = codebook_scoring.class_logits if self.one_of else codebook_scoring.yes_no_logits
+        scores = probabilities_of(self.task_, logits_of(self.codes, self.word_counts(inputs), similarity))
+        return self.task_.decide(scores, self.threshold_), scores
+
+
+def codebook_model_of(model: Classifier) -> CodebookModel | None:
+    """The model itself if it is a codebook's, or the one from which it was adapted, or None."""
+    inner: Any = model
+    while inner is not None and not isinstance(inner, CodebookModel):
+        inner = getattr(inner, "parent", None) or getattr(inner, "model", None)
+    return inner
+
+
+def codes_of(model: Classifier) -> list[Code] | None:
+    """The codebook behind a model, or None. A label that a sheet brought has a code with just its name.
+
+    Returns
+    -------
+    A code for each of the model's score columns, in their order.
+
+    Examples
+    --------
+    >>> [code.label for code in codes_of(load_model("today.zip"))]  # doctest: +SKIP
+    ['rescue', 'water']
+    """
+    origin = codebook_model_of(model)
+    if origin is None:
+        return None
+    task = model.task_
+    # A saved file holds lists, and `replace` makes tuples of them again.
+    codes = {code.label: replace(code) for code in origin.codes}
+    labels = task.classes[task.targets[0]] if task.multiclass else task.targets
+    return [codes.get(label) or Code(label) for label in labels]

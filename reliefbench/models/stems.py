@@ -1,0 +1,153 @@
+"""Finding a codebook's words in messages, in any script.
+
+A message and a stem are both reduced to a plain spelling, with one space around each word. A letter of a
+script without spaces counts as a word. So a stem matches wherever a word starts with it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reliefbench.models.features.scripts import standard
+
+_SEPARATOR = re.compile(r"[;,|/\n\r\t\u060c\u061b\u3001\uff0c\uff1b\u1363\u1364]")
+_QUOTATION_MARKS = '"\u201c\u201d\u201e\u00ab\u00bb'
+_LINK_OR_MENTION = re.compile(r"https?://\S+|www\.\S+|(?<!\w)@\w+")
+_HASHTAG = re.compile(r"#\w+")
+_INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# The marks that people leave out: accents, and the vowel signs of Hebrew and Arabic. Hindi's are spelling.
+_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u093c]")
+_PLAIN_LETTERS = str.maketrans(
+    {"\u0153": "oe", "\u00e6": "ae", "\u02bc": "'"}
+    | dict(zip("\u0131\u00f8\u0142\u0111\u0253\u0257\u0199\u025b\u0254", "ioldbdkeo", strict=True))
+    # Arabic's alef wasla, alef maqsura and teh marbuta, and Persian's yeh and kaf.
+    | dict(zip("\u0671\u0649\u0629\u06cc\u06a9", "\u0627\u064a\u0647\u064a\u0643", strict=True))
+    # Hebrew's final letters.
+    | dict(zip("\u05da\u05dd\u05df\u05e3\u05e5", "\u05db\u05de\u05e0\u05e4\u05e6", strict=True))
+)
+# These patterns, like those of the stems, are RE2's. It takes linear time however many stems there are.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\x{30fc}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WORD_BY_ITSELF = rf"([{_UNSPACED}]\pM*|\p{{So}}|\pN+)"
+_BETWEEN_WORDS = r"[^\pL\pM\pN\p{So}]+"
+_ANY_LETTERS = "[^ ]*"
+_SHORT = 3  # letters
+
+_ARABIC = re.compile("[\u0620-\u064a]")
+_ARABIC_ARTICLE = "ال"
+_ARABIC_PREFIXES = "[وف]?(?:لل|[بكل]?(?:ال)?)"  # and, so; for the; with, like, for; the
+_ARABIC_ENDINGS = "(?:ا|ات|ان|ون|ين|وا|ت)?(?:ه|ها|هم|هن|نا|ي|ك|كم)?"  # noqa: RUF001 (plurals, then owners)
+_ARABIC_FEMININE = "ة"
+_HEBREW = re.compile("[\u05d0-\u05ea]")
+_HEBREW_PREFIXES = "ו?ש?[בכלמ]?ה?"  # noqa: RUF001 (and; that; in, like, to, from; the)
+
+
+def split_words(cell: str) -> list[str]:
+    """The distinct stems in a cell, which people separate by semicolons, commas, slashes or new lines.
+
+    >>> split_words("water; drinking  water,eau;")
+    ['water', 'drinking water', 'eau']
+    """
+    stems = (" ".join(piece.split()) for piece in _SEPARATOR.split(cell))
+    return list(dict.fromkeys(filter(None, stems)))
+
+
+def plain_spellings(texts: Iterable[str]) -> pa.Array:
+    """Each text without case, accents, punctuation and links, and with a space around each word.
+
+    >>> plain_spellings(["Pas d'EAU à Léogâne!"]).to_pylist()
+    [' pas d eau a leogane ']
+    """
+    letters = pa.array([f" {_plain_letters(text)} " for text in texts], pa.large_string())
+    separated = pc.replace_substring_regex(letters, _WORD_BY_ITSELF, r" \1 ")
+    return pc.replace_substring_regex(separated, _BETWEEN_WORDS, " ")
+
+
+class Stems:
+    """The words of one label.
+
+    A stem matches the start of a word. In quotation marks it matches only the whole word, and `*` stands
+    for any letters. Stems that have no letter, digit or emoji are passed over.
+
+    Examples
+    --------
+    >>> texts = plain_spellings(["L'eau manque", "Merci beaucoup", "Kein Trinkwasser"])
+    >>> Stems(["eau", "*wasser"]).counts(texts).tolist()
+    [1, 0, 1]
+    """
+
+    def __init__(self, stems: Sequence[str]) -> None:
+        patterns = {stem: _pattern(stem) for stem in stems}
+        self.patterns = {stem: pattern for stem, pattern in patterns.items() if pattern}
+
+    def counts(self, spellings: pa.Array) -> np.ndarray:
+        """How many times the stems occur in each text of `plain_spellings`."""
+        if not self.patterns:
+            return np.zeros(len(spellings), int)
+        return pc.count_substring_regex(spellings, "|".join(self.patterns.values())).to_numpy()
+
+    def found(self, spellings: pa.Array) -> list[list[str]]:
+        """For each text of `plain_spellings`, the stems that occur in it, as the codebook spells them."""
+        found: list[list[str]] = [[] for _ in range(len(spellings))]
+        for stem, pattern in self.patterns.items():
+            occurs = pc.match_substring_regex(spellings, pattern).to_numpy(zero_copy_only=False)
+            for row in np.flatnonzero(occurs):
+                found[row].append(stem.strip(_QUOTATION_MARKS))
+        return found
+
+
+def _plain_letters(text: str) -> str:
+    text = _LINK_OR_MENTION.sub(" ", text)
+    text = _HASHTAG.sub(lambda hashtag: _INNER_CAPITAL.sub(" ", hashtag[0]), text)
+    if text.isascii():
+        return text.lower()
+    text = text.encode(errors="replace").decode()  # JSON can hold half of an emoji
+    decomposed = unicodedata.normalize("NFD", standard(text).casefold())
+    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
+
+
+def _pattern(stem: str) -> str:
+    """The regular expression of a stem or a phrase. Its plain spelling has nothing to escape."""
+    is_exact = stem.startswith(tuple(_QUOTATION_MARKS)) and stem.endswith(tuple(_QUOTATION_MARKS))
+    words = _words_of(stem)
+    if not "".join(words).strip("*"):
+        return ""
+    ends_in_feminine = stem.rstrip("*").endswith(_ARABIC_FEMININE)
+    pattern = ""
+    for position, word in enumerate(words, 1):
+        is_last = position == len(words)
+        is_whole = is_exact or word.isdigit() or (len(word) <= _SHORT and not is_last)  # "no" in "no food"
+        if _ARABIC.match(word):
+            word = _arabic(word, is_whole, is_feminine=is_last and ends_in_feminine)
+        elif _HEBREW.match(word):
+            word = _HEBREW_PREFIXES + (word if is_whole else f"{word}*")
+        elif not is_whole:
+            word += "*"
+        pattern += f" {word}"
+    # A pattern that ends in the space after its word would hide the start of the next word.
+    pattern = pattern.rstrip("*") if pattern.endswith("*") else f"{pattern} "
+    return re.sub(r"\*+", _ANY_LETTERS, pattern)
+
+
+def _words_of(stem: str) -> list[str]:
+    """The words of a stem in their plain spelling, each with its asterisks."""
+    words = []
+    for typed_word in stem.split():
+        pieces = plain_spellings(typed_word.split("*")).to_pylist()
+        words += "*".join(piece.strip() for piece in pieces).split()
+    return words
+
+
+def _arabic(word: str, is_whole: bool, is_feminine: bool) -> str:
+    """Arabic joins "and", "the" and "for" to a word. Three letters start too many words to be a stem."""
+    if word.startswith(_ARABIC_ARTICLE) and len(word) >= len(_ARABIC_ARTICLE) + _SHORT:
+        word = word.removeprefix(_ARABIC_ARTICLE)
+    if is_whole:
+        return _ARABIC_PREFIXES + word
+    ending = _ARABIC_ENDINGS if len(word) <= _SHORT and not word.endswith("*") else "*"
+    if is_feminine:  # whose last letter changes in the plural and before "our"
+        word = f"{word[:-1]}(?:{word[-1]}|ت|ات)"
+    return _ARABIC_PREFIXES + word + ending

@@ -1,0 +1,231 @@
+"""Reading a codebook from a team's table, and writing one out for them to edit."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import yaml
+
+from reliefbench.errors import ReliefbenchError, log, nearest, quoted
+from reliefbench.models.codes import Code
+from reliefbench.models.stems import Stems, split_words
+from reliefbench.tables.cells import as_text, folded, is_unsure, name_key, tidy, unguarded
+from reliefbench.tables.labels import words_of
+from reliefbench.tables.outputs import writing_output
+from reliefbench.tables.sources import Cell, Source
+from reliefbench.tables.structure import parsed
+from reliefbench.tables.table import MissingColumn, Table
+from reliefbench.tables.writers import Layout, writer_for
+
+NEEDS = "needs"
+UNCHECKED = "Its words were written by a language model, and no native speaker has checked them."
+PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
+
+_OTHER_NAMES_OF_PRIORITIES = {
+    "critical": "urgent, very high, highest, critique, urgente, crítica, crítico, ijan, عاجل, حرج",
+    "high": "haute, haut, élevée, élevé, alta, alto, wo, عالي, عالية",
+    "medium": "med, normal, moderate, moyenne, moyen, media, medio, média, médio, mwayen, متوسط, متوسطة",
+    "low": "lowest, basse, bas, faible, baja, bajo, baixa, baixo, ba, منخفض, منخفضة",
+}
+_PRIORITY_OF = PRIORITIES | {
+    folded(other): PRIORITIES[name]
+    for name, others in _OTHER_NAMES_OF_PRIORITIES.items()
+    for other in others.split(", ")
+}
+_LABEL_COLUMNS = ("label", "labels", "category", "class", "name", "code")
+# A word in a column's name says what it holds, so "Words (French)" is one more column of words.
+_ROLES = {
+    "description": {"description", "descriptions", "definition"},
+    "words": {"words", "word", "keywords", "keyword", "stems"},
+    "priority": {"priority", "priorities"},
+    "note": {"note", "notes", "comment", "comments"},
+}
+_LONG_PHRASE = 4  # words
+_NUMBER = re.compile(r"\d+([.,]\d+)?")
+
+Codebook = str | Path | Sequence[Code]
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A row's cells under each role, and where the row is, as a message names it."""
+
+    place: str
+    label: str
+    cells: dict[str, list[Cell]]
+
+
+def read_codebook(
+    name_or_path: str | Path, *, encoding: str = "utf-8", sheet: str | None = None
+) -> list[Code]:
+    """Read the built-in codebook or a table, and report all of the table's wrong cells in one error.
+
+    Parameters
+    ----------
+    name_or_path : `needs`, or a table with the columns `label`, `description`, `words` and `priority`.
+        Rows that have the same label are joined.
+    encoding, sheet : How to read the table, as the command's options of those names say.
+
+    Returns
+    -------
+    A code for each label, in the order of the rows.
+
+    Examples
+    --------
+    >>> [code.label for code in read_codebook("needs")][:3]
+    ['rescue', 'medical', 'missing_people']
+    """
+    if isinstance(name_or_path, str) and folded(name_or_path) == NEEDS:
+        return _needs()
+    path = Path(name_or_path)
+    if not path.exists():
+        raise ReliefbenchError(
+            f"{path}: there is no such file. Name a table of labels, or the built-in codebook {NEEDS}."
+        )
+    codes: dict[str, Code] = {}
+    problems = []
+    for row in _rows(Source(path, encoding, sheet)):
+        try:
+            code = _code(row)
+            key = name_key(code.label)
+            codes[key] = _joined(codes[key], code, row.place) if key in codes else code
+        except ReliefbenchError as error:
+            problems.append(str(error))
+    if problems:
+        raise ReliefbenchError("\n".join(problems))
+    if not codes:
+        raise ReliefbenchError(f"{path} has a header, and no label under it. Add a row for each label.")
+    return list(codes.values())
+
+
+def write_codebook(codebook: Codebook, output: str | Path, *, force: bool = False) -> None:
+    """Write a codebook as a table that people can edit, and from which `start` makes the same model.
+
+    Parameters
+    ----------
+    codebook : `needs`, the path of a table, or a list of `Code`.
+    output : An .xlsx, .csv, .tsv, .jsonl or .parquet file.
+    force : Whether to replace an output that someone else wrote or changed.
+
+    Examples
+    --------
+    >>> write_codebook("needs", "codes.xlsx")  # doctest: +SKIP
+    """
+    is_named = isinstance(codebook, str | Path)
+    codes = read_codebook(codebook) if isinstance(codebook, str | Path) else list(codebook)
+    priority_names = {number: name for name, number in PRIORITIES.items()} | {0: ""}
+    priorities: list[Cell] = [code.priority for code in codes]
+    if all(priority in priority_names for priority in priorities):
+        priorities = [priority_names[priority] for priority in priorities]
+    columns = {
+        "label": [code.label for code in codes],
+        "description": [code.description for code in codes],
+        "words": ["; ".join(code.words) for code in codes],
+        "priority": priorities,
+    }
+    if is_needs(codes):
+        columns["note"] = [UNCHECKED] * len(codes)
+    write = writer_for(Path(output), layout=Layout(wrapped=[0, 1, 2, 3, 4], choices={3: list(PRIORITIES)}))
+    inputs = [Path(str(codebook))] if is_named else []
+    with writing_output(Path(output), inputs=inputs, force=force) as draft, draft.open("wb") as file:
+        write(file, list(columns), [list(columns.values())])
+
+
+def is_needs(codes: Sequence[Code]) -> bool:
+    """Whether these are the codes of the built-in codebook, unchanged."""
+    return list(codes) == _needs()
+
+
+def _needs() -> list[Code]:
+    entries = yaml.safe_load(Path(__file__).with_name("needs.yaml").read_text(encoding="utf-8"))
+    codes = [
+        Code(label, entry["description"], ";".join(entry["words"].values()), PRIORITIES[entry["priority"]])
+        for label, entry in entries.items()
+    ]
+    return sorted(codes, key=lambda code: -code.priority)
+
+
+def _rows(source: Source) -> Iterator[_Row]:
+    expected = "A codebook has the columns label, description, words and priority"
+    try:
+        table = Table(source, any_of=_LABEL_COLUMNS)
+    except MissingColumn:
+        raise ReliefbenchError(
+            f'{source} has no column "label". {expected}. For an example, run: '
+            f"reliefbench codebook {NEEDS} --output example.xlsx"
+        ) from None
+    label_position = table.position(table.found)
+    positions: dict[str, list[int]] = {role: [] for role in _ROLES}
+    for position, name in enumerate(table.header):
+        role = next((role for role, names in _ROLES.items() if names & set(words_of(name))), None)
+        if role:
+            positions[role].append(position)
+        elif position != label_position and tidy(name):
+            log.warning("%s: the column %s is not read. %s.", table.source, quoted(name), expected)
+    if not positions["description"] and not positions["words"]:
+        raise ReliefbenchError(f'{table.source} has no column "description" or "words". Add one or both.')
+
+    for number, cells in table.rows():
+        by_role = {role: [cells[position] for position in positions[role]] for role in _ROLES}
+        label = tidy(unguarded(as_text(cells[label_position])))
+        is_note = not any(_texts(by_role[role]) for role in ("description", "words", "priority"))
+        if label or not is_note:
+            yield _Row(f"{table.source}, row {number}", label, by_role)
+
+
+def _texts(cells: Sequence[Cell]) -> list[str]:
+    """The filled cells as text. A list, as JSON has them, gives each of its items."""
+    texts = []
+    for cell in map(parsed, cells):
+        items = cell if isinstance(cell, list) else [cell]
+        texts += [unguarded(as_text(item)).strip() for item in items]
+    return [text for text in texts if not is_unsure(text)]
+
+
+def _code(row: _Row) -> Code:
+    if not row.label:
+        raise ReliefbenchError(f'{row.place}, column "label": the cell is empty. Fill in the label\'s name.')
+    description = tidy(" ".join(_texts(row.cells["description"])))
+    words = split_words(";".join(_texts(row.cells["words"])))
+    usable_words = list(Stems(words).patterns)
+    if len(words) == 1 and len(words[0].split()) >= _LONG_PHRASE:
+        log.warning(
+            "warning: %s: %s is read as one phrase. If these are several words, put semicolons between them.",
+            row.place,
+            quoted(words[0]),
+        )
+    return Code(row.label, description, usable_words, _priority(row))
+
+
+def _priority(row: _Row) -> float:
+    texts = _texts(row.cells["priority"])
+    if not texts:
+        return 0
+    text = folded(texts[0])
+    if text in _PRIORITY_OF:
+        return _PRIORITY_OF[text]
+    if _NUMBER.fullmatch(text) and math.isfinite(float(text.replace(",", "."))):
+        number = float(text.replace(",", "."))
+        return int(number) if number.is_integer() else number
+    hint = nearest(text, PRIORITIES)
+    raise ReliefbenchError(
+        f'{row.place}, column "priority": found {quoted(texts[0])}, expected critical, high, medium or low, '
+        "or a number that is higher for a more urgent label. "
+        + (hint if hint.startswith("Did") else "Correct the cell.")
+    )
+
+
+def _joined(earlier: Code, code: Code, place: str) -> Code:
+    """People also give a label a row for each language, or for each word."""
+    if earlier.priority and code.priority and earlier.priority != code.priority:
+        raise ReliefbenchError(
+            f'{place}, column "priority": an earlier row gives {quoted(code.label)} another priority. '
+            "Make them the same, or leave one empty."
+        )
+    description = earlier.description
+    if code.description not in description:
+        description = f"{description} {code.description}".strip()
+    words = list(dict.fromkeys([*earlier.words, *code.words]))
+    return replace(earlier, description=description, words=words, priority=earlier.priority or code.priority)

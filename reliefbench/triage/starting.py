@@ -1,0 +1,155 @@
+"""`start`: a model from a codebook, with no labelled message."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from reliefbench.errors import ReliefbenchError, first_few, log, quoted
+from reliefbench.models.card import Card
+from reliefbench.models.codebook import CodebookModel
+from reliefbench.models.codes import Code
+from reliefbench.models.model_file import save_model
+from reliefbench.tables.cells import name_key, tidy
+from reliefbench.tables.outputs import require_replaceable, writing_output
+from reliefbench.triage.codebooks import NEEDS, UNCHECKED, Codebook, is_needs, read_codebook
+from reliefbench.triage.sheets import PICK_NUMBER, PICKED
+from reliefbench.triage.ticks import NONE_OF_THESE
+
+MOST_CODES = 200
+MOST_WORDS = 2_000  # of one label
+NOT_SCORED = "This model has not been scored yet: nobody has checked its answers against labelled messages."
+_COLUMNS_OF_A_SHEET = ("text", "message", PICKED, PICK_NUMBER, NONE_OF_THESE)
+
+
+def start(
+    codebook: Codebook,
+    output: str | Path | None = None,
+    *,
+    one_of: str | None = None,
+    words_only: bool = False,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+    force: bool = False,
+) -> CodebookModel:
+    """Make a model from a codebook. It raises `EncoderUnreachable` if it needs a download that fails.
+
+    Parameters
+    ----------
+    codebook : `needs`, the path of a table, or a list of `Code`.
+    output : The .zip file in which to save the model, if any.
+    one_of : The name of a target, such as `need`, if each message has exactly one of the labels.
+        By default a message may have any number of them.
+    words_only : Whether to go by the words alone. That needs no download, and ignores the descriptions.
+    encoding, sheet : How to read the table, as the command's options of those names say.
+    force : Whether to replace an output that someone else wrote or changed.
+
+    Returns
+    -------
+    The model, which `predict`, `suggest` and `adapt` take like any other.
+
+    Examples
+    --------
+    >>> model = start([Code("water", words="water; dlo"), Code("food", words="food")], words_only=True)
+    >>> model.predict(["Nou bezwen dlo"]).to_dict("records")
+    [{'water': 1, 'food': 0}]
+    """
+    if isinstance(codebook, str | Path):
+        codes = read_codebook(codebook, encoding=encoding, sheet=sheet)
+        _require_words_or_descriptions(codes, one_of, codebook)
+    else:
+        codes = list(codebook)
+    _require_usable(codes, one_of)
+    if output:
+        if Path(output).suffix.lower() != ".zip":
+            raise ReliefbenchError(f"{output}: the name of a model's file must end in .zip.")
+        inputs = [Path(codebook)] if isinstance(codebook, str | Path) else []
+        require_replaceable(Path(output), inputs=inputs, force=force)
+
+    model = CodebookModel(codes, tidy(one_of) or None, words_only).prepare()
+    model.card_ = _card(codes)
+    if output:
+        with writing_output(Path(output), force=force) as draft:
+            save_model(model, draft)
+        _report(model, Path(output))
+    return model
+
+
+def order_of(codes: Sequence[Code]) -> str | None:
+    """The labels from the most urgent down, in words. None if they all have the same priority."""
+    by_priority = sorted(codes, key=lambda code: -code.priority)
+    levels = [
+        ", ".join(code.label for code in equals)
+        for _, equals in groupby(by_priority, key=lambda code: code.priority)
+    ]
+    return "; then ".join(levels) if len(levels) > 1 else None
+
+
+def _require_words_or_descriptions(codes: Sequence[Code], one_of: str | None, file: str | Path) -> None:
+    """Among classes, one may have neither. It takes the messages that fit no other."""
+    bare = [quoted(code.label) for code in codes if not code.words and not code.description]
+    if len(bare) > (1 if one_of else 0):
+        raise ReliefbenchError(
+            f"{file}: there are no words and no description for {first_few(bare)}. "
+            "Give each label one or both, or delete its row."
+        )
+
+
+def _require_usable(codes: Sequence[Code], one_of: str | None) -> None:
+    if one_of is not None and not tidy(one_of):
+        raise ReliefbenchError("--one-of needs a name for the column of answers, such as --one-of need.")
+    if one_of and len(codes) < 2:
+        raise ReliefbenchError("--one-of needs two labels or more. Add a label, or leave the option out.")
+    if not 1 <= len(codes) <= MOST_CODES:
+        raise ReliefbenchError(f"A codebook has from 1 to {MOST_CODES} labels. Found {len(codes):,}.")
+    for name in [one_of] if one_of else [code.label for code in codes]:
+        if name_key(name) in map(name_key, _COLUMNS_OF_A_SHEET):
+            raise ReliefbenchError(f"A sheet already has a column {quoted(name)}. Choose another name.")
+    times_named = Counter(name_key(code.label) for code in codes)
+    for code in codes:
+        if not tidy(code.label) or times_named[name_key(code.label)] > 1:
+            raise ReliefbenchError(f"Each label needs a name of its own. Found {quoted(code.label)}.")
+        if len(code.words) > MOST_WORDS:
+            raise ReliefbenchError(
+                f"{quoted(code.label)} has {len(code.words):,} words, over the limit of {MOST_WORDS:,}. "
+                "A word also finds the longer words that start with it, so leave those out."
+            )
+        if isinstance(code.priority, str) or not math.isfinite(code.priority):
+            raise ReliefbenchError(
+                f"The priority of {quoted(code.label)} is {quoted(code.priority)}. Expected a number that is "
+                "higher for a more urgent label."
+            )
+
+
+def _card(codes: Sequence[Code]) -> Card:
+    source = {"about": "A team's own codebook.", "licence": "", "citation": "", "synthetic": False}
+    name = "From a codebook"
+    if is_needs(codes):
+        source |= {"about": f"The built-in codebook {NEEDS}. {UNCHECKED}", "licence": "MIT"}
+        name = f"From the codebook {NEEDS}"
+    return Card(name=name, data=[source | {"codebook": True}], figures=[NOT_SCORED])
+
+
+def _report(model: CodebookModel, output: Path) -> None:
+    codes = model.codes
+    labels = ", ".join(code.label for code in codes)
+    if model.one_of:
+        log.info("Wrote %s, which gives each message exactly one of: %s.", output, labels)
+    else:
+        log.info("Wrote %s, which says yes or no to each of: %s.", output, labels)
+    if order_of(codes):
+        log.info("A higher priority is more urgent, so `predict --sort` puts first %s.", order_of(codes))
+    if is_needs(codes):
+        log.info("The codebook %s is a starting point. %s", NEEDS, UNCHECKED)
+
+    wordless = [quoted(code.label) for code in codes if not code.words]
+    if model.words_only and len(wordless) > (1 if model.one_of else 0):
+        log.warning(
+            "warning: there are no words for %s, and --words-only ignores descriptions. So the model cannot "
+            "find those messages until you add words or label some.",
+            first_few(wordless),
+        )
+    if model.one_of and not wordless:
+        log.info('A message that fits no label still gets one. To catch those, add a row with just "other".')
+    log.info("%s To score it and improve it, label some with `reliefbench suggest`.", NOT_SCORED)
