@@ -8,6 +8,7 @@ from reliefbench.workspace.presets import disable, enable, presets
 from tests.config.test_params import DEFAULT, check
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "newline"), [*((name, "\n") for name in presets()), ("deep", "\r\n")])
 def test_enabling_and_disabling_gives_back_the_same_bytes(name, newline):
     text = DEFAULT.replace("models:\n", "models:  # mine\n  # a comment\n").replace("\n", newline)
@@ -17,6 +18,7 @@ def test_enabling_and_disabling_gives_back_the_same_bytes(name, newline):
     assert disable(enabled, name) == text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pair", [("medic", "medic-subset"), ("medic", "medic-finetune"), ("deep", "head-ct")]
 )
