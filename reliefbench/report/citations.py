@@ -8,10 +8,14 @@ from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.report.papers import paper_of
 from reliefbench.report.references import Reference, source_of
 
-_HEAD = "% Only what reliefbench has on record. Most entries lack first names, and some a title or a venue.\n"
 _RELIEFBENCH = Reference(
     "reliefbench",
-    {"author": "{The reliefbench authors}", "title": "reliefbench", "note": f"Version {__version__}"},
+    {
+        "author": "{The reliefbench authors}",
+        "title": "reliefbench: A reproducible DVC pipeline for disaster-response classification",
+        "year": 2026,
+        "note": f"Version {__version__}",
+    },
 )
 
 
@@ -32,4 +36,4 @@ def bibliography(params: Params, studies: Sequence[str] = ()) -> str:
         works += [source_of(name, params.datasets[name]) for name in datasets_of(params, study)]
     works.append(_RELIEFBENCH)
     entries = {work.key: work.bibtex() for work in works if work}
-    return "\n".join([_HEAD, *entries.values()])
+    return "\n".join(entries.values())

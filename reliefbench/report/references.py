@@ -7,7 +7,7 @@ from reliefbench.config.datasets import Dataset
 from reliefbench.config.params import parse_yaml
 from reliefbench.report.latex import escaped
 
-_VERBATIM_FIELDS = ("author", "key", "doi", "url", "eprint")
+_VERBATIM_FIELDS = ("author", "key", "pages", "doi", "url", "eprint")
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,10 @@ class Reference:
         fields = {name: _field_text(name, str(value)) for name, value in self.fields.items()}
         if "title" in fields:  # the braces keep its capitals
             fields["title"] = f"{{{fields['title']}}}"
-        if "eprint" in fields:  # the standard styles print only the second
-            fields |= {"archiveprefix": "arXiv", "howpublished": f"arXiv:{fields['eprint']}"}
+        if "eprint" in fields:
+            fields["archiveprefix"] = "arXiv"
+            if self.type == "misc":  # the standard styles ignore `eprint`
+                fields["howpublished"] = f"arXiv:{fields['eprint']}"
         lines = [f"  {name} = {{{value}}}," for name, value in fields.items()]
         return "\n".join([f"@{self.type}{{{self.key},", *lines, "}", ""])
 
