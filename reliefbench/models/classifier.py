@@ -211,7 +211,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
         """Fit on labels that are already codes. `warn=False` keeps an inner fit quiet about its data."""
         for name in ("card_", "classes_", "values_", "dimensions_", "n_features_in_"):
-            vars(self).pop(name, None)  # it described an earlier fit
+            self.__dict__.pop(name, None)  # it described an earlier fit
         self.task_ = training_data.task
         self.notes_ = []
         sole_classes = training_data.sole_classes()

@@ -76,6 +76,8 @@ KINDS = {
         "regression-pair": Kind(".classical.tuned.RegressionPair"),
         "frozen": Kind(".features.frozen.Frozen"),
         "adapted": Kind(".adapted.Adapted"),
+        "codebook": Kind(".codebook.CodebookModel"),
+        "code": Kind(".codes.Code"),
         "blend": Kind(".blend.Blend"),
         "fine-tuned": Kind(".neural.finetuned.FineTuned"),
     },

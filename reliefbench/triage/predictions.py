@@ -13,6 +13,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from reliefbench import parallel
+from reliefbench.config.networks import ONNX_KINDS
 from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded
 from reliefbench.tables.outputs import require_replaceable, writing_output
@@ -144,8 +145,10 @@ def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
             waiting.append(rows)
             yield rows.inputs
 
+    # An encoder uses every core by itself, and a copy of it in each process would take too much memory.
+    apply = map if tally.question.model.encoder_name in ONNX_KINDS else parallel.stream
     with tqdm(desc="labelling", unit=" rows", delay=1, disable=None) as progress:
-        for answers in parallel.stream(tally.question, batches()):
+        for answers in apply(tally.question, batches()):
             tally.add(answers)
             rows = waiting.popleft()
             empty_messages += sum(not text.strip() for text in rows.inputs)
