@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from tests.examples import text_table
 from tests.workspaces import ROOT, Workspace
 
@@ -9,6 +11,7 @@ SCRIPT = ROOT / ".github/compare.sh"
 LABEL = "</script><script>alert(1)</script>"
 
 
+@pytest.mark.slow
 def test_the_script_builds_both_sides_and_fails_on_a_worse_run(empty, tmp_path):
     table = text_table("multiclass")[0]
     table.replace(table["need"][0], LABEL).to_csv(empty / "needs.csv", index=False)

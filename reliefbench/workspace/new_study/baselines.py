@@ -9,7 +9,7 @@ from reliefbench.models.classical.svc import MAX_EXAMPLES
 from reliefbench.models.features.scripts import settings_for_scripts
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.workspace.params_text import Key, Lines, dumped
-from reliefbench.workspace.presets import entries_of
+from reliefbench.workspace.presets import Entries, entries_of
 
 TEXT_MODELS = ("majority", "multinomial-nb", "svc", "linear-svc", "lr", "tuned")
 IMAGE_MODELS = ("majority", "pixels-lr", "pixels-svc")
@@ -59,7 +59,7 @@ def baselines(
     return run_entries | missing_entries, about
 
 
-def _suitable_models(experiment: Experiment) -> tuple[list[str], dict[Key, tuple[Any, Lines]]]:
+def _suitable_models(experiment: Experiment) -> tuple[list[str], Entries]:
     """Their names, and the entries of the preset that defines those which are not in the default params."""
     if experiment.task.input == "image":
         names = list(IMAGE_MODELS)
