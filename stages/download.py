@@ -12,18 +12,19 @@ def main(params: Params, name: str) -> None:
     download = params.downloads[name]
     raw = paths.raw(name)
     scratch = paths.SCRATCH / "downloads" / name
-    mirrors = mirrors_of(params.runtime)
+    mirrors = mirrors_of(params.runtime, name)
     try:
         if download.unpack:
             medic.provide(download, raw, paths.images(name), mirrors, scratch)
             return
         for file, checksum in download.files.items():
-            fetch(raw / file, str(checksum), mirrors, download.urls_of(file), scratch)
+            fetch(raw, file, str(checksum), mirrors, download.urls_of(file), scratch)
     except Unreachable:
         write_text(paths.UNREACHABLE, name)
         raise
-    for path in raw.iterdir():
-        if path.name not in download.files:
+    wanted = [raw / file for file in download.files]
+    for path in list(raw.rglob("*")):
+        if not any(file.is_relative_to(path) for file in wanted):
             remove(path)
     remove(scratch)
 

@@ -8,7 +8,9 @@ from pydantic import StringConstraints, model_validator
 from reliefbench.config.columns import Columns
 from reliefbench.config.settings import Name, Settings
 
-FileName = Annotated[str, StringConstraints(pattern=r"^[^./\\][^/\\]*$")]
+# A file may lie in subfolders. No step of its path starts with a dot, so it cannot leave its download.
+_STEP = r"[^./\\][^/\\]*"
+FileName = Annotated[str, StringConstraints(pattern=rf"^{_STEP}(/{_STEP})*$")]
 Sha256 = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
 
 
@@ -53,6 +55,7 @@ class Dataset(Settings):
         "openi",
         "crisislex",
         "humaid",
+        "idrisi",
         "medic",
         "table",
     ]

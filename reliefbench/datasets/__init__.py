@@ -18,6 +18,7 @@ READERS = {
     "openi": ("openi", "read"),
     "crisislex": ("crisislex", "read"),
     "humaid": ("humaid", "read"),
+    "idrisi": ("idrisi", "read"),
     "medic": ("medic", "read"),
     "table": ("table", "read"),
 }

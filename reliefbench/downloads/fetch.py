@@ -16,9 +16,11 @@ class Unreachable(ReliefbenchError):
     """No source gave a file at all, as opposed to giving a wrong one."""
 
 
-def mirrors_of(runtime: Runtime) -> list[Path]:
-    folders = [*os.environ.get("RELIEFBENCH_MIRROR", "").split(os.pathsep), *runtime.mirrors]
-    return [Path(folder).expanduser() for folder in folders if folder]
+def mirrors_of(runtime: Runtime, download: str) -> list[Path]:
+    """The folders that may hold a download's files: each mirror, and its subfolder of the download's name."""
+    names = [*os.environ.get("RELIEFBENCH_MIRROR", "").split(os.pathsep), *runtime.mirrors]
+    mirrors = [Path(name).expanduser() for name in names if name]
+    return mirrors + [mirror / download for mirror in mirrors if (mirror / download).is_dir()]
 
 
 def require_space(folder: Path, needed: float, purpose: str) -> None:
@@ -31,13 +33,16 @@ def require_space(folder: Path, needed: float, purpose: str) -> None:
         )
 
 
-def fetch(target: Path, checksum: str, mirrors: Sequence[Path], urls: Sequence[str], scratch: Path) -> None:
-    """Put the file with that SHA-256 at `target`, unless it is there already."""
+def fetch(
+    folder: Path, name: str, checksum: str, mirrors: Sequence[Path], urls: Sequence[str], scratch: Path
+) -> None:
+    """Put the file with that SHA-256 into `folder`, unless it is there. Its `name` may have subfolders."""
+    target = folder / name
     if target.is_file() and sha256(target) == checksum:
         return
-    source = find(target.name, checksum, mirrors, urls, scratch)
+    source = find(name, checksum, mirrors, urls, scratch)
     with replacing(target) as draft:
-        if source.parent == scratch:
+        if source == scratch / name:
             shutil.move(source, draft)
         else:
             shutil.copyfile(source, draft)
@@ -70,7 +75,7 @@ def find(
     file_urls = [f"{url.rstrip('/')}/{quote(name)}" for url in urls]
     progress = {url: size_of(draft_of(url, downloaded)) for url in file_urls}
     for url in sorted(progress, key=lambda url: -progress[url]):
-        require_space(scratch, reserve - progress[url], name)
+        require_space(downloaded.parent, reserve - progress[url], name)
         try:
             download(url, downloaded, checksum)
         except Failure as failure:

@@ -40,7 +40,7 @@ def restore(params: Params, dataset: str) -> None:
             continue
         log.info("%s is not here, as DVC does not keep the images. Getting them again.", images)
         scratch = paths.SCRATCH / "downloads" / name
-        checksums = _provide_images(download, images, mirrors_of(params.runtime), scratch)
+        checksums = _provide_images(download, images, mirrors_of(params.runtime, name), scratch)
         if checksums != read_json(raw / "checksums.json"):
             _receipt_file(images).unlink()
             raise ReliefbenchError(

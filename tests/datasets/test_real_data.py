@@ -63,6 +63,11 @@ def test_crisislex_has_its_known_parts():
     assert [(len(some), len(set(one.events[some]))) for some in rows] == [(12593, 15), (4237, 5), (4778, 6)]
 
 
+def test_idrisi_has_its_known_sizes():
+    table = read_dataset(Dataset(reader="idrisi", path=str(mirrored("idrisi-ar")))).table
+    assert (len(table), table["Information Type"].count(), table["group"].nunique()) == (2600, 2494, 6)
+
+
 def test_openi_has_its_known_label_counts():
     one = experiment("openi-findings")
     assert (len(one.codes), len(set(one.inputs))) == (3832, 3125)

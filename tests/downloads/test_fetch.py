@@ -21,7 +21,7 @@ def get(server, tmp_path):
     (tmp_path / "raw/earlier.csv").write_text("earlier")
 
     def get(urls=(server.url,), mirrors=()):
-        fetch(tmp_path / "raw/file.csv", CHECKSUM, mirrors, urls, tmp_path / "scratch")
+        fetch(tmp_path / "raw", "file.csv", CHECKSUM, mirrors, urls, tmp_path / "scratch")
         return (tmp_path / "raw/file.csv").read_bytes()
 
     yield get
