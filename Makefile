@@ -6,7 +6,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compile
 
-.PHONY: all install sample medic deep events
+.PHONY: all install sample medic languages deep events
 
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
@@ -27,7 +27,8 @@ sample: $(VENV)/.pinned
 	if [ -d .sample ]; then cd .sample && reliefbench upgrade; else reliefbench init .sample --sample; fi
 	cd .sample && dvc repro && reliefbench results --brief
 
-medic deep events: $(VENV)/.deep
+deep events: $(VENV)/.deep
+medic languages deep events: $(VENV)/.pinned
 	$(BIN)/reliefbench enable $@
 	$(BIN)/dvc repro
 	@$(BIN)/reliefbench results --brief

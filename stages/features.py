@@ -20,7 +20,7 @@ def main(params: Params, name: str) -> None:
     encoder = pinned(params.encoders[entry.encoder])
     key = fingerprint([encoder.model_dump(), read_stamp("features", name)], paths.prepared(entry.dataset))
     scratch = scratch_folder(paths.SCRATCH / "shards" / name, key)
-    inputs = table["text" if encoder.kind == "text" else "image"].to_numpy(dtype=object)
+    inputs = table[encoder.input].to_numpy(dtype=object)
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
         vectors = encode_in_shards(encoder, inputs, scratch)
     write_features(name, table["id"], vectors, encoder.model_dump(), schemas)

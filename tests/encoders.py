@@ -14,9 +14,9 @@ from reliefbench.models.encoders import catalogue
 from reliefbench.models.encoders.vectors import MAX_TOKENS, WIDTH
 
 WORDS = [
-    ["water", "eau", "agua", "dlo", "thirsty", "drink"],
-    ["food", "nourriture", "comida", "manje", "hungry", "eat"],
-    ["shelter", "abri", "refugio", "tent", "tents", "sleep"],
+    ["water", "eau", "agua", "dlo", "thirsty", "drink", "ماء"],
+    ["food", "nourriture", "comida", "manje", "hungry", "eat", "طعام"],
+    ["shelter", "abri", "refugio", "tent", "tents", "sleep", "ماوى"],
     ["medical", "medicine", "doctor", "medecin", "injured", "sick"],
     ["rescue", "trapped", "secours", "atrapados", "rubble"],
 ]

@@ -35,12 +35,23 @@ class _Body(Settings):
 
 
 class Encoder(_Body):
-    """A `pooling` or `prefix` that is not set is the model's own."""
+    """An entry under `encoders`. A `pooling` or `prefix` that is not set is the model's own."""
 
-    kind: Literal["pixels", "image", "text"]
+    kind: Literal["pixels", "dinov2-small", "multilingual-minilm", "image", "text"]
     pooling: Pooling | None = None
     prefix: str | None = None
     precision: Precision = "auto"
+
+    @model_validator(mode="after")
+    def _sets_only_what_applies(self) -> Self:
+        settings = self.model_dump(exclude={"kind"}, exclude_defaults=True)
+        if self.kind in ONNX_KINDS and settings:
+            raise ValueError(f"{self.kind} is fixed. To set `{min(settings)}`, use the kind {self.input}")
+        return self
+
+    @property
+    def input(self) -> str:
+        return "text" if self.kind in ("text", "multilingual-minilm") else "image"
 
 
 class Network(_Body):

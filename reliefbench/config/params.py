@@ -222,8 +222,7 @@ def _check_data(params: Params) -> None:
         _require_known(f"features.{name}.dataset", features.dataset, "dataset", tables)
         _require_known(f"features.{name}.encoder", features.encoder, "encoder", params.encoders)
         input_kind = params.sources_of(features.dataset)[0].input
-        reads_text = params.encoders[features.encoder].kind == "text"
-        if reads_text != (input_kind == "text"):
+        if params.encoders[features.encoder].input != input_kind:
             raise ParamsError(f"features.{name}.encoder", f"this encoder cannot read {input_kind} input.")
 
 

@@ -10,6 +10,7 @@ from inspect import signature
 from typing import Any, Literal
 
 from reliefbench.config.models import ModelSettings
+from reliefbench.config.networks import ONNX_KINDS, Encoder
 from reliefbench.errors import SettingError, nearest, quoted
 
 
@@ -60,6 +61,7 @@ KINDS = {
         "lr": Kind("sklearn.linear_model.LogisticRegression", defaults={"max_iter": 10_000}),
         "tuned": Kind(".classical.tuned.Tuned", reads="texts"),
         "new-event": Kind(".classical.new_event.NewEvent", reads="texts"),
+        "multilingual": Kind(".multilingual.Multilingual", reads="texts"),
         "new-event-best": Kind(".neural.new_event_best.NewEventBest", reads="texts"),
     },
     # What a saved file may hold besides our estimators. A name here is part of the format.
@@ -85,8 +87,6 @@ KINDS = {
 _OUR_ESTIMATORS = {name: kind for name, kind in KINDS["estimator"].items() if kind.path.startswith(".")}
 SAVED = _OUR_ESTIMATORS | KINDS["part"]
 _SAVED_NAMES = {kind.import_path: name for name, kind in SAVED.items()}
-# Imported by name, so that the stamp of `pixels` holds neither this code nor the version of torch.
-ENCODING_NETWORKS = "reliefbench.models.neural.frozen"
 
 
 def import_path_of(cls: type) -> str:
@@ -132,6 +132,18 @@ def modules_of(settings: ModelSettings) -> Iterator[str]:
         yield from _modules_named_in(getattr(settings, block), block)
         if settings.search:
             yield from _modules_named_in(settings.search.grid.get(block), block)
+
+
+def encoder_module(encoder: Encoder) -> str:
+    """The module whose `embed` computes an encoder's vectors.
+
+    It is imported by name, so that a stamp holds the code and the packages of one encoder alone.
+    """
+    if encoder.weights:
+        return f"{__package__}.neural.frozen"
+    if encoder.kind in ONNX_KINDS:
+        return f"{__package__}.encoders.vectors"
+    return f"{__package__}.features.pixels"
 
 
 def _modules_named_in(value: object, block: str = "") -> Iterator[str]:

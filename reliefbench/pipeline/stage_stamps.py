@@ -8,7 +8,7 @@ from typing import Any
 from reliefbench.config.params import STAGES, Params
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.datasets import reader_module
-from reliefbench.models.kinds import ENCODING_NETWORKS, modules_of
+from reliefbench.models.kinds import encoder_module, modules_of
 from reliefbench.pipeline.packages import version_of
 from reliefbench.pipeline.stamps import Stamper
 from reliefbench.report import PACKAGES
@@ -80,8 +80,7 @@ def _of_stage(params: Params, stage: str, name: str, entry: Any) -> Dependencies
         encoder = params.encoders[entry.encoder]
         found.settings["encoder"] = encoder.model_dump(exclude_unset=True)
         found.files += _named_files(found.settings["encoder"])
-        if encoder.weights:
-            found.modules.append(ENCODING_NETWORKS)
+        found.modules.append(encoder_module(encoder))
     elif stage == "evaluate":
         found.settings["models"] = params.models_of(name)
     elif stage in _TRAINING_STAGES:

@@ -237,7 +237,7 @@ def test_a_cut_image_that_passes_the_check_decodes_at_every_scale():
 
 
 @pytest.mark.slow
-def test_make_medic_runs_whole_on_an_archive_with_a_cut_jpeg(empty, server, tiny):
+def test_make_medic_runs_whole_on_an_archive_with_a_cut_jpeg(empty, server, tiny_encoders):
     with tarfile.open("MEDIC.tar.gz") as packed:
         members = {member.name: packed.extractfile(member).read() for member in packed}
     server.content = archive(members | {"data/validation/5.jpg": KINDS["truncated"][:2000]})
@@ -245,13 +245,12 @@ def test_make_medic_runs_whole_on_an_archive_with_a_cut_jpeg(empty, server, tiny
     empty.set(
         downloads={"medic": preset["downloads"] | {"urls": [server.url], "gigabytes": 0.001}},
         datasets={"medic": preset["datasets"] | {"expect": {"sizes": {"train": 120, "validation": 24}}}},
-        encoders={
-            name: {"kind": "image", "weights": tiny["image"], "size": 48} for name in ("resnet50", "dinov2")
-        },
     )
-    output = empty.run(f"make medic VENV={sys.prefix} --old-file={sys.prefix}/.deep").output
+    assert "torch" not in empty.run("make --dry-run medic").output
+    output = empty.run(f"make medic VENV={sys.prefix} --old-file={sys.prefix}/.pinned").output
+    assert not any(b'"torch"' in stamp for stamp in empty.contents("data/stamps/*/*").values())
     assert "data/validation/5.jpg: the file is cut short" in output
-    assert len(empty.contents("metrics/medic-full*/*.json")) == 12
+    assert len(empty.contents("metrics/medic-full*/*.json")) == 9
     learnt, guessed = (empty.metrics("medic-full", name)["test"] for name in ("pixels-lr", "majority"))
     assert learnt["weighted_f1"] > guessed["weighted_f1"] + 0.2
 

@@ -28,16 +28,20 @@ studies:
 models:
   svc: {features: {kind: tfidf, max_df: 1.0}, estimator: {kind: svc}}
   ours: {features: {kind: tfidf}, estimator: {kind: mine.Ours, words: words.txt}}
+  multilingual: {estimator: {kind: multilingual}}
   bert: {network: {kind: text, weights: bert}}
 runs:
   svc: {study: tweets, model: svc}
   ours: {study: tweets, model: ours}
+  multilingual: {study: tweets, model: multilingual}
 finetunes:
   bert: {study: tweets, model: bert}
 encoders:
   bert: {kind: text, weights: bert, size: 8}
+  minilm: {kind: multilingual-minilm}
 features:
   bert: {dataset: tweets, encoder: bert}
+  minilm: {dataset: tweets, encoder: minilm}
 """ % ("a" * 64)
 OWN_FILES = {
     "mine.py": "from helpers.settings import COST\n",
@@ -109,6 +113,12 @@ def test_an_edit_changes_the_stamps_of_what_it_can_change_and_no_others(file, ol
 
 def test_only_networks_depend_on_the_version_of_torch(stamps):
     assert {name for name, text in stamps.items() if '"torch"' in text} == {"finetune/bert", "features/bert"}
+
+
+@pytest.mark.parametrize("package", ["onnxruntime", "tokenizers"])
+def test_only_the_stages_that_encode_depend_on_the_encoders_packages(stamps, package):
+    names = {name for name, text in stamps.items() if f'"{package}"' in text and "bert" not in name}
+    assert names == {"train/multilingual", "features/minilm"}
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ class NewEvent(Classifier):
         ]
         matrices = [features.fit_transform(texts) for features in self.features_]
         self.emphases_ = [_term_emphasis(matrix, training_data) for matrix in matrices]
-        costs = self.C * _class_weights(training_data)
+        costs = self.C * class_weights(training_data)
         signs = training_data.signs()
         self.weights_, self.bias_, converged = fit_logistic(self._join(matrices), signs, costs)
         if not converged:
@@ -128,7 +128,7 @@ def _term_emphasis(matrix: sparse.csr_array, training_data: TrainingData) -> np.
     return np.sqrt(np.maximum(log_ratio, 0) + 0.1).astype(np.float32)
 
 
-def _class_weights(training_data: TrainingData) -> np.ndarray:
+def class_weights(training_data: TrainingData) -> np.ndarray:
     """A weight for each example and score column that makes up for a class's rarity.
 
     It does so wholly where the rarest class has few examples, and half (in logarithms) where it has many.

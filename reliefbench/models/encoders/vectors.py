@@ -20,6 +20,7 @@ from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from reliefbench import parallel
+from reliefbench.config.networks import Encoder
 from reliefbench.datasets import images
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.encoders import catalogue
@@ -54,6 +55,11 @@ def encode_images(sources: Sequence[str | bytes] | np.ndarray) -> np.ndarray:
     """A vector of length 1 for each image, which is given by its path or its bytes."""
     keys = [_digest(images.opened(source)[0]) for source in sources]
     return _encode(IMAGE_ENCODER, list(sources), keys, pixels, "reading images")
+
+
+def embed(encoder: Encoder, inputs: np.ndarray) -> np.ndarray:
+    """The vectors of an entry under `encoders` in params.yaml."""
+    return encode_texts(inputs) if encoder.input == "text" else encode_images(inputs)
 
 
 def token_ids(text: str) -> np.ndarray:
@@ -97,7 +103,7 @@ def _encode(
         if new_keys:
             run = _runner(encoder)
             prepare(input_of[new_keys[0]])  # loads any tokenizer once, before the threads would each do so
-            progress = tqdm(total=len(new_keys), desc=title, unit="", delay=1)
+            progress = tqdm(total=len(new_keys), desc=title, unit="", delay=1, leave=None)
             with ThreadPoolExecutor(parallel.cores()) as threads, progress:
                 for start in range(0, len(new_keys), _BATCH_SIZE):
                     batch = new_keys[start : start + _BATCH_SIZE]

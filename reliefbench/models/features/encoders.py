@@ -12,8 +12,7 @@ from reliefbench import parallel
 from reliefbench.config.networks import Encoder
 from reliefbench.datasets import images
 from reliefbench.errors import log, require_extra
-from reliefbench.models.features.pixels import histograms
-from reliefbench.models.kinds import ENCODING_NETWORKS
+from reliefbench.models.kinds import encoder_module
 from reliefbench.store.files import replacing
 
 SHARD = 512
@@ -24,15 +23,12 @@ def pinned(encoder: Encoder) -> Encoder:
     if encoder.weights is None:
         return encoder
     require_extra("deep", f"The encoder {encoder.weights}")
-    return import_module(ENCODING_NETWORKS).settled(encoder)
+    return import_module(encoder_module(encoder)).settled(encoder)
 
 
 def encode(encoder: Encoder, inputs: Any) -> np.ndarray:
     """A vector of length 1 for each text or image."""
-    if encoder.kind == "pixels":
-        vectors = np.stack([histograms(source) for source in inputs])
-    else:
-        vectors = import_module(ENCODING_NETWORKS).embed(encoder, inputs)
+    vectors = import_module(encoder_module(encoder)).embed(encoder, inputs)
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32)
 
@@ -57,7 +53,7 @@ def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.
         for start in range(0, len(todo), at_once):
             files = todo[start : start + at_once]
             sources: list[Any] = [shards[file] for file in files]
-            if parallel.workers() and encoder.kind != "text":  # workers need not see our disk
+            if parallel.workers() and encoder.input == "image":  # workers need not see our disk
                 sources = [[images.read_bytes(path) for path in paths] for paths in sources]
             encoded = parallel.spread(partial(encode, encoder), sources, heavy=in_processes)
             for file, vectors in zip(files, encoded, strict=True):

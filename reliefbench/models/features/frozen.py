@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.config.networks import Encoder
+from reliefbench.config.networks import ONNX_KINDS, Encoder
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.features.encoders import encode, pinned
@@ -36,6 +36,8 @@ class Frozen(Classifier):
         if encoder["weights"]:
             joined.notes_.append(f"Weights {encoder['weights']}, revision {encoder['revision']}.")
             joined.notes_.append(f"Features made in {encoder['precision']}.")
+        elif encoder["kind"] in ONNX_KINDS:
+            joined.notes_.append(f"Features made by {encoder['kind']} in 8 bits.")
         return joined
 
     @property

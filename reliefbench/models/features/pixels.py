@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reliefbench.config.networks import Encoder
 from reliefbench.datasets import images
 
 SIDE = 64
@@ -9,6 +10,11 @@ CELLS = 4  # along each side
 DIRECTIONS = 9
 _CELL = np.arange(SIDE) * CELLS // SIDE
 _CELL_OF = _CELL[:, None] * CELLS + _CELL
+
+
+def embed(encoder: Encoder, inputs: np.ndarray) -> np.ndarray:
+    """The histograms of each image. This encoder has no settings."""
+    return np.stack([histograms(source) for source in inputs])
 
 
 def histograms(source: str | bytes) -> np.ndarray:

@@ -1,5 +1,5 @@
 about: The MEDIC paper's fine-tuned networks on all of MEDIC. Days on a CPU.
-include: [medic, _backbones]
+include: [medic-resnet, _backbones]
 
 finetunes:
   medic-full-resnet50-multitask: {study: medic-full, model: resnet50-multitask}

@@ -1,5 +1,5 @@
-about: 1,186 of MEDIC's images through every image model, from MEDIC-subset.tar.gz in a mirror.
-include: [_images, _backbones]
+about: 1,186 of MEDIC's images through the baselines of `medic`, from MEDIC-subset.tar.gz in a mirror.
+include: [_pixels, _dinov2]
 
 downloads:
   medic-subset:
@@ -29,7 +29,6 @@ studies:
 
 features:
   medic-subset-pixels: {dataset: medic-subset, encoder: pixels}
-  medic-subset-resnet50: {dataset: medic-subset, encoder: resnet50}
   medic-subset-dinov2: {dataset: medic-subset, encoder: dinov2}
 
 runs:
@@ -40,30 +39,7 @@ probes:
   medic-subset-pixels-svc: {study: medic-subset, model: pixels-svc, features: medic-subset-pixels}
   medic-subset-pixels-nb: {study: medic-subset, model: pixels-nb, features: medic-subset-pixels}
   medic-subset-pixels-lr: {study: medic-subset, model: pixels-lr, features: medic-subset-pixels}
-  medic-subset-resnet50-svc: {study: medic-subset, model: resnet50-svc, features: medic-subset-resnet50}
-  medic-subset-resnet50-nb: {study: medic-subset, model: resnet50-nb, features: medic-subset-resnet50}
-  medic-subset-resnet50-lr: {study: medic-subset, model: resnet50-lr, features: medic-subset-resnet50}
   medic-subset-dinov2-svc: {study: medic-subset, model: dinov2-svc, features: medic-subset-dinov2}
   medic-subset-dinov2-nb: {study: medic-subset, model: dinov2-nb, features: medic-subset-dinov2}
   medic-subset-dinov2-lr: {study: medic-subset, model: dinov2-lr, features: medic-subset-dinov2}
   medic-subset-multilabel-dinov2-lr: {study: medic-subset-multilabel, model: dinov2-lr, features: medic-subset-dinov2}
-
-finetunes:
-  medic-subset-resnet50-multitask:
-    study: medic-subset
-    model: resnet50-multitask
-    settings:
-      network: {size: 128}
-      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
-  medic-subset-resnet50-single:
-    study: medic-subset
-    model: resnet50-single
-    settings:
-      network: {size: 128}
-      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}
-  medic-subset-resnet50-multilabel:
-    study: medic-subset-multilabel
-    model: resnet50-multilabel
-    settings:
-      network: {size: 128}
-      training: {epochs: 2, batch_size: 16, learning_rate: 0.0003, head_rate_factor: 10, schedule: linear}

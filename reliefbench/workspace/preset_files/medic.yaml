@@ -1,5 +1,5 @@
-about: All of MEDIC (a download of 10.9 GB), with baselines on frozen features.
-include: [_images]
+about: All of MEDIC (a download of 10.9 GB), with baselines on colours and on frozen DINOv2 features.
+include: [_pixels, _dinov2]
 
 downloads:
   medic:
@@ -53,7 +53,6 @@ studies:
 
 features:
   medic-pixels: {dataset: medic, encoder: pixels}
-  medic-resnet50: {dataset: medic, encoder: resnet50}
   medic-dinov2: {dataset: medic, encoder: dinov2}
 
 runs:
@@ -64,9 +63,6 @@ probes:
   medic-full-pixels-svc: {study: medic-full, model: pixels-svc, features: medic-pixels}
   medic-full-pixels-nb: {study: medic-full, model: pixels-nb, features: medic-pixels}
   medic-full-pixels-lr: {study: medic-full, model: pixels-lr, features: medic-pixels}
-  medic-full-resnet50-svc: {study: medic-full, model: resnet50-svc, features: medic-resnet50}
-  medic-full-resnet50-nb: {study: medic-full, model: resnet50-nb, features: medic-resnet50}
-  medic-full-resnet50-lr: {study: medic-full, model: resnet50-lr, features: medic-resnet50}
   medic-full-dinov2-svc: {study: medic-full, model: dinov2-svc, features: medic-dinov2}
   medic-full-dinov2-nb: {study: medic-full, model: dinov2-nb, features: medic-dinov2}
   medic-full-dinov2-lr: {study: medic-full, model: dinov2-lr, features: medic-dinov2}

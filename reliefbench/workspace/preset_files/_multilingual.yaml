@@ -1,0 +1,3 @@
+models:
+  multilingual:
+    estimator: {kind: multilingual}
