@@ -34,6 +34,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\x{30fc}\p{Thai}\p{Lao}\p{Khmer}\p{
 _WORD_BY_ITSELF = rf"([{_UNSPACED}]\pM*|\p{{So}}|\pN+)"
 _BETWEEN_WORDS = r"[^\pL\pM\pN\p{So}]+"
 _ANY_LETTERS = "[^ ]*"
+_STAND_IN = "\U00010000"  # a letter of Linear B, which keeps an asterisk's place while punctuation is removed
+_LOOSE_ASTERISKS = re.compile(r"^ \*+ | \*+ $")
 _SHORT = 3  # letters
 
 _ARABIC = re.compile("[\u0620-\u064a]")
@@ -80,8 +82,12 @@ class Stems:
     """
 
     def __init__(self, stems: Sequence[str]) -> None:
-        patterns = {stem: _pattern(stem) for stem in stems}
-        self.patterns = {stem: pattern for stem, pattern in patterns.items() if pattern}
+        spellings = plain_spellings(stem.replace("*", _STAND_IN) for stem in stems).to_pylist()
+        self.patterns = {}
+        for stem, spelling in zip(stems, spellings, strict=True):
+            spelling = _LOOSE_ASTERISKS.sub(" ", spelling.replace(_STAND_IN, "*"))
+            if spelling.strip("* "):
+                self.patterns[stem] = _pattern(stem, spelling.split())
 
     def counts(self, spellings: pa.Array) -> np.ndarray:
         """How many times the stems occur in each text of `plain_spellings`."""
@@ -109,12 +115,9 @@ def _plain_letters(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
 
 
-def _pattern(stem: str) -> str:
-    """The regular expression of a stem or a phrase. Its plain spelling has nothing to escape."""
+def _pattern(stem: str, words: list[str]) -> str:
+    """The regular expression of a stem or a phrase. Its words, in plain spelling, have nothing to escape."""
     is_exact = stem.startswith(tuple(_QUOTATION_MARKS)) and stem.endswith(tuple(_QUOTATION_MARKS))
-    words = _words_of(stem)
-    if not "".join(words).strip("*"):
-        return ""
     ends_in_feminine = stem.rstrip("*").endswith(_ARABIC_FEMININE)
     pattern = ""
     for position, word in enumerate(words, 1):
@@ -130,15 +133,6 @@ def _pattern(stem: str) -> str:
     # A pattern that ends in the space after its word would hide the start of the next word.
     pattern = pattern.rstrip("*") if pattern.endswith("*") else f"{pattern} "
     return re.sub(r"\*+", _ANY_LETTERS, pattern)
-
-
-def _words_of(stem: str) -> list[str]:
-    """The words of a stem in their plain spelling, each with its asterisks."""
-    words = []
-    for typed_word in stem.split():
-        pieces = plain_spellings(typed_word.split("*")).to_pylist()
-        words += "*".join(piece.strip() for piece in pieces).split()
-    return words
 
 
 def _arabic(word: str, is_whole: bool, is_feminine: bool) -> str:
