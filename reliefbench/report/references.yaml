@@ -104,3 +104,15 @@ alam2021humaid:
     pages: 933--942
     year: 2021
     doi: 10.1609/icwsm.v15i1.18116
+suwaileh2023:
+  type: inproceedings
+  readers:
+    idrisi: https://github.com/rsuwaileh/IDRISI
+  fields:
+    author: Suwaileh, Reem and Imran, Muhammad and Elsayed, Tamer
+    title: "IDRISI-RA: The First Arabic Location Mention Recognition Dataset of Disaster Tweets"
+    booktitle: "Proceedings of the 61st Annual Meeting of the Association for Computational Linguistics
+      (Volume 1: Long Papers)"
+    pages: 16298--16317
+    year: 2023
+    doi: 10.18653/v1/2023.acl-long.901
