@@ -92,7 +92,7 @@ def groups(texts: Iterable[str]) -> np.ndarray:
     [0, 1, 0]
     """
     wording_of, wordings = pd.factorize(_wordings(texts))
-    _, group_of_wording = _search(wordings, enough_partners=0)
+    _, group_of_wording = _search(wordings, 0, _signatures(wordings))
     return _first_positions(group_of_wording[wording_of])
 
 
@@ -108,7 +108,7 @@ def pairs(texts: Iterable[str]) -> Pairs:
     ([0], [2])
     """
     wording_of, wordings = pd.factorize(_wordings(texts))
-    similar, _ = _search(wordings, ENOUGH_PARTNERS)
+    similar, _ = _search(wordings, ENOUGH_PARTNERS, _signatures(wordings))
     first_copy = _first_positions(wording_of)
     is_repeat = first_copy < np.arange(len(first_copy))
     originals = np.flatnonzero(~is_repeat)
@@ -119,6 +119,46 @@ def pairs(texts: Iterable[str]) -> Pairs:
     similarities = np.concatenate([similar.similarity, np.ones(len(repeats))])
     order = np.lexsort((second, first))
     return Pairs(first[order], second[order], similarities[order])
+
+
+class GrowingGroups:
+    """The `groups` of a collection that grows. New texts are compared only with those that they may match.
+
+    >>> collection = GrowingGroups()
+    >>> collection.add(["The north bridge is down", "We need rice"])
+    >>> collection.add(["RT The north bridge is down now"])
+    >>> collection.firsts.tolist()
+    [0, 1, 0]
+    """
+
+    def __init__(self) -> None:
+        self.firsts = np.empty(0, int)
+        self._number_of: dict[str, int] = {}  # of each distinct wording
+        self._wording_of = np.empty(0, int)
+        self._group_of = np.empty(0, int)
+        self._signatures = np.empty((0, _BANDS * _BAND_WIDTH), np.uint8)
+
+    def add(self, texts: Iterable[str]) -> None:
+        """Add texts to the end. That may join groups which were apart."""
+        known = len(self._number_of)
+        numbers = [self._number_of.setdefault(wording, len(self._number_of)) for wording in _wordings(texts)]
+        self._wording_of = np.append(self._wording_of, np.array(numbers, int))
+        if len(self._number_of) > known:
+            self._join_new_wordings(known)
+        self.firsts = _first_positions(self._group_of[self._wording_of])
+
+    def _join_new_wordings(self, known: int) -> None:
+        wordings = np.array(list(self._number_of), object)
+        new_signatures = _signatures(wordings[known:])
+        may_match = np.zeros(known, bool)
+        for band in range(_BANDS):
+            may_match |= pd.Index(_buckets(self._signatures, band)).isin(_buckets(new_signatures, band))
+        self._signatures = np.concatenate([self._signatures, new_signatures])
+
+        compared = np.append(np.flatnonzero(may_match), np.arange(known, len(wordings)))
+        _, group_of_compared = _search(wordings[compared], 0, self._signatures[compared])
+        group_of = np.append(self._group_of, np.arange(known, len(wordings)))
+        self._group_of = _joined(group_of, compared, compared[_first_positions(group_of_compared)])
 
 
 def _first_positions(numbers: np.ndarray) -> np.ndarray:
@@ -150,14 +190,14 @@ def _has_grams(wordings: np.ndarray) -> np.ndarray:
     return np.array([len(text) >= GRAM_LENGTH and not text.startswith(_VERBATIM) for text in wordings], bool)
 
 
-def _search(wordings: np.ndarray, enough_partners: int) -> tuple[Pairs, np.ndarray]:
+def _search(wordings: np.ndarray, enough_partners: int, signatures: np.ndarray) -> tuple[Pairs, np.ndarray]:
     """The similar pairs among distinct wordings, and a number for each wording that its group shares.
 
     A proposed pair is passed over if it is in one group already, and both sides have enough partners.
     """
     count = len(wordings)
     searched = np.flatnonzero(_has_grams(wordings))
-    signatures = _signatures(wordings[searched])
+    signatures = signatures[searched]
     group_of = np.arange(count)
     partners = np.zeros(count, int)
     keys = np.empty(0, np.int64)  # first * count + second, sorted
@@ -201,23 +241,21 @@ def _joined(group_of: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.n
 def _signatures(wordings: np.ndarray) -> np.ndarray:
     """For each wording, one byte of its least 5-gram under each of many hash functions (MinHash)."""
     multipliers = np.random.RandomState(42).randint(2**32, size=_BANDS * _BAND_WIDTH, dtype=np.uint32) | 1
-    signatures = np.empty((len(wordings), len(multipliers)), np.uint8)
-    for batch in _batches(_lengths(wordings)):
-        owners, hashes = _grams(wordings[batch])
+    signatures = np.zeros((len(wordings), len(multipliers)), np.uint8)
+    with_grams = np.flatnonzero(_has_grams(wordings))
+    for batch in _batches(_lengths(wordings[with_grams])):
+        owners, hashes = _grams(wordings[with_grams[batch]])
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
         least = [np.minimum.reduceat(hashes * multiplier, starts) for multiplier in multipliers]
-        signatures[batch] = np.array(least).T & 0xFF
+        signatures[with_grams[batch]] = np.array(least).T & 0xFF
     return signatures
 
 
 def _proposals(signatures: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of pairs of rows that agree in a band, each with the lower row first."""
     for band in range(_BANDS):
-        # The next band's bytes break ties, so that the neighbours in a crowd are its most alike.
-        columns = (band * _BAND_WIDTH + np.arange(8)) % signatures.shape[1]
-        sort_keys = signatures.take(columns, axis=1).view(">u8")[:, 0].astype(np.uint64)
-        order = np.argsort(sort_keys, kind="stable")
-        buckets = sort_keys[order] >> 8 * (8 - _BAND_WIDTH)
+        order = np.argsort(_sort_keys(signatures, band), kind="stable")
+        buckets = _buckets(signatures, band)[order]
         for distance in range(1, _NEIGHBOURS + 1):
             places = np.flatnonzero(buckets[:-distance] == buckets[distance:])
             if not len(places):
@@ -225,6 +263,17 @@ def _proposals(signatures: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]
             left = order[places]
             right = order[places + distance]
             yield np.minimum(left, right), np.maximum(left, right)
+
+
+def _sort_keys(signatures: np.ndarray, band: int) -> np.ndarray:
+    """The next band's bytes break ties, so that the neighbours in a crowd are its most alike."""
+    columns = (band * _BAND_WIDTH + np.arange(8)) % signatures.shape[1]
+    return signatures.take(columns, axis=1).view(">u8")[:, 0].astype(np.uint64)
+
+
+def _buckets(signatures: np.ndarray, band: int) -> np.ndarray:
+    """A number for each row, which the rows that agree in this band share."""
+    return _sort_keys(signatures, band) >> 8 * (8 - _BAND_WIDTH)
 
 
 def _agreement(signatures: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:

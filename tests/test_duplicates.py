@@ -80,3 +80,22 @@ def test_too_few_texts_give_no_pair(texts):
     assert groups(texts).tolist() == list(range(len(texts)))
     assert not len(pairs(texts).first)
     assert similarity(texts, texts).tolist() == [1] * len(texts)
+
+
+@pytest.mark.parametrize("step", [1, 3, 100])
+def test_a_collection_that_grows_has_the_groups_of_the_whole(step):
+    texts = [
+        "We need drinking water at the school on Rue Capois",
+        "ok",
+        "",
+        "The north bridge is down",
+        "OK!",
+        "We need drinking water at the school on Rue Capois today please hurry",
+        "RT The north bridge is down now",
+        "We need drinking water at the school on Rue Capois today",
+    ]
+    collection = duplicates.GrowingGroups()
+    for start in range(0, len(texts), step):
+        collection.add(texts[start : start + step])
+        assert collection.firsts.tolist() == duplicates.groups(texts[: start + step]).tolist()
+    assert collection.firsts.tolist() == [0, 1, 2, 3, 1, 0, 3, 0]

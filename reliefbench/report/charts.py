@@ -60,23 +60,29 @@ class LineChart:
 
 @dataclass(frozen=True)
 class Bar:
-    """One bar. `text` is its value as the reader should see it."""
+    """One bar. `text` is its value as the reader should see it, and `first_part` some of that value."""
 
     label: str
     style: Style
     value: float
     text: str
     interval: tuple[float, float] | None = None
+    first_part: float = 0
 
 
 @dataclass(frozen=True)
 class BarChart:
-    """Horizontal bars, from the top down. `baseline` is the label and the value of a dashed line."""
+    """Horizontal bars, from the top down.
+
+    `baseline` is the label and the value of a dashed line. Where each bar has two `parts`, those are their
+    names. The first is solid, and the rest of the bar is pale.
+    """
 
     x: Axis
     y_title: str
     bars: list[Bar]
     baseline: tuple[str, float] | None = None
+    parts: tuple[str, str] | None = None
 
 
 Chart = LineChart | BarChart

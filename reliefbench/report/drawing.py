@@ -136,8 +136,13 @@ def _bar_figure(chart: BarChart) -> Figure:
     rows = range(len(chart.bars))
     labels = [_tidy(bar.label) for bar in chart.bars]
     colours = [bar.style.colour for bar in chart.bars]
-    axes.barh(rows, [bar.value for bar in chart.bars], height=0.72, color=colours, alpha=0.8)
+    wholes = axes.barh(rows, [bar.value for bar in chart.bars], height=0.72, color=colours, alpha=0.8)
     legend: Legend = []
+    if chart.parts:
+        for whole in wholes:
+            whole.set_alpha(0.3)
+        firsts = axes.barh(rows, [bar.first_part for bar in chart.bars], height=0.72, color=colours)
+        legend = [(firsts[0], chart.parts[0]), (wholes[0], chart.parts[1])]
     for row, bar in enumerate(chart.bars):
         axes.text(1.02, row, _tidy(bar.text), va="center", transform=axes.get_yaxis_transform())
         if bar.interval:

@@ -1,6 +1,7 @@
 """Dates as people and forms write them."""
 
 import re
+from collections.abc import Collection, Iterable, Sequence
 
 import pandas as pd
 
@@ -10,6 +11,9 @@ from reliefbench.tables.cells import tidy
 from reliefbench.tables.columns import Column
 
 _NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
+_TIME = re.compile(
+    r"[T, ]{0,3}\d\d?:\d\d(:\d\d(\.\d+)?)?(\s?[AP]\.?M\.?)?( ?(Z|[A-Z]{3,4}\b|[-+]\d\d?:?(\d\d)?))*"
+)
 _OFFSET = re.compile(r"\s*(?:GMT|UTC) ?([-+\u2212]) ?(\d\d??)(?::?(\d\d))?(?!\d)(?: \(.*\))?")
 _ZONE = re.compile(r"(?<![A-Z])(?!SAT|OCT|SEPT)(?:[A-Z]{2,4}T|MSK|WIB|WITA)\b")
 _ZONE_SETTING = re.compile(r"\s*([A-Za-z]+)\s*=\s*([-+])(\d\d?)(?::(\d\d))?\s*")
@@ -57,19 +61,53 @@ def read_dates(column: Column, order: str | None, time_zones: str | None = None)
     return dates.dt.tz_localize(None).astype("datetime64[us]")
 
 
+def read_days(cells: Sequence[str], order: str | None) -> list[str] | None:
+    """The day that each cell names, as in 2026-03-31, or "" where it names none. Its time is ignored.
+
+    The result is None if the dates could have the day or the month first, and `order` does not say which.
+
+    >>> read_days(["31/3/26", "soon"], None), read_days(["3/4/26"], None)
+    (['2026-03-31', ''], None)
+    """
+    texts = [without_time(tidy(cell).upper()) for cell in cells]
+    day_first = order == "day-first" if order else _shown_order(_day_and_month(texts).values())
+    if day_first is None:
+        return None
+    plain = pd.Series([_year_first(text, day_first) for text in texts], dtype=object)
+    dates = pd.to_datetime(plain, format="mixed", utc=True, errors="coerce")
+    return dates.dt.strftime("%Y-%m-%d").fillna("").tolist()
+
+
+def without_time(cell: str) -> str:
+    """A date without its time of day and its zone."""
+    return _TIME.sub("", cell)
+
+
+def _day_and_month(cells: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """The first two numbers of each date that ends in its year."""
+    matches = {cell: _NUMERIC.fullmatch(tidy(cell)) for cell in cells}
+    return {cell: (int(match[1]), int(match[2])) for cell, match in matches.items() if match}
+
+
+def _shown_order(numbers: Collection[tuple[int, int]]) -> bool | None:
+    """Whether the day comes first, or None if that matters and does not show. A number over 12 is a day."""
+    day_first = any(first > 12 for first, _ in numbers)
+    month_first = any(second > 12 for _, second in numbers)
+    if day_first == month_first and any(first != second for first, second in numbers):
+        return None
+    return day_first
+
+
 def _has_day_first(column: Column) -> bool:
-    """A number over 12 is a day, and so settles the order of all the column's dates."""
-    matches = {cell: _NUMERIC.fullmatch(tidy(cell)) for cell in column.counts}
-    numbers = {cell: (int(match[1]), int(match[2])) for cell, match in matches.items() if match}
-    day_first = any(first > 12 for first, _ in numbers.values())
-    month_first = any(second > 12 for _, second in numbers.values())
-    if day_first == month_first:
+    numbers = _day_and_month(column.counts)
+    day_first = _shown_order(numbers.values())
+    if day_first is None:
         column.refuse_any(
             (cell for cell, (first, second) in numbers.items() if first != second),
             f"which could have the day or the month first. Add {option('date_order', 'day-first')}, "
             "or month-first.",
         )
-    return day_first
+    return bool(day_first)
 
 
 def _zone_offsets(time_zones: str | None) -> dict[str, str]:

@@ -33,7 +33,7 @@ BY_A_PERSON = ""
 # The column that numbers the rows, so that it shows which were skipped even after sorting or deleting.
 PICK_NUMBER = "pick_number"
 MOST_LABELS = 5_000
-_MOST_SKIPPED = 0.2  # with more of its rows skipped, a sheet's labelled rows are people's choice
+MOST_SKIPPED = 0.2  # with more of its rows skipped, a sheet's labelled rows are people's choice
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,7 @@ def _read_all(
                 f"{is_passed_over.sum():,}",
                 NONE_OF_THESE,
             )
-        if is_passed_over.any() or _skipped_share(sheet, sheets, labelled) > _MOST_SKIPPED:
+        if is_passed_over.any() or _skipped_share(sheet, sheets, labelled) > MOST_SKIPPED:
             sheet.rows[PICKED] = BY_A_PERSON
     if problems:
         raise ReliefbenchError("\n".join(problems))

@@ -1,0 +1,116 @@
+"""The scores of an inbox that keeps growing, from a model that keeps learning. It reads no file."""
+
+import copy
+import pickle
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from reliefbench.models.adapted import Adapted, term_features
+from reliefbench.models.classical.new_event import masked
+from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.fit_arguments import as_inputs
+from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
+from reliefbench.triage.batches import label_in_batches
+
+# Few enough that no single step keeps other threads waiting for long.
+BLOCK_MESSAGES = 1_000
+
+
+class Learner:
+    """Keeps every message's scores up to date, and does the slow work on each message only once.
+
+    Parameters
+    ----------
+    model : The fitted model to start from. Each call of `learn` corrects this one afresh.
+
+    Attributes
+    ----------
+    model : The starting model, or the latest adaptation of it.
+    texts : The messages so far.
+    codes : The codes that `model` gives them.
+    scores : Its scores.
+
+    Examples
+    --------
+    >>> learner = Learner(reliefbench.start("needs"))  # doctest: +SKIP
+    >>> learner.add(["Nou bezwen dlo", "Thank you"])  # doctest: +SKIP
+    >>> learner.learn(training_data, picked_as).estimate.advice  # doctest: +SKIP
+    'label more'
+    """
+
+    def __init__(self, model: Classifier) -> None:
+        self._blocks: list[_PackedCorpus] = []
+        self.restart(model)
+
+    def restart(self, model: Classifier) -> None:
+        """Start from another model. The same messages must be added again, in the same order."""
+        self.starting_model = model
+        self.model = model
+        self.texts: list[str] = []
+        self._start = _GrowingCache(model)
+        self.codes, self.scores = model.label(as_inputs([]))
+
+    def add(self, texts: Sequence[str]) -> None:
+        """Score some new messages."""
+        inputs = as_inputs(texts)
+        self._start.add(inputs)
+        codes, scores = self._quick_model().label(inputs)
+        self.texts += texts
+        self.codes = np.concatenate([self.codes, codes])
+        self.scores = np.concatenate([self.scores, scores])
+        while len(self.texts) // BLOCK_MESSAGES > len(self._blocks):
+            start = len(self._blocks) * BLOCK_MESSAGES
+            self._blocks.append(_PackedCorpus(self.texts[start : start + BLOCK_MESSAGES]))
+
+    def learn(self, training_data: TrainingData, picked_as: np.ndarray) -> Adaptation | None:
+        """Learn from all the labels so far, as `adapt_to` takes them, and score every message again.
+
+        With no labels, it goes back to the starting model and returns None.
+        """
+        adaptation = adapt_to(self.starting_model, training_data, picked_as) if len(picked_as) else None
+        self.model = adaptation.model if adaptation else self.starting_model
+
+        model = self._quick_model()
+        whole_blocks = len(self.texts) // BLOCK_MESSAGES
+        results = [model.label(block.unpacked()) for block in self._blocks[:whole_blocks]]
+        results.append(model.label(as_inputs(self.texts[whole_blocks * BLOCK_MESSAGES :])))
+        self.codes = np.concatenate([codes for codes, _ in results])
+        self.scores = np.concatenate([scores for _, scores in results])
+        return adaptation
+
+    def _quick_model(self) -> Classifier:
+        """`model`, for messages that the starting model has scored already."""
+        if self.model is self.starting_model or not isinstance(self.model, Adapted):
+            return self._start
+        model = copy.copy(self.model)
+        model.parent = self._start
+        return model
+
+
+class _GrowingCache(CachedModel):
+    def __init__(self, model: Classifier) -> None:
+        super().__init__(model, as_inputs([]))
+
+    def add(self, texts: np.ndarray) -> None:
+        codes, scores = label_in_batches(self.model, texts)
+        self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
+        self._codes = np.concatenate([self._codes, codes])
+        self._scores = np.concatenate([self._scores, scores])
+
+
+class _PackedCorpus:
+    """Texts with the terms counted that an adapted model reads, compressed to save memory."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        corpus = Corpus(as_inputs(texts))
+        for features in term_features():
+            corpus.rewritten(masked).counts(features._token_settings)
+        content = pickle.dumps(corpus)
+        self._size = len(content)
+        self._packed = pa.compress(content, "zstd", asbytes=True)
+
+    def unpacked(self) -> Corpus:
+        return pickle.loads(pa.decompress(self._packed, self._size, "zstd"))

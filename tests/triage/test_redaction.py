@@ -1,0 +1,40 @@
+import pytest
+
+from reliefbench.triage.redaction import redact
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("call +509 3712-3456 now", "call [phone] now"),
+        ("call 37123456.", "call [phone]."),
+        ("tel:(555) 010-9999, thanks", "tel:[phone], thanks"),
+        ("06.12.34.56.78 or 0803 123 4567", "[phone] or [phone]"),
+        ("0171/2345678", "[phone]"),
+        ("3712.3456", "[phone]"),
+        ("rele37123456tanpri", "rele[phone]tanpri"),
+        ("اتصل ٠٧٩١٢٣٤٥٦٧", "اتصل [phone]"),
+        ("电话13800138000", "电话[phone]"),
+        ("2026-03-01 37123456", "2026-03-01 [phone]"),
+        ("write to ana.p+help@example.org.", "write to [e-mail]."),
+        ("RT @ana_p: help", "RT [handle]: help"),
+        ("see https://t.me/ana_p or wa.me/50937123456", "see [handle] or [handle]"),
+    ],
+)
+def test_ways_to_reach_a_person_are_masked(text, expected):
+    assert redact(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We are 120 people at 14 Rue Capois, and need 1,500,000 litres",
+        "2026-03-01T09:00:00.123+05:30",
+        "31/03/2026 09:15",
+        "3/1/26, 9:00 AM",
+        "We are at 18.539200, -172.335000",
+        "Meet @ the school",
+    ],
+)
+def test_counts_dates_and_coordinates_are_kept(text):
+    assert redact(text) == text
