@@ -1,7 +1,8 @@
 """A fitted model with a small correction, learnt from a few new labels and without the old training data.
 
-The correction is a regularised logistic regression on the new messages' words, with the old model's
-log-odds as an offset. Where the labels say nothing, the old model's answer is kept.
+The correction is a regularised logistic regression on the new messages' words, and on their vectors if the
+old model has an encoder. The old model's log-odds are its offset, so where the labels say nothing, the old
+model's answer is kept. Photos have vectors alone.
 """
 
 from typing import Any, Self
@@ -21,17 +22,19 @@ from reliefbench.tasks import UNLABELLED, Task
 # The standard deviations of the priors, chosen on CrisisLex's validation events.
 _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
+_VECTOR_PRIOR = {"text": 1.8, "image": 5.0}
 _BIAS_PRIOR = 0.5
 _TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
 _SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
 _SELECTION_TRUST_PRIOR = 1.0  # and to explain a sheet that holds only the old model's mistakes
-_YES_NO_SCALE = 0.65  # narrows the terms' priors for a yes/no label
+_YES_NO_SCALE = 0.65  # narrows the priors of the terms and the vectors for a yes/no label
 _NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
 
 _BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
 _MOST_WEIGHT = 5.0  # of a yes against a no
 _MOST_LOG_ODDS = 12.0  # no old score is so sure that labels cannot overturn it
 _LOG_ODDS_PER_MARGIN = 2.0
+_NEW_LABEL_LOG_ODDS = -1.5  # a new yes/no label is a no until its examples say otherwise
 
 
 class Adapted(Classifier):
@@ -57,7 +60,8 @@ class Adapted(Classifier):
 
         Parameters
         ----------
-        training_data : The new labels. Its task is the parent's, with any new classes after the old ones.
+        training_data : The new labels. Its task is the parent's, with any new classes or yes/no labels
+            after the old ones.
         warn : Not used, since a target with one class is no fault here.
         hand_picked : For each example and score column, whether a person chose to label it, perhaps
             because of its label. Such examples teach words, but not how common a class is.
@@ -67,25 +71,42 @@ class Adapted(Classifier):
         self.sole_classes_ = []
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
-        self.features_ = term_features()
-        texts = as_corpus(training_data.inputs).rewritten(masked)
-        terms = self._joined([features.fit_transform(texts) for features in self.features_])
+        inputs = training_data.inputs
+        views = {}
+        self.features_ = term_features() if task.input == "text" else []
+        if self.features_:
+            texts = as_corpus(inputs).rewritten(masked)
+            terms = self._joined([features.fit_transform(texts) for features in self.features_])
+            views["terms"] = terms.tocsc()  # stored term by term, both products with it read memory in order
+        vector_prior = _VECTOR_PRIOR[task.input] * self._scale()
+        if self.encoder_name:
+            vectors = self.vectors(inputs).astype(np.float64)
+            # What all of an inbox's messages share, such as their event or language, tells none apart.
+            centre = vectors.mean(axis=0)
+            views["vectors"] = vector_prior * (vectors - centre)
 
-        offsets = self._offsets(self.parent.label(training_data.inputs)[1])
+        offsets = self._offsets(self.parent.label(inputs)[1])
         gain = _gain(task, offsets)
         offsets = gain * offsets
         if hand_picked is None:
             hand_picked = np.zeros(offsets.shape, bool)
         variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
-        # Stored term by term, both products with the view read memory in order.
-        kernel = _Kernel(task, [terms.tocsc()], variance, offsets, hand_picked)
+        kernel = _Kernel(task, list(views.values()), variance, offsets, hand_picked)
         actual = task.indicators(training_data.codes)
         duals = fit_duals(task, kernel.times, offsets, actual, _example_weights(training_data))
 
         self.trust_ = gain * (1 + kernel.trust(duals))
-        self.weights_ = kernel.weights(terms, duals).astype(np.float32)
         self.bias_ = kernel.bias(duals)
-        self.usual_ = (terms @ self.weights_).mean(axis=0)
+        self.usual_ = np.zeros(len(task.columns))
+        if "terms" in views:
+            self.weights_ = kernel.weights(terms, duals).astype(np.float32)
+            self.usual_ = (terms @ self.weights_).mean(axis=0)
+        self.vector_weights_ = None
+        if "vectors" in views:
+            self.vector_weights_ = np.ascontiguousarray(
+                vector_prior * kernel.weights(views["vectors"], duals).T
+            )
+            self.vector_bias_ = -self.vector_weights_ @ centre
         return self
 
     def unknown(self, texts: Any) -> np.ndarray | None:
@@ -106,15 +127,25 @@ class Adapted(Classifier):
         return self._scores(old_scores, self.usual_)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        texts = inputs.rewritten(masked) if isinstance(inputs, Corpus) else masked(inputs)
-        terms = self._joined([features.transform(texts) for features in self.features_])
-        scores = self._scores(self.parent.label(inputs)[1], terms @ self.weights_)
+        correction = np.zeros((len(inputs), len(self.task_.columns)))
+        if self.features_:
+            texts = inputs.rewritten(masked) if isinstance(inputs, Corpus) else masked(inputs)
+            terms = self._joined([features.transform(texts) for features in self.features_])
+            correction += terms @ self.weights_
+        if self.vector_weights_ is not None:
+            # A matrix product would round a row differently in batches of different sizes.
+            products = np.vecdot(self.vectors(inputs).astype(np.float64)[:, None], self.vector_weights_)
+            correction += products + self.vector_bias_
+        scores = self._scores(self.parent.label(inputs)[1], correction)
         return self.task_.decide(scores, self.threshold_), scores
 
     def _joined(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
         words, characters = matrices
-        scale = 1 if self.task_.multiclass else _YES_NO_SCALE
+        scale = self._scale()
         return sparse.hstack([scale * _WORD_PRIOR * words, scale * _CHARACTER_PRIOR * characters], "csr")
+
+    def _scale(self) -> float:
+        return 1 if self.task_.multiclass else _YES_NO_SCALE
 
     def _scores(self, old_scores: np.ndarray, correction: np.ndarray) -> np.ndarray:
         logits = self.trust_ * self._offsets(old_scores) + correction + self.bias_
@@ -130,7 +161,9 @@ class Adapted(Classifier):
         """The old model's log-odds in the new task's columns. A new class starts with an even share."""
         offsets = np.empty((len(old_scores), len(self.task_.columns)))
         for span in self.task_.spans():
-            offsets[:, span] = -np.log(span.stop - span.start)
+            offsets[:, span] = (
+                -np.log(span.stop - span.start) if self.task_.multiclass else _NEW_LABEL_LOG_ODDS
+            )
         offsets[:, self._known_columns()] = log_odds_of(self.parent, old_scores)
         # Beyond the limit scores still differ a little, so that messages keep their order.
         excess = np.maximum(abs(offsets) - _MOST_LOG_ODDS, 0)

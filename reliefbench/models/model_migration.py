@@ -137,6 +137,10 @@ def _frozen(state: State) -> None:
     state["encoder"] = _FEEDING_OF_FORMAT_1 | state["encoder"]
 
 
+def _adapted(state: State) -> None:
+    state.setdefault("vector_weights_", None)
+
+
 def _fine_tuned(state: State) -> None:
     state["network_"] = _FEEDING_OF_FORMAT_1 | state["network_"]
     blueprint = state["blueprint_"]
@@ -153,5 +157,6 @@ _STEPS: dict[str, Callable[[State], None]] = {
     "linear": _linear,
     "foreign": _foreign,
     "frozen": _frozen,
+    "adapted": _adapted,
     "fine-tuned": _fine_tuned,
 }

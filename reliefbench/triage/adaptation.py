@@ -7,18 +7,18 @@ from typing import Literal
 
 import numpy as np
 
-from reliefbench.duplicates import digests
+from reliefbench import duplicates
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import Card, HeldOut, card_of, majority_score
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.familiarity import familiarity_floor
-from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.corpus import Corpus, as_strings
 from reliefbench.models.model_file import checksum, save_model
 from reliefbench.store.files import sha256
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
-from reliefbench.triage.answers import require_text
+from reliefbench.tasks import UNLABELLED, Task
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.cutoffs import SHEETS
 from reliefbench.triage.estimates import Estimate, estimate
@@ -46,7 +46,7 @@ class Adaptation:
 
 
 class CachedModel(Classifier):
-    """A model that has labelled some texts once, for the many fits that ask about those texts again."""
+    """A model that has labelled and encoded some inputs once, for the many fits that ask about them again."""
 
     def __init__(self, model: Classifier, texts: np.ndarray) -> None:
         self.model = model
@@ -55,12 +55,24 @@ class CachedModel(Classifier):
         self.probabilities_ = model.probabilities_
         self.threshold_ = model.threshold_
         self.card_ = model.card_
-        self._rows = {text: row for row, text in enumerate(texts)}
-        self._codes, self._scores = label_in_batches(model, texts)
+        self._rows: dict[str, int] = {}
+        self._codes, self._scores = model.label(texts[:0])
+        self._vectors: list[np.ndarray] = []
+        self.add(texts)
+
+    def add(self, texts: np.ndarray) -> None:
+        """Label and encode further texts, or paths of images."""
+        if not len(texts):
+            return
+        codes, scores = label_in_batches(self.model, texts)
+        if self.encoder_name:
+            self._vectors += list(self.model.vectors(texts).astype(np.float16))
+        self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
+        self._codes = np.concatenate([self._codes, codes])
+        self._scores = np.concatenate([self._scores, scores])
 
     def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
-        texts = inputs.texts if isinstance(inputs, Corpus) else inputs
-        rows = [self._rows[text] for text in texts]
+        rows = [self._rows[text] for text in as_strings(inputs)]
         return self._codes[rows], self._scores[rows]
 
     def unknown(self, texts: np.ndarray) -> np.ndarray | None:
@@ -71,7 +83,10 @@ class CachedModel(Classifier):
         return self.model.encoder_name
 
     def vectors(self, inputs: np.ndarray | Corpus) -> np.ndarray:
-        return self.model.vectors(inputs)
+        texts = as_strings(inputs)
+        if not self._vectors or any(text not in self._rows for text in texts):
+            return self.model.vectors(inputs)
+        return np.array([self._vectors[self._rows[text]] for text in texts], np.float32)
 
 
 def adapt(
@@ -113,7 +128,6 @@ def adapt(
     >>> labels = done.model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
     """
     parent = opened(model, trust)
-    require_text(parent, "adapt")
     paths = [Path(sheets)] if isinstance(sheets, str | Path) else [Path(path) for path in sheets]
     files = sheet_files(paths)
     inputs = files if isinstance(model, Classifier) else [Path(model), *files]
@@ -160,7 +174,8 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
     Parameters
     ----------
     parent : The fitted model to correct.
-    training_data : The labelled messages, each once.
+    training_data : The labelled messages or paths of photos, each once. Its task is the parent's, with
+        any new classes or yes/no labels after the old ones.
     picked_as : For each, "random" or "uncertain" if `suggest` chose it, and "" if a person did.
 
     Returns
@@ -175,15 +190,17 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
     """
     texts = training_data.inputs
     cached_parent = CachedModel(parent, texts)
-    counted = replace(training_data, inputs=Corpus(texts))
+    task = training_data.task
+    counted = replace(training_data, inputs=Corpus(texts)) if task.input == "text" else training_data
     hand_picked = _hand_picked(training_data, picked_as)
     model = Adapted(cached_parent).learn(counted, hand_picked=hand_picked)
 
     # Whatever the folds, a row that the old model has learnt from is not held out.
-    is_new = ~np.isin(digests(texts), card_of(parent).seen) & (len(texts) > 1)
+    digests = duplicates.digests(texts)
+    is_new = ~np.isin(digests, card_of(parent).seen) & (len(texts) > 1)
     is_fair = is_new & ~hand_picked.all(axis=1)
     is_random = is_fair & (picked_as == AT_RANDOM)
-    before = cached_parent.label(texts)[0]
+    before = _with_new_labels(task, cached_parent.label(texts)[0], 0)
     held_out = _cross_fit(cached_parent, counted, hand_picked, is_new)
     model.parent = parent
 
@@ -192,7 +209,7 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
     harm = harm_on_new_rows(training_data.rows(compared), before[compared], held_out.codes[compared])
     result = replace(result, harm=harm or harm_on_old_data(model, training_data))
 
-    card = _card_after_learning(model, training_data)
+    card = _card_after_learning(model, training_data, digests)
     sheets = HeldOut(SHEETS, training_data.codes[is_fair], held_out.scores[is_fair])
     is_picked = is_new & ~is_fair
     picked = HeldOut(
@@ -254,11 +271,17 @@ def _cross_fit(
         model = Adapted(parent).learn(training_data.rows(train), hand_picked=hand_picked[train])
         codes[held_out], scores[held_out] = model.label(training_data.inputs[held_out])
         if floor is None:
-            floor = familiarity_floor(model, training_data.inputs[held_out].texts)
+            floor = familiarity_floor(model, as_strings(training_data.inputs[held_out]))
     return _CrossFit(codes, scores, floor)
 
 
-def _card_after_learning(model: Adapted, training_data: TrainingData) -> Card:
+def _with_new_labels(task: Task, old_codes: np.ndarray, code: int) -> np.ndarray:
+    """The old model's codes, with this code for each yes/no label that the sheets brought."""
+    new_labels = len(task.targets) - old_codes.shape[1]
+    return np.pad(old_codes, [(0, 0), (0, new_labels)], constant_values=code)
+
+
+def _card_after_learning(model: Adapted, training_data: TrainingData, digests: np.ndarray) -> Card:
     """The parent's card with the new examples counted, and its held-out scores on the new model's scale."""
     old = card_of(model.parent)
     task = training_data.task
@@ -273,6 +296,13 @@ def _card_after_learning(model: Adapted, training_data: TrainingData) -> Card:
         },
         metric=training_data.metric,
         figures=[prefix + sentence.removeprefix(prefix) for sentence in old.figures],
-        held_out=[replace(rows, scores=model.carried_over(rows.scores)) for rows in old.held_out],
-        seen=np.union1d(old.seen, digests(training_data.inputs)),
+        held_out=[
+            replace(
+                rows,
+                codes=_with_new_labels(task, rows.codes, UNLABELLED),
+                scores=model.carried_over(rows.scores),
+            )
+            for rows in old.held_out
+        ],
+        seen=np.union1d(old.seen, digests),
     )

@@ -90,14 +90,14 @@ class LabelEstimate:
             return "no row has it"
         if self.recall is None:
             return f"finds {self.found} of {self.examples}"
-        return f"finds {_in_ten(self.recall)} ({self.found:,} of {self.examples:,})"
+        return f"finds {in_ten(self.recall)} ({self.found:,} of {self.examples:,})"
 
     def _precision_in_words(self) -> str:
         if not self.flagged:
             return "flags none"
         if self.precision is None:
             return f"flags {self.flagged}, with {self.found} right"
-        return f"{_in_ten(self.precision)} of its flags are right ({self.found:,} of {self.flagged:,})"
+        return f"{in_ten(self.precision)} of its flags are right ({self.found:,} of {self.flagged:,})"
 
 
 @dataclass(frozen=True)
@@ -229,7 +229,7 @@ def _accuracy(rows: TrainingData, predicted: np.ndarray) -> Interval:
     return Interval(right / len(predicted), float(low), float(high))
 
 
-def _in_ten(share: float) -> str:
+def in_ten(share: float) -> str:
     """A share in words that never round up to all of them, or down to none."""
     tenths = round(10 * share)
     if tenths == 10:

@@ -60,7 +60,8 @@ def harm_on_old_data(model: Adapted, training_data: TrainingData) -> str:
     old = held_out[0]
     new = replace(old, scores=model.carried_over(old.scores))
     old_accuracy = (errors_by_row(old.codes, old.predicted(parent)) == 0).mean()
-    new_accuracy = (errors_by_row(old.codes, new.predicted(model)) == 0).mean()
+    old_targets = len(parent.task_.targets)
+    new_accuracy = (errors_by_row(old.codes, new.predicted(model)[:, :old_targets]) == 0).mean()
     if old_accuracy - new_accuracy < _MUCH_WORSE:
         return ""
     return (
