@@ -1,5 +1,6 @@
 # The method, top to bottom. params.yaml says what runs: each stage loops over one of its sections.
 # A stage depends on its inputs and on its stamp, which holds its settings and stands for its code.
+# A run's stamp also holds the entry of its model, which DVC could not look up for a variant.
 # The outputs in .watched/ are links to further files that a stage reads: when those change, it runs again.
 vars:
   - {downloads: {}, datasets: {}, transfers: {}, studies: {}, runs: {}, features: {}, probes: {},
@@ -59,7 +60,7 @@ stages:
     do:
       desc: Fit a model on each partition, and predict its validation and test sets.
       cmd: python -m stages.train ${key}
-      params: ["runs.${key}", "models.${item.model}"]
+      params: ["runs.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/train/${key}"]
       outs: &run
         - models/${item.study}/${item.model}.zip
@@ -78,7 +79,7 @@ stages:
     do:
       desc: Fit an estimator on frozen features.
       cmd: python -m stages.probe ${key}
-      params: ["probes.${key}", "models.${item.model}"]
+      params: ["probes.${key}"]
       deps: ["data/studies/${item.study}", "data/features/${item.features}.parquet", "data/stamps/probe/${key}"]
       outs: *run
   finetune:
@@ -86,7 +87,7 @@ stages:
     do:
       desc: Train a network end to end.
       cmd: python -m stages.finetune ${key}
-      params: ["finetunes.${key}", "models.${item.model}"]
+      params: ["finetunes.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/finetune/${key}"]
       outs: *run
       plots: [{"reports/loss/${item.study}/${item.model}.json": {template: stages/plots/loss.json, x: step, y: loss}}]
@@ -95,7 +96,7 @@ stages:
     do:
       desc: Average the probabilities of two trained models.
       cmd: python -m stages.blend ${key}
-      params: ["blends.${key}", "models.${item.model}"]
+      params: ["blends.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/blend/${key}",
              "models/${item.study}/${item.first}.zip", "data/scores/${item.study}/${item.first}.parquet",
              "models/${item.study}/${item.second}.zip", "data/scores/${item.study}/${item.second}.parquet"]
@@ -113,7 +114,7 @@ stages:
     do:
       desc: Score a run again on growing shares of its training set.
       cmd: python -m stages.curve ${key}
-      params: ["curves.${key}", "runs.${item.run}", "models.${item.model}"]
+      params: ["curves.${key}", "runs.${item.run}"]
       deps: ["data/studies/${item.study}", "data/stamps/curve/${key}"]
       plots: [{"data/summaries/curves/${key}.json": {template: stages/plots/curve.json, x: size, y: score}}]
   replay:
@@ -121,7 +122,7 @@ stages:
     do:
       desc: On each held-out event, label a few messages, adapt a run's model, and score the others.
       cmd: python -m stages.replay ${key}
-      params: ["replays.${key}", "runs.${item.run}", "models.${item.model}"]
+      params: ["replays.${key}", "runs.${item.run}"]
       deps: ["data/studies/${item.study}", "models/${item.study}/${item.model}.zip", "data/stamps/replay/${key}"]
       outs: ["data/summaries/replays/${key}.json"]
   evaluate:

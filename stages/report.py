@@ -1,6 +1,7 @@
 """Write the report, with its tables, its figures and its pages of quotations."""
 
 from reliefbench.config.params import Params
+from reliefbench.report.names import warn_of_unused_names
 from reliefbench.report.page import Report
 from reliefbench.store import paths
 from reliefbench.store.files import read_json, write_bytes
@@ -8,6 +9,7 @@ from stages import run
 
 
 def main(params: Params) -> None:
+    warn_of_unused_names(params)
     summaries = {name: read_json(paths.summary(name)) for name in params.studies}
     curves = {name: read_json(paths.curve(name)) for name in params.curves}
     replays = {name: read_json(paths.replay(name)) for name in params.replays}

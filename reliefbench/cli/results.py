@@ -28,6 +28,7 @@ def results(
     """Print the scores, and any published scores beside them."""
     from reliefbench.config.params import load_params
     from reliefbench.pipeline.freshness import stale_runs
+    from reliefbench.report.names import warn_of_unused_names
     from reliefbench.report.readme import updated_pages
     from reliefbench.report.result_files import from_metric_files, with_summary
     from reliefbench.report.terminal import brief_text, results_text
@@ -35,6 +36,7 @@ def results(
     if brief and (study or metric or format != "plain"):
         raise ReliefbenchError("--brief prints one table of all studies. Leave it out to use other options.")
     params = load_params()
+    warn_of_unused_names(params)
     stale = stale_runs(params)
     studies = from_metric_files(params, stale)
     if readme:

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from reliefbench.config import PARAMS
 from reliefbench.config.datasets import Dataset, Download, Transfer
+from reliefbench.config.display_names import DisplayNames
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.networks import Encoder
 from reliefbench.config.replays import Replay
@@ -59,6 +60,7 @@ class Params(Settings):
     externals: dict[Name, External] = {}
     curves: dict[Name, Curve] = {}
     replays: dict[Name, Replay] = {}
+    display_names: DisplayNames = DisplayNames()
     runtime: Runtime = Runtime()
 
     def all_runs(self) -> Iterator[tuple[str, str, Any]]:
@@ -88,7 +90,7 @@ class Params(Settings):
 
     def model_for(self, run: Run, key: str = "settings") -> ModelSettings:
         """A run's model with the run's own settings laid over it."""
-        base = self.models[run.model].model_dump(exclude_unset=True)
+        base = self.models[run.model_entry].model_dump(exclude_unset=True)
         return validated(ModelSettings, _overlay(base, run.settings), key)
 
 
@@ -233,7 +235,7 @@ def _check_runs(params: Params) -> None:
         _require_known(f"{key}.study", run.study, "study", params.studies)
         earlier = keys.setdefault((run.study, run.model), key)
         if earlier != key:
-            raise ParamsError(key, f"{earlier} runs the same model on the same study. Give one a new model.")
+            raise ParamsError(key, f"{earlier} runs the same model on the same study. {_own_name(run)}")
         if RUN_KINDS[section].trains:
             _check_model_of_run(params, section, key, run)
     for name in params.studies:
@@ -241,11 +243,31 @@ def _check_runs(params: Params) -> None:
             raise ParamsError(f"studies.{name}", "no run uses this study. Add one, or take the study out.")
 
 
+def _own_name(run: Run | External) -> str:
+    """How to give a run a name of its own."""
+    variant_of = f", variant_of: {run.model_entry}" if isinstance(run, Run) else ""
+    return f"Give this run a name of its own, as in `model: {run.model}-2{variant_of}`."
+
+
+def _check_model_entry(params: Params, key: str, run: Run) -> None:
+    if run.variant_of:
+        _require_known(f"{key}.variant_of", run.variant_of, "model", params.models)
+        if run.model != run.variant_of and run.model in params.models:
+            problem = f"{quoted(run.model)} is another model's name. Give the variant a new one."
+            raise ParamsError(f"{key}.model", problem)
+    elif run.model not in params.models:
+        raise ParamsError(
+            f"{key}.model",
+            f"there is no model {quoted(run.model)}. {nearest(run.model, params.models)} "
+            "If this is the run's own name, name its model with `variant_of`.",
+        )
+
+
 def _check_model_of_run(params: Params, section: str, key: str, run: Run) -> None:
-    _require_known(f"{key}.model", run.model, "model", params.models)
+    _check_model_entry(params, key, run)
     model = params.model_for(run, f"{key}.settings")
     if model.section != section:
-        raise ParamsError(key, f"runs of the model {run.model} belong under `{model.section}`.")
+        raise ParamsError(key, f"runs of the model {run.model_entry} belong under `{model.section}`.")
     if isinstance(run, Probe):
         _require_known(f"{key}.features", run.features, "features entry", params.features)
         wanted = {"dataset": params.studies[run.study].dataset, "encoder": model.encoder}

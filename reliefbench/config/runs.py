@@ -1,5 +1,6 @@
 """The entries that set models to work on studies, and the table of the kinds of run."""
 
+import json
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
@@ -27,6 +28,30 @@ def _valid_seeds(value: Any) -> int | list[int]:
 Seeds = Annotated[int | list[int], PlainValidator(_valid_seeds)]
 
 
+def flat_settings(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested settings by their paths.
+
+    >>> flat_settings({"estimator": {"C": 10}, "seeds": 3})
+    {'estimator.C': 10, 'seeds': 3}
+    """
+    flat = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= flat_settings(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def setting_text(value: object) -> str:
+    """A setting's value as params.yaml spells it.
+
+    >>> setting_text([1, 2]), setting_text(None), setting_text("english")
+    ('[1, 2]', 'null', 'english')
+    """
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
 class Features(Settings):
     """The vectors that an encoder makes of a dataset's texts or images."""
 
@@ -35,12 +60,31 @@ class Features(Settings):
 
 
 class Run(Settings):
-    """One model on one study. `settings` are laid over the model's own."""
+    """One model on one study. `settings` are laid over the model's own.
+
+    `model` names the run's files and its row in each table. It is also an entry under `models`, unless the
+    run is a `variant_of` such an entry. It cannot be the other way round, since dvc.yaml has no way to name
+    an output by a key that only some runs have.
+    """
 
     study: Name
     model: Name
+    variant_of: Name | None = None
     settings: dict[str, Any] = {}
     seeds: Seeds | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_name_key(cls, entry: object) -> object:
+        if isinstance(entry, dict) and "name" in entry:
+            wanted = f"model: {entry['name']}, variant_of: {entry.get('model', 'MODEL')}"
+            raise ValueError(f"there is no key `name`. To give a run a name of its own, write `{wanted}`")
+        return entry
+
+    @property
+    def model_entry(self) -> str:
+        """The entry under `models` that the run starts from."""
+        return self.variant_of or self.model
 
 
 class Probe(Run):

@@ -144,7 +144,8 @@ def model_descriptions(params: Params) -> dict[str, str]:
     descriptions = {}
     for section, _, run in params.all_runs():
         if RUN_KINDS[section].trains:
-            descriptions[run.model] = _model(params.models[run.model])
+            settings = params.model_for(run) if run.variant_of else params.models[run.model]
+            descriptions[run.model] = _model(settings)
         else:
             descriptions[run.model] = "Predictions that were made elsewhere."
     return descriptions

@@ -7,8 +7,7 @@ from typing import Any
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Cell, Table
-from reliefbench.report.names import metric_name
-from reliefbench.report.scores import Scores, metric_cell
+from reliefbench.report.scores import Scores
 
 _MOST_GAPS = 10
 MATRIX_CORNER = "actual \N{DOWNWARDS ARROW} predicted \N{RIGHTWARDS ARROW}"
@@ -31,7 +30,7 @@ def model_labels_table(study: Scores, model: str) -> Table:
     for row in study.runs[model]["labels"]:
         cells = [str(row[count]) for count in counts] + [study.text(row[metric]) for metric in metrics]
         rows.append([row["label"], *cells])
-    header = ["label", *map(metric_cell, counts + metrics)]
+    header = ["label", *map(study.metric_cell, counts + metrics)]
     return study.table(None, f"Each label under {study.model_names[model]}", header, rows)
 
 
@@ -41,7 +40,7 @@ def held_out_table(study: Scores) -> Table:
     for of_set in zip(*(run["held_out"] for run in study.runs.values()), strict=True):
         scores = [study.text(row["score"]) for row in of_set]
         rows.append([of_set[0]["held_out"], str(of_set[0]["examples"]), *scores])
-    caption = f"{metric_name(study.metric)} of each held-out set"
+    caption = f"{study.metric_name(study.metric)} of each held-out set"
     header = ["held out", "examples", *study.model_headings]
     return study.table("held-out", caption, header, rows if len(rows) > 1 else [])
 
@@ -60,8 +59,8 @@ def replay_table(study: Scores, name: str, replay: dict[str, Any]) -> Table:
     counts = sorted({point["labels"] for point in replay["points"]})
     rows = [[method, *(scores.get(count, "") for count in counts)] for method, scores in cells.items()]
     caption = (
-        f"{metric_name(replay['metric'])} of {study.model_names[replay['model']]} on the {replay['part']} "
-        "events, by the number of new labels for each event"
+        f"{study.metric_name(replay['metric'])} of {study.model_names[replay['model']]} "
+        f"on the {replay['part']} events, by the number of new labels for each event"
     )
     table = study.table(None, caption, ["method", *map(str, counts)], rows, replay["notes"])
     return replace(table, name=f"{name}.replay")
@@ -135,12 +134,15 @@ def confusion_tables(study: Scores, model: str) -> list[Table]:
     tables = []
     for target, counts in counts_by_target.items():
         if target in study.summary["confusion_cut"]:
-            rows = [[*pair, str(count)] for pair, count in counts.most_common()]
+            rows = [[*map(study.label_cell, pair), str(count)] for pair, count in counts.most_common()]
             header = ["actual", "predicted", "examples"]
-            tables.append(Table("", f"Commonest confusions: {target}", header, rows, keys=2))
+            tables.append(
+                Table("", f"Commonest confusions: {study.label_name(target)}", header, rows, keys=2)
+            )
         else:
             classes = study.summary["task"]["classes"].get(target, ["no", "yes"])
+            classes = list(map(study.label_cell, classes))
             rows = [[actual, *(str(counts[actual, guess]) for guess in classes)] for actual in classes]
-            header = [Cell(heading) for heading in (MATRIX_CORNER, *classes)]
-            tables.append(Table("", f"Confusion matrix: {target}", header, rows))
+            header = [Cell(MATRIX_CORNER), *classes]
+            tables.append(Table("", f"Confusion matrix: {study.label_name(target)}", header, rows))
     return tables

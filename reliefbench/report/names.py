@@ -1,12 +1,16 @@
-"""Display names of metrics and models, such as "Macro F1" and "Linear SVM"."""
+"""Display names, such as "Macro F1" and "Linear SVM". Those in params.yaml come before ours."""
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from reliefbench.config.params import Params, parse_yaml
+from reliefbench.config.runs import Run, flat_settings, setting_text
+from reliefbench.errors import log, nearest, quoted
 
 NAMES = parse_yaml(Path(__file__).with_name("names.yaml").read_bytes())
+_LONGEST_SETTINGS = 40
 
 
 def plain_name(key: str) -> str:
@@ -22,23 +26,67 @@ def plain_name(key: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def metric_name(metric: str) -> str:
+def metric_name(params: Params, metric: str) -> str:
     """The display name of a key of a metric file.
 
-    >>> metric_name("macro_f1")
+    >>> metric_name(Params(), "macro_f1")
     'Macro F1'
     """
-    return plain_name(metric)
+    return params.display_names.metrics.get(metric) or plain_name(metric)
 
 
 def model_name(params: Params, model: str) -> str:
     """The display name of a model, which need not have an entry in params.yaml."""
+    if model in params.display_names.models:
+        return params.display_names.models[model]
     shipped = NAMES["models"].get(model)
     settings = params.models.get(model)
-    if not shipped or not settings:
-        return plain_name(model)
+    if not settings:
+        return _variant_name(params, model) or plain_name(model)
     kind = "blend" if settings.blend else (settings.estimator or {}).get("kind")
-    return shipped["name"] if kind == shipped["kind"] else plain_name(model)
+    return shipped["name"] if shipped and kind == shipped["kind"] else plain_name(model)
+
+
+def _variant_name(params: Params, model: str) -> str:
+    """Such as "Logistic regression (C = 10)". It is empty unless a few settings say what the variant is."""
+    runs = [run for _, _, run in params.all_runs() if run.model == model]
+    if not runs or not all(isinstance(run, Run) for run in runs):
+        return ""
+    if any((run.variant_of, run.settings) != (runs[0].variant_of, runs[0].settings) for run in runs):
+        return ""
+    settings = flat_settings(runs[0].settings)
+    if "estimator.kind" in settings or "network.weights" in settings:  # it is another model altogether
+        return ""
+    names = setting_names(settings)
+    changes = ", ".join(f"{names[path]} = {setting_text(value)}" for path, value in settings.items())
+    if not changes or len(changes) > _LONGEST_SETTINGS:
+        return ""
+    return f"{model_name(params, runs[0].model_entry)} ({changes})"
+
+
+def setting_names(paths: Iterable[str]) -> dict[str, str]:
+    """A short name for each setting, by its path.
+
+    >>> setting_names(["estimator.C", "features.kind"])
+    {'estimator.C': 'C', 'features.kind': 'features'}
+    """
+    return distinct({path: path.removesuffix(".kind").rpartition(".")[2] for path in paths})
+
+
+def warn_of_unused_names(params: Params) -> None:
+    """A display name for a misspelt study or model would otherwise do nothing, and say nothing."""
+    models = {*params.models, *(run.model for _, _, run in params.all_runs())}
+    sections: dict[str, Collection[str]] = {"studies": params.studies, "models": models}
+    for section, known in sections.items():
+        for key in getattr(params.display_names, section):
+            if key not in known:
+                log.warning(
+                    "warning: params.yaml, display_names.%s: %s is not among the %s. %s",
+                    section,
+                    quoted(key),
+                    section,
+                    nearest(key, known),
+                )
 
 
 def distinct(names: dict[str, str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from reliefbench.report.published import (
     TOLERANCE,
     reproductions,
 )
-from reliefbench.report.scores import BASELINE, STALE, Scores, metric_cell
+from reliefbench.report.scores import BASELINE, STALE, Scores
 
 _QUESTION = "question"
 _MANY_DUPLICATES = "Many test examples have a near-duplicate in the training set, which can raise a score."
@@ -50,7 +50,7 @@ def _row(study: Scores) -> dict[str, str]:
         "study": study.name_cell(),
         _QUESTION: question(study),
         "best model": Cell(best, display=study.model_names[best]),
-        "metric": metric_cell(study.metric),
+        "metric": study.metric_cell(study.metric),
         "score": Cell(study.text(study.value(best, study.metric)), marks),
         "baseline": study.text(study.value(BASELINE, study.metric)),
     }

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.report.formats import Cell, Table
-from reliefbench.report.names import metric_name
-from reliefbench.report.scores import Scores, metric_cell
+from reliefbench.report.scores import Scores
 
 _NOT_METRICS = ("_low", "_high", "_sd", "_count", "_left_out", "too_few_groups")
 _LONG_HEADER = "study model target metric value low high sd best not_significantly_worse notes"
@@ -50,14 +49,14 @@ def paper_table(study: Scores, metrics: Sequence[str]) -> Table:
     cells: dict[str, Sequence[str]] = {}
     for column in columns:
         if column == Column(study.metric):
-            cells[metric_cell(column.metric)] = [study.ranked_score(model) for model in study.runs]
+            cells[study.metric_cell(column.metric)] = [study.ranked_score(model) for model in study.runs]
             cells["95% interval"] = [study.interval(study.section(model)) for model in study.runs]
         else:
             cells[_heading(study, column)] = _cells(study, column, with_remarks=not has_main)
     notes = study.cautions + study.resampling_notes if has_main else list(study.cautions)
     if len(study.runs) > 1:
         if has_main and any(run.get("against_best") for run in study.runs.values()):
-            notes.append(f"The best is in bold. Only {metric_name(study.metric)} is tested.")
+            notes.append(f"The best is in bold. Only {study.metric_name(study.metric)} is tested.")
         else:
             notes.append("The best is in bold. No difference is tested.")
     return study.table_of_models(cells, notes)
@@ -65,9 +64,9 @@ def paper_table(study: Scores, metrics: Sequence[str]) -> Table:
 
 def _heading(study: Scores, column: Column) -> Cell:
     if column.target and len(study.multiclass_targets) > 1:
-        display = f"{column.target}: {metric_name(column.metric)}"
+        display = f"{study.label_name(column.target)}: {study.metric_name(column.metric)}"
         return Cell(f"{column.target} {column.metric}", display=display)
-    return metric_cell(column.metric)
+    return study.metric_cell(column.metric)
 
 
 def _cells(study: Scores, column: Column, *, with_remarks: bool) -> list[Cell]:

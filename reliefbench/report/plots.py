@@ -17,7 +17,6 @@ from reliefbench.report.charts import (
     Style,
     nth_style,
 )
-from reliefbench.report.names import metric_name
 from reliefbench.report.scores import BASELINE, Scores
 
 _ZERO_TO_ONE = (0, 1)
@@ -43,7 +42,7 @@ def main_scores(study: Scores) -> Plot:
         bars.append(Bar(study.model_names[model], styles[model], scale * score, study.text(score), interval))
     baseline_score = study.value(BASELINE, study.metric)
     baseline = None if baseline_score is None else (study.model_names[BASELINE], scale * baseline_score)
-    caption = f"{metric_name(study.metric)} on the test set"
+    caption = f"{study.metric_name(study.metric)} on the test set"
     x_title = f"{caption} (%)" if study.percent else caption
     chart = BarChart(Axis(x_title, (0, scale)), "Model", bars, baseline)
     return Plot(study.name, study.subject, caption, chart)
@@ -86,8 +85,8 @@ def learning_curves(study: Scores, curves: dict[str, list[dict[str, Any]]]) -> I
             Series(f"{study.model_names[model]}, {split}", styles[model], line, dashed=split != "held-out")
             for (model, split), line in lines.items()
         ]
-        chart = LineChart(Axis("Training examples"), Axis(metric_name(metric), _ZERO_TO_ONE), series)
-        caption = f"Learning curves: {metric_name(metric)}"
+        chart = LineChart(Axis("Training examples"), Axis(study.metric_name(metric), _ZERO_TO_ONE), series)
+        caption = f"Learning curves: {study.metric_name(metric)}"
         yield Plot(study.file_name(f"curves-{metric}"), study.subject, caption, chart)
 
 
@@ -101,7 +100,7 @@ def replay_plot(study: Scores, name: str, replay: dict[str, Any]) -> Plot:
         points = [(row["labels"], row["score"]) for row in rows]
         deviations = tuple(row["deviation"] or 0 for row in rows)
         series.append(Series(method, nth_style(number), points, deviations))
-    chart = LineChart(Axis("New labels for each event"), Axis(metric_name(replay["metric"])), series)
+    chart = LineChart(Axis("New labels for each event"), Axis(study.metric_name(replay["metric"])), series)
     caption = f"{study.model_names[replay['model']]} on the {replay['part']} events, as labels are added"
     notes = (
         "A point is the mean over seeds. Its bar is one standard deviation either way.",

@@ -8,7 +8,7 @@ from reliefbench.report.formats import NOT_RUN, Cell, Mark, Table
 from reliefbench.report.papers import PUBLISHED, model_changes, paper_of, study_changes
 from reliefbench.report.references import REFERENCES
 from reliefbench.report.score_tables import CV
-from reliefbench.report.scores import Scores, metric_cell, score_text
+from reliefbench.report.scores import Scores, score_text
 
 TOLERANCE = 0.02
 REPRODUCED = "reproduced"
@@ -99,7 +99,7 @@ def _row(reproduction: Reproduction) -> list[str]:
     return [
         study.name_cell(),
         study.model_cell(published.model),
-        metric_cell(published.metric),
+        study.metric_cell(published.metric),
         "" if published.value is None else f"{published.value:.2f}",
         score_text(ours, exact=study.exact),
         Cell(reproduction.verdict, [Mark(f"{paper.short}. {reproduction.reason}")]),
@@ -120,5 +120,5 @@ def marks_table(study: Scores) -> Table:
     rows += [[study.model_cell(model), "ours", study.main_score(model)] for model in study.runs]
     rows.sort(key=lambda row: -float(row[-1].split()[0]))
     caption = "Our scores beside published ones, which are not strictly comparable"
-    header = ["model", "source", metric_cell(study.metric)]
+    header = ["model", "source", study.metric_cell(study.metric)]
     return study.table("marks", caption, header, rows, [marks["note"]], keys=2)

@@ -66,6 +66,7 @@ def _binary_table(studies: Sequence[Scores]) -> Table:
 
     models = _BINARY["models"]
     rows = [[study.name_cell(), *(scores(study, model) for model in models)] for study in studies]
-    header = ["study", *(Cell(model, display=plain_name(model)) for model in models)]
+    names = studies[0].params.display_names.models if studies else {}
+    header = ["study", *(Cell(model, display=names.get(model) or plain_name(model)) for model in models)]
     caption = "The disaster paper's binary tasks: precision / recall / F1 on the test set"
     return Table("binary", caption, header, rows, [_BINARY["note"]])

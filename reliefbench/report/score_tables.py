@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Cell, Mark, Table
-from reliefbench.report.names import metric_name
-from reliefbench.report.scores import STALE, Scores, metric_cell
+from reliefbench.report.scores import STALE, Scores
 
 MANY_EVENTS = 30
 TUNED = Mark("Optimistic: the model's thresholds or settings were chosen on these rows.", "‡")
@@ -27,7 +26,7 @@ def ranking_table(study: Scores) -> Table:
         return [study.text(study.value(model, metric)) for model in models]
 
     columns: dict[str, Sequence[str]] = {
-        metric_cell(study.metric): [study.ranked_score(model) for model in models],
+        study.metric_cell(study.metric): [study.ranked_score(model) for model in models],
         "95% interval": [study.interval(study.section(model)) for model in models],
         "pooled": test_column(f"{study.metric}_pooled"),
         "validation": [_validation_score(study, model) for model in models],
@@ -35,7 +34,7 @@ def ranking_table(study: Scores) -> Table:
         "without duplicates": [study.text(run.get("without_twins")) for run in models.values()],
     }
     for metric in _OTHER_METRICS[study.settings.task]:
-        columns.setdefault(metric_cell(metric), test_column(metric))
+        columns.setdefault(study.metric_cell(metric), test_column(metric))
     return study.table_of_models(columns, study.cautions + study.resampling_notes)
 
 
@@ -56,7 +55,7 @@ def against_best_table(study: Scores) -> Table:
                 [study.model_cell(model), study.text(test["difference"], "+"), p_text, test["verdict"]]
             )
     best = study.model_names.get(study.summary.get("best", ""), "")
-    caption = f"{metric_name(study.metric)} against {best}"
+    caption = f"{study.metric_name(study.metric)} against {best}"
     note = "Each row is a paired test against the best model, on the same examples. p has Holm's correction."
     return study.table("against-best", caption, ["model", "difference", Cell("p"), "verdict"], rows, [note])
 
@@ -71,8 +70,10 @@ def targets_table(study: Scores) -> Table:
             if scores:
                 cells = [study.over_seeds(scores, metric) for metric in metrics]
                 rows.append([target, study.model_cell(model), *cells, study.interval(scores)])
-    interval = Cell(f"95% interval of {study.metric}", display=f"95% interval of {metric_name(study.metric)}")
-    header = ["target", "model", *map(metric_cell, metrics), interval]
+    interval = Cell(
+        f"95% interval of {study.metric}", display=f"95% interval of {study.metric_name(study.metric)}"
+    )
+    header = ["target", "model", *map(study.metric_cell, metrics), interval]
     return study.table("targets", "Scores for each target", header, rows, keys=2)
 
 
@@ -93,7 +94,9 @@ def events_table(study: Scores) -> Table:
     left_out = max((study.section(model, "events").get("left_out", 0) for model in study.runs), default=0)
     if left_out:
         notes.append(f"{left_out} {noun}(s) have no positive, and so no score.")
-    return study.table("events", f"{metric_name(study.metric)} of each {noun}", list(header), rows, notes)
+    return study.table(
+        "events", f"{study.metric_name(study.metric)} of each {noun}", list(header), rows, notes
+    )
 
 
 def _event_scores(study: Scores, model: str) -> dict[str, float | None]:
@@ -113,7 +116,7 @@ def _lowest_score_notes(study: Scores, scores: dict[str, dict[str, float | None]
         lowest = min(scored.values())
         worst = [event for event, score in scored.items() if score == lowest]
         if len(worst) == 1:
-            finding = f"The worst {study.event_noun} is {worst[0]}"
+            finding = f"The worst {study.event_noun} is {study.label_name(worst[0])}"
         else:
             finding = f"{len(worst):,} {study.event_noun}s tie for the lowest score, {study.text(lowest)},"
         models_by_finding[finding].append(study.model_names[model])
@@ -131,7 +134,7 @@ def main_scores_table(studies: Sequence[Scores]) -> Table:
     for study in studies:
         name = study.name_cell(map(Mark, study.cautions))
         scores = [_bare_score(study, model) for model in headings]
-        rows.append([name, metric_cell(study.metric), *scores])
+        rows.append([name, study.metric_cell(study.metric), *scores])
     caption = "Main metrics on the test set"
     if any(study.synthetic for study in studies):
         caption += " (synthetic data)"

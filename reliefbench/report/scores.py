@@ -47,10 +47,6 @@ def with_rounding_note(text: str) -> str:
     return f"{text}\nA score keeps a fourth decimal of 5, so that it is not rounded twice.\n"
 
 
-def metric_cell(metric: str) -> Cell:
-    return Cell(metric, display=metric_name(metric))
-
-
 @dataclass(frozen=True)
 class Scores:
     """The results of one study.
@@ -182,7 +178,15 @@ class Scores:
 
     @property
     def display_name(self) -> str:
-        return self.shipped_words.get("name") or plain_name(self.name)
+        own_name = self.params.display_names.studies.get(self.name)
+        return own_name or self.shipped_words.get("name") or plain_name(self.name)
+
+    def metric_name(self, metric: str) -> str:
+        return metric_name(self.params, metric)
+
+    def label_name(self, label: str) -> str:
+        """The display name of a label, a class or an event."""
+        return self.params.display_names.labels.get(label, label)
 
     @property
     def subject(self) -> str:
@@ -248,6 +252,13 @@ class Scores:
     def name_cell(self, marks: Iterable[Mark] = ()) -> Cell:
         return Cell(self.name, marks, display=self.display_name)
 
+    def metric_cell(self, metric: str) -> Cell:
+        return Cell(metric, display=self.metric_name(metric))
+
+    def label_cell(self, label: str) -> Cell:
+        """A label with its display name. A cell that has one already stays as it is."""
+        return label if isinstance(label, Cell) else Cell(label, display=self.label_name(label))
+
     def model_cell(self, model: str, marks: Iterable[Mark] = ()) -> Cell:
         if model in self.stale:
             marks = [STALE, *marks]
@@ -270,10 +281,14 @@ class Scores:
         keys: int = 1,
         has_scores: bool = True,
     ) -> Table:
-        """A table of this study. `kind` ends the name of its files, and with None it has no files."""
+        """A table of this study. `kind` ends the name of its files, and with None it has no files.
+
+        A plain string in one of the first `keys` columns is taken for a label, and gets its display name.
+        """
         if self.percent and has_scores:
             caption += ", in percent"
         name = "" if kind is None else self.file_name(kind)
+        rows = [[*map(self.label_cell, row[:keys]), *row[keys:]] for row in rows]
         return Table(name, caption, header, rows, list(notes), keys, self.subject)
 
     def table_of_models(self, columns: dict[str, Sequence[str]], notes: list[str]) -> Table:

@@ -18,6 +18,7 @@ _MARK = re.compile(r" +# preset: ([\w-]+(?:, [\w-]+)*)")
 _REFERENCES = {
     "study": "studies",
     "model": "models",
+    "variant_of": "models",
     "features": "features",
     "encoder": "encoders",
     "run": "runs",
@@ -179,12 +180,13 @@ def _without_needed(unwanted: set[Key], present: Entries) -> set[Key]:
 def _needs(key: Key, everything: Entries) -> Iterator[list[Key]]:
     """What an entry cannot do without: for each need, the entries that could meet it."""
     section, name = key
-    if section in ("runtime", "downloads", "encoders", "models"):
+    if section in ("runtime", "display_names", "downloads", "encoders", "models"):
         return
     value = everything[key].value
     for field, target in _REFERENCES.items():
-        is_only_a_name = (section, field) == ("externals", "model")
-        if field in value and not is_only_a_name:
+        # The model of a curve or a replay is that of its run.
+        is_only_a_name = field == "model" and (section == "externals" or {"variant_of", "run"} & value.keys())
+        if value.get(field) and not is_only_a_name:
             yield [(target, value[field])]
     for field in {"dataset", "train", "test"} & value.keys():
         yield [("transfers" if ("transfers", value[field]) in everything else "datasets", value[field])]

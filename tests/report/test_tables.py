@@ -2,7 +2,7 @@
 
 import pytest
 
-from reliefbench.config.params import load_params
+from reliefbench.config.params import Params, load_params
 from reliefbench.report.descriptions import about, question
 from reliefbench.report.detail_tables import findings
 from reliefbench.report.names import metric_name, plain_name
@@ -41,7 +41,7 @@ def test_the_groups_of_the_tweets_are_search_keywords():
 
 
 def test_keys_become_plain_names():
-    assert list(map(metric_name, ["macro_f1", "roc_auc"])) == ["Macro F1", "ROC AUC"]
+    assert [metric_name(Params(), key) for key in ("macro_f1", "roc_auc")] == ["Macro F1", "ROC AUC"]
     keys = ["my-forest", "bow-nb", "gpt-4o", "BERTweet"]
     assert list(map(plain_name, keys)) == ["My forest", "Bag-of-words NB", "gpt-4o", "BERTweet"]
 
