@@ -11,10 +11,6 @@ from reliefbench.metrics.intervals import holm, least_p_value
 from reliefbench.studies import Experiment
 
 LEVEL = 0.05
-NARROW_VERDICTS = (
-    'A verdict "on these events" (or groups) comes from a test of single examples, because too few events '
-    "were held out for a test of events to be significant. It says nothing of other events."
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +41,7 @@ class Pair:
     """Two runs' predictions for `experiment.scored`, each with a first axis of seeds.
 
     `first` and `second` are their scores, and `difference` is the second less the first. `same` says
-    whether their test predictions are identical.
+    whether their predictions are identical. All of these are for the section that `units` divides.
     """
 
     def __init__(self, experiment: Experiment, sides: Sequence[np.ndarray], units: Units) -> None:
@@ -55,8 +51,8 @@ class Pair:
         self._resampler = resampler_of(experiment, sides, units)
         self.first, self.second = self._resampler.scores()[:, 0].tolist()
         self.difference = self.second - self.first
-        test = experiment.section("test").index
-        self.same = np.array_equal(sides[0][:, test], sides[1][:, test])
+        rows = experiment.section(units.section).index
+        self.same = np.array_equal(sides[0][:, rows], sides[1][:, rows])
 
     def interval(self) -> tuple[float, float] | None:
         """The paired 95% interval of `difference`. A single unit has none."""

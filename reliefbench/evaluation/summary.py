@@ -14,7 +14,6 @@ from reliefbench.evaluation.events import event_scores, worst_events
 from reliefbench.evaluation.metric_files import MetricFile, all_scores, rounded
 from reliefbench.evaluation.mistakes import LabelMistakes, Mistake, Mistakes
 from reliefbench.evaluation.paired_tests import (
-    NARROW_VERDICTS,
     Judgement,
     Pair,
     PairedTest,
@@ -87,9 +86,6 @@ def summarise_study(
     best = max(summaries, key=lambda model: summaries[model]["figures"]["test"][experiment.metric])
     rivals = _against_best(best, [model for model in runs if model != best], scorer, units)
 
-    caveats = list(_caveats(experiment, units, summaries))
-    if any(rival["narrow"] for rival in rivals.values()):
-        caveats.append(NARROW_VERDICTS)
     classes = experiment.task.classes
     return {
         "task": asdict(experiment.task),
@@ -102,7 +98,8 @@ def summarise_study(
             "too_few": units.too_few,
             "note": units.note,
         },
-        "caveats": caveats,
+        "caveats": list(_caveats(experiment, units, summaries)),
+        "caveats_by_metric": _caveats_by_metric(experiment, summaries),
         "confusion_cut": [target for target in classes if len(classes[target]) > LARGEST_MATRIX],
         "best": best,
         "runs": {
@@ -205,26 +202,27 @@ def _against_best(best: str, others: list[str], scorer: _Scorer, units: Units) -
 
 
 def _caveats(experiment: Experiment, units: Units, runs: dict[str, RunSummary]) -> Iterator[str]:
-    """What a reader must know of the scores."""
-    metric = experiment.metric
+    """What a reader must know of all the scores."""
     test = experiment.section("test")
     labels = next(iter(runs.values()))["labels"]
-    absent = [row["label"] for row in labels if not row["support"]]
-    if len(absent) == len(labels):
-        yield f"The test set has no positive, so {metric} is 0 for every model and tells nothing."
-    elif absent and experiment.task.kind == "multilabel" and test["pool"].nunique() == 1:
-        yield f"With no positive in the test set, these count as 0 in macro_f1: {first_few(absent)}."
+    if not any(row["support"] for row in labels):
+        yield "The test set has no positive, so F1 is 0 for every model and tells nothing."
 
     left_out = test.drop(units.rows.index)
     if len(left_out):
         names = experiment.held_out_names(left_out)
         yield (
-            f"With no positive, these have no {metric} and are left out of the mean: "
-            f"{first_few(sorted(set(names)))}. The pooled score counts their false alarms."
+            "With no positive, these have no F1 and are left out of the mean: "
+            f"{first_few(sorted(set(names)))}."
         )
-    seeded = [model for model, run in runs.items() if "seed_count" in run["figures"]["test"]]
-    if seeded:
-        yield (
-            f"Scores are means over seeds for {', '.join(seeded)}. Their labels, curves and mistakes "
-            "are those of the first seed, whose model is saved."
-        )
+
+
+def _caveats_by_metric(experiment: Experiment, runs: dict[str, RunSummary]) -> dict[str, str]:
+    """What a reader must know of one metric alone."""
+    labels = next(iter(runs.values()))["labels"]
+    absent = [row["label"] for row in labels if not row["support"]]
+    is_one_set = experiment.section("test")["pool"].nunique() == 1
+    if experiment.task.kind == "multilabel" and is_one_set and 0 < len(absent) < len(labels):
+        caveat = f"With no positive in the test set, these count as 0 in macro F1: {first_few(absent)}."
+        return {"macro_f1": caveat}
+    return {}

@@ -13,24 +13,27 @@ from reliefbench.studies import Experiment
 # Copies of a text are right or wrong together. They are resampled together where ignoring that could
 # understate the variance by this factor.
 _COPIES_MATTER = 1.1
+_WHOSE = {"test": "the test set's", "validation": "the validation set's", "cv": "the folds'"}
 
 
 @dataclass(frozen=True)
 class Units:
-    """The independent pieces of a test set.
+    """The independent pieces of a test set, or of another section of a study's scored rows.
 
     Parameters
     ----------
     name
         What is resampled: examples, texts, images, groups or events.
     rows
-        The test rows of `Experiment.scored` that count in the score.
+        The section's rows of `Experiment.scored` that count in the score.
     numbers
         The unit of each of those rows, from 0.
     held_out
         What was held out. It differs from `name` where there is just one, whose examples are resampled.
     too_few
         Whether too few were held out for any test to reach the level.
+    section
+        `test`, `validation` or `cv`.
     """
 
     name: str
@@ -38,6 +41,7 @@ class Units:
     numbers: np.ndarray
     held_out: str = "examples"
     too_few: bool = False
+    section: str = "test"
 
     @property
     def count(self) -> int:
@@ -51,7 +55,7 @@ class Units:
     def note(self) -> str:
         """What a reader should know of the intervals and p-values."""
         if not self.too_few:
-            return f"Intervals and p-values resample the test set's {self.count:,} {self.name}."
+            return f"Intervals and p-values resample {_WHOSE[self.section]} {self.count:,} {self.name}."
         if self.name == "examples":
             return (
                 f"One {self.held_out.removesuffix('s')} is held out, which is too few to resample. "
@@ -64,9 +68,13 @@ class Units:
         )
 
 
-def units_of(experiment: Experiment) -> Units:
+def units_of(experiment: Experiment, section: str = "test") -> Units:
     """The units of a study's test set: new events, or else groups, or else texts, or else examples."""
-    rows = with_positives(experiment, experiment.section("test"))
+    rows = with_positives(experiment, experiment.section(section))
+    return replace(_units_of_rows(experiment, rows), section=section)
+
+
+def _units_of_rows(experiment: Experiment, rows: pd.DataFrame) -> Units:
     positions = rows["row"].to_numpy()
     if experiment.events is not None and _tests_on_new_events(experiment.events, experiment, rows):
         return _grouped("events", rows, experiment.events[positions])
@@ -94,7 +102,7 @@ def resampler_of(experiment: Experiment, predictions: Sequence[np.ndarray], unit
         [codes[..., rows.index, :] for codes in predictions],
         units.numbers,
         rows["pool"].to_numpy(),
-        seen_only=experiment.section("test")["pool"].nunique() > 1,
+        seen_only=experiment.section(units.section)["pool"].nunique() > 1,
     )
 
 

@@ -3,8 +3,9 @@
 from dataclasses import asdict
 
 from reliefbench.evaluation.comparison import Comparison
-from reliefbench.evaluation.paired_tests import LEVEL, NARROW_VERDICTS
+from reliefbench.evaluation.paired_tests import LEVEL
 from reliefbench.report.formats import Cell, Table
+from reliefbench.report.score_tables import NARROW_VERDICTS
 
 
 def as_json(rows: list[Comparison], first: str, second: str) -> dict[str, object]:

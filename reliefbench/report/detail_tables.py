@@ -19,7 +19,8 @@ def labels_table(study: Scores) -> Table:
     for of_label in zip(*(run["labels"] for run in study.runs.values()), strict=True):
         scores = [study.text(row["f1"]) for row in of_label]
         rows.append([of_label[0]["label"], str(of_label[0]["support"]), *scores])
-    return study.table("labels", "F1 of each label", ["label", "support", *study.model_headings], rows)
+    header = ["label", "support", *study.model_headings]
+    return study.table("labels", "F1 of each label", header, rows, study.first_seed_notes(study.runs))
 
 
 def model_labels_table(study: Scores, model: str) -> Table:
@@ -31,7 +32,8 @@ def model_labels_table(study: Scores, model: str) -> Table:
         cells = [str(row[count]) for count in counts] + [study.text(row[metric]) for metric in metrics]
         rows.append([row["label"], *cells])
     header = ["label", *map(study.metric_cell, counts + metrics)]
-    return study.table(None, f"Each label under {study.model_names[model]}", header, rows)
+    caption = f"Each label under {study.model_names[model]}"
+    return study.table(None, caption, header, rows, study.first_seed_notes([model]))
 
 
 def held_out_table(study: Scores) -> Table:
@@ -42,7 +44,9 @@ def held_out_table(study: Scores) -> Table:
         rows.append([of_set[0]["held_out"], str(of_set[0]["examples"]), *scores])
     caption = f"{study.metric_name(study.metric)} of each held-out set"
     header = ["held out", "examples", *study.model_headings]
-    return study.table("held-out", caption, header, rows if len(rows) > 1 else [])
+    return study.table(
+        "held-out", caption, header, rows if len(rows) > 1 else [], study.first_seed_notes(study.runs)
+    )
 
 
 def holds_out_its_events(study: Scores) -> bool:
@@ -74,7 +78,9 @@ def calibration_table(study: Scores) -> Table:
     ]
     note = "This is the mean gap between a probability and how often it came true, over ten bins."
     header = ["model", "expected calibration error"]
-    return study.table("calibration", "Calibration error", header, rows, [note])
+    return study.table(
+        "calibration", "Calibration error", header, rows, [note, *study.first_seed_notes(study.runs)]
+    )
 
 
 def splits_table(study: Scores) -> Table:

@@ -53,13 +53,21 @@ def paper_table(study: Scores, metrics: Sequence[str]) -> Table:
             cells["95% interval"] = [study.interval(study.section(model)) for model in study.runs]
         else:
             cells[_heading(study, column)] = _cells(study, column, with_remarks=not has_main)
-    notes = study.cautions + study.resampling_notes if has_main else list(study.cautions)
+    notes = study.cautions_on(column.metric for column in columns)
+    if has_main:
+        notes += study.resampling_notes
     if len(study.runs) > 1:
-        if has_main and any(run.get("against_best") for run in study.runs.values()):
-            notes.append(f"The best is in bold. Only {study.metric_name(study.metric)} is tested.")
-        else:
-            notes.append("The best is in bold. No difference is tested.")
+        notes.append(_about_the_best(study, columns))
     return study.table_of_models(cells, notes)
+
+
+def _about_the_best(study: Scores, columns: list[Column]) -> str:
+    has_tests = any(run.get("against_best") for run in study.runs.values())
+    if not has_tests or Column(study.metric) not in columns:
+        return "The best is in bold. No difference is tested."
+    if len(columns) > 1:
+        return f"The best is in bold. Only {study.metric_name(study.metric)} is tested."
+    return "The best is in bold."
 
 
 def _heading(study: Scores, column: Column) -> Cell:
@@ -103,7 +111,7 @@ def _long_row(study: Scores, model: str, column: Column) -> list[str]:
         as_good = is_best or study.as_good_as_the_best(model)
     notes = ["Synthetic data."] if study.synthetic else []
     marks = study.model_cell(model, study.remarks(model)).marks
-    notes += [mark.meaning for mark in marks] + study.cautions
+    notes += [mark.meaning for mark in marks] + study.cautions_on([column.metric])
     keys = [study.name, model, column.target, column.metric]
     return [*keys, *numbers, _YES_NO[is_best], _YES_NO[as_good], " ".join(notes)]
 

@@ -50,16 +50,19 @@ def main_scores(study: Scores) -> Plot:
 
 def score_curves(study: Scores) -> Iterator[Plot]:
     """Precision against recall, and calibration, for the models that give scores."""
+    notes = tuple(study.first_seed_notes(study.runs))
     series = _series_of_models(study, "precision_recall", "recall", "precision")
     if series:
         chart = LineChart(Axis("Recall", _ZERO_TO_ONE), Axis("Precision", _ZERO_TO_ONE), series)
-        yield Plot(study.file_name("precision-recall"), study.subject, "Precision against recall", chart)
+        yield Plot(
+            study.file_name("precision-recall"), study.subject, "Precision against recall", chart, notes
+        )
     series = _series_of_models(study, "calibration", "probability", "observed")
     if series:
         x = Axis("Predicted probability", _ZERO_TO_ONE)
         y = Axis("Observed frequency", _ZERO_TO_ONE)
         chart = LineChart(x, y, series, diagonal="Perfect calibration")
-        yield Plot(study.file_name("calibration"), study.subject, "Calibration", chart)
+        yield Plot(study.file_name("calibration"), study.subject, "Calibration", chart, notes)
 
 
 def _series_of_models(study: Scores, curve: str, x: str, y: str) -> list[Series]:

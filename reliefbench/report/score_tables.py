@@ -10,6 +10,10 @@ from reliefbench.report.scores import STALE, Scores
 
 MANY_EVENTS = 30
 TUNED = Mark("Optimistic: the model's thresholds or settings were chosen on these rows.", "‡")
+NARROW_VERDICTS = (
+    'A verdict "on these events" (or groups) comes from a test of single examples, because too few events '
+    "were held out for a test of events to be significant. It says nothing of other events."
+)
 CV = Cell("cv", display="CV")
 _OTHER_METRICS = {
     "binary": ["precision", "recall", "accuracy"],
@@ -35,7 +39,8 @@ def ranking_table(study: Scores) -> Table:
     }
     for metric in _OTHER_METRICS[study.settings.task]:
         columns.setdefault(study.metric_cell(metric), test_column(metric))
-    return study.table_of_models(columns, study.cautions + study.resampling_notes)
+    cautions = study.cautions_on([study.metric, *_OTHER_METRICS[study.settings.task]])
+    return study.table_of_models(columns, cautions + study.resampling_notes)
 
 
 def _validation_score(study: Scores, model: str) -> Cell:
@@ -56,8 +61,12 @@ def against_best_table(study: Scores) -> Table:
             )
     best = study.model_names.get(study.summary.get("best", ""), "")
     caption = f"{study.metric_name(study.metric)} against {best}"
-    note = "Each row is a paired test against the best model, on the same examples. p has Holm's correction."
-    return study.table("against-best", caption, ["model", "difference", Cell("p"), "verdict"], rows, [note])
+    notes = [
+        "Each row is a paired test against the best model, on the same examples. p has Holm's correction."
+    ]
+    if any((run.get("against_best") or {}).get("narrow") for run in study.runs.values()):
+        notes.append(NARROW_VERDICTS)
+    return study.table("against-best", caption, ["model", "difference", Cell("p"), "verdict"], rows, notes)
 
 
 def targets_table(study: Scores) -> Table:
@@ -94,6 +103,8 @@ def events_table(study: Scores) -> Table:
     left_out = max((study.section(model, "events").get("left_out", 0) for model in study.runs), default=0)
     if left_out:
         notes.append(f"{left_out} {noun}(s) have no positive, and so no score.")
+    if any("seed_count" in study.section(model) for model in study.runs):
+        notes.append("A model with several seeds has their mean.")
     return study.table(
         "events", f"{study.metric_name(study.metric)} of each {noun}", list(header), rows, notes
     )
@@ -132,7 +143,7 @@ def main_scores_table(studies: Sequence[Scores]) -> Table:
             headings.setdefault(model, Cell(model, display=study.model_names[model]))
     rows: list[list[str]] = []
     for study in studies:
-        name = study.name_cell(map(Mark, study.cautions))
+        name = study.name_cell(map(Mark, study.cautions_on([study.metric])))
         scores = [_bare_score(study, model) for model in headings]
         rows.append([name, study.metric_cell(study.metric), *scores])
     caption = "Main metrics on the test set"

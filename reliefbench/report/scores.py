@@ -150,6 +150,11 @@ class Scores:
             cautions.append(f"The mean leaves out {left_out} held-out set(s) with no positive.")
         return cautions
 
+    def cautions_on(self, metrics: Iterable[str]) -> list[str]:
+        """The warnings for a table that shows these metrics."""
+        by_metric = self.summary.get("caveats_by_metric", {})
+        return self.cautions + [by_metric[metric] for metric in dict.fromkeys(metrics) if metric in by_metric]
+
     @property
     def resampling_notes(self) -> list[str]:
         note = self.summary.get("resampling", {}).get("note")
@@ -162,6 +167,11 @@ class Scores:
         if seeds:
             notes.append(f"A mean over {seeds} seeds; ± is their standard deviation.")
         return [Mark(" ".join(notes))] if notes else []
+
+    def first_seed_notes(self, models: Iterable[str]) -> list[str]:
+        """The note for what is not a mean over seeds: scores by label, curves and mistakes."""
+        seeded = [self.model_names[model] for model in models if "seed_count" in self.section(model)]
+        return [f"This shows the first seed alone of {'; '.join(seeded)}."] if seeded else []
 
     def essential_notes(self, model: str) -> list[str]:
         """The notes that even a table of many studies must give: that a model read unlabelled test text."""
@@ -266,7 +276,8 @@ class Scores:
 
     @property
     def model_headings(self) -> list[str]:
-        return [self.model_cell(model, self.remarks(model)) for model in self.runs]
+        """The headings of a table with a column for each model. The main table has their other notes."""
+        return [self.model_cell(model, map(Mark, self.essential_notes(model))) for model in self.runs]
 
     # Tables.
 

@@ -4,7 +4,7 @@ terms:
   Micro, macro, weighted: Micro counts all labels' decisions together. Macro is the plain mean of the labels' scores. Weighted counts each label by its support.
   Training, validation and test set: A model learns from the training set. It may choose its thresholds or settings on the validation set. The test set is scored last, and informs nothing in the model.
   95% interval: How far a score could move with another test set of the same kind and size.
-  Cross-validation (CV): The training set is cut into folds, and each is held out in turn. The score is the mean over the folds.
+  Cross-validation (CV): The training set is cut into folds, and each is held out in turn. The score is the mean over the folds. Where the folds are a study's test set, their predictions are scored together.
   Pooled: One score over all the held-out sets together. The main score is the mean of their separate scores.
   Duplicates: A scored example has a duplicate if the training set holds the same input or nearly the same text, such as a retweet. "Without duplicates" is the score on the other test examples.
   Support, missed, false alarm: A label's support is its number of positives in the test set. A miss is a positive that the model did not find. A false alarm is a negative that it flagged.

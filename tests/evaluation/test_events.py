@@ -10,11 +10,12 @@ import pytest
 
 from reliefbench.evaluation.comparison import compare_revisions
 from reliefbench.evaluation.metric_files import metric_file
-from reliefbench.evaluation.paired_tests import NARROW_VERDICTS, Pair, judge
+from reliefbench.evaluation.paired_tests import Pair, judge
 from reliefbench.evaluation.revisions import Revision
 from reliefbench.evaluation.summary import StoredRun, summarise_study
 from reliefbench.evaluation.units import units_of
 from reliefbench.report.comparison import as_table
+from reliefbench.report.score_tables import NARROW_VERDICTS
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import Task
@@ -160,7 +161,7 @@ def test_six_events_and_many_models_do_not_make_a_hopeless_one_a_close_rival():
         "hopeless": "worse on these events",
         "twin": "same predictions",
     }
-    assert summary["caveats"] == [NARROW_VERDICTS]
+    assert summary["runs"]["hopeless"]["against_best"]["narrow"]
 
 
 def test_a_revision_from_before_events_were_kept_pairs_in_either_order():

@@ -33,7 +33,9 @@ def test_each_label_has_its_misses_and_false_alarms_and_a_cut_text_is_marked():
     assert [(one["input"], one["cut"]) for one in water["missed"]] == [("w" * 400 + "…", True)]
     assert [(one["id"], one["cut"]) for one in food["false_alarms"]] == [("m2", False), ("m1", False)]
     assert water["false_alarms"] == food["missed"] == []
-    assert summary["caveats"] == ["With no positive in the test set, these count as 0 in macro_f1: food."]
+    assert summary["caveats_by_metric"] == {
+        "macro_f1": "With no positive in the test set, these count as 0 in macro F1: food."
+    }
 
 
 def test_a_thousand_classes_make_a_small_summary():
