@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from reliefbench.cli.app import Encoding, Sheet, app
+from reliefbench.errors import ReliefbenchError
 
 _FILES = (
     "CSV, TSV, workbooks (.xlsx, .xls, .ods), JSON, JSON Lines or Parquet, also as .gz or .zip. "
@@ -20,8 +21,8 @@ ProtocolKind = Literal[
     epilog="Example: reliefbench add messages.xlsx --name needs --text message --label needs --group event"
 )
 def add(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help=_FILES)],
     name: Annotated[str, Option(help="The name of the new dataset and study.")],
+    files: Annotated[list[Path] | None, Argument(metavar="FILE...", help=_FILES)] = None,
     label: Annotated[list[str] | None, Option(help="A column of labels. Repeat it for several.")] = None,
     text: Annotated[
         list[str] | None,
@@ -91,6 +92,13 @@ def add(
     date_order: Annotated[
         Literal["day-first", "month-first"] | None, Option(help="How to read 03/04/2026.")
     ] = None,
+    pretrained: Annotated[
+        bool,
+        Option(
+            "--pretrained",
+            help="Also run models on a pretrained encoder. With no FILE, add them to the study --name.",
+        ),
+    ] = False,
     encoding: Encoding = "utf-8",
     sheet: Sheet = None,
     dry_run: Annotated[
@@ -126,9 +134,31 @@ def add(
     }
     options = {key: value for key, value in columns.items() if value is not None}
     wishes = Wishes(protocol, headline, drop or (), deduplicate)
+    if not files:
+        has_other_options = options != {"encoding": "utf-8"} or wishes != Wishes() or train_on
+        if has_other_options or not pretrained:
+            raise ReliefbenchError(
+                "Name the file or folder to add, as in: reliefbench add messages.csv --name ..."
+            )
+        _add_pretrained(name, dry_run)
+        return
     with editing_params():
-        addition = plan(files, name, options, train_on, wishes)
+        addition = plan(files, name, options, train_on, wishes, pretrained=pretrained)
         print(addition.description, flush=True)
         if not dry_run:
             addition.write()
             print(f"Added {name}, which reads {addition.placement.path}. Next: dvc repro")
+
+
+def _add_pretrained(study: str, dry_run: bool) -> None:
+    from reliefbench.store import paths
+    from reliefbench.store.files import write_text
+    from reliefbench.workspace.new_study import plan_pretrained
+    from reliefbench.workspace.params_text import editing_params
+
+    with editing_params():
+        models, params = plan_pretrained(study)
+        print(f"Models: {', '.join(models)}")
+        if not dry_run:
+            write_text(paths.PARAMS, params)
+            print(f"Added them to {study}. Next: dvc repro")

@@ -212,6 +212,31 @@ def test_a_folder_of_images_by_class_needs_no_column(add):
             Image.new("RGB", (side, side), colour).save(f"photos/{colour}/{side}.png")
     assert "Models: majority, pixels-lr, pixels-svc" in add("photos --name x")
     assert as_the_pipeline_splits().task.classes == {"class": ["blue", "red"]}
+    assert "dinov2" not in load_params().encoders
+
+    add("--name x --pretrained")
+    add("photos --name y --pretrained")
+    params = load_params()
+    assert params.encoders["dinov2"].kind == "dinov2-small"
+    assert {"dinov2-lr", "dinov2-svc", "dinov2-nb"} < set(params.models_of("x")) == set(params.models_of("y"))
+
+
+def test_the_pretrained_model_is_offered_by_a_command_that_works(add):
+    write_needs("needs.csv")
+    offer = add(f"needs.csv --name x {NEEDS}").partition("reliefbench add ")[2].splitlines()[0]
+    assert "multilingual" not in load_params().models
+    add(f"{offer} --dry-run")
+    assert "multilingual" not in load_params().models
+    add(offer)
+    assert "multilingual" in load_params().models_of("x")
+    with pytest.raises(ReliefbenchError, match="has its pretrained models already"):
+        add(offer)
+    for arguments in ("--name x", f"--name z {NEEDS} --pretrained"):
+        with pytest.raises(ReliefbenchError, match="Name the file"):
+            add(arguments)
+
+    assert "--pretrained" not in add(f"needs.csv --name y {NEEDS} --pretrained")
+    assert "multilingual" in load_params().models_of("y")
 
 
 @pytest.mark.parametrize(

@@ -49,7 +49,7 @@ def encode_in_shards(encoder: Encoder, inputs: np.ndarray, scratch: Path) -> np.
     elif in_processes:
         at_once = 2 * parallel.cores()
     left = sum(len(shards[file]) for file in todo)
-    with tqdm(total=len(inputs), initial=len(inputs) - left, desc="encoding", unit=" inputs") as bar:
+    with tqdm(total=len(inputs), initial=len(inputs) - left, desc="encoding", unit=" inputs", delay=1) as bar:
         for start in range(0, len(todo), at_once):
             files = todo[start : start + at_once]
             sources: list[Any] = [shards[file] for file in files]

@@ -12,18 +12,18 @@ from reliefbench.config.studies import Study
 from reliefbench.datasets import read_dataset
 from reliefbench.datasets.prepared import Prepared, read_prepared
 from reliefbench.datasets.transfer import join
-from reliefbench.errors import ReliefbenchError, quoted
+from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.store import paths
 from reliefbench.store.files import write_text
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.studies.row_selection import StudyError
 from reliefbench.tables.advice import settings_under
-from reliefbench.workspace.new_study.baselines import baselines
+from reliefbench.workspace.new_study.baselines import baselines, pretrained_baselines
 from reliefbench.workspace.new_study.dataset import ColumnOptions, dataset_entry
 from reliefbench.workspace.new_study.description import describe
 from reliefbench.workspace.new_study.input_files import Placement, placement
 from reliefbench.workspace.new_study.study import Wishes, study_entry
-from reliefbench.workspace.params_text import Key, ParamsText, dumped
+from reliefbench.workspace.params_text import Key, Lines, ParamsText, dumped
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ def plan(
     options: ColumnOptions,
     train_on: str | None = None,
     wishes: Wishes = Wishes(),  # noqa: B008 (it is frozen)
+    *,
+    pretrained: bool = False,
 ) -> Addition:
     """Read and split the files as the pipeline will, and write nothing.
 
@@ -63,14 +65,17 @@ def plan(
         A dataset to train on, with the files as the test set.
     wishes
         The options that shape the study.
+    pretrained
+        Whether to add the models that read the vectors of a pretrained encoder.
     """
     params = load_params()
     if not re.fullmatch(NAME_PATTERN, name):
         raise ReliefbenchError(f"--name {quoted(name)}: use letters, digits, - and _, as in floods-2026.")
     if name in (*params.datasets, *params.transfers, *params.studies):
-        raise ReliefbenchError(
-            f"params.yaml has a dataset or study {quoted(name)} already. Choose another --name."
-        )
+        advice = "Choose another --name."
+        if pretrained and name in params.studies:
+            advice += f" To give that study the pretrained models: reliefbench add --name {name} --pretrained"
+        raise ReliefbenchError(f"params.yaml has a dataset or study {quoted(name)} already. {advice}")
     if train_on and wishes.protocol:
         raise ReliefbenchError("--train-on already says what to train and test on. Leave out --protocol.")
     by_name = "group_by_file" in options or "split_by_file" in options
@@ -91,12 +96,27 @@ def plan(
     except StudyError as error:
         raise ReliefbenchError(f"No study can be made of {files[0]}. {error}") from None
 
-    runs, about_runs = baselines(params, name, dataset, experiment)
+    runs, about_runs = baselines(params, name, dataset, experiment, pretrained=pretrained)
     changes = {key: dumped(key[1], value) for key, value in entries.items()} | runs
+    lines = list(describe(experiment, counts, study.protocol)) + list(about_runs)
+    return Addition(placed, "\n".join(lines), _params_with(changes))
+
+
+def plan_pretrained(study: str) -> tuple[list[str], str]:
+    """The pretrained models that an existing study lacks, and the params.yaml that would run them."""
+    params = load_params()
+    if study not in params.studies:
+        raise ReliefbenchError(
+            f"There is no study {quoted(study)}. {nearest(study, params.studies)} To add one, name its files."
+        )
+    changes, models = pretrained_baselines(params, study)
+    return models, _params_with(changes)
+
+
+def _params_with(changes: dict[Key, Lines]) -> str:
     text = ParamsText(paths.PARAMS.read_bytes().decode()).changed(changes)
     parse_params(text)  # never write a params.yaml that cannot be read
-    lines = list(describe(experiment, counts, study.protocol)) + list(about_runs)
-    return Addition(placed, "\n".join(lines), text)
+    return text
 
 
 def _existing(params: Params, name: str) -> Prepared:
