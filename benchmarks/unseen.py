@@ -47,19 +47,22 @@ def random_split(work: Path) -> None:
         "held-out events": experiment(table, protocol=FOLDS),
         "later events": experiment(table, protocol=Protocol(kind="later-groups", order="id", test_groups=5)),
     }
-    for name, one in experiments.items():
-        size = len(one.rows(one.partitions[-1], "train"))
-        print(f"{name}, training on about {size:,}: {one.metric} {_score(one, scored):.3f}")
+    for name, variant in experiments.items():
+        size = len(variant.rows(variant.partitions[-1], "train"))
+        print(f"{name}, training on about {size:,}: {variant.metric} {_score(variant, scored):.3f}")
 
 
 def _score(experiment: Experiment, ids: pd.Series) -> float:
-    """The headline over these examples, each labelled by the partition that holds it out."""
-    model, wanted = model_of(MODEL), experiment.examples["id"].isin(ids).to_numpy()
+    """The main metric over these examples, each labelled by the partition that holds it out."""
+    model = model_of(MODEL)
+    wanted = experiment.examples["id"].isin(ids).to_numpy()
     inputs = Corpus(experiment.inputs) if model.counts_terms else experiment.inputs
-    truth, predicted = [], []
+    truth = []
+    predicted = []
     for partition in experiment.partitions:
         rows = experiment.rows(partition, "test")
-        if len(rows := rows[wanted[rows]]):
+        rows = rows[wanted[rows]]
+        if len(rows):
             fitted = clone(model).learn(training_data_of(experiment, inputs, partition))
             truth.append(experiment.codes[rows])
             predicted.append(fitted.label(inputs[rows])[0])
