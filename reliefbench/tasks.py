@@ -84,14 +84,19 @@ class Task:
         return np.column_stack(codes).astype(np.int16)
 
     def decode(self, codes: np.ndarray) -> pd.DataFrame:
-        """Predicted codes as a table with a column per target: 0 and 1, or the classes' names."""
+        """Predicted codes as a table with a column per target: 0 and 1, or the classes' names.
+
+        A cell is empty where its code is UNLABELLED.
+        """
         import pandas as pd
 
         if not self.multiclass:
-            return pd.DataFrame(codes.astype(np.int8), columns=self.targets)
+            flags = pd.DataFrame(codes.astype(np.int8), columns=self.targets)
+            is_missing = codes == UNLABELLED
+            return flags.astype("Int8").mask(is_missing) if is_missing.any() else flags
         columns = {}
         for position, target in enumerate(self.targets):
-            class_names = np.array(self.classes[target], dtype=object)
+            class_names = np.array([*self.classes[target], None], dtype=object)  # UNLABELLED picks the last
             columns[target] = class_names[codes[:, position]]
         return pd.DataFrame(columns, dtype="str")
 

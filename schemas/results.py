@@ -28,9 +28,12 @@ def scored_schema(expected: pd.DataFrame, columns: dict[str, pa.Column]) -> pa.D
     return pa.DataFrameSchema(KEY_COLUMNS | columns, checks=rules, strict=True)
 
 
-def predictions_schema(task: Task, expected: pd.DataFrame) -> pa.DataFrameSchema:
-    """data/predictions/<study>/<model>.parquet: an answer for every target."""
-    return scored_schema(expected, label_columns(task, "int8", nullable=False))
+def predictions_schema(
+    task: Task, expected: pd.DataFrame, may_be_unanswered: bool = False
+) -> pa.DataFrameSchema:
+    """data/predictions/<study>/<model>.parquet: an answer for every target, or an empty cell for none."""
+    integer_type = "Int8" if may_be_unanswered else "int8"
+    return scored_schema(expected, label_columns(task, integer_type, nullable=may_be_unanswered))
 
 
 def scores_schema(columns: list[str], expected: pd.DataFrame, probabilities: bool) -> pa.DataFrameSchema:

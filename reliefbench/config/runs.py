@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PlainValidator, model_validator
 
+from reliefbench.config.columns import Verbatim
 from reliefbench.config.settings import Name, Settings
 
 MOST_SEEDS = 20
@@ -107,13 +108,21 @@ class BlendRun(Run):
 
 
 class External(Settings):
-    """A file of predictions that were made elsewhere, scored under the name `model`."""
+    """A file of predictions that were made elsewhere, scored under the name `model`.
+
+    `answered_by` and `prompt` are a record for the report. docs/outside-answers.md explains each key.
+    """
 
     study: Name
     model: Name
     file: str
     encoding: str = "utf-8"
     sheet: str | None = None
+    column: Verbatim | None = None
+    aliases: dict[int | str | bool, int | str | bool] = {}
+    unanswered: Literal["stop", "wrong"] = "stop"
+    answered_by: Verbatim = ""
+    prompt: Verbatim = ""
 
 
 class Curve(Settings):

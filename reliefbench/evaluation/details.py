@@ -17,6 +17,7 @@ CALIBRATION_BINS = 10
 # Beyond this many classes a matrix cannot be read, and only its commonest confusions are kept.
 LARGEST_MATRIX = 30
 CONFUSIONS = 50
+UNANSWERED = "(unanswered)"
 
 # A table as JSON holds it, and as a plot reads it.
 Rows = list[dict[str, Any]]
@@ -114,9 +115,11 @@ def calibration_error(calibration: Rows) -> float | None:
 
 def _confusion(target: str, classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> Rows:
     is_labelled = truth != UNLABELLED
-    cells = truth[is_labelled].astype(int) * len(classes) + predicted[is_labelled]
+    answers = [*classes, UNANSWERED]
+    answer_of = np.where(predicted == UNLABELLED, len(classes), predicted)
+    cells = truth[is_labelled].astype(int) * len(answers) + answer_of[is_labelled]
     cells, counts = np.unique(cells, return_counts=True)
-    actual_class, predicted_class = np.divmod(cells, len(classes))
+    actual_class, predicted_class = np.divmod(cells, len(answers))
     shown = np.arange(len(cells))
     if len(classes) > LARGEST_MATRIX:
         wrong = np.flatnonzero(actual_class != predicted_class)
@@ -125,7 +128,7 @@ def _confusion(target: str, classes: list[str], truth: np.ndarray, predicted: np
         {
             "target": target,
             "actual": classes[actual_class[i]],
-            "predicted": classes[predicted_class[i]],
+            "predicted": answers[predicted_class[i]],
             "count": int(counts[i]),
         }
         for i in shown

@@ -37,9 +37,11 @@ def all_scores(experiment: Experiment, result: Result, *, intervals: bool = True
     """A metric file before it is rounded."""
     content = {}
     for section, rows in experiment.scored.groupby("section"):
-        if (result.codes[rows.index] == UNLABELLED).any():  # outside predictions may cover the test set alone
+        if (result.codes[rows.index] == UNLABELLED).all():  # outside predictions may cover the test set alone
             continue
         scores = _section_scores(experiment, result, str(section), rows)
+        if result.may_be_unanswered:
+            scores["unanswered_rate",] = _unanswered_rate(experiment, result, rows)
         if section == "validation" and result.chose_on_validation:
             scores["used_for_tuning",] = 1
         if section == "test" and result.others:
@@ -76,6 +78,12 @@ def _section_scores(experiment: Experiment, result: Result, section: str, rows: 
         ]
         scores[f"{main_metric}_pooled",] = float(np.mean(by_seed))
     return scores
+
+
+def _unanswered_rate(experiment: Experiment, result: Result, rows: pd.DataFrame) -> float:
+    """The share of the examples that lack an answer for a target on which they are scored."""
+    is_unanswered = (result.codes[rows.index] == UNLABELLED) & (experiment.codes[rows["row"]] != UNLABELLED)
+    return float(is_unanswered.any(axis=1).mean())
 
 
 def _by_pool_and_seed(experiment: Experiment, result: Result, rows: pd.DataFrame) -> dict[Key, np.ndarray]:

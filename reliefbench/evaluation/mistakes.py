@@ -4,6 +4,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from reliefbench.evaluation.details import UNANSWERED
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import UNLABELLED
@@ -92,6 +93,7 @@ class Mistakes:
     def _mistake(self, example: int, target: int) -> Mistake:
         name = self._task.targets[target]
         classes = self._task.classes.get(name, ["no", "yes"])
+        predicted = self._predicted[example, target]
         text = self._inputs[example]
         is_cut = len(text) > _SHOWN_CHARACTERS
         return Mistake(
@@ -100,7 +102,7 @@ class Mistakes:
             cut=is_cut,
             label=name,
             actual=classes[self._truth[example, target]],
-            predicted=classes[self._predicted[example, target]],
+            predicted=UNANSWERED if predicted == UNLABELLED else classes[predicted],
             score=None if self._scores is None else float(self._scores[example, target]),
         )
 

@@ -54,6 +54,11 @@ def stale_runs(params: Params) -> dict[tuple[str, str], str]:
     return reasons
 
 
+def why_stale(params: Params, stage: str) -> str:
+    """Say why `dvc repro` would run a stage such as "split@needs" again. It is empty if it would not."""
+    return _Stages(params).why_stale(stage)
+
+
 class _Stages:
     """The records of dvc.lock, compared with each other and with the workspace as it is now."""
 

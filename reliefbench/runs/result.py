@@ -12,7 +12,8 @@ class Result:
     Parameters
     ----------
     codes
-        The predicted labels, with a column for each target. A row that the run does not cover is UNLABELLED.
+        The predicted labels, with a column for each target. UNLABELLED marks a row that the run does not
+        cover, and an answer that is missing. That counts as an error, and as a guess for no class.
     scores
         A column for each label or class. Predictions that were made elsewhere may have none.
     probabilities
@@ -23,6 +24,8 @@ class Result:
         Whether the validation set chose a threshold or a setting, which flatters the score on that set.
     others
         Under `seeds`, the results of all seeds but the first. This one is the first, whose model is saved.
+    may_be_unanswered
+        Whether answers may be missing, as under `unanswered: wrong`. The metric file then has their rate.
     """
 
     codes: np.ndarray
@@ -31,6 +34,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     chose_on_validation: bool = False
     others: tuple["Result", ...] = ()
+    may_be_unanswered: bool = False
 
     @property
     def each_seed(self) -> tuple["Result", ...]:

@@ -26,7 +26,7 @@ def write_result(
 ) -> None:
     """Write a run's two tables. The table of scores also describes the run."""
     task = experiment.task
-    is_covered = (result.codes != UNLABELLED).all(axis=1)
+    is_covered = (result.codes != UNLABELLED).any(axis=1)
     about = {
         "sections": sorted(experiment.scored["section"][is_covered].unique()),
         "scores": result.scores is not None,
@@ -35,6 +35,8 @@ def write_result(
         "chose_on_validation": result.chose_on_validation,
         "seeds": len(result.each_seed),
     }
+    if result.may_be_unanswered:
+        about["may_be_unanswered"] = True
     covered = _covered_rows(experiment, about)
     keys = covered[KEYS].reset_index(drop=True)
     predictions_schema, scores_schema = _schemas(experiment, about, schemas)
@@ -44,7 +46,10 @@ def write_result(
     predictions = []
     scores = []
     for seeded in result.each_seed:
-        table = pd.concat([keys, task.decode(seeded.codes[covered.index])], axis=1)
+        labels = task.decode(seeded.codes[covered.index])
+        if result.may_be_unanswered and not task.multiclass:
+            labels = labels.astype("Int8")
+        table = pd.concat([keys, labels], axis=1)
         predictions.append(validate(table, predictions_schema, predictions_file))
         table = keys
         if seeded.scores is not None:
@@ -87,6 +92,7 @@ def read_result(
             about["probabilities"],
             about["notes"],
             about.get("chose_on_validation", False),
+            may_be_unanswered="may_be_unanswered" in about,
         )
         results.append(result)
     return replace(results[0], others=tuple(results[1:]))
@@ -121,7 +127,7 @@ def _schemas(
     covered = _covered_rows(experiment, about)
     columns = experiment.task.columns if about["scores"] else []
     return (
-        schemas.predictions_schema(experiment.task, covered),
+        schemas.predictions_schema(experiment.task, covered, "may_be_unanswered" in about),
         schemas.scores_schema(columns, covered, about["probabilities"]),
     )
 

@@ -3,11 +3,16 @@ import pandas as pd
 import pytest
 
 from reliefbench import ReliefbenchError
+from reliefbench.config.runs import External
 from reliefbench.config.studies import Study
 from reliefbench.runs.external import read_external
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.tables.writers import write_delimited
 from tests.examples import text_experiment
+
+
+def read(file, experiment, **settings):
+    return read_external(External(study="s", model="m", file=str(file), **settings), experiment)
 
 
 @pytest.fixture
@@ -20,7 +25,7 @@ def outside():
 def test_outside_predictions_are_matched_by_id(outside, tmp_path):
     experiment, table = outside
     table.to_csv(tmp_path / "p.csv", sep=";", index=False)
-    codes, test = read_external(tmp_path / "p.csv", experiment).codes, experiment.scored["section"] == "test"
+    codes, test = read(tmp_path / "p.csv", experiment).codes, experiment.scored["section"] == "test"
     assert np.array_equal(codes[test], experiment.codes[experiment.scored["row"][test]])
     assert (codes[~test] == -1).all()
 
@@ -45,7 +50,7 @@ def test_a_missing_extra_or_repeated_id_is_named(outside, edit, message, tmp_pat
     experiment, table = outside
     edit(table).to_csv(tmp_path / "p.csv", index=False)
     with pytest.raises(ReliefbenchError) as failure:
-        read_external(tmp_path / "p.csv", experiment)
+        read(tmp_path / "p.csv", experiment)
     assert message.format(first=table["id"].iloc[0]) in str(failure.value)
 
 
@@ -58,7 +63,7 @@ def test_predicts_own_csv_is_read_where_a_class_or_an_id_looks_like_a_formula(tm
     with (tmp_path / "p.csv").open("wb") as file:
         write_delimited(file, ["id", "predicted_need"], [[list(test["id"]), list(test["need"])]])
     assert "'-none" in (tmp_path / "p.csv").read_text()
-    codes = read_external(tmp_path / "p.csv", experiment).codes
+    codes = read(tmp_path / "p.csv", experiment).codes
     assert np.array_equal(codes, experiment.codes[experiment.scored["row"]])
 
 
@@ -67,7 +72,7 @@ def test_scores_are_found_in_any_spelling_and_others_are_named(tmp_path, caplog)
     (target,) = experiment.task.targets
     table = experiment.scored[["id"]].assign(**{f"Predicted {target}": 1})
     table.assign(**{f"Score {target.title()}": 0.75}).to_excel(tmp_path / "p.xlsx", index=False)
-    assert ((read_external(tmp_path / "p.xlsx", experiment).scores == 0.75).all(), caplog.text) == (True, "")
+    assert ((read(tmp_path / "p.xlsx", experiment).scores == 0.75).all(), caplog.text) == (True, "")
     table.assign(Probability=0.75).to_json(tmp_path / "p.json", orient="records")
-    assert read_external(tmp_path / "p.json", experiment).scores is None
+    assert read(tmp_path / "p.json", experiment).scores is None
     assert f'"Probability" is not read. Scores are read from score_{target}' in caplog.text
