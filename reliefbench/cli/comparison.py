@@ -1,62 +1,118 @@
 """The command that compares revisions and models."""
 
+from __future__ import annotations
+
 import json
 import sys
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 from reliefbench.cli.app import app
-from reliefbench.errors import ReliefbenchError, first_few
+from reliefbench.errors import ReliefbenchError, first_few, quoted
+
+if TYPE_CHECKING:
+    from reliefbench.config.params import Params
+    from reliefbench.evaluation.comparison import Comparison
+    from reliefbench.report.comparison import Sides
+
+Format = Literal["table", "markdown", "latex", "csv", "json"]
+_USAGE = (
+    "Say what to compare. `reliefbench compare main` sets a branch against the working tree, and "
+    "`reliefbench compare main A B` sets several against main. `reliefbench compare --study STUDY` compares "
+    "a study's models. With it, --models A B compares two of them, or --variants MODEL one with its variants."
+)
 
 
 @app.command(
-    epilog="Examples: reliefbench compare main; reliefbench compare --study mdrm-official; "
-    "reliefbench compare --study mdrm-official --models lr tuned"
+    epilog="Examples: reliefbench compare main --part validation; "
+    "reliefbench compare main a b --format latex; reliefbench compare --study mdrm-official --models lr tuned"
 )
 def compare(
-    first: Annotated[
-        str | None, Argument(metavar="[REV]", help="The revision or DVC experiment to compare with.")
-    ] = None,
-    second: Annotated[
-        str | None, Argument(metavar="[REV]", help="The other one. Default: the working tree.")
+    names: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="[REV]...",
+            help="Branches, commits or DVC experiments. The others are compared with the first, and one "
+            "alone with the working tree, whose name is `workspace`.",
+        ),
     ] = None,
     study: Annotated[
         str | None, Option(help="Compare this study alone. With no revision, every pair of its models.")
     ] = None,
     models: Annotated[tuple[str, str] | None, Option(metavar="A B", help="Two models of --study.")] = None,
-    format: Annotated[Literal["table", "markdown", "json"], Option(help="How to print it.")] = "table",
+    variants: Annotated[
+        str | None, Option(metavar="MODEL", help="A model of --study, to compare with all its variants.")
+    ] = None,
+    part: Annotated[
+        Literal["test", "validation"],
+        Option(
+            help="The set to score on. `validation` is the folds if there is none, and hides the test set."
+        ),
+    ] = "test",
+    format: Annotated[Format, Option(help="How to print it.")] = "table",
     fail_on_regression: Annotated[
         bool, Option("--fail-on-regression", help="Exit with 1 if a run got worse, or is gone.")
     ] = False,
 ) -> None:
-    """Say which differences between two revisions, or two models, are more than noise."""
-    from reliefbench.evaluation import comparison
+    """Say which differences between revisions, or between models, are more than noise."""
+    from reliefbench.evaluation.comparison import compare_models, compare_revisions, variants_to_compare
     from reliefbench.evaluation.revisions import Revision
-    from reliefbench.report.comparison import as_json, as_table
-    from reliefbench.report.formats import as_markdown, as_plain
+    from reliefbench.pipeline.freshness import stale_runs
+    from reliefbench.report.comparison import EVERY_PAIR, Sides
 
-    if models and study and not second:
-        names = models
-        rows = comparison.compare_models(Revision(first), study, models)
-    elif study and not (first or models):
-        names = ("first", "second")
-        rows = comparison.compare_models(Revision(), study)
-    elif first and not models:
-        names = (first, second or "workspace")
-        rows = comparison.compare_revisions(Revision(first), Revision(second), study)
-    else:
-        raise ReliefbenchError(
-            "Say what to compare. `reliefbench compare main` sets a branch against the working tree. "
-            "`reliefbench compare --study STUDY` compares a study's models, and --models A B two of them."
-        )
+    names = names or []
+    are_models = bool(models or variants or not names)
+    if (models and variants) or (are_models and (not study or len(names) > 1)):
+        raise ReliefbenchError(_USAGE)
+    if len(names) > 2 and len(set(names)) < len(names):
+        repeated = max(names, key=names.count)
+        raise ReliefbenchError(f"{quoted(repeated)} is named twice. Name each revision once.")
 
-    if format == "json":
-        print(json.dumps(as_json(rows, *names), indent=2))
-    elif format == "markdown":
-        print(as_markdown(as_table(rows, *names)), end="")
+    working_tree = Revision(None, stale_runs)
+    revisions = [Revision(name, stale_runs) for name in names] or [working_tree]
+    if study and are_models:
+        compared = variants_to_compare(revisions[0], study, variants) if variants else models
+        rows = compare_models(revisions[0], study, compared or (), part)
+        side_names = compared or EVERY_PAIR
     else:
-        print(as_plain(as_table(rows, *names)), end="")
-    regressed = [f"{row.study}/{row.model}" for row in rows if row.regressed]
+        if len(revisions) == 1:
+            revisions.append(working_tree)
+        rows = compare_revisions(*revisions, study=study, part=part)
+        side_names = [revision.name for revision in revisions]
+
+    params = _with_todays_names(revisions[-1].params, working_tree.params)
+    sides = Sides(side_names, are_models, params, for_a_program=format == "csv")
+    print(_text(rows, sides, format, is_ablation=bool(variants) or len(side_names) > 2), end="")
+    regressed = dict.fromkeys(f"{row.study}/{row.model}" for row in rows if row.regressed)
     if fail_on_regression and regressed:
         sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(regressed)}.")
+
+
+def _with_todays_names(params: Params | None, todays: Params | None) -> Params:
+    """Display names come from the working tree, so that they can be set after the branches were built."""
+    from reliefbench.config.params import Params
+
+    params = params or Params()
+    return params.model_copy(update={"display_names": todays.display_names}) if todays else params
+
+
+def _text(rows: list[Comparison], sides: Sides, form: Format, *, is_ablation: bool) -> str:
+    from reliefbench.report.comparison import ablation_table, about_unchanged, as_json, pairs_table
+    from reliefbench.report.formats import as_csv, as_markdown, as_plain
+    from reliefbench.report.latex import as_latex
+
+    if form == "json":
+        return json.dumps(as_json(rows, sides), indent=2) + "\n"
+    table = ablation_table(rows, sides) if is_ablation else pairs_table(rows, sides)
+    if form == "csv":
+        return as_csv(table)
+    if form == "latex":
+        if not table.rows:
+            raise ReliefbenchError(f"Nothing differs, so there is no table. {about_unchanged(rows)}")
+        return as_latex(table)
+    text = as_markdown(table) if form == "markdown" else as_plain(table)
+    remarks = [about_unchanged(rows)] if not (is_ablation and sides.are_models) else []
+    if form == "table" and any(row.settings and row.part == "test" for row in rows):
+        remarks.append("These are test scores. To choose between settings, add --part validation.")
+    return "\n".join([text, *(f"{remark}\n" for remark in remarks if remark)])

@@ -13,10 +13,11 @@ class DisplayNames(Settings):
     """The names that readers see in tables and plots, by the keys that they stand for.
 
     They have a section of their own, so that a new name retrains nothing. `labels` is for the data's own
-    words: labels, classes and events.
+    words: labels, classes and events. `revisions` is for the branches and experiments in `compare`.
     """
 
     studies: dict[str, DisplayName] = {}
     models: dict[str, DisplayName] = {}
     metrics: dict[str, DisplayName] = {}
     labels: dict[str, DisplayName] = {}
+    revisions: dict[str, DisplayName] = {}

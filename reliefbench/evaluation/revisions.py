@@ -1,8 +1,10 @@
 """Reading a revision's results without touching the working tree."""
 
+import hashlib
 import io
 import json
 import logging
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +12,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import yaml
 
-from reliefbench.config.params import parse_yaml
+from reliefbench.config.params import Params, parse_params
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.evaluation.metric_files import MetricFile
 from reliefbench.runs.run_files import read_result
@@ -20,6 +23,9 @@ from reliefbench.store.programs import call
 from reliefbench.store.tables import read_parquet
 from reliefbench.studies import Experiment
 from reliefbench.studies.study_files import read_experiment
+
+WORKSPACE = "workspace"
+StaleRuns = Callable[[Params], Collection[tuple[str, str]]]
 
 
 class OutOfReach(Exception):
@@ -31,11 +37,14 @@ class Revision:
 
     For example, `Revision("main").metrics["mdrm-official", "svc"]["test"]` holds one run's test scores.
     Tables come from the DVC cache or a remote, and raise `OutOfReach` if neither has them.
+    The working tree also has the name `workspace`, as it has in DVC. `stale_runs` finds which of the working
+    tree's results are out of date, by their study and model.
     """
 
-    def __init__(self, name: str | None = None) -> None:
-        self.name = name or "workspace"
+    def __init__(self, name: str | None = None, stale_runs: StaleRuns = lambda params: ()) -> None:
+        self.name = name or WORKSPACE
         self._commit = _commit_of(name) if name else None
+        self._stale_runs = stale_runs
         self._experiments: dict[str, Experiment] = {}
         self._predictions: dict[tuple[str, str], np.ndarray] = {}
         self._switched = ExitStack()
@@ -56,6 +65,35 @@ class Revision:
         if not metrics:
             raise ReliefbenchError(f"{self.name} has no metric files. Run `dvc repro`, and commit metrics/.")
         return metrics
+
+    @cached_property
+    def params(self) -> Params | None:
+        """Its params.yaml, unless that is missing or not valid."""
+        try:
+            return parse_params(self._text(paths.PARAMS))
+        except (ReliefbenchError, FileNotFoundError):
+            return None
+
+    def is_stale(self, study: str, model: str) -> bool:
+        """Whether a run's results may be from other settings than those in `params`."""
+        if self._commit:
+            return self._params_changed_since_repro
+        return (study, model) in self._stale_in_working_tree
+
+    @cached_property
+    def _stale_in_working_tree(self) -> Collection[tuple[str, str]]:
+        return self._stale_runs(self.params) if self.params else ()
+
+    @cached_property
+    def _params_changed_since_repro(self) -> bool:
+        inputs = self._stages.get("check", {}).get("deps", [])
+        recorded = [file.get("md5") for file in inputs if file["path"] == str(paths.PARAMS)]
+        if not recorded or self.params is None:
+            return False
+        # Git gives us the text with its line ends changed.
+        text = self._text(paths.PARAMS)
+        forms = [text.encode(), text.replace("\n", "\r\n").encode()]
+        return not any(hashlib.md5(form, usedforsecurity=False).hexdigest() in recorded for form in forms)
 
     def checksums(self, *outputs: Path) -> list[str | None]:
         """What dvc.lock records for some outputs."""
@@ -102,12 +140,17 @@ class Revision:
         return path.read_text("utf-8")
 
     @cached_property
-    def _recorded(self) -> dict[str, str | None]:
+    def _stages(self) -> dict[str, Any]:
+        """The records of dvc.lock."""
         try:
-            stages = parse_yaml(self._text(paths.LOCK))["stages"]
-        except (ReliefbenchError, FileNotFoundError):
+            return yaml.load(self._text(paths.LOCK), yaml.CBaseLoader)["stages"]
+        except (ReliefbenchError, FileNotFoundError, yaml.YAMLError):
             return {}
-        return {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
+
+    @cached_property
+    def _recorded(self) -> dict[str, str | None]:
+        outputs = (output for stage in self._stages.values() for output in stage.get("outs") or [])
+        return {output["path"]: output.get("md5") for output in outputs}
 
     @cached_property
     def _dvc(self) -> Any:
@@ -121,9 +164,11 @@ class Revision:
         return DVCFileSystem(repo=repo)
 
 
-def _commit_of(name: str) -> str:
+def _commit_of(name: str) -> str | None:
     with suppress(ReliefbenchError):
         return call(Path(), "git", "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
+    if name == WORKSPACE:
+        return None
     from dvc.exceptions import DvcException
     from dvc.scm import SCM, resolve_rev
 

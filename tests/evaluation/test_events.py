@@ -14,7 +14,7 @@ from reliefbench.evaluation.paired_tests import Pair, judge
 from reliefbench.evaluation.revisions import Revision
 from reliefbench.evaluation.summary import StoredRun, summarise_study
 from reliefbench.evaluation.units import units_of
-from reliefbench.report.comparison import as_table
+from reliefbench.report.comparison import Sides, pairs_table
 from reliefbench.report.score_tables import NARROW_VERDICTS
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
@@ -135,7 +135,7 @@ def test_with_too_few_events_a_verdict_holds_for_those_alone():
     (row,) = compare_revisions(Held(experiment, good), Held(experiment, bad))
     assert (row.verdict, row.regressed, row.resampled) == ("worse on these events", True, "events")
     assert row.p_value == pytest.approx(2 / 8, abs=0.02)
-    notes = as_table([row], "a", "b").notes
+    notes = pairs_table([row], Sides(["a", "b"])).notes
     assert "3 events are held out, which is too few to resample" in notes[0]
     assert NARROW_VERDICTS in notes
     assert metric_file(experiment, Result(good))["test"]["too_few_groups"] == 1
