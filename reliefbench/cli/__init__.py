@@ -6,7 +6,14 @@ from importlib import import_module
 from reliefbench.cli.app import app
 from reliefbench.errors import plain_failures
 
-for _group in ("workspace", "own_data", "results", "comparison", "triage"):  # in the order of `--help`
+for _group in (
+    "workspace",
+    "own_data",
+    "results",
+    "comparison",
+    "triage",
+    "desk",
+):  # in the order of `--help`
     import_module(f"{__name__}.{_group}")
 
 

@@ -1,0 +1,103 @@
+"""The command that opens a desk, or exports from one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from reliefbench.cli.app import Encoding, Sheet, app
+from reliefbench.cli.triage import Force, Format, Trust
+from reliefbench.errors import ReliefbenchError
+
+if TYPE_CHECKING:
+    from reliefbench.desk.exports import What
+
+
+@app.command(epilog="Example: reliefbench desk flood.db --inbox inbox.xlsx")
+def desk(
+    file: Annotated[Path, Argument(help="The desk's file, such as flood.db. It is made if it is not there.")],
+    model: Annotated[
+        Path | None, Option(help="The saved model that a new desk starts from. Default: the codebook needs.")
+    ] = None,
+    inbox: Annotated[
+        list[Path] | None,
+        Option(help="A table or a chat's export, whose new rows are added. May be repeated."),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="The column of messages. If repeated, each row's first filled one."),
+    ] = None,
+    host: Annotated[str, Option(help="Where to listen. 0.0.0.0 lets other computers in.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="The port. 0 takes any free one.")] = 8765,
+    certificate: Annotated[Path | None, Option(help="A certificate's PEM file, to serve with TLS.")] = None,
+    key: Annotated[Path | None, Option(help="The PEM file of the certificate's private key.")] = None,
+    unencrypted: Annotated[
+        bool, Option("--unencrypted", help="Let other computers in without TLS, on a network that you trust.")
+    ] = False,
+    words_only: Annotated[
+        bool, Option("--words-only", help="Sort by the codebook's words alone, and download nothing.")
+    ] = False,
+    export: Annotated[
+        Path | None,
+        Option(
+            metavar="OUT",
+            help="Do not serve. Write the messages to a .xlsx, .csv, .tsv, .jsonl or .parquet file, "
+            "or the model to a .zip file.",
+        ),
+    ] = None,
+    labels: Annotated[
+        bool, Option("--labels", help="Export the team's labels, as a table that add and adapt read.")
+    ] = False,
+    redact: Annotated[
+        bool,
+        Option("--redact", help="Export for sharing: few columns, and no phone numbers, e-mails or handles."),
+    ] = False,
+    keep: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A further column for --redact. May be repeated.")
+    ] = None,
+    force: Force = False,
+    format: Format = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+    trust: Trust = None,
+) -> None:
+    """Open a web page on which a team works through a growing inbox."""
+    if keep and not redact:
+        raise ReliefbenchError("--keep names the columns of an export for sharing. Add --redact.")
+    if export:
+        if model or inbox:
+            raise ReliefbenchError("--export writes out a desk as it is. Leave out --model and --inbox.")
+        from reliefbench.desk.exports import Export
+        from reliefbench.desk.services import export_to_file
+
+        wanted = Export(_what_to_export(export, labels=labels, redact=redact), str(export), keep or ())
+        export_to_file(file, wanted, trust=trust or (), words_only=words_only, force=force)
+        return
+    if labels or redact:
+        raise ReliefbenchError("--labels and --redact need --export and the name of the file to write.")
+
+    from reliefbench.desk.server import Address, serve
+    from reliefbench.tables.sources import Source
+
+    serve(
+        file,
+        Address(host, port, certificate, key, unencrypted),
+        model_file=model,
+        inboxes=[Source(path, encoding, sheet, format) for path in inbox or ()],
+        columns=text or (),
+        trust=trust or (),
+        words_only=words_only,
+    )
+
+
+def _what_to_export(output: Path, *, labels: bool, redact: bool) -> "What":
+    is_model = output.suffix.lower() == ".zip"
+    if is_model + labels + redact > 1:
+        raise ReliefbenchError(
+            "An export is one of these: the model (a .zip file), --labels or --redact. Ask for one at a time."
+        )
+    if is_model:
+        return "model"
+    if labels:
+        return "labels"
+    return "shared" if redact else "messages"

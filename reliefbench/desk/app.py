@@ -1,0 +1,68 @@
+"""The desk's addresses, and how a failure becomes an answer."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from reliefbench.desk import actions, pages
+from reliefbench.desk.access import Gate
+from reliefbench.desk.actions import with_body
+from reliefbench.desk.database import StorageError
+from reliefbench.desk.office import Office
+from reliefbench.desk.worker import GONE
+from reliefbench.errors import ReliefbenchError
+
+
+def create_app(office: Office, token: str) -> Starlette:
+    """The web application of an open desk. Every request needs the token."""
+    routes = [
+        Route("/", pages.inbox),
+        Route("/entry", pages.entry),
+        Route("/label", pages.labelling),
+        Route("/findings", pages.findings),
+        Route("/codebook", pages.codebook),
+        Route("/add", pages.new_messages),
+        Route("/summary", pages.summary_page),
+        Route("/summary/{plot}.svg", pages.summary_plot),
+        Route("/export", pages.export),
+        Route("/status", pages.status),
+        Route("/changes", with_body(actions.change), methods=["POST"]),
+        Route("/label", with_body(actions.next_to_label), methods=["POST"]),
+        Route("/codebook", with_body(actions.change_codebook), methods=["POST"]),
+        Route("/add", actions.upload, methods=["POST"]),
+        Route("/export", with_body(actions.download), methods=["POST"]),
+        Route("/api/messages", with_body(actions.post_messages), methods=["POST"]),
+        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+    ]
+    failures = (HTTPException, ReliefbenchError, ValidationError, ClientDisconnect, OSError, EOFError)
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(Gate, token=token)],
+        exception_handlers=dict.fromkeys(failures, _failure),
+    )
+    app.state.office = office
+    return app
+
+
+def _failure(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        place = " ".join(map(str, first["loc"])) or "The request"
+        return JSONResponse({"error": f"{place}: {first['msg']}."}, 400)
+    if isinstance(error, StorageError):
+        return JSONResponse({"error": str(error)}, 507)
+    if isinstance(error, GONE):
+        return JSONResponse({"error": "Part of the desk is starting again. Try again in a moment."}, 503)
+    if isinstance(error, OSError):
+        advice = "If its disk is full, make room and try again."
+        return JSONResponse({"error": f"The desk's computer failed: {error.strerror}. {advice}"}, 507)
+    return JSONResponse({"error": str(error)}, 400)

@@ -1,0 +1,156 @@
+"""What people have done, worked out from the record of changes.
+
+Labels belong to a text, so they hold for its exact copies, later ones included. Notes and being done
+belong to a message, since each copy may be from another person who needs help.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import numpy as np
+
+from reliefbench.desk.codebooks import Codebook, Label
+from reliefbench.desk.database import Change, Database
+
+
+class History:
+    """The record of changes, in memory. `catch_up` reads what has been added. It is for one thread at a time.
+
+    Attributes
+    ----------
+    changes : Every change so far. A change's position is its id less 1.
+    digests : Each message's digest.
+    done : Whether each message is marked as done.
+    codebooks : Every version of the codebook, from the first to the current one.
+    codebook_change : The change that made the current one.
+    text_columns : The columns that have held messages so far, the latest first.
+    last_lesson : The id of the latest change that a model should learn from.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.changes: list[Change] = []
+        self.digests = np.empty(0, np.int64)
+        self.done = np.empty(0, bool)
+        self.codebooks: list[Codebook] = []
+        self.text_columns: list[str] = []
+        self.last_lesson = 0
+        self._undone_by: dict[int, Change] = {}
+        self._of_message: dict[int, list[Change]] = defaultdict(list)
+        self._labels_of_text: dict[int, list[Change]] = defaultdict(list)
+        self._skips: list[Change] = []
+        self.catch_up()
+
+    @property
+    def codebook(self) -> Codebook:
+        return self.codebooks[-1]
+
+    @property
+    def every_label(self) -> list[Label]:
+        """The current labels and the removed ones, each as it last was."""
+        return list({label.key: label for book in self.codebooks for label in book.labels}.values())
+
+    def catch_up(self) -> list[Change]:
+        """Read the new messages and changes, and return those changes."""
+        changes = self.database.changes_after(len(self.changes))
+        # In this order, every message that a change names has been read.
+        digests = self.database.digests_after(len(self.digests))
+        if digests:
+            self.digests = np.append(self.digests, np.array(digests, np.int64))
+            self.done = np.append(self.done, np.zeros(len(digests), bool))
+        for change in changes:
+            self._apply(change)
+        return changes
+
+    def is_undone(self, change: Change) -> bool:
+        return change.id in self._undone_by
+
+    def can_undo(self, change: Change) -> bool:
+        """Whether a change still holds, so that taking it back takes back no one else's."""
+        if change.kind == "labels":
+            return self.labelling_of(self.digest(change.messages[0])) is change
+        if change.kind == "done":
+            return all(self.status_of(message) is change for message in change.messages)
+        return change.kind in ("note", "skip") and not self.is_undone(change)
+
+    def original_of(self, change: Change) -> Change:
+        """The change that an undo took back, or else the change itself."""
+        return self.changes[change.value - 1] if change.kind == "undo" else change
+
+    def digest(self, message: int) -> int:
+        return int(self.digests[message - 1])
+
+    def labelling_of(self, digest: int) -> Change | None:
+        """The change whose labels now hold for a text."""
+        return self._latest(self._labels_of_text.get(digest, []), "labels")
+
+    def labellings(self) -> dict[int, Change]:
+        """The same for every text that has labels, by digest, in the order in which they first got some."""
+        latest = {digest: self.labelling_of(digest) for digest in self._labels_of_text}
+        return {digest: change for digest, change in latest.items() if change}
+
+    def labelled_digests(self) -> np.ndarray:
+        """The texts that have ever had labels."""
+        return np.fromiter(self._labels_of_text, np.int64, len(self._labels_of_text))
+
+    def picked_as(self, digest: int) -> str:
+        """How a labelled text was chosen. One that was drawn at random stays so if it is corrected later."""
+        changes = (change for change in self._labels_of_text[digest] if not self.is_undone(change))
+        return next((change.value["picked_as"] for change in changes if change.value["picked_as"]), "")
+
+    def skipped(self) -> dict[int, list[Change]]:
+        """The suggested messages that were skipped and still have no labels, with their skips."""
+        skips = defaultdict(list)
+        for change in self._skips:
+            if not self.is_undone(change) and not self.labelling_of(self.digest(change.messages[0])):
+                skips[change.messages[0]].append(change)
+        return skips
+
+    def status_of(self, message: int) -> Change | None:
+        """The change that last marked a message as done, or reopened it."""
+        return self._latest(self._of_message.get(message, []), "done")
+
+    def notes_on(self, messages: Iterable[int]) -> list[Change]:
+        changes = self.changes_to(messages)
+        return [change for change in changes if change.kind == "note" and not self.is_undone(change)]
+
+    def changes_to(self, messages: Iterable[int]) -> list[Change]:
+        """Every change that bears on some messages, undone or not, from the oldest."""
+        found: dict[int, Change] = {}
+        digests = set()
+        for message in messages:
+            found.update((change.id, change) for change in self._of_message.get(message, []))
+            digests.add(self.digest(message))
+        for digest in digests:
+            found.update((change.id, change) for change in self._labels_of_text.get(digest, []))
+        return [found[number] for number in sorted(found)]
+
+    def _latest(self, changes: list[Change], kind: str) -> Change | None:
+        for change in reversed(changes):
+            if change.kind == kind and not self.is_undone(change):
+                return change
+        return None
+
+    def _apply(self, change: Change) -> None:
+        self.changes.append(change)
+        original = self.original_of(change)
+        if change.kind == "undo":
+            self._undone_by[original.id] = change
+        elif change.kind == "skip":
+            self._skips.append(change)
+
+        if change.kind in ("codebook", "upload"):
+            self.text_columns = list(dict.fromkeys(change.value.get("text_columns", []) + self.text_columns))
+
+        if original.kind == "codebook":
+            self.codebooks.append(Codebook.from_json(change.value))
+            self.codebook_change = change
+            self.last_lesson = change.id
+        elif original.kind == "labels":
+            self._labels_of_text[self.digest(original.messages[0])].append(change)
+            self.last_lesson = change.id
+        elif original.kind in ("note", "done"):
+            for message in original.messages:
+                self._of_message[message].append(change)
+                status = self.status_of(message)
+                self.done[message - 1] = bool(status and status.value)

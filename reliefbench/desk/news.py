@@ -1,0 +1,44 @@
+"""What the process that learns tells the web process."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Suggestion(NamedTuple):
+    """A message that is worth labelling. `picked_as` is "random" or "uncertain"."""
+
+    message: int
+    picked_as: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """How well the model does on one label, in plain sentences."""
+
+    finds: str
+    advice: str
+    is_usable: bool
+
+
+@dataclass(frozen=True)
+class News:
+    """The state of the work in the background.
+
+    Attributes
+    ----------
+    doing : What is going on, or "" if the model is up to date.
+    progress : How many messages of how many that work has got through, where it can tell.
+    notices : What everyone at the desk should know, such as that the model has words alone to go by.
+    suggestions : The messages to label next.
+    findings : By the label's key. It is empty until enough messages that were drawn at random are labelled.
+    caveat : Why there are no findings, or why they should not be trusted.
+    sorting_number : It grows with each new sorting.
+    """
+
+    doing: str = "Getting ready. The first time, this can take a few minutes."
+    progress: tuple[int, int] | None = None
+    notices: dict[str, str] = field(default_factory=dict)
+    suggestions: list[Suggestion] = field(default_factory=list)
+    findings: dict[str, Finding] = field(default_factory=dict)
+    caveat: str = ""
+    sorting_number: int = 0

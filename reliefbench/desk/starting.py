@@ -1,0 +1,111 @@
+"""The model that a desk starts from: a saved one, or the one that its codebook makes."""
+
+import copy
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from reliefbench.desk import database
+from reliefbench.desk.codebooks import Codebook, Label
+from reliefbench.desk.database import Database
+from reliefbench.desk.history import History
+from reliefbench.errors import ReliefbenchError
+from reliefbench.models.card import card_of
+from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebook import codebook_model_of, codes_of
+from reliefbench.models.codes import Code
+from reliefbench.models.model_file import load_model
+from reliefbench.tables.cells import name_key
+from reliefbench.tasks import Task
+from reliefbench.triage.answers import require_text
+from reliefbench.triage.codebooks import NEEDS, read_codebook
+from reliefbench.triage.cutoffs import short_names
+from reliefbench.triage.starting import start
+
+
+def begin(path: Path, model_file: Path | None, trust: Sequence[str]) -> None:
+    """Make a desk unless it exists. One that does must have been made from this model, if one is named."""
+    if path.exists():
+        _require_same_model(path, model_file)
+    elif model_file is None:
+        labels = [_label(code.label, "", code) for code in read_codebook(NEEDS)]
+        database.create(path, Codebook(tuple(labels), has_words=True).to_json(), None)
+    else:
+        model = load_model(model_file, trust)
+        require_text(model, "The desk")
+        card = card_of(model)
+        origin = {"text_columns": card.input_columns, "learnt_from": card.examples}
+        database.create(path, _codebook_of(model).to_json() | origin, model_file.read_bytes())
+
+
+def saved_model(desk: Database, trust: Sequence[str]) -> Classifier | None:
+    """The model that `--model` named when the desk was made."""
+    content = desk.file("model")
+    if content is None:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "model.zip")
+        file.write_bytes(content)
+        return load_model(file, trust)
+
+
+def starting_model(history: History, saved: Classifier | None, *, words_only: bool) -> Classifier:
+    """The saved model while its labels and words are unchanged, and otherwise the codebook's."""
+    codebook = history.codebook
+    if saved is None:
+        return model_of(codebook, words_only=words_only)
+    has_encoder = saved.encoder_name is not None
+    must_drop_encoder = words_only and has_encoder and codebook.has_words
+    if codebook.makes_the_same_model_as(history.codebooks[0]) and not must_drop_encoder:
+        return saved
+    return model_of(codebook, words_only=words_only or not has_encoder)
+
+
+def model_of(codebook: Codebook, *, words_only: bool) -> Classifier:
+    codes = [Code(label.name, label.description, label.words, label.priority) for label in codebook.labels]
+    return start(codes, one_of=codebook.labels[0].target or None, words_only=words_only)
+
+
+def with_priorities(model: Classifier, codebook: Codebook) -> Classifier:
+    """A copy of a model that has the codebook's latest priorities, if it is of a kind that has any."""
+    model = copy.deepcopy(model)
+    origin = codebook_model_of(model)
+    priorities = {label.name: label.priority for label in codebook.labels}
+    if origin:
+        origin.codes = [replace(code, priority=priorities.get(code.label, 0)) for code in origin.codes]
+    return model
+
+
+def keys_of(task: Task, codebook: Codebook) -> list[str]:
+    """The key of the label in each of a model's columns."""
+    if not codebook.has_words:
+        return codebook.keys
+    keys = {name_key(label.name): label.key for label in codebook.labels}
+    return [keys[name_key(name)] for name in short_names(task)]
+
+
+def _codebook_of(model: Classifier) -> Codebook:
+    task = model.task_
+    codes = {name_key(code.label): code for code in codes_of(model) or []}
+    targets = [target for target in task.targets for _ in task.classes.get(target, [""])]
+    labels = [
+        _label(name, target if task.multiclass else "", codes.get(name_key(name)))
+        for name, target in zip(short_names(task), targets, strict=True)
+    ]
+    return Codebook(tuple(labels), has_words=bool(codes))
+
+
+def _label(name: str, target: str, code: Code | None) -> Label:
+    if code is None:
+        return Label(name, name, target)
+    description = " ".join(code.description.split())  # as the page's form will send it back
+    return Label(name, name, target, description, tuple(code.words), code.priority)
+
+
+def _require_same_model(path: Path, model_file: Path | None) -> None:
+    if model_file and model_file.read_bytes() != Database(path).file("model"):
+        raise ReliefbenchError(
+            f"{path} is a desk that started from another model than {model_file}. Leave out --model to open "
+            "it as it is, or name a new file for a new desk."
+        )

@@ -1,0 +1,196 @@
+import numpy as np
+import pytest
+
+import reliefbench
+from reliefbench.desk.lessons import lesson_for
+from reliefbench.errors import ReliefbenchError
+from reliefbench.models.codebook import codes_of
+from reliefbench.triage.starting import start
+from tests.desk.desks import CODES, Desk, invented, words_of
+
+
+def as_form(*codes):
+    return [
+        {"key": code.label, "name": code.label, "words": "; ".join(code.words), "priority": code.priority}
+        | {"description": code.description}
+        for code in codes
+    ]
+
+
+def lesson(desk):
+    sorter = desk.services.sorter
+    desk.settle()
+    return lesson_for(*sorter.current, sorter.history)
+
+
+def label_suggestions(desk, count):
+    """Whoever is thirsty needs water, which the codebook does not know."""
+    for number in range(count):
+        if number % 20 == 0:
+            desk.settle(suggest=True)
+        dealt = desk.ana.next_to_label()
+        labels = [label for word, label in [("thirsty", "water"), ("food", "food")] if word in dealt["text"]]
+        desk.ana.label(dealt["message"], *labels, picked_as=dealt["picked_as"], seen=dealt["seen"])
+    desk.settle()
+
+
+def test_two_people_get_different_messages_and_each_keeps_their_own(desk):
+    desk.ana.send("We need water", "we need water!", "Thank you")
+    desk.settle(suggest=True)
+    dealt = [person.next_to_label() for person in (desk.ana, desk.ben, desk.ana)]
+    assert {dealt[0]["text"], dealt[1]["text"]} == {"We need water", "Thank you"}
+    assert dealt[2] == dealt[0]
+    assert desk.ana.post("/label", {"page": "a third"}).json()["message"] is None
+
+
+def test_a_skipped_message_goes_to_someone_else(desk):
+    desk.ana.send("Nou swaf")
+    desk.settle(suggest=True)
+    dealt = desk.ana.next_to_label()
+    desk.ana.change("skip", dealt["message"], picked_as=dealt["picked_as"])
+    desk.settle(suggest=True)
+    assert desk.ana.next_to_label()["message"] is None
+    assert desk.ben.next_to_label()["text"] == "Nou swaf"
+
+
+def test_a_correction_in_the_inbox_is_no_random_sample(desk):
+    drawn, corrected = desk.ana.send("We are thirsty", "Nothing to drink")
+    desk.ana.label(drawn, picked_as="random")
+    desk.ana.label(corrected, "water")
+    desk.ben.label(drawn, "water")
+    training_data, picked_as = lesson(desk)
+    assert picked_as.tolist() == ["random", ""]
+    assert training_data.codes.tolist() == [[1, 0, 0], [1, 0, 0]]
+
+
+def test_with_many_skips_the_rest_is_no_random_sample(desk):
+    labelled, skipped = desk.ana.send("We are thirsty", "Thank you")
+    desk.ana.label(labelled, "water", picked_as="random")
+    desk.ana.change("skip", skipped, picked_as="random")
+    assert lesson(desk).picked_as.tolist() == [""]
+
+
+@pytest.mark.slow
+def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helping(desk, tmp_path):
+    texts = invented(400, ["thirsty", "food", "thanks"])
+    desk.ana.send(*texts)
+    desk.settle()
+    assert desk.ana.rows(label="water") == []
+    assert "Label about 45 more" in desk.ana.get("/findings").text
+
+    label_suggestions(desk, 160)
+    rows = desk.ana.export()
+    assert all(
+        ("water" in row["labels"] + row["guessed_labels"]) == ("thirsty" in row["text"]) for row in rows
+    )
+    assert [row["picked_as"] for row in desk.ana.export("labels")].count("random") == 54
+    findings = words_of(desk.ana.get("/findings").text)
+    assert "food Finds over 9 in 10 of these messages" in findings
+    assert "Good to use. More labels have stopped helping." in findings
+    assert "rescue Seen 0 times in the sample. Too few to tell." in findings
+
+    (tmp_path / "learnt.zip").write_bytes(desk.ana.post("/export", {"what": "model"}).content)
+    scores = reliefbench.predict(tmp_path / "learnt.zip", [row["text"] for row in rows])["score_water"]
+    np.testing.assert_allclose(scores, [float(row["score_water"]) for row in rows], atol=1e-4)
+
+
+def test_the_model_never_overrides_a_person_even_for_a_later_copy(desk):
+    (message,) = desk.ana.send("No one is trapped, we have water, send food")
+    desk.ana.label(message, "food")
+    answer = desk.ana.post("/api/messages", {"text": "No one is trapped,  we have WATER, send food"}).json()
+    desk.settle()
+    assert answer["labels"] == ["food"]
+    assert {(row["labels"], row["guessed_labels"]) for row in desk.ana.export()} == {("food", "")}
+
+
+def test_peoples_labels_survive_renaming_removing_and_adding_labels(desk):
+    message, other = desk.ana.send("Thirsty and cold", "It is cold")
+    desk.ana.label(message, "water", "food")
+    water, rescue, _ = as_form(*CODES)
+    blankets = {"name": "blankets", "words": "cold", "priority": 9}
+    assert desk.ana.edit_codebook([water | {"name": "drink"}, rescue, blankets]).status_code == 200
+    desk.settle()
+    assert desk.ana.exported(message)["labels"] == "drink"
+    assert desk.ana.exported(message)["guessed_labels"] == "blankets"
+    assert desk.ana.exported(other)["guessed_labels"] == "blankets"
+    expected = {"text": "Thirsty and cold", "drink": "yes", "rescue": "no", "food": "yes", "picked_as": ""}
+    assert desk.ana.export("labels") == [expected]
+
+    # A new label that takes a renamed one's first name gets none of its answers.
+    again = [
+        water | {"name": "drink"},
+        {"name": "Food", "words": "rice"},
+        {"name": "water", "words": "flood"},
+    ]
+    desk.ana.edit_codebook(again)
+    desk.settle()
+    assert desk.ana.exported(message)["labels"] == "drink; Food"
+
+
+def test_new_priorities_reorder_the_inbox_at_once_and_go_into_the_model(desk, tmp_path):
+    desk.ana.send("My son is trapped", "We need food")
+    desk.settle()
+    water, rescue, food = as_form(*CODES)
+    desk.ana.edit_codebook([water, rescue, food | {"priority": 5}])
+    assert desk.ana.rows() == [["We need food"], ["My son is trapped"]]
+    (tmp_path / "new.zip").write_bytes(desk.ana.post("/export", {"what": "model"}).content)
+    assert [code.priority for code in codes_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
+
+
+def test_a_stale_or_unusable_codebook_is_refused(desk):
+    water, rescue, food = as_form(*CODES)
+    assert "a name of its own" in desk.ana.edit_codebook([water, food | {"name": "Water"}]).json()["error"]
+    desk.ana.edit_codebook([water, rescue])
+    refused = desk.ben.edit_codebook([water], seen=1)
+    assert refused.status_code == 409
+    assert "Ana changed the codebook" in words_of(refused.json()["html"])
+
+
+def test_a_message_has_one_class_and_a_later_class_does_not_override_it(tmp_path):
+    start(CODES, tmp_path / "one.zip", one_of="need", words_only=True)
+    desk = Desk(tmp_path / "flood.db", tmp_path / "one.zip")
+    message, nothing = desk.ana.send("Cold and hungry", "Thank you")
+    assert desk.ana.label(message, "food", "water").status_code == 400
+    desk.ana.label(message, "food")
+    desk.ana.label(nothing)
+    desk.ana.edit_codebook([*as_form(*CODES), {"name": "blankets", "words": "cold"}])
+    desk.settle()
+    assert [(row["labels"], row["guessed_labels"]) for row in desk.ana.export()] == [("food", ""), ("", "")]
+    assert [row["need"] for row in desk.ana.export("labels")] == ["food", ""]
+
+
+def test_a_trained_model_keeps_its_labels_and_takes_priorities(tmp_path):
+    texts = invented(30, ["thirsty", "hungry", "thanks"])
+    model = reliefbench.Model({"kind": "linear-svc"}, features={"kind": "tfidf"})
+    reliefbench.save_model(model.fit(texts, ["water", "food", "other"] * 10), tmp_path / "past.zip")
+    desk = Desk(tmp_path / "flood.db", tmp_path / "past.zip")
+    desk.ana.send("thanks", "thirsty", "hungry")
+    desk.settle()
+    assert "does not know which labels are urgent" in desk.ana.get("/").text
+    priorities = {"food": 2, "water": 1, "other": 0}
+    desk.ana.edit_codebook([{"key": key, "name": key, "priority": rank} for key, rank in priorities.items()])
+    assert desk.ana.rows() == [["hungry"], ["thirsty"], ["thanks"]]
+
+
+def test_a_new_desk_starts_from_needs_with_the_encoder(tmp_path, tiny_encoders):
+    desk = Desk(tmp_path / "flood.db")
+    assert (
+        desk.ana.post("/api/messages", {"text": "We are trapped, with no water"}).json()["label"] == "rescue"
+    )
+    assert desk.services.sorter.current.model.encoder_name
+    assert desk.ana.status()["notices"] == []
+
+
+def test_with_the_encoder_out_of_reach_it_starts_from_the_words_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "no-downloads"))
+    desk = Desk(tmp_path / "flood.db")
+    assert desk.ana.post("/api/messages", {"text": "Nou bezwen dlo"}).json()["labels"] == ["water"]
+    assert "words alone" in desk.ana.get("/").text
+
+
+def test_the_same_command_reopens_a_desk_and_another_model_is_refused(desk, model_file, tmp_path):
+    desk.ana.send("We need water")
+    assert Desk(desk.path, model_file).ana.rows() == [["We need water"]]
+    start(CODES[:2], tmp_path / "other.zip", words_only=True)
+    with pytest.raises(ReliefbenchError, match="started from another model"):
+        Desk(desk.path, tmp_path / "other.zip")
