@@ -23,8 +23,7 @@ from reliefbench.models.classifier import Classifier
 from reliefbench.models.encoders.catalogue import EncoderUnreachable
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
-from reliefbench.triage.estimates import FEWEST_ROWS, Estimate, LabelEstimate
-from reliefbench.triage.estimates import _in_ten as in_ten
+from reliefbench.triage.estimates import FEWEST_ROWS, Estimate, LabelEstimate, in_ten
 from reliefbench.triage.learner import Learner
 from reliefbench.triage.plateaus import has_levelled_off
 from reliefbench.triage.selection import choose

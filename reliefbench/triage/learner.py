@@ -13,7 +13,6 @@ from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
-from reliefbench.triage.batches import label_in_batches
 
 # Few enough that no single step keeps other threads waiting for long.
 BLOCK_MESSAGES = 1_000
@@ -50,7 +49,7 @@ class Learner:
         self.starting_model = model
         self.model = model
         self.texts: list[str] = []
-        self._start = _GrowingCache(model)
+        self._start = CachedModel(model, as_inputs([]))
         self.codes, self.scores = model.label(as_inputs([]))
 
     def add(self, texts: Sequence[str]) -> None:
@@ -88,17 +87,6 @@ class Learner:
         model = copy.copy(self.model)
         model.parent = self._start
         return model
-
-
-class _GrowingCache(CachedModel):
-    def __init__(self, model: Classifier) -> None:
-        super().__init__(model, as_inputs([]))
-
-    def add(self, texts: np.ndarray) -> None:
-        codes, scores = label_in_batches(self.model, texts)
-        self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
-        self._codes = np.concatenate([self._codes, codes])
-        self._scores = np.concatenate([self._scores, scores])
 
 
 class _PackedCorpus:

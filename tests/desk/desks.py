@@ -28,16 +28,15 @@ CODES = [
     Code("rescue", "People are trapped", "trapped", priority=3),
     Code("food", "We need food", "food", priority=1),
 ]
-FILLER = (
-    "the we at near please today family school road camp north south people help village with our".split()
-)
+FILLER = "the we at near please today family school road camp north south people help village with our"
 
 
 def invented(count, phrases, seed=0):
     """Distinct messages, each of which holds one of the phrases in turn."""
     chance = random.Random(seed)
+    words = FILLER.split()
     return [
-        " ".join([*chance.sample(FILLER, 4), phrases[number % len(phrases)], *chance.sample(FILLER, 4)])
+        " ".join([*chance.sample(words, 4), phrases[number % len(phrases)], *chance.sample(words, 4)])
         for number in range(count)
     ]
 

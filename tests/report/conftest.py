@@ -1,10 +1,10 @@
-import os
 import shutil
 from random import Random
 
 import pytest
 
 from reliefbench.workspace.sample.texts import delimited
+from tests.browsers import chromium
 from tests.report.summaries import SCRIPT
 from tests.workspaces import ROOT, new_workspace
 
@@ -86,17 +86,5 @@ def current(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (shutil.which("chromium") and shutil.which("chromedriver")):
-        pytest.skip("needs chromium and chromedriver on PATH")
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    quiet = ["background-networking", "component-update", "sync", "quic", "gpu"]
-    for argument in ["--headless", "--no-first-run", *(f"--disable-{feature}" for feature in quiet)]:
-        options.add_argument(argument)
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as driver:
+    with chromium() as driver:
         yield driver
