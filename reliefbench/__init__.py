@@ -10,18 +10,22 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from reliefbench.errors import ReliefbenchError
     from reliefbench.models.classifier import Classifier, TrainingData
+    from reliefbench.models.codes import Code
     from reliefbench.models.model import Model
     from reliefbench.models.model_file import load_model, save_model
     from reliefbench.tasks import UNLABELLED, Task
     from reliefbench.triage.adaptation import adapt
+    from reliefbench.triage.codebooks import read_codebook, write_codebook
     from reliefbench.triage.description import describe
     from reliefbench.triage.predictions import predict, predict_file
+    from reliefbench.triage.starting import start
     from reliefbench.triage.suggestions import suggest
 
 __version__ = "0.3.0"
 __all__ = [
     "UNLABELLED",
     "Classifier",
+    "Code",
     "Model",
     "ReliefbenchError",
     "Task",
@@ -31,14 +35,18 @@ __all__ = [
     "load_model",
     "predict",
     "predict_file",
+    "read_codebook",
     "save_model",
+    "start",
     "suggest",
+    "write_codebook",
 ]
 
 # Imported on first use: every stage imports this package, and most need none of these.
 _HOMES = {
     "UNLABELLED": "tasks",
     "Classifier": "models.classifier",
+    "Code": "models.codes",
     "Model": "models.model",
     "ReliefbenchError": "errors",
     "Task": "tasks",
@@ -48,8 +56,11 @@ _HOMES = {
     "load_model": "models.model_file",
     "predict": "triage.predictions",
     "predict_file": "triage.predictions",
+    "read_codebook": "triage.codebooks",
     "save_model": "models.model_file",
+    "start": "triage.starting",
     "suggest": "triage.suggestions",
+    "write_codebook": "triage.codebooks",
 }
 
 

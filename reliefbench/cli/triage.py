@@ -1,12 +1,13 @@
-"""Commands that put a saved model to work."""
+"""Commands that make a model from a codebook, and that put a saved model to work."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from reliefbench.cli.app import Encoding, Sheet, app
-from reliefbench.errors import ReliefbenchError, nearest, quoted
+from reliefbench.errors import ReliefbenchError, log, nearest, quoted
 from reliefbench.store import paths
 
 _MODEL = "A model's .zip file or, in a workspace, the names of a study and of a model"
@@ -14,8 +15,8 @@ ModelAndInbox = Annotated[
     list[str],
     Argument(
         metavar="MODEL FILE",
-        help=f"{_MODEL}. Then the inbox: a table, a chat's export, or - for standard input. "
-        "predict also takes a folder of images.",
+        help=f"{_MODEL}. Then the inbox: a table, a chat's export, a folder of photos, "
+        "or - for standard input.",
     ),
 ]
 Text = Annotated[
@@ -38,6 +39,96 @@ Trust = Annotated[
 Force = Annotated[
     bool, Option("--force", help="Replace the output even if someone else wrote it or has changed it.")
 ]
+Redact = Annotated[
+    bool,
+    Option(
+        "--redact", help="Write a copy for sharing: few columns, and no phone numbers, e-mails or handles."
+    ),
+]
+Keep = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A further column for --redact. May be repeated.")
+]
+
+
+@app.command(epilog="Example: reliefbench start needs --output today.zip")
+def start(
+    codebook: Annotated[
+        str,
+        Argument(
+            metavar="CODEBOOK",
+            help="needs, which is built in, or your own table with the columns label, description, words and "
+            "priority. A priority is critical, high, medium or low, or a number that is higher for a "
+            "more urgent label.",
+        ),
+    ],
+    output: Annotated[Path, Option(help="The new model's .zip file.")],
+    one_of: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Give each message exactly one of the labels, in a column of this name."),
+    ] = None,
+    words_only: Annotated[
+        bool, Option("--words-only", help="Use the words and not the descriptions. That needs no download.")
+    ] = False,
+    force: Force = False,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+) -> None:
+    """Make a model from a list of labels with their words, before you have labelled any message."""
+    from reliefbench.models.encoders.catalogue import EncoderUnreachable
+    from reliefbench.triage import starting
+
+    try:
+        starting.start(
+            codebook,
+            output,
+            one_of=one_of,
+            words_only=words_only,
+            encoding=encoding,
+            sheet=sheet,
+            force=force,
+        )
+    except EncoderUnreachable as error:
+        command = ["reliefbench", "start", codebook, "--output", str(output), "--words-only"]
+        for option, value, default in [
+            ("--one-of", one_of, None),
+            ("--encoding", encoding, "utf-8"),
+            ("--sheet", sheet, None),
+        ]:
+            if value != default:
+                command += [option, str(value)]
+        if force:
+            command.append("--force")
+        raise ReliefbenchError(
+            f"{error}\nThe encoder is the part that compares messages with the descriptions. You can start "
+            f"now without it, with a model that goes by the words alone:\n  {shlex.join(command)}"
+        ) from None
+
+
+@app.command(epilog="Example: reliefbench codebook needs --output codes.xlsx")
+def codebook(
+    name: Annotated[str, Argument(metavar="NAME", help="The built-in codebook: needs.")],
+    output: Annotated[Path, Option(help="The table to write, an .xlsx or .csv file.")],
+    force: Force = False,
+) -> None:
+    """Write out a built-in codebook, as a table for you to edit."""
+    from reliefbench.triage.codebooks import NEEDS, UNCHECKED, write_codebook
+
+    if name.casefold() != NEEDS:
+        raise ReliefbenchError(f"There is no built-in codebook {quoted(name)}. The only one is {NEEDS}.")
+    write_codebook(name, output, force=force)
+    command = shlex.join(["reliefbench", "start", str(output), "--output", "today.zip"])
+    log.info("Wrote %s. %s Edit it, and then run:\n  %s", output, UNCHECKED, command)
+
+
+@app.command(epilog="Example: reliefbench practice --output inbox.xlsx")
+def practice(
+    output: Annotated[Path, Option(help="The inbox to write, an .xlsx or .csv file.")], force: Force = False
+) -> None:
+    """Write an inbox of made-up messages to practise on."""
+    from reliefbench.workspace.sample.inbox import write_practice_inbox
+
+    count = write_practice_inbox(output, force=force)
+    log.info("Wrote %s synthetic messages to %s. They are made up, and about no real person.", count, output)
 
 
 @app.command(
@@ -61,17 +152,19 @@ def predict(
         bool,
         Option(
             "--sort",
-            help="Put first the messages that most likely have a label. "
-            "It needs --label if the model gives each message one class.",
+            help="Put first the messages with the codebook's highest priority, and then the surest. "
+            "It needs --label if the model gives each message one class and has no priorities.",
         ),
     ] = False,
     explain: Annotated[
-        bool, Option("--explain", help="Add a column with the words that led to each answer.")
+        bool, Option("--explain", help="Add a column with the words or the description behind each answer.")
     ] = False,
     label: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="Apply --recall, --sort and --explain to this label. May be repeated."),
     ] = None,
+    redact: Redact = False,
+    keep: Keep = None,
     force: Force = False,
     jobs: Annotated[int | None, Option(min=1, help="How many processor cores to use. Default: all.")] = None,
     format: Format = None,
@@ -99,6 +192,8 @@ def predict(
             explain=explain,
             labels=label or (),
             sort=sort,
+            redact=redact,
+            keep=keep or (),
             force=force,
         )
 
@@ -120,7 +215,7 @@ def suggest(
     sheet: Sheet = None,
     trust: Trust = None,
 ) -> None:
-    """Pick the messages that are most worth labelling, and write them on a sheet."""
+    """Pick the messages or photos that are most worth labelling, and write them on a sheet."""
     from reliefbench.models.model_file import load_model
     from reliefbench.triage import suggestions
 
@@ -161,7 +256,7 @@ def adapt(
     sheet: Sheet = None,
     trust: Trust = None,
 ) -> None:
-    """Teach a model from the messages that you have labelled, and say how well it then does."""
+    """Teach a model from the rows that you have labelled, and say how well it then does."""
     from reliefbench.triage import adaptation
 
     model_file, sheets = _model_and_files(arguments, "one or more sheets", range(1, len(arguments)))

@@ -45,13 +45,14 @@ class CodebookModel(Classifier):
             self.task_ = Task("multiclass", [self.one_of], {self.one_of: labels})
         else:
             self.task_ = Task("multilabel" if len(labels) > 1 else "binary", labels)
-        self.notes_ = []
+        self.notes_ = ["It goes by the codebook's words, and ignores the descriptions."]
         self.sole_classes_ = []
         self.encoder_ = None
         vars(self).pop("_stems", None)
         if not self.words_only:
             installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
             self.encoder_ = TEXT_ENCODER.name
+            self.notes_ = [f"Weights {TEXT_ENCODER.weights}, revision {TEXT_ENCODER.revision}, in 8 bits."]
             wordings = [codebook_scoring.wording(code) for code in self.codes]
             self.code_vectors_ = self.vectors(wordings).astype(np.float16)
         return self

@@ -2,6 +2,7 @@
 
 import codecs
 import datetime
+import io
 import json
 import math
 import re
@@ -37,6 +38,9 @@ _EXCEL_LIST_CHARACTERS = 255
 _NARROWEST_COLUMN = 10
 _WIDEST_COLUMN = 70
 _ROWS_MEASURED = 200
+_PIXELS_PER_CHARACTER = 7
+_POINTS_PER_PIXEL = 0.75
+_PICTURE_MARGIN = 8  # pixels
 # What a workbook spells as _x000B_: characters that XML would lose, and text that looks so spelt.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _PLAIN_CHOICE = re.compile(r"\w[\w /&()'.:-]*")
@@ -44,10 +48,18 @@ _PLAIN_CHOICE = re.compile(r"\w[\w /&()'.:-]*")
 
 @dataclass(frozen=True)
 class Layout:
-    """How a workbook shows its columns, by position: whose text wraps, and which have a drop-down list."""
+    """How a workbook shows its columns, by position.
+
+    Attributes
+    ----------
+    wrapped : The columns whose text wraps.
+    choices : The words of each column that has a drop-down list.
+    pictures : The JPEG in each row, for each column that shows pictures.
+    """
 
     wrapped: Sequence[int] = ()
     choices: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    pictures: Mapping[int, Sequence[bytes]] = field(default_factory=dict)
 
 
 def writer_for(path: Path, types: Sequence[pa.DataType] = (), layout: Layout | None = None) -> Writer:
@@ -57,7 +69,7 @@ def writer_for(path: Path, types: Sequence[pa.DataType] = (), layout: Layout | N
     ----------
     path : The file's name, which ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
     types : For Parquet, the types of the first columns, where the input has stated them.
-    layout : For Excel, the columns that wrap or offer choices.
+    layout : For Excel, the columns that wrap, offer choices or show pictures.
 
     Returns
     -------
@@ -65,7 +77,6 @@ def writer_for(path: Path, types: Sequence[pa.DataType] = (), layout: Layout | N
 
     Examples
     --------
-    >>> import io
     >>> file = io.BytesIO()
     >>> writer_for(Path("out.jsonl"))(file, ["text"], [[["We need water"]]])
     >>> file.getvalue().strip()
@@ -182,6 +193,8 @@ def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk]
         examples = [*first_chunk[position][:_ROWS_MEASURED], *layout.choices.get(position, [])]
         sheet.column_dimensions[get_column_letter(position + 1)].width = _width(name, examples)
     _add_drop_downs(book, layout.choices)
+    for position, pictures in layout.pictures.items():
+        _add_pictures(sheet, position, pictures)
 
     titles = [_text_cell(sheet, name, 1) for name in header]
     for title in titles:
@@ -233,6 +246,25 @@ def _text_cell(sheet: "WriteOnlyWorksheet", value: Any, row_number: int) -> "Cel
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # text, even where it starts with =
     return cell
+
+
+def _add_pictures(sheet: "WriteOnlyWorksheet", position: int, pictures: Sequence[bytes]) -> None:
+    """Each lies wholly within its cell, so that it goes with its row when people sort or filter."""
+    from openpyxl.drawing.image import Image
+    from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
+    from openpyxl.utils import get_column_letter
+    from openpyxl.utils.units import pixels_to_EMU
+
+    images = [Image(io.BytesIO(picture)) for picture in pictures]
+    width = max(image.width for image in images) + _PICTURE_MARGIN
+    height = max(image.height for image in images) + _PICTURE_MARGIN
+    sheet.column_dimensions[get_column_letter(position + 1)].width = width / _PIXELS_PER_CHARACTER
+    for row, image in enumerate(images, 1):  # an anchor counts from 0, and the header is that row
+        sheet.row_dimensions[row + 1].height = height * _POINTS_PER_PIXEL
+        top_left = AnchorMarker(position, 0, row, 0)
+        bottom_right = AnchorMarker(position, pixels_to_EMU(image.width), row, pixels_to_EMU(image.height))
+        image.anchor = TwoCellAnchor("twoCell", top_left, bottom_right)
+        sheet.add_image(image)
 
 
 def _add_drop_downs(book: "Workbook", choices_by_position: Mapping[int, Sequence[str]]) -> None:

@@ -8,11 +8,13 @@ import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebook import codes_of
 from reliefbench.models.familiarity import familiarity_of
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.cutoffs import CutOff, chosen_columns, cut_offs, flags, short_names
 from reliefbench.triage.explanations import explanations
+from reliefbench.triage.urgency import urgency
 
 # What the names of the added columns start with.
 PREDICTED = "predicted_"
@@ -29,7 +31,8 @@ class Answers:
     ----------
     table : The columns that `predict` adds, with a row for each message.
     flagged : For each message and each label asked about, whether the message is flagged for it.
-    priority : For each message, its highest score among the labels asked about.
+    priority : For each message, a number by which to sort. It is the highest score among the labels asked
+        about or, where a codebook gives those priorities, the message's `urgency`.
     familiarity : For a sample of the messages, the share of their words that the model knows.
     """
 
@@ -70,6 +73,7 @@ class Question:
         self.explain = explain
         self.labels = [labels] if isinstance(labels, str) else list(labels)
         self.columns = chosen_columns(model.task_, self.labels)
+        self.priorities = [code.priority for code in codes_of(model) or []]
         self.cuts: dict[int, CutOff] = {}
         if recall is not None:
             self.cuts = cut_offs(model, recall, self.columns)
@@ -92,19 +96,24 @@ class Question:
         return Answers(
             table=pd.concat(tables, axis=1),
             flagged=flagged[:, self.columns],
-            priority=scores[:, self.columns].max(axis=1),
+            priority=self._priority(flagged[:, self.columns], scores[:, self.columns]),
             familiarity=familiarity_of(self.model, inputs),
         )
 
     def require_order(self) -> None:
         """Stop unless the priorities mean something: a sure "sympathy" is no more urgent for being sure."""
         task = self.model.task_
-        if task.multiclass and not self.labels:
+        if task.multiclass and not self.labels and len(set(self.priorities)) < 2:
             raise ReliefbenchError(
                 "--sort needs --label with this model, because it does not know which of its classes are "
                 "urgent. Add --label NAME for each class that should come first. "
                 f"The classes are {', '.join(map(quoted, short_names(task)))}."
             )
+
+    def _priority(self, flagged: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        if not self.priorities:
+            return scores.max(axis=1)
+        return urgency(flagged, scores, [self.priorities[column] for column in self.columns])
 
     def _to_explain(self, codes: np.ndarray, flagged: np.ndarray) -> np.ndarray:
         """For each message and column: 1 to explain a yes, -1 to explain a no, or 0."""

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from reliefbench.errors import first_few
 from reliefbench.models.card import Card
-from reliefbench.models.model_file import read_card
+from reliefbench.models.codebook import codes_of
+from reliefbench.models.codes import Code
+from reliefbench.models.model_file import load_model, read_card
 from reliefbench.store.files import sha256
 from reliefbench.tasks import Task
 from reliefbench.triage.cutoffs import short_names
+from reliefbench.triage.starting import order_of
 
 _TITLE_WIDTH = 10
 Line = tuple[str, str]  # a title, and the text beside it
@@ -30,13 +34,16 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     >>> print(describe("today.zip"))  # doctest: +SKIP
     """
     card, task, notes = read_card(path, trust)
+    # Any other model stays unopened, since it may need packages that this computer lacks.
+    has_codebook = any(source.get("codebook") for source in card.data)
+    codes = codes_of(load_model(path, trust)) if has_codebook else None
     lines = [
         ("Model", card.name or "Its file has no record of its training."),
         ("Release", f"reliefbench {card.release or 0.1}"),
         ("SHA-256", sha256(Path(path))),
         *_data(card),
         ("Task", _task(task)),
-        *_labels(card, task),
+        *(_codebook(card, task, codes) if codes else _labels(card, task)),
         *(("Scores", sentence) for sentence in card.figures),
         *_cut_offs(card),
         *(("Notes", note) for note in notes),
@@ -76,6 +83,19 @@ def _labels(card: Card, task: Task) -> Iterator[Line]:
             yield "Labels", f"{name} ({card.positives.get(column, 0):,} of {card.examples:,} examples)"
         else:
             yield "Labels", name
+
+
+def _codebook(card: Card, task: Task, codes: Sequence[Code]) -> Iterator[Line]:
+    for code, column in zip(codes, task.columns, strict=True):
+        examples = f" ({card.positives.get(column, 0):,} of {card.examples:,} examples)"
+        yield "Labels", code.label + examples if card.examples else code.label
+        if code.description:
+            yield "Labels", f"  {code.description}"
+        if code.words:
+            yield "Labels", f"  Words: {first_few(code.words)}"
+    order = order_of(codes)
+    if order:
+        yield "Priority", order
 
 
 def _cut_offs(card: Card) -> Iterator[Line]:

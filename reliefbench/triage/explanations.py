@@ -1,29 +1,38 @@
-"""The words that weighed most: those without which a label's score falls furthest.
+"""Why a message got a label: the codebook's word or description that matched, or the words that weighed most.
 
-It asks the model itself, with one word left out at a time, so it holds for any model that reads text.
+To weigh words it asks the model itself, so that holds for any model that reads text.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from reliefbench.models.adapted import log_odds_of
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebook import CodebookModel, codebook_model_of
+from reliefbench.models.codebook_scoring import wording
 from reliefbench.models.features.scripts import UNSPACED, marks
+from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import BATCH_CHARACTERS, label_in_batches
 from reliefbench.triage.cutoffs import short_names
 
 WORDS_SHOWN = 3
 WORDS_TRIED = 200  # of a long text, the first
-_SLIGHT = 0.1  # a word that weighs less than this share of the heaviest is not shown
+# A word that weighs less than this share of the heaviest is not shown. Alone, every word weighs something.
+_SLIGHT = 0.1
+_SLIGHT_ALONE = 0.5
+
+# For a message's row and a score column, the reason in words.
+_Reasons = dict[tuple[int, int], str]
 
 
 class _Variants(NamedTuple):
-    """A message's row and distinct words. `texts` has the whole message, and then it without each word."""
+    """A message's row and distinct words. `texts` has one to compare with, and then one for each word."""
 
     row: int
     words: list[str]
@@ -44,35 +53,91 @@ def explanations(model: Classifier, texts: Sequence[str], asked: np.ndarray) -> 
     >>> explanations(model, ["We need clean water"], np.array([[1, 0]]))  # doctest: +SKIP
     ['water: water, clean']
     """
+    origin = codebook_model_of(model)
+    reasons = (
+        _codebook_reasons(model, origin, texts, asked) if origin else _heaviest_words(model, texts, asked)
+    )
     names = short_names(model.task_)
-    explained = [""] * len(texts)
-    for batch in _batches(texts, np.flatnonzero(asked.any(axis=1))):
-        log_odds = _log_odds(model, list(chain.from_iterable(variants.texts for variants in batch)))
-        ends = np.cumsum([len(variants.texts) for variants in batch])
-        for (row, words, _), own_log_odds in zip(batch, np.split(log_odds, ends[:-1]), strict=True):
-            falls = own_log_odds[0] - own_log_odds[1:]
-            columns = np.flatnonzero(asked[row])
-            names_the_label = len(model.task_.targets) > 1 or len(columns) > 1
-            phrases = []
-            for column in columns:
-                heaviest = ", ".join(_heaviest(words, falls[:, column] * asked[row, column]))
-                if heaviest:
-                    phrases.append(f"{names[column]}: {heaviest}" if names_the_label else heaviest)
-            explained[row] = "; ".join(phrases)
+    explained = []
+    for row, is_asked in enumerate(asked):
+        columns = np.flatnonzero(is_asked).tolist()
+        names_the_label = len(model.task_.targets) > 1 or len(columns) > 1
+        phrases = [
+            f"{names[column]}: {reasons[row, column]}" if names_the_label else reasons[row, column]
+            for column in columns
+            if reasons.get((row, column))
+        ]
+        explained.append("; ".join(phrases))
     return explained
 
 
-def _heaviest(words: list[str], weights: np.ndarray) -> list[str]:
-    least = max(1e-6, _SLIGHT * weights.max(initial=0))
+def _codebook_reasons(
+    model: Classifier, origin: CodebookModel, texts: Sequence[str], asked: np.ndarray
+) -> _Reasons:
+    """What matched in the codebook or, where only people's labels explain a yes, what they taught."""
+    messages = as_inputs(texts)
+    is_unexplained = asked > 0
+    reasons: _Reasons = {}
+    for own_column, name in enumerate(origin.task_.columns):
+        column = model.task_.columns.index(name)
+        rows = np.flatnonzero(is_unexplained[:, column])
+        for row, match in zip(rows.tolist(), _matches(origin, messages[rows], own_column), strict=True):
+            reasons[row, column] = match
+            is_unexplained[row, column] = not match
+    if model is not origin:
+        for place, words in _heaviest_words(model, texts, is_unexplained.astype(int)).items():
+            reasons[place] = f"learnt from your labels ({words})" if words else "learnt from your labels"
+    return reasons
+
+
+def _matches(origin: CodebookModel, messages: np.ndarray, column: int) -> list[str]:
+    """For each message, the label's words in it, or the description if that alone gives the label, or ""."""
+    code = origin.codes[column]
+    matches = [", ".join(words[:WORDS_SHOWN]) for words in origin.found_words(list(messages), column)]
+    wordless = [position for position, match in enumerate(matches) if not match]
+    predicted, _ = origin.label(messages[wordless])
+    if origin.words_only or not (code.description or code.words):
+        reason = "nothing else matched"
+    else:
+        reason = f'resembles "{wording(code)}"'
+    for position in compress(wordless, origin.task_.indicators(predicted)[:, column]):
+        matches[position] = reason
+    return matches
+
+
+def _heaviest_words(model: Classifier, texts: Sequence[str], asked: np.ndarray) -> _Reasons:
+    """A word weighs what the score loses without it.
+
+    An encoder would have to read the whole message again for each word. So there a word weighs what it
+    scores alone, which is worked out once for all the messages that have it.
+    """
+    is_alone = model.encoder_name is not None
+    reasons: _Reasons = {}
+    for batch in _batches(texts, np.flatnonzero(asked.any(axis=1)).tolist(), is_alone):
+        all_texts = as_inputs(chain.from_iterable(variants.texts for variants in batch))
+        places, distinct_texts = pd.factorize(all_texts)
+        log_odds = _log_odds(model, list(distinct_texts))[places]
+        ends = np.cumsum([len(variants.texts) for variants in batch])
+        for (row, words, _), own_log_odds in zip(batch, np.split(log_odds, ends[:-1]), strict=True):
+            gains = own_log_odds[1:] - own_log_odds[0]
+            weights = (gains if is_alone else -gains) * asked[row]
+            for column in np.flatnonzero(asked[row]).tolist():
+                heaviest = _heaviest(words, weights[:, column], _SLIGHT_ALONE if is_alone else _SLIGHT)
+                reasons[row, column] = ", ".join(heaviest)
+    return reasons
+
+
+def _heaviest(words: list[str], weights: np.ndarray, slight: float) -> list[str]:
+    least = max(1e-6, slight * weights.max(initial=0))
     top = np.argsort(-weights, kind="stable")[:WORDS_SHOWN]
     return [words[position] for position in top if weights[position] > least]
 
 
-def _batches(texts: Sequence[str], rows: np.ndarray) -> Iterator[list[_Variants]]:
+def _batches(texts: Sequence[str], rows: list[int], is_alone: bool) -> Iterator[list[_Variants]]:
     batch: list[_Variants] = []
     characters = 0
     for row in rows:
-        batch.append(_variants(row, texts[row]))
+        batch.append(_variants(row, texts[row], is_alone))
         characters += sum(map(len, batch[-1].texts))
         if characters > BATCH_CHARACTERS:
             yield batch
@@ -95,19 +160,23 @@ def _log_odds(model: Classifier, texts: list[str]) -> np.ndarray:
     return log_odds
 
 
-def _variants(row: int, text: str) -> _Variants:
+def _variants(row: int, text: str, is_alone: bool) -> _Variants:
+    """No text and then each word alone, or else the whole text and then it without each word."""
     pieces = _word_pattern().split(text)  # every second piece is a word
     places_of_word: dict[str, list[int]] = {}
     for place in range(1, len(pieces), 2):
         places_of_word.setdefault(pieces[place].casefold(), []).append(place)
-    variants = _Variants(row, [], [text])
-    for places in list(places_of_word.values())[:WORDS_TRIED]:
+    tried_places = list(places_of_word.values())[:WORDS_TRIED]
+    words = [pieces[places[0]] for places in tried_places]
+    if is_alone:
+        return _Variants(row, words, ["", *(word.lower() for word in words)])
+    texts = [text]
+    for places in tried_places:
         kept = pieces.copy()
         for place in places:
             kept[place] = " "
-        variants.words.append(pieces[places[0]])
-        variants.texts.append("".join(kept))
-    return variants
+        texts.append("".join(kept))
+    return _Variants(row, words, texts)
 
 
 @cache

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from reliefbench.datasets import images
-from reliefbench.errors import ReliefbenchError, log, quoted
+from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.model_file import load_model
 from reliefbench.tables.folders import files_under
 from reliefbench.tables.sources import BrokenRecord, Source
 from reliefbench.tables.table import MissingColumn, Table
+from reliefbench.triage.photos import path_in_cell
 
 CHUNK_ROWS = {"text": 20_000, "image": 512}
 _USUAL_COLUMNS = {"text": ("text", "message"), "image": ("image", "image_path", "path")}
@@ -112,10 +113,20 @@ def _table_inbox(source: Source, model: Classifier, column: str | Sequence[str],
         for numbers, columns in table.chunks(CHUNK_ROWS[model.task_.input]):
             inputs = table.messages(numbers, columns, names)
             if model.task_.input == "image":
-                inputs = [str(folder / path.strip().replace("\\", "/")) for path in inputs]
+                _require_paths(table, numbers, inputs)
+                inputs = [path_in_cell(cell, folder) for cell in inputs]
             yield Rows(columns, inputs)
 
     return Inbox(source, table.header, names, table.types, chunks())
+
+
+def _require_paths(table: Table, numbers: Sequence[int], cells: Sequence[str]) -> None:
+    empty_rows = [number for number, cell in zip(numbers, cells, strict=True) if not cell.strip()]
+    if empty_rows:
+        raise ReliefbenchError(
+            f"{table.source}, row {first_few(empty_rows)}: there is no path of an image. "
+            "Fill it in, or delete the row."
+        )
 
 
 def _folder_inbox(source: Source, model: Classifier) -> Inbox:

@@ -15,12 +15,15 @@ from tqdm import tqdm
 from reliefbench import parallel
 from reliefbench.config.networks import ONNX_KINDS
 from reliefbench.errors import ReliefbenchError, log, quoted
+from reliefbench.models.card import card_of
 from reliefbench.tables.cells import folded
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delimited, writer_for
-from reliefbench.triage.answers import Question, highest_first
+from reliefbench.triage.answers import Question, highest_first, require_text
 from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
+from reliefbench.triage.redaction import CAUTION, redacted
+from reliefbench.triage.starting import NOT_SCORED
 from reliefbench.triage.tally import Tally
 
 DECIMALS = 4
@@ -46,7 +49,7 @@ def predict(
     model : A model, or the path of its .zip file.
     inputs : The texts or the paths.
     recall : The share of each label's messages to find, such as 0.9. It sets a cut-off for each label.
-    explain : Whether to add the column `explanation`, with the words that weighed most.
+    explain : Whether to add the column `explanation`, with the words or the description behind each answer.
     labels : The labels or classes that `recall` and `explain` apply to. Default: all.
 
     Returns
@@ -75,6 +78,8 @@ def predict_file(
     explain: bool = False,
     labels: Sequence[str] = (),
     sort: bool = False,
+    redact: bool = False,
+    keep: Sequence[str] = (),
     force: bool = False,
 ) -> int:
     """Label an inbox, and write its rows and columns followed by the columns of `predict`.
@@ -87,7 +92,11 @@ def predict_file(
     column : The column of texts or of image paths. Of several, each row's first filled one is read.
     encoding, sheet, format : How to read `source`, as the command's options of those names say.
     recall, explain, labels : As in `predict`.
-    sort : Whether to put first the rows with the highest score for any of `labels`.
+    sort : Whether to put first the rows with the highest score for any of `labels`. A codebook's priorities
+        come before the scores.
+    redact : Whether to write a copy for sharing, with only the messages and the columns to `keep`, and with
+        phone numbers, e-mail addresses and handles masked. Names cannot be found.
+    keep : The further columns of such a copy.
     force : Whether to replace an output that someone else wrote or changed.
 
     Returns
@@ -100,12 +109,20 @@ def predict_file(
     2000
     """
     question = Question(opened(model), recall, explain, labels)
+    if keep and not redact:
+        raise ReliefbenchError("--keep names the columns of a copy for sharing. Add --redact.")
+    if redact and explain:
+        raise ReliefbenchError("--explain could show pieces of what --redact masks. Leave out one of them.")
+    if redact:
+        require_text(question.model, "--redact")
     if sort:
         question.require_order()
     if output:
         require_replaceable(Path(output), inputs=[Path(source)], force=force)
     tally = Tally(question)
     with reading(Source(Path(source), encoding, sheet, format), question.model, column) as inbox:
+        if redact:
+            inbox = redacted(inbox, keep)
         if output:
             write = writer_for(Path(output), inbox.types, _layout(inbox))
             with writing_output(Path(output), force=force) as draft, draft.open("wb") as file:
@@ -113,6 +130,10 @@ def predict_file(
         else:
             _write_labelled(sys.stdout.buffer, write_delimited, inbox, tally, sort)
     tally.report(output)
+    if card_of(question.model).figures == [NOT_SCORED]:
+        log.info("%s A message with no label may still be urgent.", NOT_SCORED)
+    if redact:
+        log.info("%s", CAUTION)
     return tally.rows
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit
+from sklearn.preprocessing import normalize
 
 from reliefbench import duplicates
 from reliefbench.models.adapted import log_odds_of, term_features
@@ -13,8 +14,10 @@ from reliefbench.models.classifier import Classifier
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
+from reliefbench.triage.photos import input_digests
 
-_MOST_SCORED = 10_000  # of a larger inbox, a random sample: its most uncertain rows teach as much
+# Of a larger inbox, a random sample is scored: its most uncertain rows teach as much.
+_MOST_SCORED = {"text": 10_000, "image": 2_000}
 _MOST_COMPARED = 2_000
 _CHARACTERS_COMPARED = 1_000  # of a long text, the first
 _ONE_RANDOM_IN = 3
@@ -30,8 +33,8 @@ def choose(
 
     Parameters
     ----------
-    model : A model that reads text. The texts that it has learnt from are never chosen.
-    texts : The inbox's messages.
+    model : A fitted model. The texts that it has learnt from are never chosen.
+    texts : The inbox's messages, or the paths of its photos. Of photos, only exact copies are duplicates.
     count : How many to choose. The result has fewer where the inbox has no more distinct messages.
     seed : The seed of the random draw.
     labelled : Texts that have a label already. They and their near-duplicates are never chosen.
@@ -55,7 +58,7 @@ def choose(
     uncertainty = _uncertainty(model, texts[candidates])
     most_uncertain_first = random_count + np.argsort(-uncertainty[random_count:], kind="stable")
     shortlist = np.append(np.arange(random_count), most_uncertain_first)[: max(_MOST_COMPARED, count)]
-    similarity = _similarity(texts[candidates[shortlist]])
+    similarity = _similarity(model, texts[candidates[shortlist]])
     picks = _cover(similarity, uncertainty[shortlist], count, random_count)
 
     is_random = np.arange(count) % _ONE_RANDOM_IN == 0
@@ -67,11 +70,13 @@ def choose(
 
 def _candidates(model: Classifier, texts: np.ndarray, seed: int, labelled: Sequence[str]) -> np.ndarray:
     """The positions of the new messages in a random order, with one of each group of near-duplicates."""
-    digests = duplicates.digests(texts)
+    digests = input_digests(model, texts)
     distinct = np.sort(np.unique(digests, return_index=True)[1])
     is_learnt = np.isin(digests[distinct], card_of(model).seen)
-    is_done = is_learnt | np.isin(digests[distinct], duplicates.digests([*labelled, ""]))
-    sample = np.random.default_rng(seed).permutation(distinct[~is_done])[:_MOST_SCORED]
+    is_done = is_learnt | np.isin(digests[distinct], input_digests(model, [*labelled, ""]))
+    sample = np.random.default_rng(seed).permutation(distinct[~is_done])[: _MOST_SCORED[model.task_.input]]
+    if model.task_.input == "image":
+        return sample
 
     done = [*labelled, *texts[distinct[is_learnt]]]
     first_of_group = duplicates.groups([*done, *texts[sample]])[len(done) :]
@@ -92,11 +97,19 @@ def _uncertainty(model: Classifier, texts: np.ndarray) -> np.ndarray:
     return uncertainty
 
 
-def _similarity(texts: np.ndarray) -> np.ndarray:
-    """From 0 to 1 for each pair of texts, by the words and the pieces of words that they share."""
-    corpus = Corpus(as_inputs(text[:_CHARACTERS_COMPARED] for text in texts))
-    matrices = [features.fit_transform(corpus).astype(np.float32) for features in term_features()]
-    similarity = np.mean([(matrix @ matrix.T).toarray() for matrix in matrices], axis=0)
+def _similarity(model: Classifier, inputs: np.ndarray) -> np.ndarray:
+    """From 0 to 1 for each pair, by the words and pieces of words that they share, and by their vectors."""
+    views = []
+    if model.task_.input == "text":
+        corpus = Corpus(as_inputs(text[:_CHARACTERS_COMPARED] for text in inputs))
+        matrices = [features.fit_transform(corpus).astype(np.float32) for features in term_features()]
+        views.append(np.mean([(matrix @ matrix.T).toarray() for matrix in matrices], axis=0))
+    if model.encoder_name:
+        vectors = model.vectors(inputs)
+        # The inputs of one event all point much the same way, which says nothing about any pair.
+        centred = normalize(vectors - vectors.mean(axis=0))
+        views.append(np.maximum(centred @ centred.T, 0))
+    similarity = np.mean(views, axis=0) if views else np.zeros((len(inputs), len(inputs)))
     np.fill_diagonal(similarity, 1)
     return similarity
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier, TrainingData
@@ -22,6 +21,8 @@ from reliefbench.tables.votes import majority_vote
 from reliefbench.tasks import HEADLINES, Task
 from reliefbench.triage.corrections import CHECKED, is_output_of_predict, read_corrections
 from reliefbench.triage.inbox import table_of
+from reliefbench.triage.new_labels import new_labels, with_new_labels
+from reliefbench.triage.photos import FULL_PATH, input_digests, located
 from reliefbench.triage.ticks import NONE_OF_THESE, ambiguity, read_marks, with_noes
 from reliefbench.triage.unread_columns import check_unread_columns
 
@@ -80,8 +81,9 @@ def read_sheets(
 
     Returns
     -------
-    The labelled messages, each once, and for each how it was chosen: "random", "uncertain", or "" where
-    a person chose it. Their order does not depend on that of the rows, and the random ones come first.
+    The labelled messages or photos, each once, and for each how it was chosen: "random", "uncertain", or ""
+    where a person chose it. Their order does not depend on that of the rows, and the random ones come first.
+    Their task has any new labels or classes after the model's own.
 
     Examples
     --------
@@ -90,8 +92,8 @@ def read_sheets(
     """
     if not sources:
         raise ReliefbenchError("Name at least one sheet of labels.")
-    sheets = _read_all(model, sources, column, empty_labels)
-    task = _with_new_classes(model.task_, [sheet.answers for sheet in sheets])
+    task, sheets = _read_all(model, sources, column, empty_labels)
+    task = _with_new_classes(task, [sheet.answers for sheet in sheets])
     rows = pd.concat([sheet.rows[sheet.is_labelled] for sheet in sheets])
     answers = pd.concat([sheet.answers[sheet.is_labelled] for sheet in sheets])
     if rows.empty:
@@ -113,7 +115,15 @@ def read_sheets(
         new_classes = classes[len(model.task_.classes[target]) :]
         if new_classes:
             log.warning("New in %s: %s", target, first_few(map(quoted, new_classes)))
-    metric = card_of(model).metric or HEADLINES[task.kind][0]
+    for label in task.targets[len(model.task_.targets) :]:
+        log.warning(
+            "New label: %s, with a yes in %s row(s). If it is not meant as a label, delete its column.",
+            quoted(label),
+            f"{answers[label].eq(1).sum():,}",
+        )
+    metric = card_of(model).metric
+    if not metric or task.kind != model.task_.kind:
+        metric = HEADLINES[task.kind][0]
     training_data = TrainingData(task, as_inputs(rows["text"]), task.encode(answers), metric)
     return training_data, rows[PICKED].to_numpy(str)
 
@@ -123,7 +133,8 @@ def labelled_texts(model: Classifier, source: Source, column: str | Sequence[str
     texts = []
     for table_source in _tables_in([source]):
         table, names = table_of(table_source, model, column)
-        sheet = _read(model, table, names, "skip")
+        task = with_new_labels(model.task_, new_labels(table, model, names))
+        sheet = _read(model, task, table, names, "skip")
         texts += sheet.rows["text"][sheet.is_labelled].tolist()
     return texts
 
@@ -149,15 +160,26 @@ def _tables_in(sources: Sequence[Source]) -> list[Source]:
 
 def _read_all(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
-) -> list[_Sheet]:
-    sheets = []
+) -> tuple[Task, list[_Sheet]]:
+    """The model's task with the yes/no labels that any sheet adds, and the sheets as read for that task."""
+    tables = []
+    added_labels = []
     problems = []
     for source in _tables_in(sources):
         try:
             table, names = table_of(source, model, column)
-            known = [*names, *card_of(model).label_columns]
-            problems += check_unread_columns(table, model.task_, known, _our_columns(model, table))
-            sheets.append(_read(model, table, names, empty_labels))
+            added_labels += new_labels(table, model, [*names, PICK_NUMBER])
+            tables.append((table, names))
+        except ReliefbenchError as error:
+            problems.append(str(error))
+
+    task = with_new_labels(model.task_, added_labels)
+    sheets = []
+    for table, names in tables:
+        try:
+            known = [*names, *card_of(model).label_columns, FULL_PATH]
+            problems += check_unread_columns(table, task, known, _our_columns(model, table))
+            sheets.append(_read(model, task, table, names, empty_labels))
         except ReliefbenchError as error:
             problems.append(str(error))
 
@@ -180,7 +202,7 @@ def _read_all(
             sheet.rows[PICKED] = BY_A_PERSON
     if problems:
         raise ReliefbenchError("\n".join(problems))
-    return sheets
+    return task, sheets
 
 
 def _may_hold_corrections(model: Classifier, table: Table) -> bool:
@@ -197,8 +219,9 @@ def _our_columns(model: Classifier, table: Table) -> list[str]:
     return names
 
 
-def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: str | None) -> _Sheet:
-    task = model.task_
+def _read(
+    model: Classifier, task: Task, table: Table, names: Sequence[str], empty_labels: str | None
+) -> _Sheet:
     lists = card_of(model).label_columns
     is_output = _may_hold_corrections(model, table)
     has_own_labels = any(column_named(table, name) for name in [*task.targets, *lists])
@@ -207,11 +230,13 @@ def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: s
         for numbers, columns in table.chunks()
         for text in table.messages(numbers, columns, names)
     ]
+    if task.input == "image":
+        texts = _photos(table, texts)
 
     is_ambiguous: pd.Series | bool = False
     picked_as: pd.Series | str = BY_A_PERSON
     if is_output and not has_own_labels:
-        answers = read_corrections(table, model, texts)
+        answers = read_corrections(table, model, texts).reindex(columns=task.targets)
     else:
         answers, needs_nothing = _own_answers(table, task, lists)
         if not task.multiclass:
@@ -222,7 +247,9 @@ def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: s
         if is_output:
             answers = answers.fillna(read_corrections(table, model, texts))
 
-    rows = pd.DataFrame({"text": texts, "digest": digests(texts)}, index=answers.index)
+    if task.input == "image":
+        texts = _without_lost_photos(table, texts, answers)
+    rows = pd.DataFrame({"text": texts, "digest": input_digests(model, texts)}, index=answers.index)
     rows = rows.assign(picked_as=picked_as, pick_number=_pick_numbers(table), is_ambiguous=is_ambiguous)
     has_text = rows["text"].str.strip() != ""
     lost = answers[~has_text].notna().any(axis=1).sum()
@@ -231,6 +258,27 @@ def _read(model: Classifier, table: Table, names: Sequence[str], empty_labels: s
             "warning: %s has %s labelled row(s) with no message, which are left out.", table.source, lost
         )
     return _Sheet(table, rows[has_text], answers[has_text])
+
+
+def _photos(table: Table, cells: list[str]) -> list[str]:
+    full_paths = [""] * len(cells)
+    if table.has(FULL_PATH):
+        full_paths = read_columns([table], [FULL_PATH])[FULL_PATH].cells.tolist()
+    folder = table.source.path.parent
+    return [located(cell, full_path, folder) for cell, full_path in zip(cells, full_paths, strict=True)]
+
+
+def _without_lost_photos(table: Table, paths: list[str], answers: pd.DataFrame) -> list[str]:
+    """The paths, with "" for a photo that is gone. That is an error if someone has labelled it."""
+    is_lost = np.array([bool(path) and not Path(path).is_file() for path in paths])
+    needed = np.flatnonzero(is_lost & answers.notna().any(axis=1).to_numpy())
+    if len(needed):
+        rows = first_few(row for _, row in answers.index[needed])
+        raise ReliefbenchError(
+            f"{table.source}, row {rows}: the photo is not there, as with {paths[needed[0]]}. A path starts "
+            "from the sheet's folder, so put the sheet back where `suggest` wrote it, or correct the paths."
+        )
+    return ["" if lost else path for path, lost in zip(paths, is_lost, strict=True)]
 
 
 def _own_answers(table: Table, task: Task, lists: Sequence[str]) -> tuple[pd.DataFrame, pd.Series | None]:

@@ -15,7 +15,7 @@ from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Layout, writer_for
 from reliefbench.tasks import Task
-from reliefbench.triage.answers import require_text
+from reliefbench.triage import photos
 from reliefbench.triage.inbox import Inbox, ModelOrPath, opened, reading
 from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICK_NUMBER, PICKED, UNCERTAIN, labelled_texts
@@ -40,9 +40,9 @@ def suggest(
 
     Parameters
     ----------
-    model : A model that reads text, or the path of its .zip file.
-    source : The inbox: a table, or `-` for standard input.
-    output : The sheet to write, usually an .xlsx or .csv file.
+    model : A model, or the path of its .zip file.
+    source : The inbox: a table, a folder of photos, or `-` for standard input.
+    output : The sheet to write, usually an .xlsx or .csv file. Only a workbook shows photos.
     count : The number of rows that are wanted.
     labelled : Earlier sheets, whose labelled messages are not suggested again.
     seed : The seed for the rows that are drawn at random.
@@ -59,13 +59,14 @@ def suggest(
     """
     model = opened(model)
     output = Path(output)
-    require_text(model, "suggest")
+    item = "message" if model.task_.input == "text" else "photo"
     if not 1 <= count <= MOST_LABELS:
         raise ReliefbenchError(f"--count is a number of rows from 1 to {MOST_LABELS:,}. Found {count}.")
     writer_for(output)  # which refuses an unknown suffix before the work
     require_replaceable(output, inputs=[Path(source), *map(Path, labelled)], force=force)
 
     with reading(Source(Path(source), encoding, sheet, format), model, column) as inbox:
+        _require_distinct_names(model.task_, inbox)
         columns, texts = _read_whole(inbox)
     done = list(texts[_labelled_rows(model, inbox.header, columns)])
     for path in labelled:
@@ -73,66 +74,92 @@ def suggest(
     rows, is_random = choose(model, texts, count, seed, done)
     if not len(rows):
         raise ReliefbenchError(
-            f"{inbox.source} has no new message: each row is empty, has a label, or has been learnt from."
+            f"{inbox.source} has no new {item}: each row is empty, has a label, or has been learnt from."
         )
 
     new_sheet = _Sheet(inbox.header, [[cells[row] for row in rows] for cells in columns])
-    layout = new_sheet.prepare(model.task_, inbox, texts[rows], is_random)
+    if item == "photo":
+        new_sheet.add_photos(inbox, texts[rows], output)
+    else:
+        new_sheet.add_messages(inbox, texts[rows])
+    new_sheet.add_answers(model.task_, is_random)
     with writing_output(output, force=force) as draft, draft.open("wb") as file:
-        writer_for(output, layout=layout)(file, new_sheet.header, [new_sheet.columns])
+        writer_for(output, layout=new_sheet.layout(inbox))(file, new_sheet.header, [new_sheet.columns])
 
     log.info(
-        "Wrote %s of the %s messages to %s, %s of them drawn at random.",
+        "Wrote %s of the %s %ss to %s, %s of them drawn at random.",
         f"{len(rows):,}",
         f"{len(texts):,}",
+        item,
         output,
         f"{is_random.sum():,}",
     )
     if len(rows) < count:
-        log.info("The other messages are empty, are copies of these, or have a label already.")
+        log.info("The other %ss are empty, are copies of these, or have a label already.", item)
+    if item == "photo" and not new_sheet.thumbnails:
+        log.info("To see the photos in the sheet, name an --output that ends in .xlsx.")
     log.info("%s", _instructions(model.task_))
     return len(rows)
 
 
 class _Sheet:
-    """The chosen rows of an inbox, and the columns that are added for people to fill in."""
+    """The chosen rows of an inbox, and after them the columns that are added for people to fill in."""
 
     def __init__(self, header: Sequence[str], columns: list[list[Any]]) -> None:
         self.header = list(header)
         self.columns = columns
+        self.choices: dict[str, Sequence[str]] = {}
+        self.thumbnails: list[bytes] = []
 
-    def prepare(self, task: Task, inbox: Inbox, texts: np.ndarray, is_random: np.ndarray) -> Layout:
-        wrapped = []
+    def add_messages(self, inbox: Inbox, texts: np.ndarray) -> None:
         for name in inbox.input_columns:
-            if name_key(name) in map(name_key, task.targets):
-                raise ReliefbenchError(
-                    f"{inbox.source}: the column of messages, {quoted(name)}, has the name of one of the "
-                    "model's labels. Rename it."
-                )
             if not self._positions(name):  # it lies inside a column of records
-                self._set(name, list(texts))
-            wrapped += self._positions(name)
+                self._append(name, list(texts))
 
-        choices = {}
-        for target in task.targets:
-            choices[self._set(target, [None] * len(texts))] = task.classes.get(target, ["yes", "no"])
+    def add_photos(self, inbox: Inbox, paths: np.ndarray, output: Path) -> None:
+        """The paths start from the sheet's folder. The full ones serve if it comes back to another."""
+        self._append(photos.FULL_PATH, [photos.cell_of_path(path) for path in paths])
+        for name in inbox.input_columns:
+            self._append(name, [photos.cell_of_path(path, output.parent) for path in paths])
+        if output.suffix.lower() == ".xlsx":
+            self._append(photos.THUMBNAIL, [None] * len(paths))
+            self.thumbnails = [photos.thumbnail(path) for path in paths]
+
+    def add_answers(self, task: Task, is_random: np.ndarray) -> None:
+        self.choices = {target: task.classes.get(target, ["yes", "no"]) for target in task.targets}
         if _offers_none_of_these(task):
-            choices[self._set(NONE_OF_THESE, [None] * len(texts))] = ["yes", "no"]
-        self._set(PICKED, [AT_RANDOM if drawn else UNCERTAIN for drawn in is_random])
-        self._set(PICK_NUMBER, list(range(1, len(texts) + 1)))
-        return Layout(wrapped, choices)
+            self.choices[NONE_OF_THESE] = ["yes", "no"]
+        for name in self.choices:
+            self._append(name, [None] * len(is_random))
+        self._append(PICKED, [AT_RANDOM if drawn else UNCERTAIN for drawn in is_random])
+        self._append(PICK_NUMBER, list(range(1, len(is_random) + 1)))
+
+    def layout(self, inbox: Inbox) -> Layout:
+        wrapped = [position for name in inbox.input_columns for position in self._positions(name)]
+        choices = {self._positions(name)[-1]: words for name, words in self.choices.items()}
+        if not self.thumbnails:
+            return Layout(wrapped, choices)
+        return Layout(wrapped, choices, pictures={self._positions(photos.THUMBNAIL)[-1]: self.thumbnails})
 
     def _positions(self, name: str) -> list[int]:
         return [position for position, other in enumerate(self.header) if name_key(other) == name_key(name)]
 
-    def _set(self, name: str, cells: list[Any]) -> int:
-        """Fill a column and return its position. A half-labelled inbox has the column already."""
-        if not self._positions(name):
-            self.header.append(name)
-            self.columns.append([])
-        position = self._positions(name)[0]
-        self.columns[position] = cells
-        return position
+    def _append(self, name: str, cells: list[Any]) -> None:
+        """Make this the last column. A half-labelled inbox has one of that name already, which goes."""
+        for position in reversed(self._positions(name)):
+            del self.header[position]
+            del self.columns[position]
+        self.header.append(name)
+        self.columns.append(cells)
+
+
+def _require_distinct_names(task: Task, inbox: Inbox) -> None:
+    for name in inbox.input_columns:
+        if name_key(name) in map(name_key, task.targets):
+            raise ReliefbenchError(
+                f"{inbox.source}: the column of messages, {quoted(name)}, has the name of one of the "
+                "model's labels. Rename it."
+            )
 
 
 def _offers_none_of_these(task: Task) -> bool:
@@ -147,6 +174,8 @@ def _instructions(task: Task) -> str:
         filling_in = f"In each row, put yes under every label that applies, or else under {NONE_OF_THESE}."
     else:
         filling_in = f"In each row, put yes or no under {task.targets[0]}."
+    if not task.multiclass:
+        filling_in += " For a new label, add a column at the right."
     return (
         f"{filling_in}\nWork from the top down, and skip no row, even if it is hard or not urgent. "
         "Then give the sheet to `reliefbench adapt`."

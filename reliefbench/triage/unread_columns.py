@@ -27,7 +27,7 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
     expected = [*task.targets, *ours]
     read = {name_key(column_named(table, name) or name) for name in [*known, *expected, EXPLANATION]}
     read |= {name_key(name.partition(".")[0]) for name in known}
-    missing = {name_key(name): name for name in expected if not column_named(table, name)}
+    missing = [name for name in expected if not column_named(table, name)]
     predictions = {
         name_key(prefix + name)
         for prefix in (PREDICTED, SCORE, FLAGGED)
@@ -39,7 +39,7 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
 
     problems = []
     others = []
-    for name, words in _words_by_column(table):
+    for name, words in words_by_column(table):
         if name_key(name) in read or not words:
             continue
         if name_key(name) in predictions:
@@ -48,22 +48,22 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
             continue
         if reads_lists and _mostly_mention(words, labels):
             continue
-        holds_ticks = all(yes_no(word) is not None or name_key(word) == name_key(name) for word in words)
+        holds_ticks = all(is_tick(word, name) for word in words)
         holds_labels = 2 * sum(name_key(word) in labels for word in words) > len(words)
         holds_picks = set(map(name_key, words)) <= {"random", "uncertain"}
-        close = difflib.get_close_matches(name_key(name), missing, 1, _CLOSE)
-        if close and (holds_ticks or holds_labels or holds_picks):
+        meant = likely_slip(name, missing)
+        if meant and (holds_ticks or holds_labels or holds_picks):
             problems.append(
-                f"{table.source} has a column {quoted(name)}, and no column {quoted(missing[close[0]])}. "
+                f"{table.source} has a column {quoted(name)}, and no column {quoted(meant)}. "
                 "Correct the header if that is what it means, or else give it a different name."
             )
         elif holds_ticks or holds_labels:
             log.warning(
                 "warning: %s: the column %s looks like labels, but the model has no label of that name, so "
-                "it is not learnt. If it is one of the model's, correct its header. A new label needs a new "
-                "model, from `reliefbench add`.",
+                "it is not learnt. If it is one of the model's, correct its header. %s",
                 table.source,
                 quoted(name),
+                _how_to_add_a_label(task),
             )
         else:
             others.append(quoted(name))
@@ -72,12 +72,30 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
     return problems
 
 
+def is_tick(word: str, column: str) -> bool:
+    """Whether a cell says yes or no, or repeats its column's name."""
+    return yes_no(word) is not None or name_key(word) == name_key(column)
+
+
+def likely_slip(name: str, expected: Sequence[str]) -> str | None:
+    """The expected name of which this one may be a misspelling."""
+    spellings = {name_key(other): other for other in expected}
+    close = difflib.get_close_matches(name_key(name), spellings, 1, _CLOSE)
+    return spellings[close[0]] if close else None
+
+
+def _how_to_add_a_label(task: Task) -> str:
+    if task.multiclass:
+        return f"To add a class, type its name under {quoted(task.targets[0])}."
+    return "A new label needs a yes, in a column to the right of the labels on a sheet of `suggest`."
+
+
 def _mostly_mention(words: Sequence[str], labels: set[str]) -> bool:
     mentions = sum(any(label in name_key(word) for label in labels) for word in words)
     return 2 * mentions >= len(words)
 
 
-def _words_by_column(table: Table) -> list[tuple[str, list[str]]]:
+def words_by_column(table: Table) -> list[tuple[str, list[str]]]:
     """Each column's name, and those of its distinct cells in the first rows that say something."""
     _, columns = next(table.chunks(), ([], []))
     return [

@@ -118,7 +118,7 @@ def test_a_retyped_header_is_read_and_a_new_column_is_named(tmp_path, messages):
     )
     labels = read(model_of("multilabel"), sheet)
     assert labels[["medical_help", "picked_as"]].to_numpy().tolist() == [[1, "random"], [0, "uncertain"]]
-    assert 'the column "rescue" looks like labels' in messages.text
+    assert 'New label: "rescue", with a yes in 1 row(s).' in messages.text
     assert 'not read as labels: "notes"' in messages.text
 
 
