@@ -138,7 +138,7 @@ sanitation:
   priority: low
   words:
     English: >-
-      toilet; latrin; "soap"; hygien; sanitation; sewage; diaper
+      toilet; latrine; "latrin"; "soap"; hygien; sanitation; sewage; diaper
     French: >-
       savon de; du savon; assainissement
     Spanish: >-
@@ -150,7 +150,7 @@ sanitation:
     Haitian Creole: >-
       twalèt; ijyèn
 cash:
-  description: We have no money left, and need cash or financial help.
+  description: Please send money, cash or financial help.
   priority: low
   words:
     English: >-
