@@ -111,7 +111,8 @@ def codebook(
     force: Force = False,
 ) -> None:
     """Write out a built-in codebook, as a table for you to edit."""
-    from reliefbench.triage.codebooks import NEEDS, UNCHECKED, write_codebook
+    from reliefbench.models.needs import NEEDS, UNCHECKED
+    from reliefbench.triage.codebooks import write_codebook
 
     if name.casefold() != NEEDS:
         raise ReliefbenchError(f"There is no built-in codebook {quoted(name)}. The only one is {NEEDS}.")

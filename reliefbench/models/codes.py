@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from reliefbench.models.stems import split_words
 
+PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
+
 
 @dataclass(frozen=True)
 class Code:

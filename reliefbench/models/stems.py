@@ -1,18 +1,20 @@
 """Finding a codebook's words in messages, in any script.
 
 A message and a stem are both reduced to a plain spelling, with one space around each word. A letter of a
-script without spaces counts as a word. So a stem matches wherever a word starts with it.
+script without spaces counts as a word. So a stem matches wherever a word starts with it. Arrow does the
+searching, in a time that does not grow with the number of stems.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reliefbench.models.features.scripts import standard
+from reliefbench.models.features.scripts import UNSPACED, marks, standard
 
 _SEPARATOR = re.compile(r"[;,|/\n\r\t\u060c\u061b\u3001\uff0c\uff1b\u1363\u1364]")
 _QUOTATION_MARKS = '"\u201c\u201d\u201e\u00ab\u00bb'
@@ -29,10 +31,9 @@ _PLAIN_LETTERS = str.maketrans(
     # Hebrew's final letters.
     | dict(zip("\u05da\u05dd\u05df\u05e3\u05e5", "\u05db\u05de\u05e0\u05e4\u05e6", strict=True))
 )
-# These patterns, like those of the stems, are RE2's. It takes linear time however many stems there are.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\x{30fc}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_WORD_BY_ITSELF = rf"([{_UNSPACED}]\pM*|\p{{So}}|\pN+)"
-_BETWEEN_WORDS = r"[^\pL\pM\pN\p{So}]+"
+_UNSPACED = UNSPACED.replace("\uac00-\ud7a3", "")  # Korean has spaces, so its stems start at one
+_EMOJI = "\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
 _ANY_LETTERS = "[^ ]*"
 _STAND_IN = "\U00010000"  # a letter of Linear B, which keeps an asterisk's place while punctuation is removed
 _LOOSE_ASTERISKS = re.compile(r"^ \*+ | \*+ $")
@@ -63,9 +64,7 @@ def plain_spellings(texts: Iterable[str]) -> pa.Array:
     >>> plain_spellings(["Pas d'EAU à Léogâne!"]).to_pylist()
     [' pas d eau a leogane ']
     """
-    letters = pa.array([f" {_plain_letters(text)} " for text in texts], pa.large_string())
-    separated = pc.replace_substring_regex(letters, _WORD_BY_ITSELF, r" \1 ")
-    return pc.replace_substring_regex(separated, _BETWEEN_WORDS, " ")
+    return pa.array([_plain_spelling(text) for text in texts], pa.large_string())
 
 
 class Stems:
@@ -82,10 +81,10 @@ class Stems:
     """
 
     def __init__(self, stems: Sequence[str]) -> None:
-        spellings = plain_spellings(stem.replace("*", _STAND_IN) for stem in stems).to_pylist()
         self.patterns = {}
-        for stem, spelling in zip(stems, spellings, strict=True):
-            spelling = _LOOSE_ASTERISKS.sub(" ", spelling.replace(_STAND_IN, "*"))
+        for stem in stems:
+            spelling = _plain_spelling(stem.replace("*", _STAND_IN)).replace(_STAND_IN, "*")
+            spelling = _LOOSE_ASTERISKS.sub(" ", spelling)
             if spelling.strip("* "):
                 self.patterns[stem] = _pattern(stem, spelling.split())
 
@@ -105,14 +104,21 @@ class Stems:
         return found
 
 
-def _plain_letters(text: str) -> str:
+def _plain_spelling(text: str) -> str:
     text = _LINK_OR_MENTION.sub(" ", text)
     text = _HASHTAG.sub(lambda hashtag: _INNER_CAPITAL.sub(" ", hashtag[0]), text)
     if text.isascii():
-        return text.lower()
-    text = text.encode(errors="replace").decode()  # JSON can hold half of an emoji
+        return " ".join(["", *_ASCII_WORD.findall(text.lower()), ""])
     decomposed = unicodedata.normalize("NFD", standard(text).casefold())
-    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
+    letters = unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
+    return " ".join(["", *_word().findall(letters), ""])
+
+
+@cache
+def _word() -> re.Pattern[str]:
+    """A run of letters with their marks, a letter of a script without spaces, a number, or an emoji."""
+    letters = rf"[^\W\d_{_UNSPACED}]+"
+    return re.compile(rf"{letters}(?:[{marks()}]|{letters})*+|[^\W\d_][{marks()}]*|\d+|[{_EMOJI}]")
 
 
 def _pattern(stem: str, words: list[str]) -> str:

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import yaml
-
 from reliefbench.errors import ReliefbenchError, log, nearest, quoted
-from reliefbench.models.codes import Code
+from reliefbench.models.codes import PRIORITIES, Code
+from reliefbench.models.needs import NEEDS, UNCHECKED, needs
 from reliefbench.models.stems import Stems, split_words
 from reliefbench.tables.cells import as_text, folded, is_unsure, name_key, tidy, unguarded
 from reliefbench.tables.labels import words_of
@@ -18,10 +17,6 @@ from reliefbench.tables.sources import Cell, Source
 from reliefbench.tables.structure import parsed
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tables.writers import Layout, writer_for
-
-NEEDS = "needs"
-UNCHECKED = "Its words were written by a language model, and no native speaker has checked them."
-PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
 
 _OTHER_NAMES_OF_PRIORITIES = {
     "critical": "urgent, very high, highest, critique, urgente, crítica, crítico, ijan, عاجل, حرج",
@@ -78,7 +73,7 @@ def read_codebook(
     ['rescue', 'medical', 'missing_people']
     """
     if isinstance(name_or_path, str) and folded(name_or_path) == NEEDS:
-        return _needs()
+        return needs()
     path = Path(name_or_path)
     if not path.exists():
         raise ReliefbenchError(
@@ -135,16 +130,7 @@ def write_codebook(codebook: Codebook, output: str | Path, *, force: bool = Fals
 
 def is_needs(codes: Sequence[Code]) -> bool:
     """Whether these are the codes of the built-in codebook, unchanged."""
-    return list(codes) == _needs()
-
-
-def _needs() -> list[Code]:
-    entries = yaml.safe_load(Path(__file__).with_name("needs.yaml").read_text(encoding="utf-8"))
-    codes = [
-        Code(label, entry["description"], ";".join(entry["words"].values()), PRIORITIES[entry["priority"]])
-        for label, entry in entries.items()
-    ]
-    return sorted(codes, key=lambda code: -code.priority)
+    return list(codes) == needs()
 
 
 def _rows(source: Source) -> Iterator[_Row]:

@@ -11,9 +11,10 @@ from reliefbench.models.card import Card
 from reliefbench.models.codebook import CodebookModel
 from reliefbench.models.codes import Code
 from reliefbench.models.model_file import save_model
+from reliefbench.models.needs import NEEDS, UNCHECKED
 from reliefbench.tables.cells import name_key, tidy
 from reliefbench.tables.outputs import require_replaceable, writing_output
-from reliefbench.triage.codebooks import NEEDS, UNCHECKED, Codebook, is_needs, read_codebook
+from reliefbench.triage.codebooks import Codebook, is_needs, read_codebook
 from reliefbench.triage.sheets import PICK_NUMBER, PICKED
 from reliefbench.triage.ticks import NONE_OF_THESE
 

@@ -1,4 +1,5 @@
 """Which words of a message a codebook's stem matches."""
+# ruff: noqa: RUF001
 
 import pytest
 from hypothesis import given
@@ -32,7 +33,7 @@ CASES = [
     ("מים", ["אין המים", "ולמים"], ["ימים"]),
     ("पानी", ["हमें पानी चाहिए"], ["जापानी", "पान"]),
     ("饮用水", ["我们需要饮用水和食物"], ["饮用酒"]),
-    ("water", ["需要water", "Ｗａｔｅｒ"], ["backwater"]),  # noqa: RUF001
+    ("water", ["需要water", "Ｗａｔｅｒ"], ["backwater"]),
     ("น้ำ", ["ต้องการน้ำดื่ม"], ["นำ"]),
     ("ガス", ["ガス漏れ", "ｶﾞｽ"], ["カス"]),
     ("물", ["물이 필요해요"], ["건물"]),

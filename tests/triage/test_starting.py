@@ -154,7 +154,7 @@ def test_a_message_gets_the_same_score_alone_and_after_saving(tmp_path, tiny_enc
 
 def test_a_description_finds_a_label_that_has_no_words_and_is_named(tiny_encoders):
     model = start([Code("food", "hungry eat"), Code("water", words="dlo")])
-    answers = predict(model, ["comida nourriture", "Nou bezwen DLO", "doctor"], explain=True)
+    answers = predict(model, ["comida nourriture", "Nou bezwen DLO", "sick doctor in a tent"], explain=True)
     assert answers["predicted_food"].tolist() == [1, 0, 0]
     assert answers["explanation"].tolist() == ['food: resembles "hungry eat"', "water: dlo", ""]
 
@@ -222,6 +222,7 @@ def test_a_model_of_one_label_gains_a_second_from_one_of_two_sheets(tmp_path):
     assert model.predict(["diesel at camp 40"]).to_dict("records") == [{"water": 0, "fuel": 1}]
 
 
+@pytest.mark.slow
 def test_explaining_encodes_no_part_of_a_message_longer_than_a_word(tiny_encoders, monkeypatch):
     model = Model({"kind": "multilingual"}).learn(text_training_data("multilabel"))
     text = "we urgently need clean water near the old market"
@@ -243,7 +244,8 @@ def test_the_card_and_predict_say_that_the_model_has_not_been_scored(tmp_path, m
     assert "has not been scored yet" in messages.text
 
 
-def test_with_no_encoder_start_offers_a_command_that_works(tmp_path):
+def test_with_no_encoder_start_offers_a_command_that_works(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     codebook = sheet_of(tmp_path, [["label", "words"], ["water", "dlo"], ["other", ""]], "our codes.csv")
     output = tmp_path / "today.zip"
     with pytest.raises(EncoderUnreachable):

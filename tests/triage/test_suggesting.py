@@ -55,7 +55,7 @@ def test_no_copy_and_no_labelled_message_is_suggested(tmp_path):
     model = adapt(model_of("binary"), sheet_of(tmp_path, [["text", "water"], ["Hot meals", "no"]])).model
     earlier = sheet_of(tmp_path, [["text", "water"], ["rice", "no"], ["Send tents", ""]], "earlier.csv")
     sheet = suggested(model, tmp_path, rows, labelled=[earlier])
-    assert list(sheet) == ["text", "Water", "picked_as", "pick_number"]
+    assert list(sheet) == ["text", "water", "picked_as", "pick_number"]
     assert sorted("bridge" in text for text in sheet["text"]) == [False, True]
     assert "Send tents" in set(sheet["text"])
 

@@ -1,0 +1,159 @@
+"""The built-in codebook `needs`.
+
+A language model wrote these words, and no native speaker has checked them. Every message is searched for the
+words of all six languages. So a word that also starts a common word of another meaning in any of them is in
+quotation marks, or is part of a phrase: Creole's "tant" is a tent, and French's is not.
+"""
+
+from reliefbench.models.codes import PRIORITIES, Code
+
+NEEDS = "needs"
+UNCHECKED = "Its words were written by a language model, and no native speaker has checked them."
+
+
+def needs() -> list[Code]:
+    """Its codes, the most urgent first.
+
+    Each has a line of words for English, French, Spanish, Portuguese, Arabic and Haitian Creole.
+    """
+    return [
+        Code(
+            "rescue",
+            "People are trapped under rubble or cut off by flood water, and must be rescued.",
+            words="""
+                trapped; rescu; stranded; drowning; buried alive; under the rubble; under rubble;
+                    under the debris; under debris; under the ruin; under the concrete; stuck under;
+                    stuck inside; on the roof; alive under
+                sous les décombre; sous des décombre; sous les débris; sous les ruine; coincé; piégé;
+                    enseveli; sauvetage; sauveteur; secouriste; se noie; vivant sous
+                atrapad; rescat; bajo los escombro; entre los escombro; sepultad; ahogando
+                soterrad; resgat; ilhad; sob os escombro; nos escombro; afogando; no telhado
+                تحت الأنقاض; تحت الركام; عالق; محاصر; إنقاذ; أنقذونا; يغرق; نغرق
+                anba dekonb; anba dekomb; anba debri; anba beton; kwense; sovtaj; vivan anba; bloke anba;
+                    pran anba; mare anba
+            """,
+            priority=PRIORITIES["critical"],
+        ),
+        Code(
+            "medical",
+            "Someone is injured or sick, and needs a doctor, medicine or a hospital.",
+            words="""
+                doctor; hospital; clinic; ambulan; injur; wound; bleeding; sick; "ill"; illness; disease;
+                    fever; diarrh; cholera; infect; pregnant; first aid; health care; healthcare; insulin;
+                    broken leg; broken arm; medical; medicin; medicat; "medic"; "medics"; "nurse"; "nurses";
+                    "hurt"; malaria
+                médecin; docteur; hôpita; cliniq; infirmi; blessure; blessée; est blessé; malad; fièvre;
+                    soins; saigne; enceinte; accouch; des blessés; de blessés; les blessés; sont blessés;
+                    gravement blessé; médicament
+                herid; fiebre; diarre; sangrando; embarazad; primeros auxilio; médico; "médica"; enfermo;
+                    enferma; enfermedad; enfermera
+                ferid; doente; doença; "febre"; remédio; grávida; primeiros socorro
+                طبيب; أطباء; طبية; دواء; أدوية; مستشفى; مشفى; إسعاف; جريح; جرحى; مصاب; مريض; مرضى; علاج;
+                    نزيف
+                dokt; lopital; klinik; medsen; remèd; "blese"; lafyèv; fyèv; dyare; "swen"; "ansent"; enfimy;
+                    medika
+            """,
+            priority=PRIORITIES["high"],
+        ),
+        Code(
+            "missing_people",
+            "I am looking for a missing relative, and have had no news of them.",
+            words="""
+                missing person; missing people; is missing; are missing; still missing; went missing;
+                    missing since; last seen; no news of; no news from; not heard from; looking for my
+                disparu; sans nouvelle; pas de nouvelle
+                desaparecid; busco a mi; paradero
+                paradeiro; sem notícia
+                مفقود; فقدنا الاتصال
+                disparèt; pa gen nouvèl; san nouvèl
+            """,
+            priority=PRIORITIES["high"],
+        ),
+        Code(
+            "safety",
+            "We are in danger from violence, armed men or thieves, and need protection.",
+            words="""
+                looting; looter; thief; thieves; robber; robbed; gunmen; gunshot; shooting; "rape"; raped;
+                    kidnap; violence; bandit; insecurity
+                pillage; voleur; "viol"; violée; insécurité; hommes armés
+                saqueo; ladron; violencia; tiroteo; secuestr; insegur
+                ladrão; ladrões; assalt; tiroteio; estupr; sequestr
+                نهب; سرقة; لصوص; عنف; اغتصاب; اختطاف; مسلحين; إطلاق نار
+                "bandi"; kadejak; vyolans; ensekirite; piyaj; anpil vòlè; sekirite
+            """,
+            priority=PRIORITIES["high"],
+        ),
+        Code(
+            "water",
+            "We have no clean water to drink, and are thirsty.",
+            words="""
+                water; thirst; dehydrat
+                "eau"; "eaux"; "deau"; "leau"; soif; assoiff
+                "agua"; "aguas"; "tenemos sed"; sedient
+                com sede; de sede
+                ماء; مياه; عطش
+                dlo; swaf; akwatab
+            """,
+            priority=PRIORITIES["medium"],
+        ),
+        Code(
+            "food",
+            "We have nothing to eat, are hungry and need food.",
+            words="""
+                food; hungry; hunger; starv; "eat"; eaten; eating; meal; "rice"; famine; baby formula;
+                    "bread"; "milk"
+                nourri; faim; affamé; manger; aliment; vivres; "riz"
+                comida; hambr; "comer"; víveres; arroz
+                famint; cesta básica; mantimento; com fome; de fome; passando fome; tenho fome; temos fome
+                طعام; غذاء; غذائي; أغذية; جوع; جائع; خبز; طحين; أكل; حليب
+                manje; "mange"; grangou; "diri"; nourit; "manj"; "lafen"
+            """,
+            priority=PRIORITIES["medium"],
+        ),
+        Code(
+            "shelter",
+            "We have lost our home and sleep outside, and need a tent or a place to stay.",
+            words="""
+                shelter; "tent"; "tents"; tarp; homeless; blanket; sleeping outside; sleep in the street;
+                    sleep on the street; nowhere to sleep; place to sleep; place to stay; housing;
+                    sleeping in the street; sleeping on the street; sleep outside
+                "abris"; hébergement; logement; belle étoile; "un abri"; "sans abri"; "d'abri"; "une tente";
+                    "de tente"; "des tentes"; "de tentes"; "les tentes"; une bâche; des bâches; de bâches
+                albergue; refugio; carpa; sin techo; sin hogar; cobija; frazada; tienda de campaña
+                abrigo; desabrigad; desalojad; barraca; cobertor; sem teto
+                مأوى; إيواء; خيمة; خيام; خيم; بطاني; مشرد; في العراء
+                sanzabri; dòmi nan lari; dòmi deyò; kote pou dòmi; "prela"; pwela; nan seren; bezwen abri;
+                    gen abri; abri pwovi; bezwen tant; bezwen tent; bezwen de tant; gen tant; genyen tant;
+                    yon tant; jwenn tant; jwen tant; mande tant; ak tant; avèk tant; manje tant; dlo tant;
+                    "ni tant"; "ti tant"; "kek tant"; "nou tant"; "anba tant"; "tant pou"; "tant ak";
+                    "tant nan"; "tant dlo"; "tant manje"; "tant nou"; "tant yo"
+            """,
+            priority=PRIORITIES["medium"],
+        ),
+        Code(
+            "sanitation",
+            "We need toilets, soap or a place to wash.",
+            words="""
+                toilet; latrine; "latrin"; "soap"; hygien; sanitation; sewage; diaper
+                savon de; du savon; assainissement
+                letrina; jabón; higien; pañal; saneam
+                sabão; sabonete; banheiro; esgoto; fralda
+                مراحيض; مرحاض; صابون; صرف صحي; حفاضات
+                twalèt; ijyèn
+            """,
+            priority=PRIORITIES["low"],
+        ),
+        Code(
+            "cash",
+            "Please send money, cash or financial help.",
+            words="""
+                money; "cash"; financial help; financial aid; financial assistance
+                "argent"; aide financi
+                dinero; ayuda económica
+                dinheiro; ajuda financeira
+                نقود; فلوس; مساعدة مالية; مساعدات نقدية
+                lajan; "kòb"
+            """,
+            priority=PRIORITIES["low"],
+        ),
+    ]
