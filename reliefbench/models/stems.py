@@ -118,7 +118,7 @@ def _plain_spelling(text: str) -> str:
 def _word() -> re.Pattern[str]:
     """A run of letters with their marks, a letter of a script without spaces, a number, or an emoji."""
     letters = rf"[^\W\d_{_UNSPACED}]+"
-    return re.compile(rf"{letters}(?:[{marks()}]|{letters})*+|[^\W\d_][{marks()}]*|\d+|[{_EMOJI}]")
+    return re.compile(rf"{letters}(?:[{marks()}]|{letters})*|[^\W\d_][{marks()}]*|\d+|[{_EMOJI}]")
 
 
 def _pattern(stem: str, words: list[str]) -> str:
