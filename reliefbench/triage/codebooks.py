@@ -1,22 +1,23 @@
 """Reading a codebook from a team's table, and writing one out for them to edit."""
 
-import math
+import difflib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reliefbench.errors import ReliefbenchError, log, nearest, quoted
+from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.models.codes import PRIORITIES, Code
 from reliefbench.models.needs import NEEDS, UNCHECKED, needs
 from reliefbench.models.stems import Stems, split_words
-from reliefbench.tables.cells import as_text, folded, is_unsure, name_key, tidy, unguarded
+from reliefbench.tables.cells import as_text, folded, is_no_answer, name_key, tidy, unguarded
 from reliefbench.tables.labels import words_of
 from reliefbench.tables.outputs import writing_output
 from reliefbench.tables.sources import Cell, Source
 from reliefbench.tables.structure import parsed
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tables.writers import Layout, writer_for
+from reliefbench.triage.unread_columns import likely_slip
 
 _OTHER_NAMES_OF_PRIORITIES = {
     "critical": "urgent, very high, highest, critique, urgente, crítica, crítico, ijan, عاجل, حرج",
@@ -34,11 +35,12 @@ _LABEL_COLUMNS = ("label", "labels", "category", "class", "name", "code")
 _ROLES = {
     "description": {"description", "descriptions", "definition"},
     "words": {"words", "word", "keywords", "keyword", "stems"},
-    "priority": {"priority", "priorities"},
+    "priority": {"priority", "priorities", "urgency"},
     "note": {"note", "notes", "comment", "comments"},
 }
+_COLUMNS = "A codebook has the columns label, description, words and priority."
 _LONG_PHRASE = 4  # words
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
+_NUMBER = re.compile(r"\d{1,9}([.,]\d+)?")
 
 Codebook = str | Path | Sequence[Code]
 
@@ -134,25 +136,15 @@ def is_needs(codes: Sequence[Code]) -> bool:
 
 
 def _rows(source: Source) -> Iterator[_Row]:
-    expected = "A codebook has the columns label, description, words and priority"
     try:
         table = Table(source, any_of=_LABEL_COLUMNS)
     except MissingColumn:
         raise ReliefbenchError(
-            f'{source} has no column "label". {expected}. For an example, run: '
+            f'{source} has no column "label". {_COLUMNS} For an example, run: '
             f"reliefbench codebook {NEEDS} --output example.xlsx"
         ) from None
     label_position = table.position(table.found)
-    positions: dict[str, list[int]] = {role: [] for role in _ROLES}
-    for position, name in enumerate(table.header):
-        role = next((role for role, names in _ROLES.items() if names & set(words_of(name))), None)
-        if role:
-            positions[role].append(position)
-        elif position != label_position and tidy(name):
-            log.warning("%s: the column %s is not read. %s.", table.source, quoted(name), expected)
-    if not positions["description"] and not positions["words"]:
-        raise ReliefbenchError(f'{table.source} has no column "description" or "words". Add one or both.')
-
+    positions = _positions_by_role(table)
     for number, cells in table.rows():
         by_role = {role: [cells[position] for position in positions[role]] for role in _ROLES}
         label = tidy(unguarded(as_text(cells[label_position])))
@@ -161,13 +153,37 @@ def _rows(source: Source) -> Iterator[_Row]:
             yield _Row(f"{table.source}, row {number}", label, by_role)
 
 
+def _positions_by_role(table: Table) -> dict[str, list[int]]:
+    positions: dict[str, list[int]] = {role: [] for role in _ROLES}
+    unread = []
+    for position, name in enumerate(table.header):
+        roles = [role for role, names in _ROLES.items() if names & set(words_of(name))]
+        if roles:
+            positions[roles[0]].append(position)
+        elif position != table.position(table.found) and tidy(name):
+            unread.append(name)
+
+    missing = [role for role in ("description", "words", "priority") if not positions[role]]
+    for name in unread:
+        meant = likely_slip(name, missing)
+        if meant:
+            raise ReliefbenchError(
+                f"{table.source} has a column {quoted(name)}, and no column {quoted(meant)}. "
+                "Correct the header if that is what it means, or else give it a different name."
+            )
+        log.warning("warning: %s: the column %s is not read. %s", table.source, quoted(name), _COLUMNS)
+    if not positions["description"] and not positions["words"]:
+        raise ReliefbenchError(f'{table.source} has no column "description" or "words". Add one or both.')
+    return positions
+
+
 def _texts(cells: Sequence[Cell]) -> list[str]:
     """The filled cells as text. A list, as JSON has them, gives each of its items."""
     texts = []
     for cell in map(parsed, cells):
         items = cell if isinstance(cell, list) else [cell]
         texts += [unguarded(as_text(item)).strip() for item in items]
-    return [text for text in texts if not is_unsure(text)]
+    return [text for text in texts if not is_no_answer(text.strip("-"))]
 
 
 def _code(row: _Row) -> Code:
@@ -192,14 +208,14 @@ def _priority(row: _Row) -> float:
     text = folded(texts[0])
     if text in _PRIORITY_OF:
         return _PRIORITY_OF[text]
-    if _NUMBER.fullmatch(text) and math.isfinite(float(text.replace(",", "."))):
+    if _NUMBER.fullmatch(text):
         number = float(text.replace(",", "."))
         return int(number) if number.is_integer() else number
-    hint = nearest(text, PRIORITIES)
+    close = difflib.get_close_matches(text, PRIORITIES, n=1)
+    way_out = f"Did you mean {quoted(close[0])}?" if close else "Correct the cell."
     raise ReliefbenchError(
         f'{row.place}, column "priority": found {quoted(texts[0])}, expected critical, high, medium or low, '
-        "or a number that is higher for a more urgent label. "
-        + (hint if hint.startswith("Did") else "Correct the cell.")
+        f"or a number that is higher for a more urgent label. {way_out}"
     )
 
 

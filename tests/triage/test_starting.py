@@ -123,6 +123,7 @@ def test_one_error_names_every_wrong_cell_of_a_codebook(tmp_path):
     [
         ([["message"], ["We need water"]], None, 'no column "label"'),
         ([["label", "priority"], ["water", "1"]], None, 'no column "description" or "words"'),
+        ([["label", "words", "priorty"], ["a", "b", "1"]], None, 'and no column "priority"'),
         ([["label", "words"]], None, "no label under it"),
         ([["label", "words"], ["water", "water"], ["food", ";"]], None, 'no description for "food"'),
         ([["label", "words"], ["water", "water"]], "need", "two labels or more"),
