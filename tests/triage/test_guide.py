@@ -1,0 +1,67 @@
+"""The commands of docs/responders.md, run as they are written, with a reader's edits in between."""
+
+import re
+import shlex
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from reliefbench.cli import app
+from tests.workspaces import ROOT
+
+GUIDE = ROOT / "docs/responders.md"
+# How the reader labels the practice messages.
+SIGNS = {
+    "rescue": "trapped|dekonb|atrapadas",
+    "medical": "fever|malades|his leg",
+    "missing_people": "missing",
+    "water": "water|dlo|drink",
+    "food": "food|faim|comida",
+    "shelter": "tents|prela",
+    "fuel": "fuel|diesel",
+}
+
+
+def read(path):
+    return pd.read_excel(path, engine="openpyxl")
+
+
+def add_the_guides_row(path):
+    row = re.search(r"^\| (fuel .*) \|$", GUIDE.read_text("utf-8"), re.MULTILINE)[1].split(" | ")
+    codebook = read(path)
+    codebook.loc[len(codebook)] = [*row, ""]
+    codebook.to_excel(path, index=False)
+
+
+def fill_in(path):
+    sheet = read(path)
+    ticks = pd.DataFrame({label: sheet["Message"].str.contains(signs) for label, signs in SIGNS.items()})
+    ticks["none_of_these"] = ~ticks.any(axis=1)
+    sheet.assign(**ticks.replace({True: "x", False: ""})).to_excel(path, index=False)
+
+
+@pytest.mark.slow
+def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    commands = re.findall(r"^reliefbench (?!desk)(.*)$", GUIDE.read_text("utf-8"), re.MULTILINE)
+    sorted_inboxes = []
+    for command in map(shlex.split, commands):
+        result = CliRunner().invoke(app, command, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        if command[0] == "codebook":
+            add_the_guides_row(command[-1])
+        elif command[0] == "suggest":
+            fill_in(command[-1])
+        elif command[0] == "predict":
+            sorted_inboxes.append(read(command[-1]))
+
+    assert "to 90 new labels" in result.output
+    for inbox in sorted_inboxes:
+        is_trapped = inbox["Message"].str.contains(SIGNS["rescue"])
+        assert is_trapped[: is_trapped.sum()].all()
+    built_in, edited, adapted = sorted_inboxes
+    assert "predicted_fuel" not in built_in
+    assert edited["predicted_fuel"][edited["Message"].str.contains("diesel")].all()
+    fallen = [inbox[inbox["Message"].str.contains("his leg")] for inbox in (edited, adapted)]
+    assert fallen[1]["score_medical"].mean() > fallen[0]["score_medical"].mean()
