@@ -91,8 +91,8 @@ def photos(work: Path, count: int) -> np.ndarray:
 
 def _compare(encoder: PinnedEncoder, inputs: np.ndarray, work: Path) -> None:
     settings = {"weights": encoder.weights, "revision": encoder.revision, "precision": "float32"}
-    theirs = pinned(Encoder(kind=encoder.input, **settings))
-    ours = Encoder(kind=encoder.name)
+    theirs = pinned(Encoder.model_validate({"kind": encoder.input, **settings}))
+    ours = Encoder.model_validate({"kind": encoder.name})
     speeds = {ours: 0.0, theirs: 0.0}
     vectors = {}
     with own_cache(encoder, work) as cached_vectors:
