@@ -8,16 +8,18 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 from matplotlib.patheffects import Normal
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
 
-from reliefbench.report.charts import BarChart, Chart, LineChart, Series, Style
+from reliefbench.report.charts import BarChart, Chart, LineChart, Point, Series, Style
 
 # matplotlib types its keys as literals, which differ between its releases.
 _SETTINGS: dict[Any, object] = {
@@ -31,8 +33,6 @@ _SETTINGS: dict[Any, object] = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "grid.color": "#e3e3e3",
-    "legend.frameon": False,
-    "legend.columnspacing": 1.2,
     "xtick.bottom": False,
     "ytick.left": False,
 }
@@ -42,13 +42,14 @@ _LINES_HEIGHT = 200
 _BAR_HEIGHT = 19
 _AXIS_ROOM = 36
 _LEGEND_ROW = 14
-_LEGEND_HANDLE = 38
+_LEGEND_HANDLE = 18
+_LEGEND_GAP = 7
 _MARGIN = 8
 _LONGEST_LABEL = 48
 _MOST_MARKERS = 10
 _INK = "#222222"
 
-Legend = list[tuple[Artist, str]]
+Legend = list[tuple[Line2D | Rectangle, str]]
 
 
 def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, bytes]:
@@ -72,7 +73,8 @@ def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, byt
     """
     with _own_settings():
         figure = _line_figure(chart) if isinstance(chart, LineChart) else _bar_figure(chart)
-        return {suffix: _saved(figure, suffix) for suffix in formats}
+        texts = figure.findobj(Text)
+        return {suffix: _saved(figure, texts, suffix) for suffix in formats}
 
 
 @contextmanager
@@ -85,10 +87,10 @@ def _own_settings() -> Iterator[None]:
         yield
 
 
-def _saved(figure: Figure, suffix: str) -> bytes:
+def _saved(figure: Figure, texts: list[Text], suffix: str) -> bytes:
     # A PDF gets its letters as outlines. Publishers refuse Type 3 fonts, and embedding a TrueType font
     # takes longer than all the rest of the drawing.
-    for text in figure.findobj(Text):
+    for text in texts:
         text.set_path_effects([Normal()] if suffix == "pdf" else [])
     no_date = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
     content = io.BytesIO()
@@ -99,7 +101,7 @@ def _saved(figure: Figure, suffix: str) -> bytes:
 def _line_figure(chart: LineChart) -> Figure:
     figure = Figure()
     axes = figure.add_axes((0, 0, 1, 1))
-    legend = [(_draw_series(axes, series), series.label) for series in chart.series]
+    legend: Legend = [(_draw_series(axes, series), series.label) for series in chart.series]
     if chart.diagonal:
         (diagonal,) = axes.plot([0, 1], [0, 1], color=_INK, linestyle=":", linewidth=1)
         legend.append((diagonal, chart.diagonal))
@@ -111,7 +113,7 @@ def _line_figure(chart: LineChart) -> Figure:
     return figure
 
 
-def _draw_series(axes: Axes, series: Series) -> Artist:
+def _draw_series(axes: Axes, series: Series) -> Line2D:
     x, y = zip(*series.points, strict=True)
     if any(series.deviations):
         axes.errorbar(x, y, series.deviations, fmt="none", ecolor=series.style.colour, elinewidth=1)
@@ -175,7 +177,8 @@ def _lay_out(
     """Size the figure around axes of this height and these side margins, with the legend below them."""
     labels = [_tidy(label) for _, label in legend]
     width = max(_WIDTH, left + right + _WIDTH / 2)
-    columns = max(int(width // (_widest(labels) + _LEGEND_HANDLE)), 1)
+    column_width = _LEGEND_HANDLE + _widest(labels) + 3 * _LEGEND_GAP
+    columns = max(min(int(width // column_width), len(legend)), 1)
     legend_rows = -(-len(legend) // columns)
     bottom = _AXIS_ROOM + _LEGEND_ROW * legend_rows + _MARGIN
     total_height = bottom + height + _MARGIN
@@ -190,8 +193,28 @@ def _lay_out(
     axes.xaxis.set_label_coords(0.5, -20 / height)
     axes.yaxis.set_label_coords((14 - left) / (width - left - right), 0.5)
     axes.set_title("", y=1)
-    if legend:
-        figure.legend([handle for handle, _ in legend], labels, loc="lower center", ncols=columns)
+
+    # matplotlib's own legend measures every entry many times over, which takes a third of all the drawing.
+    legend_left = (width - columns * column_width) / 2 + _LEGEND_GAP
+    for number, (sample, _) in enumerate(legend):
+        row, column = divmod(number, columns)
+        place = (legend_left + column * column_width, _MARGIN + (legend_rows - row - 0.5) * _LEGEND_ROW)
+        _draw_legend_entry(figure, sample, labels[number], place)
+
+
+def _draw_legend_entry(figure: Figure, sample: Line2D | Rectangle, label: str, place: Point) -> None:
+    """A short line that looks like `sample`, and its label. `place` is in points from the lower left."""
+    x, y = place
+    in_points = Affine2D().scale(1 / 72) + figure.dpi_scale_trans
+    line = Line2D([x, x + _LEGEND_HANDLE / 2, x + _LEGEND_HANDLE], [y] * 3, markevery=[1])
+    if isinstance(sample, Line2D):
+        line.update_from(sample)
+    else:
+        line.set(color=sample.get_facecolor(), linewidth=7, solid_capstyle="butt")
+    line.set(transform=in_points, clip_on=False)
+    figure.add_artist(line)
+    # On the baseline, so that labels with and without descenders are level.
+    figure.text(x + _LEGEND_HANDLE + _LEGEND_GAP, y - 3, label, transform=in_points)
 
 
 def _tidy(label: str) -> str:
