@@ -11,6 +11,7 @@ for _group in (
     "own_data",
     "results",
     "comparison",
+    "export",
     "triage",
     "desk",
 ):  # in the order of `--help`
