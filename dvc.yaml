@@ -47,7 +47,7 @@ stages:
       cmd: python -m stages.split ${key}
       params: ["studies.${key}"]
       deps: ["data/prepared/${item.dataset}.parquet", "data/stamps/split/${key}"]
-      outs: ["data/studies/${key}/examples.parquet", "data/studies/${key}/splits.parquet"]
+      outs: ["data/studies/${key}/examples.parquet", "data/studies/${key}/splits.parquet", "data/slices/${key}.parquet"]
   audit:
     foreach: ${studies}
     do:
@@ -131,7 +131,7 @@ stages:
       desc: Score every run of a study.
       cmd: python -m stages.evaluate ${key}
       deps: ["data/studies/${key}", "data/audits/${key}.parquet", "data/predictions/${key}", "data/scores/${key}",
-             "data/stamps/evaluate/${key}"]
+             "data/slices/${key}.parquet", "data/stamps/evaluate/${key}"]
       outs: ["data/summaries/${key}.json"]
       metrics: [{"metrics/${key}": {cache: false}}]
       plots:

@@ -66,6 +66,7 @@ studies:
               other_infrastructure, weather_related, floods, storm, fire, earthquake, cold, other_weather,
               direct_report]
     protocol: {kind: official}
+    slices: [genre]
   mdrm-66-33:
     dataset: mdrm
     task: multilabel
@@ -77,12 +78,14 @@ studies:
     deduplicate: true
     drop: {related: [2]}
     protocol: {kind: holdout, test: 0.33, folds: 5, seed: 42}
+    slices: [genre]
   mdrm-disaster:
     dataset: mdrm
     task: binary
     derive:
       disaster: {any_of: [related]}
     protocol: {kind: official}
+    slices: [genre]
   mdrm-medical:
     dataset: mdrm
     task: binary
@@ -90,6 +93,7 @@ studies:
     derive:
       medical: {any_of: [aid_related, medical_products, other_aid, hospitals, aid_centers]}
     protocol: {kind: official}
+    slices: [genre]
   mdrm-humanitarian:
     dataset: mdrm
     task: binary
@@ -97,6 +101,7 @@ studies:
     derive:
       humanitarian: {any_of: [water, food, shelter, medical_help]}
     protocol: {kind: official}
+    slices: [genre]
   tweets-disaster:
     dataset: tweets
     task: binary

@@ -3,7 +3,7 @@
 from schemas.features import features_schema
 from schemas.prepared import prepared_schema
 from schemas.results import predictions_schema, scores_schema, twins_schema
-from schemas.studies import examples_schema, splits_schema
+from schemas.studies import examples_schema, slices_schema, splits_schema
 
 __all__ = [
     "examples_schema",
@@ -11,6 +11,7 @@ __all__ = [
     "predictions_schema",
     "prepared_schema",
     "scores_schema",
+    "slices_schema",
     "splits_schema",
     "twins_schema",
 ]

@@ -2,6 +2,7 @@
 
 import pandera.pandas as pa
 
+from reliefbench.config.columns import SLICE_PREFIX
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.studies import PARTS
 from schemas.rules import ID, one_of
@@ -24,5 +25,8 @@ def prepared_schema(prepared: Prepared) -> pa.DataFrameSchema:
         "date": pa.Column("datetime64[us]"),
     }
     present = {name: column for name, column in optional.items() if name in prepared.table}
+    for name in prepared.table:
+        if name.startswith(SLICE_PREFIX):
+            present[name] = pa.Column("str", nullable=True)
     inputs = input_columns("image" if "image" in prepared.table else "text")
     return pa.DataFrameSchema({"id": ID, **inputs, **present, **labels}, strict=True)

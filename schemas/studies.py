@@ -1,4 +1,4 @@
-"""data/studies/<study>/examples.parquet and splits.parquet"""
+"""data/studies/<study>/examples.parquet and splits.parquet, and data/slices/<study>.parquet"""
 
 from functools import partial
 
@@ -12,7 +12,7 @@ from schemas.rules import ID, Rule, one_of
 
 KEY_COLUMNS = {
     "id": pa.Column("str"),
-    "partition": pa.Column("str", pa.Check.str_matches(r"(main|(fold|repeat)-[1-9]\d*)$")),
+    "partition": pa.Column("str", pa.Check.str_matches(r"(main|(fold|repeat|group)-[1-9]\d*)$")),
     "part": one_of(PARTS, "str"),
 }
 
@@ -75,6 +75,17 @@ def splits_schema(
     if grouped:
         rules.append(Rule("is not in the same set as the rest of its group", partial(_divided, examples)))
     return pa.DataFrameSchema(KEY_COLUMNS, checks=rules, strict=True)
+
+
+def slices_schema(examples: pd.DataFrame, columns: list[str]) -> pa.DataFrameSchema:
+    """Each example, in the order of the examples, is in one slice of each of these columns."""
+
+    def out_of_place(table: pd.DataFrame) -> pd.Series:
+        return examples["id"][examples["id"] != table["id"].reindex(examples.index)]
+
+    slices = dict.fromkeys(columns, pa.Column("str"))
+    rule = Rule("is missing, or out of its place", out_of_place, absent=True)
+    return pa.DataFrameSchema(slices | {"id": ID}, checks=rule, strict=True)
 
 
 def _unassigned(examples: pd.DataFrame, splits: pd.DataFrame) -> pd.Series:

@@ -20,6 +20,10 @@ def results(
     metric: Annotated[
         list[str] | None, Option(help="A metric to show in place of the main one. May be repeated.")
     ] = None,
+    slices: Annotated[bool, Option("--slices", help="Print only the scores of each slice.")] = False,
+    matrix: Annotated[
+        bool, Option("--matrix", help="Print only the transfer matrix of an each-group study.")
+    ] = False,
     format: Annotated[
         Literal["plain", "latex", "markdown", "csv"],
         Option(help="Print only tables, for a paper or a program."),
@@ -31,10 +35,14 @@ def results(
     from reliefbench.report.names import warn_of_unused_names
     from reliefbench.report.readme import updated_pages
     from reliefbench.report.result_files import from_metric_files, with_summary
-    from reliefbench.report.terminal import brief_text, results_text
+    from reliefbench.report.terminal import brief_text, matrix_text, results_text, slices_text
 
-    if brief and (study or metric or format != "plain"):
+    if brief and (study or metric or slices or matrix or format != "plain"):
         raise ReliefbenchError("--brief prints one table of all studies. Leave it out to use other options.")
+    if sum([slices, matrix, bool(metric)]) > 1:
+        raise ReliefbenchError(
+            "Give one of --slices, --matrix and --metric. The first two show the main metric."
+        )
     params = load_params()
     warn_of_unused_names(params)
     stale = stale_runs(params)
@@ -46,7 +54,15 @@ def results(
             write_text(page, text)
 
     studies = [with_summary(scores) for scores in studies]
-    print(brief_text(studies) if brief else results_text(studies, study or [], metric or [], format), end="")
+    if brief:
+        text = brief_text(studies)
+    elif slices:
+        text = slices_text(studies, study or [], format)
+    elif matrix:
+        text = matrix_text(studies, study or [], format)
+    else:
+        text = results_text(studies, study or [], metric or [], format)
+    print(text, end="")
     stale_shown = {run: reason for run, reason in stale.items() if not study or run[0] in study}
     if stale_shown:
         log.warning("warning: %s", _out_of_date(stale_shown))

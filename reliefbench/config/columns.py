@@ -6,6 +6,8 @@ from pydantic import AfterValidator, Field, PlainSerializer, model_validator
 
 from reliefbench.config.settings import Settings
 
+# A column that is kept for slices has this before its name in the prepared table, so that it takes no role.
+SLICE_PREFIX = "slice:"
 # DVC takes `${` in any string of params.yaml for a variable, and `dvc exp run -S` undoes DVC's own escape.
 Verbatim = Annotated[
     str,
@@ -30,6 +32,7 @@ class Columns(Settings):
     group: Verbatim | None = None
     group_by_file: bool = False
     date: Verbatim | None = None
+    slices: list[Verbatim] | None = None
     date_order: Literal["day-first", "month-first"] | None = None
     time_zones: str | None = None
     empty_labels: Literal["stop", "skip", "none"] = "stop"
@@ -58,7 +61,7 @@ class Columns(Settings):
                 raise ValueError(f"the {role} comes from a column or from the file's name, not from both")
         if self.positive is not None and self.form == "lists":
             raise ValueError("`positive` is for a column of two classes, not for lists")
-        has_other_columns = any([self.text, self.id, self.split, self.group, self.date])
+        has_other_columns = any([self.text, self.id, self.split, self.group, self.date, self.slices])
         reads_file_names = self.group_by_file or self.split_by_file
         if self.class_folders and (has_other_columns or reads_file_names or len(self.labels or ()) != 1):
             raise ValueError("folders of classes give images and one label, and have no other column")

@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from reliefbench.config.runs import Seeds
 from reliefbench.config.settings import Name, Seed, Settings
@@ -14,6 +14,11 @@ Day = Annotated[datetime.date, Field(strict=False)]
 # A cell as params.yaml names it, whatever YAML takes it for.
 Value = int | str | bool | float | datetime.date
 TaskKind = Literal["binary", "multiclass", "multilabel"]
+ProtocolKind = Literal[
+    "official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups", "each-group"
+]
+# The name under `slices` for the text's length.
+LENGTH = "length"
 
 _SHARED_KEYS = {"kind", "seed", "seeds", "folds", "balance"}
 _KEYS_OF_KIND = {
@@ -22,6 +27,7 @@ _KEYS_OF_KIND = {
     "cross-validation": {"by_hash", "stratify", "together"},
     "date": {"test", "validation", "test_from", "stratify", "together"},
     "leave-one-group-out": {"by_hash"},
+    "each-group": {"test", "validation", "by_hash", "stratify", "together", "main_group"},
     "later-groups": {"order", "test", "validation", "test_groups", "validation_groups"},
 }
 
@@ -36,7 +42,7 @@ class Balance(Settings):
 class Protocol(Settings):
     """How a study's examples are divided into training, validation and test sets."""
 
-    kind: Literal["official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups"]
+    kind: ProtocolKind
     seed: Seed = 42
     seeds: Seeds | None = None
     test: Share = 0.2
@@ -50,6 +56,7 @@ class Protocol(Settings):
     order: Literal["date", "id"] = "date"
     test_groups: Annotated[int, Field(ge=1)] | None = None
     validation_groups: Annotated[int, Field(ge=0)] | None = None
+    main_group: Value | None = None
     train_on_validation: bool = False
     balance: Balance | None = None
 
@@ -63,6 +70,8 @@ class Protocol(Settings):
                 raise ValueError(f"give either {part}, a share of the groups, or {part}_groups, their number")
         if self.kind == "cross-validation" and self.folds < 2:
             raise ValueError("cross-validation needs at least 2 folds, as in `folds: 5`")
+        if self.kind == "each-group" and (self.folds or self.together == "group"):
+            raise ValueError("each-group divides every group once, so it takes no folds or `together: group`")
         if self.folds == 1:
             raise ValueError("folds is 0 for none, or at least 2")
         if not self.test or self.test + self.validation >= 1:
@@ -72,6 +81,8 @@ class Protocol(Settings):
     @property
     def grouping(self) -> str | None:
         """What no split may divide: a value of `together`, or None."""
+        if self.kind == "each-group":
+            return self.together or "near-duplicates"
         return "group" if self.kind in ("leave-one-group-out", "later-groups") else self.together
 
     @property
@@ -96,6 +107,23 @@ class Derived(Settings):
     equals: Value = 1
 
 
+class LengthBins(Settings):
+    """Slices by the text's length. Each number of characters starts a new bin."""
+
+    length: Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=1, max_length=29)]
+
+
+def _valid_slicing(value: object) -> str | LengthBins:
+    if isinstance(value, str):
+        return value
+    try:
+        return LengthBins.model_validate(value)
+    except ValidationError:
+        raise ValueError(
+            f"found {value!r}, expected the name of a column, length, or bins such as {{length: [50, 100]}}"
+        ) from None
+
+
 class Study(Settings):
     """A question about a dataset: which rows to use, what to predict, and how to split them."""
 
@@ -109,6 +137,7 @@ class Study(Settings):
     keep: dict[str, list[Value]] = {}
     drop: dict[str, list[Value]] = {}
     merge: dict[str, dict[Value, Value]] = {}
+    slices: list[Annotated[str | LengthBins, BeforeValidator(_valid_slicing)]] = []
 
     @model_validator(mode="after")
     def _suits_its_task(self) -> Self:

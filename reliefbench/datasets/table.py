@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reliefbench.config.columns import Columns
+from reliefbench.config.columns import SLICE_PREFIX, Columns
 from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.pictures import class_folders, with_checked_images
 from reliefbench.datasets.prepared import Prepared, unique_ids
@@ -94,7 +94,7 @@ def read_files(
 
 
 def _without_labels(rows: Rows, settings: Columns) -> pd.DataFrame:
-    """Return each row's text or image, and its id, split, group and date where it has them."""
+    """Return each row's text or image, and its id, split, group, date and slices where it has them."""
     columns = {}
     if settings.text:
         columns["text"] = rows.inputs.cells.str.replace("\r\n", "\n").str.replace("\r", "\n")
@@ -125,9 +125,9 @@ def _read_role(role: str, column: Column, settings: Columns) -> pd.Series:
             return column.ids()
         case "split":
             return column.meanings(PARTS, "expected train, validation or test. Correct the cell.", "str")
-        case "group":
-            return column.names()
-    return read_dates(column, settings.date_order, settings.time_zones)
+        case "date":
+            return read_dates(column, settings.date_order, settings.time_zones)
+    return column.names()
 
 
 def _message_numbers(table: pd.DataFrame) -> np.ndarray:
@@ -183,7 +183,10 @@ def _hashed_ids(inputs: pd.Series, table: pd.DataFrame) -> pd.Series:
     hashes = [f"h{blake2s(text.encode(), digest_size=8).hexdigest()}" for text in distinct.tolist()]
     ids = pd.Series(hashes, dtype="str").take(codes).reset_index(drop=True)
 
-    other_columns = sorted(set(table) - {"text", "image"})
+    # Not by the columns of slices, since keeping one must change no id.
+    other_columns = sorted(
+        name for name in set(table) - {"text", "image"} if not name.startswith(SLICE_PREFIX)
+    )
     is_duplicate = np.bincount(codes)[codes] > 1
     duplicates = table[other_columns].assign(id=codes)[is_duplicate]
     ranks = duplicates.sort_values(other_columns).groupby("id").cumcount() + 1

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from reliefbench.config.columns import SLICE_PREFIX
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.tables.cells import folded
@@ -28,6 +29,10 @@ def join(train: Prepared, test: Prepared) -> Prepared:
         if has_groups:
             table["group"] = source.table.get("group", f"(the {split} dataset)")
         tables[split] = table.assign(id=f"{split}/" + table["id"], split=split)
+    # Only the test set is sliced.
+    for name in test.table:
+        if name == "genre" or name.startswith(SLICE_PREFIX):
+            tables["test"][SLICE_PREFIX + name.removeprefix(SLICE_PREFIX)] = test.table[name]
 
     labels: dict[str, list[str] | None] = dict.fromkeys(shared)
     counts = {}

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.evaluation.events import event_scores, events_section
+from reliefbench.evaluation.matrix import matrix_section
+from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.units import resampler_of, units_of, with_positives
 from reliefbench.metrics import label_metrics, ranking_metrics, score
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
-from reliefbench.tasks import UNLABELLED
 
 # A score's key in its section: a metric, or a multiclass target and a metric.
 Key = tuple[str, ...]
@@ -21,9 +22,11 @@ MetricFile = dict[str, dict[str, Any]]
 _DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy")
 
 
-def metric_file(experiment: Experiment, result: Result, *, intervals: bool = True) -> MetricFile:
+def metric_file(
+    experiment: Experiment, result: Result, *, intervals: bool = True, slices: Slices | None = None
+) -> MetricFile:
     """A run's scores to four decimals, as in `metric_file(experiment, result)["test"]["f1"]`."""
-    return rounded(all_scores(experiment, result, intervals=intervals))
+    return rounded(all_scores(experiment, result, intervals=intervals, slices=slices))
 
 
 def rounded(content: Any) -> Any:
@@ -33,15 +36,17 @@ def rounded(content: Any) -> Any:
     return round(content, 4) if isinstance(content, float) else content
 
 
-def all_scores(experiment: Experiment, result: Result, *, intervals: bool = True) -> MetricFile:
+def all_scores(
+    experiment: Experiment, result: Result, *, intervals: bool = True, slices: Slices | None = None
+) -> MetricFile:
     """A metric file before it is rounded."""
     content = {}
     for section, rows in experiment.scored.groupby("section"):
-        if (result.codes[rows.index] == UNLABELLED).all():  # outside predictions may cover the test set alone
+        if not result.covers(rows.index):
             continue
         scores = _section_scores(experiment, result, str(section), rows)
         if result.may_be_unanswered:
-            scores["unanswered_rate",] = _unanswered_rate(experiment, result, rows)
+            scores["unanswered_rate",] = result.unanswered_rate(rows.index, experiment.codes[rows["row"]])
         if section == "validation" and result.chose_on_validation:
             scores["used_for_tuning",] = 1
         if section == "test" and result.others:
@@ -49,10 +54,12 @@ def all_scores(experiment: Experiment, result: Result, *, intervals: bool = True
         if section == "test" and intervals:
             scores |= _intervals(experiment, result)
         content[str(section)] = _nested(scores)
-    events = events_section(event_scores(experiment, result), experiment.metric)
-    if events:
-        content["events"] = events
-    return content
+    breakdowns: MetricFile = {
+        "events": events_section(event_scores(experiment, result), experiment.metric),
+        "matrix": matrix_section(experiment, result),
+        "slices": slices.section(result) if slices else {},
+    }
+    return content | {name: section for name, section in breakdowns.items() if section}
 
 
 def _section_scores(experiment: Experiment, result: Result, section: str, rows: pd.DataFrame) -> Scores:
@@ -78,12 +85,6 @@ def _section_scores(experiment: Experiment, result: Result, section: str, rows: 
         ]
         scores[f"{main_metric}_pooled",] = float(np.mean(by_seed))
     return scores
-
-
-def _unanswered_rate(experiment: Experiment, result: Result, rows: pd.DataFrame) -> float:
-    """The share of the examples that lack an answer for a target on which they are scored."""
-    is_unanswered = (result.codes[rows.index] == UNLABELLED) & (experiment.codes[rows["row"]] != UNLABELLED)
-    return float(is_unanswered.any(axis=1).mean())
 
 
 def _by_pool_and_seed(experiment: Experiment, result: Result, rows: pd.DataFrame) -> dict[Key, np.ndarray]:

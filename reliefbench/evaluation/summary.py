@@ -11,6 +11,7 @@ import pandas as pd
 from reliefbench.errors import first_few
 from reliefbench.evaluation.details import LARGEST_MATRIX, Details, Rows, calibration_error
 from reliefbench.evaluation.events import event_scores, worst_events
+from reliefbench.evaluation.matrix import group_sizes
 from reliefbench.evaluation.metric_files import MetricFile, all_scores, rounded
 from reliefbench.evaluation.mistakes import LabelMistakes, Mistake, Mistakes
 from reliefbench.evaluation.paired_tests import (
@@ -20,6 +21,7 @@ from reliefbench.evaluation.paired_tests import (
     has_too_few_groups,
     judge_tests,
 )
+from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.units import Units, units_of
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
@@ -62,6 +64,7 @@ def summarise_study(
     runs: Mapping[str, StoredRun],
     duplicates: pd.DataFrame,
     recall: Recall = lambda key, compute: compute(),
+    slices: Slices | None = None,
 ) -> dict[str, Any]:
     """Score each run, and test each against the best.
 
@@ -75,13 +78,15 @@ def summarise_study(
         The table of the study's audit.
     recall
         A cache, through which only the runs that have changed are scored and tested again.
+    slices
+        The study's slices, if it has any.
 
     Returns
     -------
     The content of data/summaries/STUDY.json, less the audit's findings.
     """
     units = units_of(experiment)
-    scorer = _Scorer(experiment, runs, duplicates, units, recall)
+    scorer = _Scorer(experiment, runs, duplicates, units, recall, slices)
     summaries = {model: scorer.summary(model) for model in runs}
     best = max(summaries, key=lambda model: summaries[model]["figures"]["test"][experiment.metric])
     rivals = _against_best(best, [model for model in runs if model != best], scorer, units)
@@ -92,6 +97,7 @@ def summarise_study(
         "metric": experiment.metric,
         "counts": experiment.counts,
         "holds_out_events": experiment.holds_out_events,
+        "matrix_groups": group_sizes(experiment),
         "resampling": {
             "unit": units.name,
             "count": units.count,
@@ -108,11 +114,13 @@ def summarise_study(
     }
 
 
-def summarise_run(experiment: Experiment, result: Result, duplicates: pd.DataFrame) -> RunSummary:
+def summarise_run(
+    experiment: Experiment, result: Result, duplicates: pd.DataFrame, slices: Slices | None = None
+) -> RunSummary:
     """All that can be said of one run without looking at the others."""
     details = Details(experiment, result)
     mistakes = Mistakes(experiment, result)
-    scores = all_scores(experiment, result)
+    scores = all_scores(experiment, result, slices=slices)
     events = event_scores(experiment, result)
     worst = worst_events(events)
     calibration = details.calibration()
@@ -149,17 +157,19 @@ class _Scorer:
         duplicates: pd.DataFrame,
         units: Units,
         recall: Recall,
+        slices: Slices | None,
     ) -> None:
         self._experiment = experiment
         self._runs = runs
         self._duplicates = duplicates
         self._units = units
         self._recall = recall
+        self._slices = slices
         self._predictions: dict[str, np.ndarray] = {}
 
     def summary(self, model: str) -> RunSummary:
         def compute() -> RunSummary:
-            return summarise_run(self._experiment, self._read(model), self._duplicates)
+            return summarise_run(self._experiment, self._read(model), self._duplicates, self._slices)
 
         return self._recall(f"run {self._runs[model].key}", compute)
 

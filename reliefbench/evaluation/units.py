@@ -71,10 +71,11 @@ class Units:
 def units_of(experiment: Experiment, section: str = "test") -> Units:
     """The units of a study's test set: new events, or else groups, or else texts, or else examples."""
     rows = with_positives(experiment, experiment.section(section))
-    return replace(_units_of_rows(experiment, rows), section=section)
+    return replace(units_among(experiment, rows), section=section)
 
 
-def _units_of_rows(experiment: Experiment, rows: pd.DataFrame) -> Units:
+def units_among(experiment: Experiment, rows: pd.DataFrame) -> Units:
+    """As `units_of`, for any rows of `experiment.scored`."""
     positions = rows["row"].to_numpy()
     if experiment.events is not None and _tests_on_new_events(experiment.events, experiment, rows):
         return _grouped("events", rows, experiment.events[positions])

@@ -55,7 +55,7 @@ def _outputs(stage: str, name: str, entry: Mapping[str, object]) -> list[Path]:
     by_stage = {
         "prepare": [paths.prepared(name), paths.watched_images(name)],
         "transfer": [paths.prepared(name)],
-        "split": [paths.examples(name), paths.splits(name)],
+        "split": [paths.examples(name), paths.splits(name), paths.slices(name)],
         "audit": [paths.audit(name)],
         "features": [paths.features(name)],
         "curve": [paths.curve(name)],

@@ -85,7 +85,24 @@ class BarChart:
     parts: tuple[str, str] | None = None
 
 
-Chart = LineChart | BarChart
+@dataclass(frozen=True)
+class HeatMap:
+    """A grid of shaded cells, from the top left. `values` and `texts` have a list for each row.
+
+    A value that is NaN leaves its cell blank. `diagonal` names the outline of the diagonal's cells.
+    """
+
+    x_title: str
+    y_title: str
+    scale: Axis
+    columns: list[str]
+    rows: list[str]
+    values: list[list[float]]
+    texts: list[list[str]]
+    diagonal: str = ""
+
+
+Chart = LineChart | BarChart | HeatMap
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.params import Params, parse_yaml
-from reliefbench.config.runs import RUN_KINDS
+from reliefbench.config.runs import RUN_KINDS, External
 from reliefbench.config.studies import Protocol, Study
 from reliefbench.errors import first_few
 from reliefbench.report.papers import PUBLISHED, paper_of, study_changes
@@ -38,6 +38,7 @@ def about(study: Scores) -> str:
     sentences += _task(study)
     sentences += _rows(study.settings)
     sentences += _protocol(study.settings.protocol, study.event_noun)
+    sentences += _saved_model(study)
     sentences += _paper(study)
     return " ".join(sentences)
 
@@ -83,7 +84,9 @@ def _rows(study: Study) -> Iterator[str]:
 
 def _protocol(protocol: Protocol, event_noun: str) -> Iterator[str]:
     yield _split(protocol, event_noun)
-    if protocol.together and protocol.kind != "official":
+    if protocol.kind == "each-group":
+        yield f"{_KEPT_TOGETHER[str(protocol.grouping)]} within one {event_noun} stay in the same set."
+    elif protocol.together and protocol.kind != "official":
         yield f"{_KEPT_TOGETHER[protocol.together]} stay in the same set."
     if protocol.balance:
         yield f"Negatives are thinned in these splits: {', '.join(protocol.balance.parts)}."
@@ -113,6 +116,12 @@ def _split(protocol: Protocol, event_noun: str) -> str:
             return (
                 f"The test set is the last {protocol.test_groups or share} of the events by {protocol.order}."
             )
+        case "each-group":
+            return (
+                f"A model is trained on each {event_noun} alone. It is scored on every other {event_noun}, "
+                f"and on about {share} of its own that was held out. The main score is the mean over the "
+                f'other {event_noun}s, and "Own group" is the mean over the held-out shares.'
+            )
         case "leave-one-group-out" if protocol.folds:
             return (
                 f"The {event_noun}s are divided into {protocol.folds} folds. Each fold is held out in turn, "
@@ -121,6 +130,19 @@ def _split(protocol: Protocol, event_noun: str) -> str:
         case "leave-one-group-out":
             return f"Each {event_noun} is held out in turn, and the main score is the mean of their scores."
     return f"The protocol is {protocol.kind}."
+
+
+def _saved_model(study: Scores) -> Iterator[str]:
+    for group, sizes in study.summary.get("matrix_groups", {}).items():
+        if sizes["is_saved"]:
+            name = study.label_name(group)
+            yield f"The saved model is the one that learnt from {sizes['train']:,} examples of {name}."
+
+
+def recorded_sources(study: Scores) -> dict[str, External]:
+    """The entries of a study's outside models that record who answered or the prompt, by model."""
+    entries = [entry for entry in study.params.externals.values() if entry.study == study.name]
+    return {entry.model: entry for entry in entries if entry.answered_by or entry.prompt}
 
 
 def _paper(study: Scores) -> Iterator[str]:

@@ -98,7 +98,8 @@ def findings(study: Scores) -> list[str]:
     audit = study.summary["audit"]
     sentences = []
     for split, duplicates in audit["twins"].items():
-        sentence = f"Of {duplicates['examples']:,} {split} examples, {duplicates['exact']:,} have an exact "
+        name = split.replace("_", "-")
+        sentence = f"Of {duplicates['examples']:,} {name} examples, {duplicates['exact']:,} have an exact "
         sentence += "duplicate in the training set"
         if study.summary["task"]["input"] == "text":
             sentence += f", and {duplicates['near']:,} have an exact or near-duplicate"
@@ -148,7 +149,9 @@ def confusion_tables(study: Scores, model: str) -> list[Table]:
         else:
             classes = study.summary["task"]["classes"].get(target, ["no", "yes"])
             classes = list(map(study.label_cell, classes))
-            rows = [[actual, *(str(counts[actual, guess]) for guess in classes)] for actual in classes]
-            header = [Cell(MATRIX_CORNER), *classes]
+            # Only a model that may leave examples unanswered has a guess that is no class.
+            guesses = list(dict.fromkeys([*classes, *(Cell(guess) for _, guess in counts)]))
+            rows = [[actual, *(str(counts[actual, guess]) for guess in guesses)] for actual in classes]
+            header = [Cell(MATRIX_CORNER), *guesses]
             tables.append(Table("", f"Confusion matrix: {study.label_name(target)}", header, rows))
     return tables

@@ -19,7 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 
-from reliefbench.report.charts import BarChart, Chart, LineChart, Point, Series, Style
+from reliefbench.report.charts import BarChart, Chart, HeatMap, LineChart, Point, Series, Style
 
 # matplotlib types its keys as literals, which differ between its releases.
 _SETTINGS: dict[Any, object] = {
@@ -40,6 +40,9 @@ _SETTINGS: dict[Any, object] = {
 _WIDTH = 380
 _LINES_HEIGHT = 200
 _BAR_HEIGHT = 19
+_CELL_WIDTH = 36
+_CELL_HEIGHT = 26
+_SCALE_ROOM = 62
 _AXIS_ROOM = 36
 _LEGEND_ROW = 14
 _LEGEND_HANDLE = 18
@@ -57,7 +60,7 @@ def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, byt
 
     Parameters
     ----------
-    chart : LineChart or BarChart
+    chart : LineChart, BarChart or HeatMap
     formats : any of "svg", "pdf" and "png"
 
     Returns
@@ -72,7 +75,7 @@ def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, byt
     b'<?xml'
     """
     with _own_settings():
-        figure = _line_figure(chart) if isinstance(chart, LineChart) else _bar_figure(chart)
+        figure = _figure(chart)
         texts = figure.findobj(Text)
         return {suffix: _saved(figure, texts, suffix) for suffix in formats}
 
@@ -96,6 +99,16 @@ def _saved(figure: Figure, texts: list[Text], suffix: str) -> bytes:
     content = io.BytesIO()
     figure.savefig(content, format=suffix, metadata=no_date[suffix], dpi=150)
     return content.getvalue()
+
+
+def _figure(chart: Chart) -> Figure:
+    match chart:
+        case LineChart():
+            return _line_figure(chart)
+        case BarChart():
+            return _bar_figure(chart)
+        case HeatMap():
+            return _heat_figure(chart)
 
 
 def _line_figure(chart: LineChart) -> Figure:
@@ -164,6 +177,49 @@ def _bar_figure(chart: BarChart) -> Figure:
     return figure
 
 
+def _heat_figure(chart: HeatMap) -> Figure:
+    figure = Figure()
+    axes = figure.add_axes((0, 0, 1, 1))
+    lowest, highest = chart.scale.limits or (0, 1)
+    mesh = axes.pcolormesh(chart.values, cmap="Blues", vmin=lowest, vmax=highest, edgecolors="white")
+    square = Line2D([], [], linestyle="", marker="s", markersize=8, color=_INK, fillstyle="none")
+    legend: Legend = [(square, chart.diagonal)] if chart.diagonal else []
+    for row, (values, texts) in enumerate(zip(chart.values, chart.texts, strict=True)):
+        for column, (value, text) in enumerate(zip(values, texts, strict=True)):
+            is_dark = value > lowest + 0.65 * (highest - lowest)
+            colour = "white" if is_dark else _INK
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=8)
+        if chart.diagonal:
+            outline = Rectangle((row, row), 1, 1, fill=False, edgecolor=_INK, linewidth=1.2, clip_on=False)
+            axes.add_patch(outline)
+
+    rows = list(map(_tidy, chart.rows))
+    columns = list(map(_tidy, chart.columns))
+    axes.set_yticks([place + 0.5 for place in range(len(rows))], rows)
+    places = [place + 0.5 for place in range(len(columns))]
+    axes.set_xticks(places, columns, rotation=30, ha="right", rotation_mode="anchor")
+    axes.invert_yaxis()
+    axes.spines[:].set_visible(False)
+    scale = figure.colorbar(mesh, axes.inset_axes((1.03, 0, 0.04, 1)), label=_tidy(chart.scale.title))
+    scale.ax.spines[:].set_visible(False)
+    if scale.solids:
+        scale.solids.set_rasterized(False)
+        scale.solids.set_edgecolor("face")  # or a viewer shows the seams between its bands
+    grid_width = _CELL_WIDTH * len(columns)
+    _lay_out(
+        figure,
+        axes,
+        (chart.x_title, chart.y_title),
+        legend,
+        left=_widest(rows) + 26,
+        right=_SCALE_ROOM + 0.07 * max(grid_width - _WIDTH / 2, 0),
+        height=_CELL_HEIGHT * max(len(rows), 4),
+        least_width=grid_width,
+        slanted_labels=_widest(columns) / 2,
+    )
+    return figure
+
+
 def _lay_out(
     figure: Figure,
     axes: Axes,
@@ -173,14 +229,19 @@ def _lay_out(
     left: float,
     right: float,
     height: float,
+    least_width: float = 0,
+    slanted_labels: float = 0,
 ) -> None:
-    """Size the figure around axes of this height and these side margins, with the legend below them."""
+    """Size the figure around axes of this height and these side margins, with the legend below them.
+
+    `slanted_labels` is the further room that the labels under the axes need.
+    """
     labels = [_tidy(label) for _, label in legend]
-    width = max(_WIDTH, left + right + _WIDTH / 2)
+    width = max(_WIDTH, left + right + max(least_width, _WIDTH / 2))
     column_width = _LEGEND_HANDLE + _widest(labels) + 3 * _LEGEND_GAP
     columns = max(min(int(width // column_width), len(legend)), 1)
     legend_rows = -(-len(legend) // columns)
-    bottom = _AXIS_ROOM + _LEGEND_ROW * legend_rows + _MARGIN
+    bottom = _AXIS_ROOM + slanted_labels + _LEGEND_ROW * legend_rows + _MARGIN
     total_height = bottom + height + _MARGIN
     figure.set_size_inches(width / 72, total_height / 72)
     axes.set_position(
@@ -190,7 +251,7 @@ def _lay_out(
     # With their places given, matplotlib need not measure every tick label to place the titles.
     axes.set_xlabel(_tidy(titles[0]))
     axes.set_ylabel(_tidy(titles[1]))
-    axes.xaxis.set_label_coords(0.5, -20 / height)
+    axes.xaxis.set_label_coords(0.5, -(20 + slanted_labels) / height)
     axes.yaxis.set_label_coords((14 - left) / (width - left - right), 0.5)
     axes.set_title("", y=1)
 

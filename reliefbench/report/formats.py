@@ -16,7 +16,7 @@ from tabulate import tabulate
 from reliefbench.tables.cells import guarded
 
 NOT_RUN = "not run"
-_NUMERIC_CELL = re.compile(rf"([+-]?[\d,.]+( (to|±) [+-]?[\d.]+)?|<[\d.]+|{NOT_RUN})?")
+_NUMERIC_CELL = re.compile(rf"([+-]?[\d,.]+%?( (to|±) [+-]?[\d.]+)?|<[\d.]+|{NOT_RUN})?")
 _LINE_WIDTH = 110
 
 

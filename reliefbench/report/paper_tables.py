@@ -53,6 +53,8 @@ def paper_table(study: Scores, metrics: Sequence[str]) -> Table:
             cells["95% interval"] = [study.interval(study.section(model)) for model in study.runs]
         else:
             cells[_heading(study, column)] = _cells(study, column, with_remarks=not has_main)
+    if Column("unanswered_rate") not in columns:
+        cells["unanswered"] = [study.unanswered(study.section(model)) for model in study.runs]
     notes = study.cautions_on(column.metric for column in columns)
     if has_main:
         notes += study.resampling_notes

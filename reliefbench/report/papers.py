@@ -66,7 +66,9 @@ def _checksums(params: Params, folder: Path) -> set[str | None]:
 
 def _scored_settings(study: Study) -> dict[str, Any]:
     """A study's settings, without those that cannot move a baseline's test score."""
-    content = study.model_dump(exclude={"dataset": True, "headline": True, "protocol": {"folds"}})
+    content = study.model_dump(
+        exclude={"dataset": True, "headline": True, "slices": True, "protocol": {"folds"}}
+    )
     return content | {"targets": sorted(study.targets or [])}
 
 

@@ -32,6 +32,8 @@ def ranking_table(study: Scores) -> Table:
     columns: dict[str, Sequence[str]] = {
         study.metric_cell(study.metric): [study.ranked_score(model) for model in models],
         "95% interval": [study.interval(study.section(model)) for model in models],
+        "unanswered": [study.unanswered(study.section(model)) for model in models],
+        "own group": [study.text(study.section(model, "own_group").get(study.metric)) for model in models],
         "pooled": test_column(f"{study.metric}_pooled"),
         "validation": [_validation_score(study, model) for model in models],
         CV: [study.text(study.section(model, "cv").get(study.metric)) for model in models],

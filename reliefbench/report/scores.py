@@ -21,6 +21,7 @@ MANY_DUPLICATES = 0.05
 AS_GOOD = Mark("Not significantly worse than the best: a paired test, with Holm's correction, at 0.05.", "†")
 FEW_GROUPS = Mark("Too few groups were held out for this interval to be more than rough.")
 STALE = Mark("Out of date: this result is from other settings, code or data. Run `dvc repro`.", "(stale)")
+OFF_DIAGONAL = "A score is the mean over all pairs of a group to train on and another group to test on."
 # The verdicts of a test that could have found a difference, and found none.
 _NO_DIFFERENCE = ("within noise", "same predictions")
 
@@ -107,7 +108,7 @@ class Scores:
         """Whether a model has the best test score of two or more."""
         values = [self.value(other, metric, target) for other in self.runs]
         known = [value for value in values if value is not None]
-        best = min if metric == "hamming_loss" else max
+        best = min if metric in ("hamming_loss", "unanswered_rate") else max
         return len(known) > 1 and self.value(model, metric, target) == best(known)
 
     def as_good_as_the_best(self, model: str) -> bool | None:
@@ -143,6 +144,8 @@ class Scores:
     def cautions(self) -> list[str]:
         """The warnings that apply to all of the study's scores."""
         cautions = [self.duplicates_warning] if self.duplicates_warning else []
+        if self.settings.protocol.kind == "each-group":
+            cautions.insert(0, OFF_DIAGONAL)
         if "caveats" in self.summary:
             return cautions + self.summary["caveats"]
         left_out = max((self.section(model).get("parts_left_out", 0) for model in self.runs), default=0)
@@ -163,6 +166,7 @@ class Scores:
     def remarks(self, model: str) -> list[Mark]:
         """The footnote on a model's scores, if it has one."""
         notes = list(self.runs[model].get("notes", ()))
+        notes += self._unanswered_notes(model)
         seeds = self.section(model).get("seed_count")
         if seeds:
             notes.append(f"A mean over {seeds} seeds; ± is their standard deviation.")
@@ -174,8 +178,15 @@ class Scores:
         return [f"This shows the first seed alone of {'; '.join(seeded)}."] if seeded else []
 
     def essential_notes(self, model: str) -> list[str]:
-        """The notes that even a table of many studies must give: that a model read unlabelled test text."""
-        return [note for note in self.runs[model].get("notes", ()) if "unlabelled" in note]
+        """The notes that any table must give: that a model read unlabelled test text, or gave no answer."""
+        notes = [note for note in self.runs[model].get("notes", ()) if "unlabelled" in note]
+        return notes + self._unanswered_notes(model)
+
+    def _unanswered_notes(self, model: str) -> list[str]:
+        scores = self.section(model)
+        if not scores.get("unanswered_rate"):
+            return []
+        return [f"{self.unanswered(scores)} of the test examples are unanswered, and count as errors."]
 
     # Names.
 
@@ -248,6 +259,13 @@ class Scores:
         marks = [FEW_GROUPS] if "too_few_groups" in scores else []
         return Cell(f"{self.text(low)} to {self.text(high)}", marks)
 
+    def unanswered(self, scores: Section) -> str:
+        """The share of examples without an answer, where a run's entry allows any."""
+        rate = scores.get("unanswered_rate")
+        if rate is None:
+            return ""
+        return f"{rate:.2%}" if 0 < rate < 0.001 else f"{rate:.1%}"
+
     def main_score(self, model: str) -> Cell:
         return Cell(self.over_seeds(self.section(model), self.metric), self.remarks(model))
 
@@ -274,10 +292,14 @@ class Scores:
             marks = [STALE, *marks]
         return Cell(model, marks, display=self.model_names.get(model) or model_name(self.params, model))
 
+    def essential_cell(self, model: str) -> Cell:
+        """A model's name with its essential notes. The main table has its other notes."""
+        return self.model_cell(model, map(Mark, self.essential_notes(model)))
+
     @property
     def model_headings(self) -> list[str]:
-        """The headings of a table with a column for each model. The main table has their other notes."""
-        return [self.model_cell(model, map(Mark, self.essential_notes(model))) for model in self.runs]
+        """The headings of a table with a column for each model."""
+        return [self.essential_cell(model) for model in self.runs]
 
     # Tables.
 

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reliefbench.report import detail_tables, plots, score_tables
+from reliefbench.report import detail_tables, matrices, plots, score_tables
 from reliefbench.report.charts import Plot
 from reliefbench.report.formats import Table
 from reliefbench.report.published import marks_table
 from reliefbench.report.scores import Scores
+from reliefbench.report.slice_tables import slice_tables
 
 
 @dataclass(frozen=True)
 class StudySection:
-    """`breakdowns` are the scores by target, event and label. A table with no rows is not shown."""
+    """`breakdowns` are the scores by target, event, slice and label. A table with no rows is not shown."""
 
     study: Scores
     ranking: Table
@@ -25,6 +26,7 @@ class StudySection:
     # Tables that repeat another, and so are written as files and left off the page.
     repeats: list[Table]
     main_plot: Plot
+    heat_maps: list[Plot]
     other_plots: list[Plot]
 
     @property
@@ -34,7 +36,7 @@ class StudySection:
 
     @property
     def plots(self) -> list[Plot]:
-        return [self.main_plot, *self.other_plots]
+        return [self.main_plot, *self.heat_maps, *self.other_plots]
 
 
 def study_section(
@@ -43,7 +45,8 @@ def study_section(
     """Gather a study's section. `curves` and `replays` are the whole workspace's, by name."""
     own_replays = {name: replay for name, replay in replays.items() if replay["study"] == study.name}
     breakdowns = [score_tables.targets_table(study), score_tables.events_table(study)]
-    repeats = []
+    breakdowns += [matrices.joint_matrix_table(study), *slice_tables(study)]
+    repeats = matrices.matrix_tables(study)
     if detail_tables.holds_out_its_events(study):
         repeats.append(detail_tables.held_out_table(study))
     else:
@@ -65,5 +68,6 @@ def study_section(
         splits=detail_tables.splits_table(study),
         repeats=repeats,
         main_plot=plots.main_scores(study),
+        heat_maps=matrices.heat_maps(study),
         other_plots=other_plots,
     )

@@ -6,6 +6,7 @@ terms:
   95% interval: How far a score could move with another test set of the same kind and size.
   Cross-validation (CV): The training set is cut into folds, and each is held out in turn. The score is the mean over the folds. Where the folds are a study's test set, their predictions are scored together.
   Pooled: One score over all the held-out sets together. The main score is the mean of their separate scores.
+  Slice: The test examples that share a value in some column, such as a genre or a language. No model is trained again for a slice.
   Duplicates: A scored example has a duplicate if the training set holds the same input or nearly the same text, such as a retweet. "Without duplicates" is the score on the other test examples.
   Support, missed, false alarm: A label's support is its number of positives in the test set. A miss is a positive that the model did not find. A false alarm is a negative that it flagged.
   Hamming loss: The share of all yes/no decisions that are wrong. Lower is better.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from reliefbench.config.runs import External
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.runs.answer_matching import ANSWER_WORDS, AnswerMatcher
+from reliefbench.runs.answer_matching import ANSWER_WORDS, AnswerMatcher, undressed
 from reliefbench.runs.answer_rows import (
     HOW_TO_COUNT_AS_ERRORS,
     NO_ROW,
@@ -167,12 +167,12 @@ class _Answers:
     def _implied_negatives(self, column: Column, codes: dict[str, list[int]]) -> dict[str, list[int]]:
         """Where no answer may be missing, some cells can only mean no.
 
-        They are the empty cells of a column of lists, and the other of a binary task's two classes.
+        They are the empty cells of a column of lists, and the other of a binary task's two classes. Neither
+        holds in a column that has another way to say no.
         """
         matched = [cell for cell in codes if UNLABELLED not in codes[cell]]
         width = len(next(iter(codes.values())))
-        names_labels = all(yes_no(cell) is None for cell in matched)
-        if width == 1 and not (names_labels and all(codes[cell] == [1] for cell in matched)):
+        if any(1 not in codes[cell] or yes_no(undressed(cell)) is not None for cell in matched):
             return {}
         is_list = width > 1 or column.name not in self._own_columns()
         negatives = [cell for cell in codes if is_list and cell not in matched and is_no_answer(cell)]

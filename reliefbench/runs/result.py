@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from reliefbench.tasks import UNLABELLED
 
 
 @dataclass(frozen=True)
@@ -45,3 +48,12 @@ class Result:
     def codes_by_seed(self) -> np.ndarray:
         """The codes of `each_seed`, along a new first axis."""
         return np.stack([result.codes for result in self.each_seed])
+
+    def covers(self, rows: ArrayLike) -> bool:
+        """Whether a section's rows have answers. Outside predictions may cover the test set alone."""
+        return bool((self.codes[np.asarray(rows)] != UNLABELLED).any())
+
+    def unanswered_rate(self, rows: ArrayLike, truth: np.ndarray) -> float:
+        """The share of some rows that lack an answer for a target which their true codes label."""
+        is_unanswered = (self.codes[np.asarray(rows)] == UNLABELLED) & (truth != UNLABELLED)
+        return float(is_unanswered.any(axis=1).mean())

@@ -80,6 +80,11 @@ def splits(study: str) -> Path:
     return Path("data/studies", study, "splits.parquet")
 
 
+def slices(study: str) -> Path:
+    """The slices of a study's examples. They lie apart from the study's folder, on which training depends."""
+    return Path("data/slices", f"{study}.parquet")
+
+
 def audit(study: str) -> Path:
     """The near-duplicates that a study's scored examples have in training."""
     return Path("data/audits", f"{study}.parquet")

@@ -34,6 +34,8 @@ class Experiment:
     pools_folds
         Whether the folds' predictions are scored together. Otherwise each partition is scored alone,
         and the scores are averaged.
+    is_matrix
+        Whether each partition trains on one event, and tests on the others and on a share of its own.
     """
 
     task: Task
@@ -42,6 +44,7 @@ class Experiment:
     splits: pd.DataFrame
     counts: dict[str, int] = field(default_factory=dict)
     pools_folds: bool = False
+    is_matrix: bool = False
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -93,6 +96,13 @@ class Experiment:
         """The names of the partitions, with `main` first."""
         return list(self.splits["partition"].unique())
 
+    @cached_property
+    def trained_on(self) -> dict[str, str]:
+        """In a matrix, the event that each partition trains on."""
+        if not self.is_matrix or self.events is None:
+            return {}
+        return {partition: self.events[self.rows(partition, "train")[0]] for partition in self.partitions}
+
     def rows(self, partition: str, part: str) -> np.ndarray:
         """The positions in `examples` of one set, as in `rows("main", "train")`."""
         return self._rows.get((partition, part), np.empty(0, np.intp))
@@ -109,7 +119,8 @@ class Experiment:
 
         Beside `KEYS`, `row` is the position in `examples`, and `section` is where the metric file counts
         the row: `validation`, `cv` or `test`. The rows of one `pool` are scored together, and a section's
-        score is the mean over its pools.
+        score is the mean over its pools. In a matrix each cell is a pool, and the section `own_group` has
+        the diagonal, so that `test` is about other events alone.
         """
         pieces = []
         for partition in self.partitions:
@@ -122,7 +133,15 @@ class Experiment:
                 pieces.append(
                     ids.assign(partition=partition, part=part, row=rows, section=section, pool=pool)
                 )
-        return pd.concat(pieces, ignore_index=True)
+        scored = pd.concat(pieces, ignore_index=True)
+        return self._in_cells(scored) if self.is_matrix else scored
+
+    def _in_cells(self, scored: pd.DataFrame) -> pd.DataFrame:
+        trained_on = scored["partition"].map(self.trained_on)
+        tested_on = self.examples["source_group"].iloc[scored["row"]].reset_index(drop=True)
+        is_diagonal = (scored["part"] == "test") & (trained_on == tested_on)
+        section = scored["section"].mask(is_diagonal, "own_group")
+        return scored.assign(section=section, pool=trained_on + "\n" + tested_on)
 
     def section(self, name: str) -> pd.DataFrame:
         """The rows of `scored` in one section. Their index is their position in a run's arrays."""
@@ -130,7 +149,7 @@ class Experiment:
 
     def held_out_names(self, rows: pd.DataFrame) -> np.ndarray:
         """For some rows of `scored`, the event if events are held out, and otherwise the partition."""
-        if self.events is not None and self.holds_out_events:
+        if self.events is not None and (self.holds_out_events or self.is_matrix):
             return self.events[rows["row"]]
         return rows["partition"].to_numpy()
 

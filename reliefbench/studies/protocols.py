@@ -7,18 +7,21 @@ import pandas as pd
 
 from reliefbench import duplicates
 from reliefbench.config.studies import Balance, Protocol, Study
-from reliefbench.errors import first_few
+from reliefbench.errors import first_few, nearest, quoted
 from reliefbench.studies import timeline
 from reliefbench.studies.examples import Labels, select_examples
 from reliefbench.studies.experiment import MAIN, PARTS, Experiment
 from reliefbench.studies.row_selection import Counts, StudyError
 from reliefbench.studies.sampling import deal_folds, folds_by_lot, hold_out, hold_out_by_lot, lots, portion
+from reliefbench.tables.cells import folded
 from reliefbench.tasks import Task
 
 # A partition is an array of these, one for each example.
 TRAIN, VALIDATION, TEST, ABSENT = range(4)
 Partitions = dict[str, np.ndarray]
 NO_GROUP = "(no group)"
+# Every example is predicted once for each group, and a larger matrix cannot be read.
+MOST_GROUPS_IN_A_MATRIX = 30
 _SET_NAMES = {TRAIN: "training", TEST: "test"}
 
 
@@ -76,7 +79,8 @@ def experiment_of(table: pd.DataFrame, labels: Labels, study: Study) -> Experime
     if pack.groups is not None:
         kept = kept.assign(group=pack.groups)
     # A fold of a small table may have a handful of positives, too few for a score of its own.
-    return Experiment(task, study.metric, kept, splits, counts, protocol.kind == "cross-validation")
+    pools_folds = protocol.kind == "cross-validation"
+    return Experiment(task, study.metric, kept, splits, counts, pools_folds, protocol.kind == "each-group")
 
 
 def _pack(examples: pd.DataFrame, task: Task, protocol: Protocol) -> _Pack:
@@ -88,7 +92,10 @@ def _pack(examples: pd.DataFrame, task: Task, protocol: Protocol) -> _Pack:
         groups = keys.to_numpy(dtype=object)
     else:
         keys = _duplicate_keys(examples, task, protocol)
-        groups = examples["id"].groupby(keys.factorize()[0]).transform("first").to_numpy(dtype=object)
+        numbers = [keys.factorize()[0]]
+        if protocol.kind == "each-group":  # a copy in another group is never in the same training set
+            numbers.append(_column(examples, "group").factorize()[0])
+        groups = examples["id"].groupby(numbers).transform("first").to_numpy(dtype=object)
     if not protocol.stratify:
         return _Pack(keys, groups, None, None)
     indicators = task.indicators(task.encode(examples))
@@ -124,6 +131,8 @@ def _partitions(examples: pd.DataFrame, pack: _Pack, protocol: Protocol) -> Part
             return _each_fold_tested(_cross_validation_folds(pack, protocol))
         case "leave-one-group-out":
             return _each_fold_tested(_group_folds(pack, protocol))
+        case "each-group":
+            return _each_group_trained(examples["group"].fillna(NO_GROUP), pack, protocol)
         case "date":
             dates = timeline.first_dates(_column(examples, "date"), pack.groups)
             main = _latest_dates(dates, protocol)
@@ -162,7 +171,7 @@ def _holdouts(pack: _Pack, protocol: Protocol) -> Partitions:
 
 def _holdout_lots(pack: _Pack, protocol: Protocol, partition: str) -> np.ndarray:
     lot = lots(pack.keys, f"{protocol.seed}/{partition}")
-    if protocol.together == "near-duplicates":
+    if protocol.grouping == "near-duplicates":
         # One message with more copies than the test set has room for would be most of what is scored.
         sizes = pack.keys.groupby(pack.keys).transform("size").to_numpy()
         held_out_share = protocol.test + protocol.validation
@@ -192,6 +201,42 @@ def _each_fold_tested(fold_of: np.ndarray) -> Partitions:
     for number, fold in enumerate(np.unique(fold_of), 1):  # the hash can leave a fold empty
         partitions[f"fold-{number}"] = np.where(fold_of == fold, TEST, TRAIN)
     return partitions
+
+
+def _each_group_trained(events: pd.Series, pack: _Pack, protocol: Protocol) -> Partitions:
+    """A partition for each group. It divides that group as a hold-out does, and tests on all the others."""
+    names = _main_group_first(events, protocol)
+    partitions = {}
+    for number, name in enumerate(names, 1):
+        is_member = (events == name).to_numpy()
+        own_parts = _holdouts(pack.subset(is_member), protocol)[MAIN]
+        if TRAIN not in own_parts or TEST not in own_parts:
+            raise StudyError(
+                f"protocol: the group {quoted(name)} has too few different examples to train on some and "
+                f"hold out others ({len(own_parts):,} in all). Take its rows out, or leave it out of the "
+                f"study with `drop: {{group: [{name}]}}`."
+            )
+        parts = np.full(len(events), TEST)
+        parts[is_member] = own_parts
+        partitions[MAIN if number == 1 else f"group-{number}"] = parts
+    return partitions
+
+
+def _main_group_first(events: pd.Series, protocol: Protocol) -> list[str]:
+    """The groups by name, after the one whose model is saved: `main_group`, or else the largest."""
+    sizes = events.value_counts().sort_index()
+    if not 2 <= len(sizes) <= MOST_GROUPS_IN_A_MATRIX:
+        raise StudyError(
+            f"protocol: each-group needs 2 to {MOST_GROUPS_IN_A_MATRIX} groups, and there are "
+            f"{len(sizes):,}: {first_few(sizes.index)}. `keep: {{group: [...]}}` in the study chooses some."
+        )
+    main = sizes.idxmax()
+    if protocol.main_group is not None:
+        main = {folded(name): name for name in sizes.index}.get(folded(protocol.main_group))
+        if main is None:
+            hint = nearest(protocol.main_group, sizes.index)
+            raise StudyError(f"protocol.main_group: there is no group {quoted(protocol.main_group)}. {hint}")
+    return [main, *sizes.index.drop(main)]
 
 
 def _deal(pack: _Pack, protocol: Protocol, classes: np.ndarray | None = None) -> np.ndarray:
@@ -289,6 +334,6 @@ def _split_counts(examples: pd.DataFrame, pack: _Pack, main: np.ndarray, protoco
         sets_per_group = pd.Series(main).mask(main == ABSENT).groupby(pack.keys).transform("nunique")
         what = "group" if protocol.grouping == "group" else "text"
         counts[f"kept in the dataset's own set: its {what} is in another too"] = (sets_per_group > 1).sum()
-    elif protocol.together == "near-duplicates":
-        counts["kept in the same set as an earlier near-duplicate"] = pack.keys.duplicated().sum()
+    elif protocol.grouping == "near-duplicates":
+        counts["kept in the same set as an earlier near-duplicate"] = pd.Index(pack.groups).duplicated().sum()
     return {reason: int(count) for reason, count in counts.items() if count}

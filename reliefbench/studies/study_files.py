@@ -1,4 +1,4 @@
-"""A study's examples, splits and audit on disk.
+"""A study's examples, splits, slices and audit on disk.
 
 Each function takes the workspace's package `schemas`, and checks the tables against it if it is given.
 """
@@ -36,6 +36,8 @@ def write_experiment(
     }
     if experiment.pools_folds:
         about["pools_folds"] = True
+    if experiment.is_matrix:
+        about["is_matrix"] = True
     examples_schema = schemas.examples_schema(experiment.task) if schemas else None
     write_parquet(paths.examples(study), experiment.examples, about, examples_schema)
     splits_schema = schemas.splits_schema(experiment.examples, **promises) if schemas else None
@@ -50,7 +52,24 @@ def read_experiment(study: str, schemas: ModuleType | None = None, read: Read = 
     if schemas:
         validate(examples, schemas.examples_schema(task), paths.examples(study))
         validate(splits, schemas.splits_schema(examples, **promises), paths.splits(study))
-    return Experiment(task, about["metric"], examples, splits, about["counts"], "pools_folds" in about)
+    return Experiment(
+        task, about["metric"], examples, splits, about["counts"], "pools_folds" in about, "is_matrix" in about
+    )
+
+
+def write_slices(
+    study: str, experiment: Experiment, slices: pd.DataFrame, schemas: ModuleType | None = None
+) -> None:
+    """Write the table of `slices_of`."""
+    schema = schemas.slices_schema(experiment.examples, list(slices)) if schemas else None
+    write_parquet(paths.slices(study), slices, {}, schema)
+
+
+def read_slices(study: str, experiment: Experiment, schemas: ModuleType | None = None) -> pd.DataFrame:
+    """Read what `write_slices` wrote."""
+    slices, _ = read_parquet(paths.slices(study))
+    schema = schemas.slices_schema(experiment.examples, list(slices)) if schemas else None
+    return validate(slices, schema, paths.slices(study))
 
 
 def write_audit(

@@ -1,4 +1,4 @@
-"""From cells to the labels of a task that is known: a sheet that people filled in, or outside predictions."""
+"""From cells to the labels of a task that is known: a sheet that people filled in."""
 
 import difflib
 import re
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.tables.cells import folded, is_no_answer, is_unsure, name_key, tidy, unguarded, yes_no
+from reliefbench.tables.cells import folded, is_unsure, name_key, tidy, unguarded, yes_no
 from reliefbench.tables.columns import Column, read_columns, usual_spellings
 from reliefbench.tables.lists import Labels, flags, items, labels_in, refuse_nested, sole_name
 from reliefbench.tables.reviews import rejected_rows, review_columns
@@ -73,7 +73,6 @@ def read_answers(
     table: Table,
     task: Task,
     *,
-    required: bool = False,
     new_classes: bool = False,
     lists: Sequence[str] = (),
     prefix: str = "",
@@ -84,9 +83,6 @@ def read_answers(
     ----------
     table, task
         The table has a column for each target. Yes/no labels may instead be listed in one column.
-    required
-        Every cell must hold an answer. Otherwise an answer is missing where the cell is empty or says
-        "n/a", "?" or "not sure", and in a row that its labeller rejected.
     new_classes
         Accept classes that the task lacks, unless they look like misspellings.
     lists
@@ -97,6 +93,8 @@ def read_answers(
     Returns
     -------
     A column for each target, indexed by file and row. It holds 0 or 1, or the class as the task spells it.
+    An answer is missing where the cell is empty or says "n/a", "?" or "not sure", and in a row that its
+    labeller rejected.
     """
     mistakes = _Mistakes()
     names = {target: column_named(table, prefix + target) for target in task.targets}
@@ -107,23 +105,22 @@ def read_answers(
     if listed:
         column, separator = listed
         label_columns = [column.name]
-        answers = _from_lists(column, separator, task.targets, required, mistakes)
+        answers = _from_lists(column, separator, task.targets, mistakes)
     else:
-        if required or has_no_column:  # reading then names the column that is missing
+        if has_no_column:  # reading then names the column that is missing
             names = {target: name or prefix + target for target, name in names.items()}
         label_columns = [name for name in names.values() if name]
         columns = read_columns([table], label_columns)
         for target, name in names.items():
             if name and task.multiclass:
                 classes = task.classes[target]
-                answers[target] = _classes(columns[name], classes, required, new_classes, mistakes)
+                answers[target] = _classes(columns[name], classes, new_classes, mistakes)
             elif name:
-                answers[target] = _yes_no(columns[name], target, required, mistakes)
+                answers[target] = _yes_no(columns[name], target, mistakes)
     mistakes.raise_if_any()
 
     result = pd.DataFrame(answers).reindex(columns=task.targets).astype("str" if task.multiclass else "Int8")
-    if not required:
-        result.loc[_rejected(table, label_columns, len(result))] = None
+    result.loc[_rejected(table, label_columns, len(result))] = None
     return result
 
 
@@ -158,7 +155,7 @@ def _rejected(table: Table, label_columns: list[str], row_count: int) -> np.ndar
     return rejected
 
 
-def _yes_no(column: Column, target: str, required: bool, mistakes: _Mistakes) -> pd.Series:
+def _yes_no(column: Column, target: str, mistakes: _Mistakes) -> pd.Series:
     """The label's own name means yes. If the column then has no yes or no, its commonest word means no."""
     values: dict[str, int | None] = {}
     unknown: dict[str, list[str]] = {}
@@ -170,7 +167,7 @@ def _yes_no(column: Column, target: str, required: bool, mistakes: _Mistakes) ->
             values[cell] = yes_no(word)
         elif word is not None and name_key(word) == name_key(target):
             values[cell] = 1
-        elif word is None or required or not is_unsure(word) or name_key(word) in may_mean_no:
+        elif word is None or not is_unsure(word) or name_key(word) in may_mean_no:
             unknown.setdefault(name_key(cell), []).append(cell)
 
     names_the_label = bool(values) and all(yes_no(sole_name(cell)) is None for cell in values)
@@ -186,9 +183,7 @@ def _yes_no(column: Column, target: str, required: bool, mistakes: _Mistakes) ->
     return column.each(values.get, "Int8")
 
 
-def _classes(
-    column: Column, classes: Sequence[str], required: bool, new_classes: bool, mistakes: _Mistakes
-) -> pd.Series:
+def _classes(column: Column, classes: Sequence[str], new_classes: bool, mistakes: _Mistakes) -> pd.Series:
     refuse_nested(column)
     find_class = _class_finder(classes)
     values: dict[str, str | None] = {}
@@ -199,7 +194,7 @@ def _classes(
         if name is None:
             name = tidy(cell)
         values[cell] = find_class(cell) or find_class(name)
-        if values[cell] is None and (required or not is_unsure(name)):
+        if values[cell] is None and not is_unsure(name):
             unknown.setdefault(name_key(name), []).append(cell)
             typed_names[name] += count
 
@@ -213,7 +208,7 @@ def _classes(
         likely = _likely(name, classes)
         if likely:
             problem += f" Did you mean {quoted(likely)}?"
-        if required or not new_classes:
+        if not new_classes:
             mistakes.add(column, cells, problem)
         elif likely and sum(column.counts[cell] for cell in cells) < FEWEST_EXAMPLES:
             mistakes.add(column, cells, f"{problem} If it is a new class, give it {FEWEST_EXAMPLES} rows.")
@@ -291,14 +286,14 @@ def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str])
 
 
 def _from_lists(
-    column: Column, separator: str, targets: Sequence[str], required: bool, mistakes: _Mistakes
+    column: Column, separator: str, targets: Sequence[str], mistakes: _Mistakes
 ) -> dict[str, pd.Series]:
     known = {name_key(target): target for target in targets}
     lists: dict[str, Labels] = {}
     unknown: dict[str, list[str]] = {}
     for cell, labels in labels_in(column, separator).items():
         lists[cell] = {}
-        if _target_key(cell) not in known and (is_no_answer(cell) or (is_unsure(cell) and not required)):
+        if _target_key(cell) not in known and is_unsure(cell):
             continue
         for label, value in labels.items():
             if _target_key(label) in known:
@@ -316,9 +311,5 @@ def _from_lists(
         mistakes.add(column, cells, f"{problem} Did you mean {quoted(likely)}?" if likely else problem)
 
     answers = {target: flags(column, lists, target) for target in targets}
-    if required:
-        undecided = [cell for cell, labels in lists.items() if any(labels.get(t, 0) is None for t in targets)]
-        mistakes.add(column, undecided, "expected 0 or 1 for each label.")
-        return answers
     is_empty = column.each(lambda cell: not lists[cell], bool).to_numpy()
     return {target: values.mask(is_empty) for target, values in answers.items()}

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reliefbench.config.columns import Columns
+from reliefbench.config.columns import SLICE_PREFIX, Columns
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.tables.advice import option
-from reliefbench.tables.cells import folded, tidy
+from reliefbench.tables.cells import folded, lower_case, tidy
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.folders import files_under, redundant_tables, tables_with
 from reliefbench.tables.reviews import names_labellers, rejected_rows, review_columns
@@ -25,8 +25,8 @@ MAX_BYTES = 2 * 10**9
 class Rows:
     """The columns that the settings name, still as text.
 
-    `inputs` holds the messages or the images' paths. `roles` holds the id, split, group and date, where
-    there are such columns. `counts` says how many rows were left out, and why.
+    `inputs` holds the messages or the images' paths. `roles` holds the id, split, group, date and
+    slices, where there are such columns. `counts` says how many rows were left out, and why.
     """
 
     inputs: Column
@@ -55,7 +55,15 @@ def read_rows(places: Sequence[Path], settings: Columns) -> tuple[Rows, np.ndarr
             raise ReliefbenchError(
                 f"The column {quoted(name)} is named twice. A label column can have no other use."
             )
-    tables = _tables(places, wanted, settings)
+    slices = settings.slices or []
+    for name in slices:
+        if folded(name) in map(folded, settings.input_columns):
+            raise ReliefbenchError(
+                f"The column {quoted(name)} holds the messages, so each would be a slice of its own. "
+                "Slice by a column that many messages share, or by length."
+            )
+    roles |= {SLICE_PREFIX + lower_case(name): name for name in slices}
+    tables = _tables(places, [*wanted, *slices], settings)
     labels = settings.labels
     if labels is None:  # every other column
         if tables[0].has("id"):

@@ -190,6 +190,11 @@ def test_an_empty_list_is_no_label_unless_answers_may_be_missing(tmp_path):
     )
     assert (read(tmp_path / "p.csv", experiment).codes[1] == 0).all()
     assert (read(tmp_path / "p.csv", experiment, unanswered="wrong").codes[1] == -1).all()
+    examples_to_answer(experiment).assign(needs=["water", "", "None", "food"]).to_csv(
+        tmp_path / "p.csv", index=False
+    )
+    with pytest.raises(ReliefbenchError, match=r"the cell is empty.*`unanswered: wrong`"):
+        read(tmp_path / "p.csv", experiment)
 
 
 def test_one_answer_for_each_example_serves_every_repeat(tmp_path):

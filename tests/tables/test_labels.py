@@ -3,6 +3,7 @@ import json
 import pytest
 
 from reliefbench import ReliefbenchError
+from reliefbench.runs.answer_matching import AnswerMatcher
 from reliefbench.tables.labels import read_answers
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
@@ -50,7 +51,10 @@ def test_lists_read_alike_in_each_spelling_as_data_and_as_answers(spelling, tmp_
     cells = list(map(SPELLINGS[spelling], SETS))
     prepared = read(tmp_path, cells)
     assert prepared.table[list(prepared.labels)].to_dict("list") == FLAGS
-    assert answers(tmp_path, [["needs"], *zip(cells)], Task("multilabel", NAMES), required=True) == FLAGS
+    matcher = AnswerMatcher(Task("multilabel", NAMES), {})
+    assert [matcher.listed(cell or "none") for cell in cells] == list(
+        map(list, zip(*FLAGS.values(), strict=True))
+    )
 
 
 @pytest.mark.parametrize("end", [", ", ""])

@@ -22,7 +22,7 @@ def dataset_entry(
     """Read the files. Return their examples, and the entry under `datasets` that reads them from `path`."""
     udacity = None if "sheet" in options else mdrm.udacity_source(files)
     if udacity:
-        if options.keys() - {"encoding"}:
+        if options.keys() - {"encoding", "slices"}:
             raise ReliefbenchError(
                 f"{udacity} has Udacity's two files of MDRM. Their columns are known, so leave out --text, "
                 "--label and the other options about columns."

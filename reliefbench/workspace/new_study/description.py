@@ -32,9 +32,19 @@ def describe(experiment: Experiment, counts: dict[str, int], protocol: Protocol)
 
     splits = {split: experiment.rows(MAIN, split) for split in PARTS}
     splits = {split: rows for split, rows in splits.items() if len(rows)}
+    if experiment.is_matrix:  # each event trains a model of its own, whatever its set in `main`
+        splits = {"train": np.arange(len(experiment.examples))}
     if experiment.events is not None:
         yield from _events(experiment.events, splits)
     yield f"Protocol: {protocol.kind} ({_sizes(experiment, protocol, splits)})"
+
+
+def describe_slices(slices: pd.DataFrame) -> Iterator[str]:
+    """Yield the lines that count the examples in each slice."""
+    for column, names in slices.drop(columns="id").items():
+        yield f"Slices by {column}"
+        for name, count in names.value_counts().items():
+            yield _counted(count, str(name))
 
 
 def _counted(count: int, what: str) -> str:
@@ -45,6 +55,10 @@ def _sizes(experiment: Experiment, protocol: Protocol, splits: dict[str, np.ndar
     folds = len(experiment.partitions) - 1
     if protocol.kind == "leave-one-group-out":
         return f"{experiment.examples['group'].nunique():,} groups in {folds} folds"
+    if protocol.kind == "each-group":
+        return (
+            f"a fit for each of {folds + 1} groups; the saved model is that of {experiment.trained_on[MAIN]}"
+        )
     if protocol.kind == "cross-validation":
         return f"scored in {folds} folds; the saved model learns from all {len(experiment.examples):,}"
     return ", ".join(f"{len(rows):,} {split}" for split, rows in splits.items())

@@ -11,7 +11,7 @@ from reliefbench import duplicates
 from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import ReliefbenchError, log, nearest, quoted
 from reliefbench.studies.examples import Labels
-from reliefbench.tables.cells import folded
+from reliefbench.tables.cells import folded, lower_case
 from reliefbench.tasks import HEADLINES
 
 MOST_GROUPS_ONE_BY_ONE = 20
@@ -25,6 +25,7 @@ _NEEDS = {
     "official": ("split", "--split or --split-by-file"),
     "leave-one-group-out": ("group", "--group or --group-by-file"),
     "later-groups": ("group", "--group or --group-by-file"),
+    "each-group": ("group", "--group or --group-by-file"),
     "date": ("date", "--date"),
 }
 
@@ -37,6 +38,7 @@ class Wishes:
     headline: str | None = None
     drop: Sequence[str] = ()
     deduplicate: bool = False
+    slices: Sequence[str] = ()
 
 
 def study_entry(prepared: Prepared, wishes: Wishes, *, has_ids: bool) -> dict[str, Any]:
@@ -54,6 +56,8 @@ def study_entry(prepared: Prepared, wishes: Wishes, *, has_ids: bool) -> dict[st
     if wishes.deduplicate:
         entry["deduplicate"] = "retweets"
     entry["protocol"] = _protocol(prepared, drop, wishes.protocol, has_ids)
+    if wishes.slices:
+        entry["slices"] = list(dict.fromkeys(map(lower_case, wishes.slices)))
     return entry
 
 
@@ -112,6 +116,8 @@ def _protocol(
             protocol |= {"test": 0.2, "validation": 0.1}
         case "holdout":
             protocol |= {"test": 0.2, "validation": 0.1} | _random_split(table[is_used])
+        case "each-group":
+            protocol |= {"test": 0.2} | _random_split(table[is_used])
         case "cross-validation":
             protocol |= {"folds": FOLDS} | _random_split(table[is_used])
     return protocol
