@@ -48,6 +48,8 @@ class Expected(Settings):
 class Dataset(Settings):
     reader: Literal[
         "mdrm",
+        "mdrm-sent",
+        "mdrm-translated",
         "mdrm-2021",
         "mdrm-udacity",
         "tweets",

@@ -13,9 +13,9 @@ class Replay(Settings):
     Attributes
     ----------
     run : The run whose model is adapted.
-    study : That run's study, which must hold events out.
+    study : That run's study.
     model : That run's model.
-    part : The set whose events are replayed.
+    part : The set that is replayed, one event at a time if the study holds events out.
     labels : The numbers of labels to try for each event.
     seeds : How many times each event is cut in two.
     training_seeds : For how many of those the model is also trained again, which is slow.

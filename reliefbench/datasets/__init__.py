@@ -11,6 +11,8 @@ if TYPE_CHECKING:  # `check` imports this module, and has no need of pandas
 # Each reader's module in this folder, and its function there.
 READERS = {
     "mdrm": ("mdrm", "read"),
+    "mdrm-sent": ("mdrm", "read_sent"),
+    "mdrm-translated": ("mdrm", "read_translated"),
     "mdrm-2021": ("mdrm", "read_2021"),
     "mdrm-udacity": ("mdrm", "read_udacity"),
     "tweets": ("tweets", "read"),

@@ -34,6 +34,26 @@ def read(dataset: Dataset) -> Prepared:
     return _finish(pd.concat(parts, ignore_index=True))
 
 
+def read_sent(dataset: Dataset) -> Prepared:
+    """The text messages that were translated, as they were sent: mostly in Haitian Creole or French."""
+    return _read_bilingual(dataset, "original")
+
+
+def read_translated(dataset: Dataset) -> Prepared:
+    """The same messages as `read_sent` gives, in English."""
+    return _read_bilingual(dataset, "message")
+
+
+def _read_bilingual(dataset: Dataset, text_column: str) -> Prepared:
+    parts = []
+    for split, name in FILES.items():
+        path = Path(dataset.path, name)
+        rows = read_published(path, [*_COLUMNS, "original", *LABELS])
+        rows = rows[rows["original"].str.strip() != ""]
+        parts.append(_tidy(path, rows.assign(message=rows[text_column])).assign(split=split))
+    return _finish(pd.concat(parts, ignore_index=True))
+
+
 def read_2021(dataset: Dataset) -> Prepared:
     """The 2021 release: a file, or a folder of them, with further columns and NULL for no value."""
     source = Path(dataset.path)

@@ -1,9 +1,10 @@
-"""The evidence for `suggest`, `adapt` and `--recall`: the loop played again on events with known labels.
+"""The evidence for `suggest`, `adapt` and `--recall`: the loop played again on messages with known labels.
 
 For each seed an event is cut in two. Labels come from one half, and every score from the other.
+A study that holds no events out is played as one event.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -16,9 +17,11 @@ from reliefbench import parallel
 from reliefbench.config.replays import Replay
 from reliefbench.errors import ReliefbenchError
 from reliefbench.metrics import score
+from reliefbench.metrics.areas import ranking_metrics
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import HeldOut, card_of
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.codebook import codebook_model_of
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.triage.adaptation import CachedModel, adapt_to
@@ -33,7 +36,10 @@ RANDOM = "random rows"
 HAND_PICKED = "rows of rare labels only"
 ALONE = "new labels alone"
 AGAIN = "trained again"
-METHODS = (SUGGESTED, RANDOM, HAND_PICKED, ALONE, AGAIN)
+FILTERS = "its words as filters"
+METHODS = (SUGGESTED, RANDOM, HAND_PICKED, ALONE, AGAIN, FILTERS)
+
+_Answers = tuple[np.ndarray, np.ndarray]  # codes and scores
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class _Trial:
     labels: int
     truth: np.ndarray
     predicted: np.ndarray
+    scores: np.ndarray
     estimate: Interval | None = None
     recalls: list[dict[str, Any]] = field(default_factory=list)
 
@@ -59,23 +66,26 @@ def replay(model: Classifier, experiment: Experiment, entry: Replay) -> dict[str
     Parameters
     ----------
     model : The run's saved model.
-    experiment : Its study, whose validation or test set holds events that are not in the training set.
+    experiment : Its study.
     entry : The replay's settings.
 
     Returns
     -------
-    A summary that can be written as JSON. `points` has each method's score at each number of labels,
+    A summary that can be written as JSON. `points` has each method's score at each number of labels, and for
+    yes/no labels `ranking` has its mean average precision in the same form.
     `intervals` says how often `adapt`'s interval held the true score, and `recall` has the recall that
     the cut-offs reached for each event, number of labels, and label or class.
     """
     require_text(model, "A replay")
-    sizes = _event_sizes(experiment, entry)
+    events = _events(experiment, entry)
+    sizes = _event_sizes(events[experiment.rows(MAIN, entry.part)], entry)
     corpus = Corpus(experiment.inputs) if getattr(model, "counts_terms", False) else experiment.inputs
-    play = partial(_play_event, model, experiment, corpus, entry)
+    play = partial(_play_event, model, experiment, corpus, events, entry)
     trials_by_event = parallel.spread(play, list(sizes), heavy=len(experiment.codes) > 5_000)
     trials = [trial for event_trials in trials_by_event for trial in event_trials]
 
-    notes = [f"Labels come from one half of each {entry.part} event, and scores from the other."]
+    halved = f"each {entry.part} event" if len(sizes) > 1 else f"the {entry.part} set"
+    notes = [f"Labels come from one half of {halved}, and scores from the other."]
     smallest_inbox = min(sizes.values()) // 2
     if smallest_inbox < max(entry.labels):
         notes.append(f"The smallest event has only {smallest_inbox} messages to label.")
@@ -87,40 +97,57 @@ def replay(model: Classifier, experiment: Experiment, entry: Replay) -> dict[str
         "events": list(sizes),
         "scored": sum(size - size // 2 for size in sizes.values()),
         "notes": notes,
-        "points": list(_points(experiment, trials)),
+        "points": list(_points(trials, partial(_main_metric, experiment))),
+        "ranking": [] if experiment.task.multiclass else list(_points(trials, _mean_average_precision)),
         "intervals": _interval_coverage(experiment, trials),
         "recall": _recall_by_label(trials, entry.recall),
     }
 
 
-def _event_sizes(experiment: Experiment, entry: Replay) -> dict[str, int]:
-    """The number of examples in each event that is replayed, in the order of their names."""
+def _events(experiment: Experiment, entry: Replay) -> np.ndarray:
+    """Each example's event. Unless the replayed events are all new to the model, they count as one."""
     rows = experiment.rows(MAIN, entry.part)
     train = experiment.rows(MAIN, "train")
     events = experiment.events
-    if events is None or not len(rows) or not set(events[rows]).isdisjoint(events[train]):
+    if events is not None and set(events[rows]).isdisjoint(events[train]):
+        return events
+    return np.full(len(experiment.codes), f"the {entry.part} set", object)
+
+
+def _event_sizes(events: np.ndarray, entry: Replay) -> dict[str, int]:
+    """The number of examples in each of these events, in the order of their names."""
+    if not len(events):
         raise ReliefbenchError(
-            f"A replay needs a {entry.part} set of events that the model was not trained on, and "
-            f"{entry.study} has none. Use the protocol later-groups, or another `part`."
+            f"A replay needs a {entry.part} set, and {entry.study} has none. "
+            "Give the study's protocol one, or the replay another `part`."
         )
-    sizes = {name: int((events[rows] == name).sum()) for name in sorted(set(events[rows]))}
+    sizes = {name: int((events == name).sum()) for name in sorted(set(events))}
     if min(sizes.values()) < 2:
         raise ReliefbenchError(f"A replay cuts each event in two, and one in {entry.study} has 1 example.")
     return sizes
 
 
-def _points(experiment: Experiment, trials: list[_Trial]) -> Iterator[dict[str, Any]]:
+def _main_metric(experiment: Experiment, trials: pd.DataFrame) -> float:
+    return score(experiment.task, _pooled(trials["truth"]), _pooled(trials["predicted"]), experiment.metric)
+
+
+def _mean_average_precision(trials: pd.DataFrame) -> float:
+    areas = ranking_metrics(_pooled(trials["truth"]), _pooled(trials["scores"]), "macro_f1")
+    return areas.get("average_precision", 0.0)
+
+
+def _pooled(arrays: pd.Series) -> np.ndarray:
+    return np.vstack(arrays.tolist())
+
+
+def _points(trials: list[_Trial], metric: Callable[[pd.DataFrame], float]) -> Iterator[dict[str, Any]]:
     """For each method and number of labels, each seed's score on the events pooled."""
     for method in METHODS:
         method_trials = pd.DataFrame([vars(trial) for trial in trials if trial.method == method])
         if method_trials.empty:
             continue
         for labels, point_trials in method_trials.groupby("labels"):
-            scores = []
-            for _, seed_trials in point_trials.groupby("seed"):
-                truth = np.vstack(seed_trials["truth"].tolist())
-                predicted = np.vstack(seed_trials["predicted"].tolist())
-                scores.append(score(experiment.task, truth, predicted, experiment.metric))
+            scores = [metric(seed_trials) for _, seed_trials in point_trials.groupby("seed")]
             yield {
                 "method": method,
                 "labels": int(labels),
@@ -159,9 +186,14 @@ def _recall_by_label(trials: list[_Trial], wanted: float) -> list[dict[str, Any]
 
 
 def _play_event(
-    model: Classifier, experiment: Experiment, corpus: Corpus | np.ndarray, entry: Replay, event: str
+    model: Classifier,
+    experiment: Experiment,
+    corpus: Corpus | np.ndarray,
+    events: np.ndarray,
+    entry: Replay,
+    event: str,
 ) -> list[_Trial]:
-    player = _Player(model, experiment, corpus, entry, event)
+    player = _Player(model, experiment, corpus, events, entry, event)
     return [trial for seed in range(entry.seeds) for trial in player.trials(seed)]
 
 
@@ -173,6 +205,7 @@ class _Player:
         model: Classifier,
         experiment: Experiment,
         corpus: Corpus | np.ndarray,
+        events: np.ndarray,
         entry: Replay,
         event: str,
     ) -> None:
@@ -181,9 +214,12 @@ class _Player:
         self.corpus = corpus
         self.entry = entry
         self.event = event
-        self.events = np.asarray(experiment.events)
+        self.events = events
         rows = experiment.rows(MAIN, entry.part)
         self.rows = rows[self.events[rows] == event]
+
+        self.codebook = codebook_model_of(model)
+        self.texts = Corpus(experiment.inputs[self.rows])
 
         # The card's held-out scores may be of this very event, so it is left out of them.
         validation = experiment.rows(MAIN, "validation")
@@ -200,39 +236,50 @@ class _Player:
         scored, inbox = np.array_split(np.random.default_rng(seed).permutation(self.rows), 2)
         texts = self.experiment.inputs
         truth = self.experiment.codes[scored]
-        trial = partial(_Trial, self.event, seed, truth=truth)
-        trains_again = seed < self.entry.training_seeds
+        scored_texts = self._counted(scored)
+        counts = sorted(set(self.entry.labels))
+        # A codebook learns nothing from training.
+        trains_again = seed < self.entry.training_seeds and not self.codebook
 
-        codes, scores = self.parent.label(texts[scored])
-        yield trial(SUGGESTED, 0, predicted=codes, recalls=self._recalls(self.parent, truth, codes, scores))
-        yield trial(RANDOM, 0, predicted=codes)
-        yield trial(HAND_PICKED, 0, predicted=codes)
+        def trial(method: str, count: int, answers: _Answers) -> _Trial:
+            return _Trial(self.event, seed, method, count, truth, *answers)
+
+        before = self.parent.label(scored_texts)
+        yield replace(trial(SUGGESTED, 0, before), recalls=self._recalls(self.parent, truth, *before))
+        yield trial(RANDOM, 0, before)
+        yield trial(HAND_PICKED, 0, before)
         if trains_again:
-            yield trial(AGAIN, 0, predicted=codes)
+            yield trial(AGAIN, 0, before)
+        if self.codebook and not self.experiment.task.multiclass:
+            matches = (self.codebook.word_counts(scored_texts) > 0).astype(np.int16)
+            yield from (trial(FILTERS, count, (matches, matches)) for count in [0, *counts])
 
-        scored_texts = Corpus(texts[scored])
-        for count in sorted(set(self.entry.labels)):
+        for count in counts:
             positions, at_random = choose(self.parent, texts[inbox], count, seed)
             suggested = inbox[positions]
-            done = adapt_to(self.parent, self._labelled(suggested), np.where(at_random, AT_RANDOM, UNCERTAIN))
-            codes, scores = done.model.label(scored_texts)
-            recalls = self._recalls(done.model, truth, codes, scores)
-            yield trial(SUGGESTED, count, predicted=codes, estimate=done.estimate.after, recalls=recalls)
+            picked_as = np.where(at_random, AT_RANDOM, UNCERTAIN)
+            done = adapt_to(self.parent, self._labelled(suggested, texts[suggested]), picked_as)
+            after = done.model.label(scored_texts)
+            recalls = self._recalls(done.model, truth, *after)
+            yield replace(trial(SUGGESTED, count, after), estimate=done.estimate.after, recalls=recalls)
 
-            model = Adapted(self.parent).learn(self._labelled(inbox[:count]))
-            yield trial(RANDOM, count, predicted=model.label(scored_texts)[0])
-            model = self._adapted_to_rare_labels(inbox, count)
-            yield trial(HAND_PICKED, count, predicted=model.label(scored_texts)[0])
-            yield trial(ALONE, count, predicted=self._train_and_predict(suggested, scored))
+            random_rows = inbox[:count]
+            model = Adapted(self.parent).learn(self._labelled(random_rows, self._counted(random_rows)))
+            yield trial(RANDOM, count, model.label(scored_texts))
+            yield trial(HAND_PICKED, count, self._adapted_to_rare_labels(inbox, count).label(scored_texts))
+            if not self.codebook:
+                yield trial(ALONE, count, self._train_and_label(suggested, scored))
             if trains_again:
                 both = np.append(self.experiment.rows(MAIN, "train"), suggested)
-                yield trial(AGAIN, count, predicted=self._train_and_predict(both, scored, self.events[both]))
+                yield trial(AGAIN, count, self._train_and_label(both, scored, self._training_events(both)))
 
-    def _labelled(self, rows: np.ndarray) -> TrainingData:
+    def _counted(self, rows: np.ndarray) -> Corpus:
+        """The texts of some of the event's rows, whose terms are counted once for all the trials."""
+        return self.texts[pd.Index(self.rows).get_indexer(rows)]
+
+    def _labelled(self, rows: np.ndarray, inputs: Corpus | np.ndarray) -> TrainingData:
         experiment = self.experiment
-        return TrainingData(
-            experiment.task, experiment.inputs[rows], experiment.codes[rows], experiment.metric
-        )
+        return TrainingData(experiment.task, inputs, experiment.codes[rows], experiment.metric)
 
     def _adapted_to_rare_labels(self, inbox: np.ndarray, count: int) -> Classifier:
         """As if a busy person labelled only the messages with one of the rarer half of the labels."""
@@ -243,15 +290,17 @@ class _Player:
         if not len(rows):
             return self.parent
         hand_picked = np.ones((len(rows), len(is_rare)), bool)
-        return Adapted(self.parent).learn(self._labelled(rows), hand_picked=hand_picked)
+        return Adapted(self.parent).learn(self._labelled(rows, self._counted(rows)), hand_picked=hand_picked)
 
-    def _train_and_predict(
+    def _training_events(self, rows: np.ndarray) -> np.ndarray | None:
+        events = self.events[rows]
+        return events if len(set(events)) > 1 else None
+
+    def _train_and_label(
         self, train: np.ndarray, scored: np.ndarray, events: np.ndarray | None = None
-    ) -> np.ndarray:
-        training_data = replace(
-            self._labelled(train), inputs=self.corpus[train], groups=events, events=events
-        )
-        return clone(self.model).learn(training_data, warn=False).label(self.corpus[scored])[0]
+    ) -> _Answers:
+        training_data = replace(self._labelled(train, self.corpus[train]), groups=events, events=events)
+        return clone(self.model).learn(training_data, warn=False).label(self.corpus[scored])
 
     def _recalls(
         self, model: Classifier, truth: np.ndarray, codes: np.ndarray, scores: np.ndarray

@@ -13,21 +13,23 @@ from scipy.special import expit, log_softmax, logit
 
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.codebook import codebook_model_of
+from reliefbench.models.encoders.catalogue import IMAGE_ENCODER
 from reliefbench.models.features.corpus import Corpus, as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.kernel_logistic import fit_duals, probabilities, target_sums
 from reliefbench.tasks import UNLABELLED, Task
 
-# The standard deviations of the priors, chosen on CrisisLex's validation events.
+# The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.
 _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
-_VECTOR_PRIOR = {"text": 1.8, "image": 5.0}
+_VECTOR_PRIOR = {"text": 2.0, "image": 8.0}
 _BIAS_PRIOR = 0.5
 _TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
 _SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
 _SELECTION_TRUST_PRIOR = 1.0  # and to explain a sheet that holds only the old model's mistakes
-_YES_NO_SCALE = 0.65  # narrows the priors of the terms and the vectors for a yes/no label
+_YES_NO_SCALE = 0.65  # narrows the priors of terms and vectors for a yes/no label
 _NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
 
 _BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
@@ -78,7 +80,7 @@ class Adapted(Classifier):
             texts = as_corpus(inputs).rewritten(masked)
             terms = self._joined([features.fit_transform(texts) for features in self.features_])
             views["terms"] = terms.tocsc()  # stored term by term, both products with it read memory in order
-        vector_prior = _VECTOR_PRIOR[task.input] * self._scale()
+        vector_prior = _scale(task) * _VECTOR_PRIOR[task.input]
         if self.encoder_name:
             vectors = self.vectors(inputs).astype(np.float64)
             # What all of an inbox's messages share, such as their event or language, tells none apart.
@@ -112,15 +114,23 @@ class Adapted(Classifier):
     def unknown(self, texts: Any) -> np.ndarray | None:
         unknown_to_parent = self.parent.unknown(texts)
         if unknown_to_parent is None:
-            return None
+            # A codebook has no vocabulary, so all of this model's is from the labels.
+            return self.features_[0].unknown(masked(texts)) if codebook_model_of(self) else None
         return unknown_to_parent & self.features_[0].unknown(masked(texts))
 
     @property
     def encoder_name(self) -> str | None:
+        """The old model's encoder. A model of photos that has none is lent the default one."""
+        if self.task_.input == "image":
+            return self.parent.encoder_name or IMAGE_ENCODER.name
         return self.parent.encoder_name
 
     def vectors(self, inputs: Any) -> np.ndarray:
-        return self.parent.vectors(inputs)
+        if self.encoder_name == self.parent.encoder_name:
+            return self.parent.vectors(inputs)
+        from reliefbench.models.encoders.vectors import encode_images
+
+        return encode_images(inputs)
 
     def carried_over(self, old_scores: np.ndarray) -> np.ndarray:
         """Roughly the new scores of messages whose words are not at hand, from their old ones."""
@@ -141,11 +151,8 @@ class Adapted(Classifier):
 
     def _joined(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
         words, characters = matrices
-        scale = self._scale()
+        scale = _scale(self.task_)
         return sparse.hstack([scale * _WORD_PRIOR * words, scale * _CHARACTER_PRIOR * characters], "csr")
-
-    def _scale(self) -> float:
-        return 1 if self.task_.multiclass else _YES_NO_SCALE
 
     def _scores(self, old_scores: np.ndarray, correction: np.ndarray) -> np.ndarray:
         logits = self.trust_ * self._offsets(old_scores) + correction + self.bias_
@@ -240,6 +247,10 @@ def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:
     if task.multiclass:
         return np.hstack([log_softmax(logits[:, span], axis=1) for span in task.spans()])
     return logits
+
+
+def _scale(task: Task) -> float:
+    return 1 if task.multiclass else _YES_NO_SCALE
 
 
 def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:

@@ -7,12 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 
+from reliefbench.errors import nearest, quoted
 from reliefbench.models import codebook_scoring
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codes import Code
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
 from reliefbench.models.features.corpus import as_strings
+from reliefbench.models.fit_arguments import DataError
 from reliefbench.models.logits import probabilities_of
+from reliefbench.models.needs import needs
 from reliefbench.models.stems import Stems, plain_spellings
 from reliefbench.tasks import Task
 
@@ -58,7 +61,17 @@ class CodebookModel(Classifier):
         return self
 
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
-        """A codebook learns nothing from labels. `Adapted` does that for it."""
+        """Keep the codes of the task's labels, in its order. Only `Adapted` learns from the examples."""
+        task = training_data.task
+        if task.multiclass and len(task.targets) > 1:
+            raise DataError("A codebook holds the classes of one target, and the study has several.")
+        self.one_of = task.targets[0] if task.multiclass else None
+        labels = task.classes[task.targets[0]] if task.multiclass else task.targets
+        code_of = {code.label: code for code in self.codes}
+        for label in labels:
+            if label not in code_of:
+                raise DataError(f"The codebook has no label {quoted(label)}. {nearest(label, code_of)}")
+        self.codes = [code_of[label] for label in labels]
         return self.prepare()
 
     @property
@@ -86,20 +99,46 @@ class CodebookModel(Classifier):
         return [Stems(code.words) for code in self.codes]
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        counts = self.word_counts(inputs)
         similarity = None
         if not self.words_only:
-            # Products of half-precision numbers add up exactly in double precision, whatever the batch.
-            similarity = self.vectors(inputs).astype(np.float64) @ self.code_vectors_.T.astype(np.float64)
-        logits_of = codebook_scoring.class_logits if self.one_of else codebook_scoring.yes_no_logits
-        scores = probabilities_of(self.task_, logits_of(self.codes, self.word_counts(inputs), similarity))
+            similarity = codebook_scoring.similarities(self.vectors(inputs), self.code_vectors_)
+        if self.one_of:
+            logits = codebook_scoring.class_logits(self.codes, counts, similarity)
+        else:
+            lengths = np.array([len(text.strip()) for text in as_strings(inputs)])
+            logits = codebook_scoring.yes_no_logits(self.codes, counts, similarity, lengths)
+        scores = probabilities_of(self.task_, logits)
         return self.task_.decide(scores, self.threshold_), scores
+
+
+def from_settings(codes: str | dict[str, dict[str, Any]], words_only: bool = False) -> CodebookModel:
+    """The estimator of the kind `codebook` in params.yaml.
+
+    Parameters
+    ----------
+    codes : `needs`, or each label's `description`, `words` and `priority`, under the study's name for it.
+    words_only : Whether to do without the encoder.
+
+    Examples
+    --------
+    >>> from_settings({"water": {"words": "water; dlo"}}).codes[0].words
+    ('water', 'dlo')
+    """
+    if codes == "needs":
+        return CodebookModel(needs(), words_only=words_only)
+    if not isinstance(codes, dict) or not all(isinstance(entry, dict) for entry in codes.values()):
+        raise ValueError("The 'codes' parameter is `needs`, or entries such as `water: {words: water; dlo}`.")
+    return CodebookModel([Code(str(label), **entry) for label, entry in codes.items()], words_only=words_only)
 
 
 def codebook_model_of(model: Classifier) -> CodebookModel | None:
     """The model itself if it is a codebook's, or the one from which it was adapted, or None."""
     inner: Any = model
     while inner is not None and not isinstance(inner, CodebookModel):
-        inner = getattr(inner, "parent", None) or getattr(inner, "model", None)
+        inner = (
+            getattr(inner, "parent", None) or getattr(inner, "model", None) or getattr(inner, "head_", None)
+        )
     return inner
 
 

@@ -1,7 +1,8 @@
 """How a codebook's words and descriptions become log-odds.
 
-A word is strong evidence, and works in any language. A description ranks the messages, and decides for a
-label that has no words. Nothing here depends on the other messages of an inbox.
+Words decide, exactly as filters would. A description ranks the messages on either side of that decision, and
+decides only where there are no words to go by. Nothing here depends on the other messages of an inbox.
+The constants were chosen on the Haiti messages of MDRM's training set and on CrisisLex's training events.
 """
 
 from collections.abc import Sequence
@@ -9,20 +10,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from reliefbench.models.codes import Code
+from reliefbench.models.comprehension import comprehension
 
 _WORDS_IN_A_WORDING = 10
-
-# Yes/no labels.
-_WORD_LOG_ODDS = 4.0  # for a label's first word in a message
-_NO_WORD_LOG_ODDS = -2.5
 _USUAL_SIMILARITY = 0.25  # of a message to a description that is not about it
-_LOG_ODDS_PER_SIMILARITY = 6.0
-_DESCRIBED_SIMILARITY = 0.4  # from which a label with no words is a yes
-_FURTHER_WORDS = 0.15  # what each doubling of the matches adds, as a share of the first
+_DESCRIBED_SIMILARITY = 0.4  # from which a description is enough
+_LOGIT_PER_SIMILARITY = 10.0  # where a description decides
+_FURTHER_WORDS = 0.3  # for each doubling of the matches
+
+# Yes/no labels with words. These are about the odds that filters have, so labels need evidence to turn them.
+_WORD_LOG_ODDS = 1.5
+_NO_WORD_LOG_ODDS = -3.5
+_RANK_PER_SIMILARITY = 5.0
+_RANK_FOR_ANOTHER_LABEL = 0.6  # someone who asks for one thing often needs another
+_RANK_PER_DOUBLED_LENGTH = 0.4
+_USUAL_CHARACTERS = 80
 
 # Classes.
 _CLASS_WORD_LOGIT = 3.0
-_CLASS_LOGIT_PER_SIMILARITY = 10.0
+_LEAST_LEAD = 0.5  # of the best class with a word in the message, over every class without
 _TIE_BREAK = 0.01
 
 
@@ -32,40 +38,66 @@ def wording(code: Code) -> str:
     return code.description or ", ".join([name, *code.words[:_WORDS_IN_A_WORDING]])
 
 
-def yes_no_logits(codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None) -> np.ndarray:
+def similarities(vectors: np.ndarray, code_vectors: np.ndarray) -> np.ndarray:
+    """Each message's cosine to each code's `wording`, as far as the encoder understands the message.
+
+    A message that it does not understand at all gets the usual similarity to every code, so that
+    descriptions say nothing about it.
+    """
+    # Products of half-precision numbers add up exactly in double precision, whatever the batch.
+    cosines = vectors.astype(np.float64) @ code_vectors.T.astype(np.float64)
+    return _USUAL_SIMILARITY + comprehension(vectors)[:, None] * (cosines - _USUAL_SIMILARITY)
+
+
+def yes_no_logits(
+    codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None, lengths: np.ndarray
+) -> np.ndarray:
     """The log-odds of each yes/no label for each message.
 
     Parameters
     ----------
     codes : The labels.
     counts : For each message and label, how many times the label's words occur in the message.
-    similarity : For each message and label, the cosine to its `wording`. None if there is no encoder.
+    similarity : The result of `similarities`, or None if there is no encoder.
+    lengths : Each message's number of characters.
     """
-    from_words = _NO_WORD_LOG_ODDS + _WORD_LOG_ODDS * _word_evidence(counts)
+    matches = counts > 0
+    matches_another = matches.sum(axis=1, keepdims=True) > matches
+    doublings = np.log2(np.clip(lengths / _USUAL_CHARACTERS, 1 / 4, 4))
+    rank = _further_words(counts) + _RANK_FOR_ANOTHER_LABEL * matches_another
+    rank += _RANK_PER_DOUBLED_LENGTH * doublings[:, None]
+    if similarity is not None:
+        rank += _RANK_PER_SIMILARITY * (similarity - _USUAL_SIMILARITY)
+    # The softplus keeps the order, and never lets a rank carry a message across 0.
+    above_zero = np.logaddexp(0, _WORD_LOG_ODDS + rank)
+    below_zero = -np.logaddexp(0, -(_NO_WORD_LOG_ODDS + rank))
+    by_words = np.where(matches, above_zero, below_zero)
     if similarity is None:
-        return from_words
+        return by_words
     has_words = np.array([bool(code.words) for code in codes])
-    with_words = from_words + _LOG_ODDS_PER_SIMILARITY * (similarity - _USUAL_SIMILARITY)
-    without_words = _CLASS_LOGIT_PER_SIMILARITY * (similarity - _DESCRIBED_SIMILARITY)
-    return np.where(has_words, with_words, without_words)
+    return np.where(has_words, by_words, _LOGIT_PER_SIMILARITY * (similarity - _DESCRIBED_SIMILARITY))
 
 
 def class_logits(codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None) -> np.ndarray:
     """The logit of each class for each message. The parameters are those of `yes_no_logits`.
 
-    Between classes whose words match equally, the more urgent wins. A message that matches nothing goes to
-    a class with no words, such as "other", or else to the least urgent.
+    A message with a word of some classes gets one of those. Between classes that are otherwise level, the
+    more urgent wins. A message that matches nothing and resembles nothing goes to a class with no words, such
+    as "other", or else to the least urgent.
     """
+    matches = counts > 0
     least_urgent_first = sorted(range(len(codes)), key=lambda column: (codes[column].priority, -column))
     urgency = np.argsort(least_urgent_first) / len(codes)
     has_words = np.array([bool(code.words) for code in codes])
-    tie_break = np.where(counts > 0, urgency, ~has_words - urgency)
-    logits = _CLASS_WORD_LOGIT * _word_evidence(counts) + _TIE_BREAK * tie_break
-    if similarity is None:
-        return logits
-    is_catch_all = np.array([not code.words and not code.description for code in codes])
-    return logits + _CLASS_LOGIT_PER_SIMILARITY * np.where(is_catch_all, _DESCRIBED_SIMILARITY, similarity)
+    logits = _further_words(counts) + _TIE_BREAK * np.where(matches, urgency, ~has_words - urgency)
+    if similarity is not None:
+        is_catch_all = np.array([not code.words and not code.description for code in codes])
+        logits += _LOGIT_PER_SIMILARITY * np.where(is_catch_all, _DESCRIBED_SIMILARITY, similarity)
+
+    best_with_word = logits.max(axis=1, where=matches, initial=-np.inf, keepdims=True)
+    shortfall = logits.max(axis=1, keepdims=True) - best_with_word
+    return logits + np.where(matches, np.maximum(_CLASS_WORD_LOGIT, shortfall + _LEAST_LEAD), 0)
 
 
-def _word_evidence(counts: np.ndarray) -> np.ndarray:
-    return (counts > 0) + _FURTHER_WORDS * np.log2(np.maximum(counts, 1))
+def _further_words(counts: np.ndarray) -> np.ndarray:
+    return _FURTHER_WORDS * np.log2(np.maximum(counts, 1))

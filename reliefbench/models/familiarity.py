@@ -54,10 +54,15 @@ def familiarity_of(model: Classifier, texts: Texts, learnt_from: Texts | None = 
     """
     if model.task_.input != "text":
         return np.empty(0)
-    sample = [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
+    sample = even_sample(texts)
     if not sample:
         return np.empty(0)
     return known_shares(model, sample, learnt_from)
+
+
+def even_sample(texts: Texts) -> list[str]:
+    """Up to 300 texts, evenly spaced, and none of them empty."""
+    return [text for text in texts[:: len(texts) // _MOST_CHECKED + 1] if text.strip()]
 
 
 def known_shares(model: Classifier, texts: Texts, learnt_from: Texts | None = None) -> np.ndarray:

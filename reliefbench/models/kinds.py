@@ -62,6 +62,7 @@ KINDS = {
         "tuned": Kind(".classical.tuned.Tuned", reads="texts"),
         "new-event": Kind(".classical.new_event.NewEvent", reads="texts"),
         "multilingual": Kind(".multilingual.Multilingual", reads="texts"),
+        "codebook": Kind(".codebook.from_settings", reads="texts"),
         "new-event-best": Kind(".neural.new_event_best.NewEventBest", reads="texts"),
     },
     # What a saved file may hold besides our estimators. A name here is part of the format.

@@ -7,7 +7,6 @@ from typing import Literal
 
 import numpy as np
 
-from reliefbench import duplicates
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import Card, HeldOut, card_of, majority_score
@@ -24,6 +23,7 @@ from reliefbench.triage.cutoffs import SHEETS
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
 from reliefbench.triage.inbox import ModelOrPath, opened
+from reliefbench.triage.photos import input_digests
 from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets, sheet_files
 
 _FOLDS = 5
@@ -196,7 +196,7 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
     model = Adapted(cached_parent).learn(counted, hand_picked=hand_picked)
 
     # Whatever the folds, a row that the old model has learnt from is not held out.
-    digests = duplicates.digests(texts)
+    digests = input_digests(parent, texts)
     is_new = ~np.isin(digests, card_of(parent).seen) & (len(texts) > 1)
     is_fair = is_new & ~hand_picked.all(axis=1)
     is_random = is_fair & (picked_as == AT_RANDOM)

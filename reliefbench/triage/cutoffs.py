@@ -15,8 +15,6 @@ from reliefbench.tasks import Task
 
 # A promised recall is reached four times in five.
 CONFIDENCE = 0.8
-# A new event is harder than each of four others one time in five.
-_FEWEST_EVENTS = 4
 # The `about` of held-out examples that are from the inbox itself, so that more labels add to them.
 SHEETS = "the sheets"
 
@@ -136,14 +134,26 @@ def _tolerance_bound(scores: np.ndarray, recall: float) -> tuple[float, bool]:
 
     If the examples are too few to have such a score, the result is their lowest, and False.
     """
-    # The chance that each of the sorted scores lies above the true cut-off.
-    risks = bdtr(np.arange(len(scores)), len(scores), 1 - recall)
-    safe = int((risks <= 1 - CONFIDENCE).sum())
-    return float(np.sort(scores)[max(safe - 1, 0)]), safe > 0
+    rank = _tolerance_rank(len(scores), recall)
+    return float(np.sort(scores)[max(rank - 1, 0)]), rank > 0
+
+
+def _tolerance_rank(count: int, share: float) -> int:
+    """The rank, from the lowest, of the value that a share of new ones reach, with the stated confidence.
+
+    It is 0 if there are too few values to have one.
+    """
+    # The chance that each of the sorted values lies above the true bound.
+    risks = bdtr(np.arange(count), count, 1 - share)
+    return int((risks <= 1 - CONFIDENCE).sum())
 
 
 def _bound_across_events(scores: np.ndarray, events: np.ndarray, recall: float) -> tuple[float, bool]:
-    """The cut-off that a hard event needs, and whether enough events have enough examples to show it."""
+    """The cut-off that a hard event needs, and whether enough events have enough examples to show it.
+
+    Events are a sample just as examples are, so the same bound applies. It takes eight to be confident that
+    four new events in five are no harder than the hardest of them.
+    """
     bounds = []
     ample_events = 0
     for event in np.unique(events):
@@ -151,8 +161,8 @@ def _bound_across_events(scores: np.ndarray, events: np.ndarray, recall: float) 
         rank = _conformal_rank(len(event_scores), recall)
         bounds.append(float(event_scores[max(rank - 1, 0)]))
         ample_events += rank > 0
-    rank = _conformal_rank(ample_events, CONFIDENCE)
-    return sorted(bounds)[max(rank - 1, 0)], ample_events >= _FEWEST_EVENTS
+    rank = _tolerance_rank(ample_events, CONFIDENCE)
+    return sorted(bounds)[max(rank - 1, 0)], rank > 0
 
 
 def _conformal_rank(count: int, share: float) -> int:

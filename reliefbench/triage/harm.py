@@ -9,7 +9,8 @@ from reliefbench.metrics import score
 from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import TrainingData
-from reliefbench.models.familiarity import FamiliarityCheck, familiarity_of, floor_of
+from reliefbench.models.familiarity import FamiliarityCheck, floor_of
+from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.estimates import errors_by_row
 
 _SIGNIFICANCE = 0.05
@@ -53,7 +54,7 @@ def harm_on_old_data(model: Adapted, training_data: TrainingData) -> str:
     parent = model.parent
     held_out = [rows for rows in card_of(parent).held_out if not rows.hand_picked]
     familiarity = FamiliarityCheck(floor_of(parent))
-    familiarity.add(familiarity_of(parent, training_data.inputs))
+    familiarity.add(coverage_of(parent, training_data.inputs))
     # The old examples say nothing about an inbox in another language.
     if not held_out or familiarity.language_may_differ:
         return ""

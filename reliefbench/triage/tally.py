@@ -8,6 +8,8 @@ from reliefbench.errors import first_few, log
 from reliefbench.metrics import score
 from reliefbench.models.card import card_of, majority_score
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebook import codebook_model_of
+from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.triage.answers import Answers, Question
 from reliefbench.triage.cutoffs import CutOff, short_names
@@ -55,14 +57,7 @@ class Tally:
         """The reasons not to trust these labels, each in a few plain sentences."""
         warnings = []
         if self.familiarity.language_may_differ:
-            share = f"{self.familiarity.unfamiliar / self.familiarity.checked:.0%}"
-            if self.familiarity.checked < self.rows:
-                share = f"about {share}"
-            warnings.append(
-                f"{share} of the messages have far fewer words that the model knows than is usual for it. "
-                "Their language may differ from the one that it learnt, so their labels are guesses and the "
-                f"counts may be far out. Check the column of messages, or {_HOW_TO_TEACH}."
-            )
+            warnings.append(self._language_warning())
         if _no_better_than_majority(self.question.model):
             warnings.append(
                 "when it was tested, this model scored no better than giving every message the most common "
@@ -86,6 +81,31 @@ class Tally:
             if column in self.question.cuts:
                 line += f" ({self._evidence(self.question.cuts[column])})"
             log.info("%s", line)
+
+    def _language_warning(self) -> str:
+        model = self.question.model
+        share = f"{self.familiarity.unfamiliar / self.familiarity.checked:.0%}"
+        if self.familiarity.checked < self.rows:
+            share = f"about {share}"
+        if model.encoder_name == TEXT_ENCODER.name:
+            sign = (
+                f"{share} of the messages do not seem to be in one of the 50 languages whose meaning the "
+                "model can read, and they have few words that it knows."
+            )
+        elif codebook_model_of(model):
+            sign = "few of the messages have any word of the codebook."
+        else:
+            sign = f"{share} of the messages have far fewer words that the model knows than is usual for it."
+        if codebook_model_of(model):
+            return (
+                f"{sign} Their language may differ from the codebook's, and then the model misses most of "
+                "what you are looking for. Check the column of messages, add words in their language to the "
+                f"codebook, or {_HOW_TO_TEACH}."
+            )
+        return (
+            f"{sign} Their language may differ from the one that it learnt, so their labels are guesses and "
+            f"the counts may be far out. Check the column of messages, or {_HOW_TO_TEACH}."
+        )
 
     def _report_recall(self, recall: float, names: list[str]) -> None:
         question = self.question

@@ -12,7 +12,7 @@ from reliefbench import Model, ReliefbenchError, Task, describe, load_model, par
 from reliefbench.config.params import Params
 from reliefbench.config.replays import Replay
 from reliefbench.config.runs import Run
-from reliefbench.evaluation.replays import METHODS, replay
+from reliefbench.evaluation.replays import FILTERS, METHODS, replay
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.familiarity import PLAIN_ENGLISH, familiarity_of
@@ -72,15 +72,15 @@ def test_a_promised_recall_is_reached_four_times_in_five(count):
 
 def test_a_cut_off_allows_for_the_spread_between_events():
     random = np.random.default_rng(0)
-    events = np.repeat(np.arange(5), 100)
+    events = np.repeat(np.arange(9), 100)
     reached = []
     for _ in range(500):
-        scores = random.normal(2 * random.normal(size=5)[events])
-        cut = cut_off(0.9, positives("a", scores[:400], events=events[:400]))
-        reached.append((scores[400:] >= cut.score).mean())
+        scores = random.normal(2 * random.normal(size=9)[events])
+        cut = cut_off(0.9, positives("a", scores[:800], events=events[:800]))
+        reached.append((scores[800:] >= cut.score).mean())
     assert cut.promised
-    assert np.mean(np.array(reached) >= 0.9) > 0.76
-    assert not cut_off(0.9, positives("a", scores[:300], events=events[:300])).promised
+    assert np.mean(np.array(reached) >= 0.9) > 0.85
+    assert not cut_off(0.9, positives("a", scores[:700], events=events[:700])).promised
 
 
 def test_too_few_examples_promise_nothing_and_say_how_many_more_would():
@@ -213,7 +213,7 @@ def test_a_replay_gains_on_events_with_new_words_and_never_reads_the_test_part()
     played = replay(model, experiment, entry)
     scores = {(point["method"], point["labels"]): point["score"] for point in played["points"]}
     assert all(scores[method, 48] > scores["suggested rows", 0] + 0.05 for method in METHODS[:2])
-    assert {method for method, _ in scores} == set(METHODS)
+    assert {method for method, _ in scores} == set(METHODS) - {FILTERS}
     assert (played["events"], played["scored"]) == (["validation-0", "validation-1"], 120)
     assert [(one["trials"], one["held"]) for one in played["intervals"]] == [(4, 4)]
     assert scores["rows of rare labels only", 48] > scores["suggested rows", 0] - 0.02
@@ -223,5 +223,5 @@ def test_a_replay_gains_on_events_with_new_words_and_never_reads_the_test_part()
     examples = experiment.examples.copy()
     examples.loc[experiment.rows("main", "test"), ["text", "need"]] = "changed", "food"
     assert replay(model, replace(experiment, examples=examples), entry) == played
-    with pytest.raises(ReliefbenchError, match="needs a validation set of events"):
-        replay(model, text_experiment("multiclass", validation=0.2), entry)
+    with pytest.raises(ReliefbenchError, match="needs a validation set, and s has none"):
+        replay(model, text_experiment("multiclass"), entry)

@@ -1,5 +1,5 @@
-about: Languages that a model was not trained on. It trains on CrisisLex, and is tested on Arabic tweets.
-include: [_crisislex, _new_event, _multilingual]
+about: Other languages. Models of CrisisLex are tested on Arabic tweets, and the codebook needs on messages from Haiti.
+include: [_crisislex, _new_event, _multilingual, _haiti]
 
 downloads:
   idrisi-ar:
