@@ -41,6 +41,13 @@ def fill_in(path):
     sheet.assign(**ticks.replace({True: "x", False: ""})).to_excel(path, index=False)
 
 
+def mistakes(inbox):
+    return sum(
+        (inbox[f"predicted_{label}"] != inbox["Message"].str.contains(signs)).sum()
+        for label, signs in SIGNS.items()
+    )
+
+
 @pytest.mark.slow
 def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -63,5 +70,4 @@ def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders,
     built_in, edited, adapted = sorted_inboxes
     assert "predicted_fuel" not in built_in
     assert edited["predicted_fuel"][edited["Message"].str.contains("diesel")].all()
-    fallen = [inbox[inbox["Message"].str.contains("his leg")] for inbox in (edited, adapted)]
-    assert fallen[1]["score_medical"].mean() > fallen[0]["score_medical"].mean()
+    assert mistakes(adapted) < mistakes(edited)
