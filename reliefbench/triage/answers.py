@@ -9,9 +9,9 @@ import pandas as pd
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebook import codes_of
-from reliefbench.models.familiarity import familiarity_of
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
+from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.cutoffs import CutOff, chosen_columns, cut_offs, flags, short_names
 from reliefbench.triage.explanations import explanations
 from reliefbench.triage.urgency import urgency
@@ -33,7 +33,7 @@ class Answers:
     flagged : For each message and each label asked about, whether the message is flagged for it.
     priority : For each message, a number by which to sort. It is the highest score among the labels asked
         about or, where a codebook gives those priorities, the message's `urgency`.
-    familiarity : For a sample of the messages, the share of their words that the model knows.
+    familiarity : For a sample of the messages, how much of each the model can read.
     """
 
     table: pd.DataFrame
@@ -97,7 +97,7 @@ class Question:
             table=pd.concat(tables, axis=1),
             flagged=flagged[:, self.columns],
             priority=self._priority(flagged[:, self.columns], scores[:, self.columns]),
-            familiarity=familiarity_of(self.model, inputs),
+            familiarity=coverage_of(self.model, inputs),
         )
 
     def require_order(self) -> None:

@@ -11,7 +11,7 @@ from reliefbench.models.model_file import load_model, read_card
 from reliefbench.store.files import sha256
 from reliefbench.tasks import Task
 from reliefbench.triage.cutoffs import short_names
-from reliefbench.triage.starting import order_of
+from reliefbench.triage.starting import NOT_SCORED, has_codebook, is_unscored, order_of
 
 _TITLE_WIDTH = 10
 Line = tuple[str, str]  # a title, and the text beside it
@@ -35,8 +35,8 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     """
     card, task, notes = read_card(path, trust)
     # Any other model stays unopened, since it may need packages that this computer lacks.
-    has_codebook = any(source.get("codebook") for source in card.data)
-    codes = codes_of(load_model(path, trust)) if has_codebook else None
+    codes = codes_of(load_model(path, trust)) if has_codebook(card) else None
+    figures = [NOT_SCORED] if is_unscored(card) else card.figures
     lines = [
         ("Model", card.name or "Its file has no record of its training."),
         ("Release", f"reliefbench {card.release or 0.1}"),
@@ -44,7 +44,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
         *_data(card),
         ("Task", _task(task)),
         *(_codebook(card, task, codes) if codes else _labels(card, task)),
-        *(("Scores", sentence) for sentence in card.figures),
+        *(("Scores", sentence) for sentence in figures),
         *_cut_offs(card),
         *(("Notes", note) for note in notes),
     ]

@@ -23,7 +23,7 @@ from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delim
 from reliefbench.triage.answers import Question, highest_first, require_text
 from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
 from reliefbench.triage.redaction import CAUTION, redacted
-from reliefbench.triage.starting import NOT_SCORED
+from reliefbench.triage.starting import NOT_SCORED, is_unscored
 from reliefbench.triage.tally import Tally
 
 DECIMALS = 4
@@ -130,7 +130,7 @@ def predict_file(
         else:
             _write_labelled(sys.stdout.buffer, write_delimited, inbox, tally, sort)
     tally.report(output)
-    if card_of(question.model).figures == [NOT_SCORED]:
+    if is_unscored(card_of(question.model)):
         log.info("%s A message with no label may still be urgent.", NOT_SCORED)
     if redact:
         log.info("%s", CAUTION)

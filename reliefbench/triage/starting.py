@@ -20,7 +20,7 @@ from reliefbench.triage.ticks import NONE_OF_THESE
 
 MOST_CODES = 200
 MOST_WORDS = 2_000  # of one label
-NOT_SCORED = "This model has not been scored yet: nobody has checked its answers against labelled messages."
+NOT_SCORED = "This model has not been scored yet, so nobody knows how often it is right."
 _COLUMNS_OF_A_SHEET = ("text", "message", PICKED, PICK_NUMBER, NONE_OF_THESE)
 
 
@@ -77,6 +77,16 @@ def start(
     return model
 
 
+def has_codebook(card: Card) -> bool:
+    """Whether the card is of a model that `start` made, or of one that was adapted from such a model."""
+    return any(source.get("codebook") for source in card.data)
+
+
+def is_unscored(card: Card) -> bool:
+    """Whether it is a codebook's model that has not yet met enough random labelled rows for a score."""
+    return has_codebook(card) and card.score is None
+
+
 def order_of(codes: Sequence[Code]) -> str | None:
     """The labels from the most urgent down, in words. None if they all have the same priority."""
     by_priority = sorted(codes, key=lambda code: -code.priority)
@@ -129,7 +139,7 @@ def _card(codes: Sequence[Code]) -> Card:
     if is_needs(codes):
         source |= {"about": f"The built-in codebook {NEEDS}. {UNCHECKED}", "licence": "MIT"}
         name = f"From the codebook {NEEDS}"
-    return Card(name=name, data=[source | {"codebook": True}], figures=[NOT_SCORED])
+    return Card(name=name, data=[source | {"codebook": True}])
 
 
 def _report(model: CodebookModel, output: Path) -> None:
@@ -153,4 +163,4 @@ def _report(model: CodebookModel, output: Path) -> None:
         )
     if model.one_of and not wordless:
         log.info('A message that fits no label still gets one. To catch those, add a row with just "other".')
-    log.info("%s To score it and improve it, label some with `reliefbench suggest`.", NOT_SCORED)
+    log.info("%s To score it and improve it, label some messages with `reliefbench suggest`.", NOT_SCORED)
