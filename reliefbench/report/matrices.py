@@ -41,7 +41,7 @@ def joint_matrix_table(study: Scores) -> Table:
         for name in sorted(grid)
     ]
     header = ["model", Cell("trained_on", display="Trained on"), *map(study.label_cell, groups)]
-    caption = f"{study.metric_name(study.metric)} from each group to each"
+    caption = f"{study.metric_name(study.metric)}, by training and test group"
     return study.table("matrix", caption, header, rows, _notes(study, list(by_model.values())), keys=2)
 
 
@@ -73,7 +73,7 @@ def _texts(study: Scores, grid: Grid, trained_on: str) -> list[str]:
 
 
 def _caption(study: Scores, model: str) -> str:
-    return f"{study.metric_name(study.metric)} of {study.model_names[model]} from each group to each"
+    return f"{study.metric_name(study.metric)} of {study.model_names[model]}, by training and test group"
 
 
 def _notes(study: Scores, shown: list[Grid]) -> list[str]:
