@@ -4,6 +4,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterator
+from unicodedata import normalize
 
 from reliefbench.report.formats import Table, display_of, heading_of, is_best, one_line
 
@@ -18,13 +19,30 @@ _ESCAPES = str.maketrans(
     {c: f"\\{c}" for c in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "`": r"\`{}"}
-    | {"±": r"$\pm$", "†": r"$\dagger$", "‡": r"$\ddagger$"}
+    | {"±": r"$\pm$", "†": r"$\dagger$", "‡": r"$\ddagger$", "\N{MINUS SIGN}": "$-$"}
 )
+# pdfLaTeX's usual fonts have these only in mathematics, and the next only in the encoding T1.
+_MATH = dict(
+    zip(
+        "αβγδεζηθκλμνξπρστφχψωΓΔΘΛΠΣΦΩ≤≥≠≈∞√",
+        "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi "  # noqa: SIM905
+        "rho sigma tau phi chi psi omega Gamma Delta Theta Lambda Pi Sigma Phi Omega "
+        "leq geq neq approx infty surd".split(),
+        strict=True,
+    )
+)
+_T1_ONLY = "«»‹›‚„ÐðÞþĄąĐđĘęĮįŊŋŲųǪǫ˛"  # noqa: RUF001
+_STAND_INS = [
+    "% pdfLaTeX prints ? for a character that it has no font for. XeLaTeX and LuaLaTeX can print any.",
+    r"\def\standin#1#2{\ifcsname u8:\detokenize{#1}\endcsname\else",
+    r"  \expandafter\def\csname u8:\detokenize{#1}\endcsname{#2}\fi}",
+]
 
 
 def escaped(text: str) -> str:
     """Text that LaTeX prints as it is."""
-    return re.sub("-(?=-)", "-{}", one_line(text).translate(_ESCAPES))
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", "", normalize("NFC", one_line(text)))
+    return re.sub("-(?=-)", "-{}", text.translate(_ESCAPES))
 
 
 def as_latex(table: Table) -> str:
@@ -63,9 +81,7 @@ def _float(table: Table, columns: list[int], body: list[str], number: int) -> st
         caption += " (continued)"
         label += f":{number}"
     sides = "".join(_column(table, column) for column in columns)
-    lines = [r"\clearpage"] if number % _WAITING_FLOATS == 0 else []
-    lines += [
-        r"\begin{table}[htbp]",
+    lines = [
         r"\centering",
         rf"\caption{{{caption}.}}",
         rf"\label{{tab:{label}}}",
@@ -80,8 +96,24 @@ def _float(table: Table, columns: list[int], body: list[str], number: int) -> st
     if table.footnotes:
         notes = r"\par ".join(map(escaped, table.footnotes))
         lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize\raggedright {notes}}}")
-    lines.append(r"\end{table}")
-    return "\n".join(lines)
+    opening = [r"\clearpage"] if number % _WAITING_FLOATS == 0 else []
+    opening += [r"\begin{table}[htbp]", *_font_setup("".join(lines))]
+    return "\n".join([*opening, *lines, r"\end{table}"])
+
+
+def _font_setup(text: str) -> list[str]:
+    """The lines with which pdfLaTeX does not stop at any of a float's characters. ASCII needs none."""
+    characters = sorted(character for character in set(text) if not character.isascii())
+    lines = []
+    if any(character in _T1_ONLY for character in characters):
+        lines.append(r"\ifdefined\pdftexversion\def\encodingdefault{T1}\normalfont\fi")
+    beyond_latin_1 = [character for character in characters if character > "\xff"]
+    if beyond_latin_1:
+        lines += _STAND_INS
+    for character in beyond_latin_1:
+        stand_in = rf"$\{_MATH[character]}$" if character in _MATH else "?"
+        lines.append(rf"\standin{{{character}}}{{{stand_in}}}")
+    return lines
 
 
 def _wrapped(text: str, width: int) -> list[str]:

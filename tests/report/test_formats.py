@@ -35,6 +35,18 @@ def test_a_table_wider_than_the_page_is_noticed(tmp_path):
 
 @pytest.mark.slow
 @needs_latex
+def test_pdflatex_stops_at_no_character(tmp_path):
+    blocks = [range(0x250), range(0x2010, 0x2030), range(0x391, 0x3CA)]
+    characters = [chr(code) for block in blocks for code in block]
+    labels = ["".join(characters[start : start + 20]) for start in range(0, len(characters), 20)]
+    labels += ["مياه", "飲用水", "Nước", "e\N{COMBINING ACUTE ACCENT}", "\N{FIRE}", "x ≥ 5"]
+    tables = [Table(f"t{n}", label, ["label"], [[label]], [label]) for n, label in enumerate(labels)]
+    assert compiled(tmp_path, r"\clearpage".join(map(as_latex, tables))) == []
+    assert "standin" not in as_latex(Table("t", "Ponce-López", ["label"], [["a ± b †"]]))
+
+
+@pytest.mark.slow
+@needs_latex
 def test_the_reports_tables_and_figures_compile_and_fit_the_page(everything, tmp_path):
     tables = everything.contents("reports/tables/*.tex")
     assert rb"a\_b \& 5\% & 60 &" in tables["reports/tables/m-events.tex"]
