@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from reliefbench.cli.app import Encoding, Sheet, app
-from reliefbench.cli.triage import Force, Format, Trust
+from reliefbench.cli.triage import Force, Format, Keep, Redact, Trust
 from reliefbench.errors import ReliefbenchError
 
 if TYPE_CHECKING:
@@ -48,13 +48,8 @@ def desk(
     labels: Annotated[
         bool, Option("--labels", help="Export the team's labels, as a table that add and adapt read.")
     ] = False,
-    redact: Annotated[
-        bool,
-        Option("--redact", help="Export for sharing: few columns, and no phone numbers, e-mails or handles."),
-    ] = False,
-    keep: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A further column for --redact. May be repeated.")
-    ] = None,
+    redact: Redact = False,
+    keep: Keep = None,
     force: Force = False,
     format: Format = None,
     encoding: Encoding = "utf-8",

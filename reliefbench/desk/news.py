@@ -30,7 +30,7 @@ class News:
     progress : How many messages of how many that work has got through, where it can tell.
     notices : What everyone at the desk should know, such as that the model has words alone to go by.
     suggestions : The messages to label next.
-    findings : By the label's key. It is empty until enough messages that were drawn at random are labelled.
+    findings : By key, for the labels with enough examples. None while the random sample is too small.
     caveat : Why there are no findings, or why they should not be trusted.
     sorting_number : It grows with each new sorting.
     """
@@ -39,6 +39,6 @@ class News:
     progress: tuple[int, int] | None = None
     notices: dict[str, str] = field(default_factory=dict)
     suggestions: list[Suggestion] = field(default_factory=list)
-    findings: dict[str, Finding] = field(default_factory=dict)
+    findings: dict[str, Finding] | None = None
     caveat: str = ""
     sorting_number: int = 0

@@ -16,6 +16,7 @@ from reliefbench.desk.search import SearchIndex
 from reliefbench.desk.sorting import Sorting, Verdicts, verdicts
 from reliefbench.desk.summary import Counter
 from reliefbench.desk.worker import GONE
+from reliefbench.errors import ReliefbenchError
 
 if TYPE_CHECKING:
     from reliefbench.desk.services import Services
@@ -93,7 +94,7 @@ class Office:
     def _scored(self, texts: list[str]) -> Sorting | None:
         try:
             return self.services.score(texts)
-        except GONE:
+        except (ReliefbenchError, *GONE):  # the records are stored, and the answer must say so
             return None
 
     def _labels_and_scores(self, found: Verdicts, row: int) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The pages that people read, and the pieces of them that are loaded later."""
 
 import datetime
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -20,6 +22,7 @@ from reliefbench.desk.exports import column_name, local_time
 from reliefbench.desk.intake import MOST_ROWS, UPLOAD_MEGABYTES
 from reliefbench.desk.office import Office
 from reliefbench.desk.rows import described, rows_of
+from reliefbench.models.needs import UNCHECKED, needs
 from reliefbench.tables.formats import SUFFIXES
 from reliefbench.triage.redaction import CAUTION
 
@@ -40,7 +43,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.filters |= {"when": _when, "count": "{:,}".format}
+TEMPLATES.filters |= {"when": _when, "spaced": lambda name: name.replace("_", " "), "count": "{:,}".format}
 TEMPLATES.globals |= {
     "zip": zip,
     "described": described,
@@ -118,8 +121,9 @@ def findings(request: Request) -> Response:
 
 
 def codebook(request: Request) -> Response:
-    with office_of(request).reading():
-        return HTMLResponse(rendered(request, "codebook.html"))
+    with office_of(request).reading() as board:
+        has_built_in_words = any(label.words in _built_in_words() for label in board.history.codebook.labels)
+        return HTMLResponse(rendered(request, "codebook.html", caution=has_built_in_words and UNCHECKED))
 
 
 def new_messages(request: Request) -> Response:
@@ -178,6 +182,11 @@ def status(request: Request) -> Response:
                 "seen": len(board.history.changes),
             }
         )
+
+
+@cache
+def _built_in_words() -> set[Sequence[str]]:
+    return {code.words for code in needs()}
 
 
 def _summary_choices(request: Request) -> dict[str, str]:

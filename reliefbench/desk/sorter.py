@@ -182,7 +182,11 @@ class Sorter:
         lesson = lesson_for(learner.starting_model, self._keys, self.history)
         if len(lesson.picked_as):
             self._tell(doing="Learning from your labels.", progress=None)
-        adaptation = learner.learn(*lesson)
+        try:
+            adaptation = learner.learn(*lesson)
+        except ReliefbenchError as error:  # as when no labelled message has a word; sorting must go on
+            log.warning("warning: nothing could be learnt from the labels so far. %s", error)
+            adaptation = None
         self.current = Current(learner.model, self._keys)
         self.has_tried_to_start.set()
         self._publish(learner)
@@ -210,11 +214,14 @@ class Sorter:
         self._tell(sorting_number=self.news.sorting_number + 1)
 
     def _assess(self, parent: Classifier, lesson: Lesson, estimate: Estimate | None) -> None:
-        findings = {}
+        findings = None
         if estimate and estimate.labels:
             is_level = has_levelled_off(parent, *lesson, estimate)
-            for key, label, has_stopped in zip(self._keys, estimate.labels, is_level, strict=True):
-                findings[key] = _finding(label, has_stopped)
+            findings = {
+                key: _finding(label, has_stopped)
+                for key, label, has_stopped in zip(self._keys, estimate.labels, is_level, strict=True)
+                if label.recall is not None
+            }
         self._tell(findings=findings, caveat=self._caveat(estimate))
 
     def _caveat(self, estimate: Estimate | None) -> str:
@@ -264,7 +271,11 @@ class Sorter:
         groups = self._groups.firsts[: len(texts)]
         new_groups = np.setdiff1d(groups, groups[passed_rows])
         considered = np.random.default_rng(seed).permutation(new_groups)[:_MOST_CONSIDERED]
-        rows, is_random = choose(learner.model, texts[considered], _SUGGESTIONS, seed)
+        try:
+            rows, is_random = choose(learner.model, texts[considered], _SUGGESTIONS, seed)
+        except ReliefbenchError:  # none of them has a word, as when only emoji are left
+            rows = np.arange(len(considered))[:_SUGGESTIONS]
+            is_random = np.ones(len(rows), bool)
         picked_as = np.where(is_random, AT_RANDOM, UNCERTAIN).tolist()
         self._tell(suggestions=list(map(Suggestion, (considered[rows] + 1).tolist(), picked_as)))
 
@@ -278,10 +289,8 @@ class Sorter:
 
 def _finding(label: LabelEstimate, has_levelled_off: bool) -> Finding:
     is_usable = label.advice == "use"
-    if label.recall is None:
-        seen = f"Seen {label.examples} {'time' if label.examples == 1 else 'times'} in the sample."
-        return Finding(seen, "Too few to tell. Label more.", is_usable)
-    finds = f"Finds {in_ten(label.recall)} of these messages ({label.found:,} of {label.examples:,})."
+    share = in_ten(label.found / label.examples)
+    finds = f"Finds {share} of these messages ({label.found:,} of {label.examples:,})."
     if label.precision is not None:
         right = in_ten(label.precision).capitalize()
         finds += f" {right} of its guesses are right ({label.found:,} of {label.flagged:,})."

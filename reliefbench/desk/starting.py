@@ -16,10 +16,10 @@ from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebook import codebook_model_of, codes_of
 from reliefbench.models.codes import Code
 from reliefbench.models.model_file import load_model
+from reliefbench.models.needs import needs
 from reliefbench.tables.cells import name_key
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import require_text
-from reliefbench.triage.codebooks import NEEDS, read_codebook
 from reliefbench.triage.cutoffs import short_names
 from reliefbench.triage.starting import start
 
@@ -29,7 +29,7 @@ def begin(path: Path, model_file: Path | None, trust: Sequence[str]) -> None:
     if path.exists():
         _require_same_model(path, model_file)
     elif model_file is None:
-        labels = [_label(code.label, "", code) for code in read_codebook(NEEDS)]
+        labels = [_label(code.label, "", code) for code in needs()]
         database.create(path, Codebook(tuple(labels), has_words=True).to_json(), None)
     else:
         model = load_model(model_file, trust)

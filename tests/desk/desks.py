@@ -176,7 +176,7 @@ class Server:
         assert self.process.wait(60) == 0, self.log.read_text()
 
 
-def eventually(condition, seconds=90):
+def eventually(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while True:
         result = condition()

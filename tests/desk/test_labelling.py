@@ -87,11 +87,20 @@ def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helpin
     findings = words_of(desk.ana.get("/findings").text)
     assert "food Finds over 9 in 10 of these messages" in findings
     assert "Good to use. More labels have stopped helping." in findings
-    assert "rescue Seen 0 times in the sample. Too few to tell." in findings
+    assert "Too few examples to tell yet: rescue." in findings
 
     (tmp_path / "learnt.zip").write_bytes(desk.ana.post("/export", {"what": "model"}).content)
     scores = reliefbench.predict(tmp_path / "learnt.zip", [row["text"] for row in rows])["score_water"]
     np.testing.assert_allclose(scores, [float(row["score_water"]) for row in rows], atol=1e-4)
+
+
+def test_messages_with_no_word_are_suggested_and_learnt_from(desk):
+    desk.ana.send("🙏", "🆘", "?")
+    desk.settle(suggest=True)
+    dealt = desk.ana.next_to_label()
+    change = desk.ana.label(dealt["message"], "rescue", picked_as=dealt["picked_as"]).json()["change"]
+    desk.settle(suggest=True)
+    assert desk.ana.status()["learnt"] == change
 
 
 def test_the_model_never_overrides_a_person_even_for_a_later_copy(desk):

@@ -1,5 +1,7 @@
 import pytest
 
+import reliefbench
+from reliefbench.errors import ReliefbenchError
 from reliefbench.triage.redaction import redact
 
 
@@ -38,3 +40,15 @@ def test_ways_to_reach_a_person_are_masked(text, expected):
 )
 def test_counts_dates_and_coordinates_are_kept(text):
     assert redact(text) == text
+
+
+def test_predict_writes_a_copy_for_sharing(tmp_path):
+    model = reliefbench.start([reliefbench.Code("water", words="water")], words_only=True)
+    inbox = tmp_path / "inbox.csv"
+    inbox.write_text("name,Text,place\nAna,Water! Call 37123456,Jacmel (ask @ana)\n")
+    reliefbench.predict_file(model, inbox, tmp_path / "shared.csv", redact=True, keep=["Place"])
+    header, row = (tmp_path / "shared.csv").read_text("utf-8-sig").replace('"', "").splitlines()
+    assert header == "text,place,predicted_water,score_water"
+    assert row.startswith("Water! Call [phone],Jacmel (ask [handle]),1,")
+    with pytest.raises(ReliefbenchError, match=r'no column "plaec" to keep\. Did you mean "place"'):
+        reliefbench.predict_file(model, inbox, redact=True, keep=["plaec"])

@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from reliefbench import ReliefbenchError
 from reliefbench.cli import app
 from reliefbench.workspace.layout import init
+from tests.desk.desks import Server
 from tests.workspaces import ROOT, Workspace
 
 
@@ -64,6 +65,20 @@ def test_an_installed_copy_runs_the_sample(how, tmp_path, built):
     outside.run("git clone --quiet sample 'équipe de secours'")
     clone = Workspace(outside / "équipe de secours", tmp_path / "env/bin")
     assert "up to date" in clone.run("dvc pull --quiet && dvc status").stdout
+
+
+@pytest.mark.slow
+def test_an_installed_copy_serves_a_desk_with_no_git_or_dvc(tmp_path, monkeypatch):
+    installed(tmp_path, "wheel")
+    monkeypatch.setenv("PATH", "")
+    program = [tmp_path / "env/bin/reliefbench"]
+    with Server(tmp_path / "flood.db", "--words-only", program=program, cwd=tmp_path) as server:
+        ana = server.person("Ana")
+        assert ana.post("/api/messages", {"text": "We need water"}).json()["labels"] == ["water"]
+        assert ana.rows() == [["We need water"]]
+        for file in (ROOT / "reliefbench/desk/static").iterdir():
+            assert ana.get(f"/static/{file.name}").content == file.read_bytes()
+        server.stop()
 
 
 @pytest.mark.parametrize("name", [command.callback.__name__ for command in app.registered_commands])

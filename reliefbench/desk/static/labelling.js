@@ -6,7 +6,7 @@ const form = document.querySelector("#question");
 const text = document.querySelector("#text");
 const waiting = document.querySelector("#waiting");
 const boxes = [...form.querySelectorAll("[data-target]")];
-const page = randomId();
+const page = (sessionStorage.labeller ??= randomId()); // a reload keeps its message
 let current = null;
 let isBusy = false;
 
