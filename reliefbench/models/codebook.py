@@ -51,7 +51,7 @@ class CodebookModel(Classifier):
         self.notes_ = ["It goes by the codebook's words, and ignores the descriptions."]
         self.sole_classes_ = []
         self.encoder_ = None
-        vars(self).pop("_stems", None)
+        self.__dict__.pop("_stems", None)
         if not self.words_only:
             installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
             self.encoder_ = TEXT_ENCODER.name

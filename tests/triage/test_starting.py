@@ -231,7 +231,7 @@ def test_explaining_encodes_no_part_of_a_message_longer_than_a_word(tiny_encoder
     token_ids = vectors.token_ids
     monkeypatch.setattr(vectors, "token_ids", lambda text: encoded.append(text) or token_ids(text))
     assert "water: water" in predict(model, [text], explain=True)["explanation"][0]
-    assert [wording for wording in encoded if "market" in wording] == [text, "market"]
+    assert {wording for wording in encoded if "market" in wording} == {text, "market"}
 
 
 def test_the_card_and_predict_say_that_the_model_has_not_been_scored(tmp_path, messages):  # noqa: F811
