@@ -239,4 +239,8 @@ def about_unchanged(rows: list[Comparison]) -> str:
     """How many runs a table leaves out. It is no note of the table's, since a paper has no use for it."""
     runs = {(row.study, row.model) for row in rows}
     unchanged = runs - {(row.study, row.model) for row in rows if _differs(row)}
-    return f"{len(unchanged)} run(s) have the same predictions on every side." if unchanged else ""
+    if not unchanged:
+        return ""
+    sentence = f"{len(unchanged)} run(s) have the same predictions on every side."
+    stale = unchanged & {(row.study, row.model) for row in rows if row.stale}
+    return f"{sentence} {len(stale)} of them may be out of date: run `dvc repro`." if stale else sentence
