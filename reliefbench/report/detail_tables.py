@@ -2,8 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
-from typing import Any
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Cell, Table
@@ -55,21 +53,6 @@ def holds_out_its_events(study: Scores) -> bool:
     return {row["held_out"] for row in run["held_out"]} == {row["event"] for row in run["events"]}
 
 
-def replay_table(study: Scores, name: str, replay: dict[str, Any]) -> Table:
-    """The score of each method of adapting a model, by the number of new labels."""
-    cells: dict[str, dict[int, str]] = defaultdict(dict)
-    for point in replay["points"]:
-        cells[point["method"]][point["labels"]] = study.with_deviation(point["score"], point["deviation"])
-    counts = sorted({point["labels"] for point in replay["points"]})
-    rows = [[method, *(scores.get(count, "") for count in counts)] for method, scores in cells.items()]
-    caption = (
-        f"{study.metric_name(replay['metric'])} of {study.model_names[replay['model']]} "
-        f"on the {replay['part']} events, by the number of new labels for each event"
-    )
-    table = study.table(None, caption, ["method", *map(str, counts)], rows, replay["notes"])
-    return replace(table, name=f"{name}.replay")
-
-
 def calibration_table(study: Scores) -> Table:
     rows: list[list[str]] = [
         [study.model_cell(model), study.text(run["calibration_error"])]
@@ -112,7 +95,7 @@ def findings(study: Scores) -> list[str]:
     gaps = audit["no_positive"]
     for gap in gaps[:_MOST_GAPS]:
         where = f"The {gap['part']} set of the partition {gap['partition']}"
-        sentences.append(f"{where} has no positive for {first_few(gap['labels'])}.")
+        sentences.append(f"{where} has no positive for {first_few(map(study.label_name, gap['labels']))}.")
     if len(gaps) > _MOST_GAPS:
         sentences.append(f"{len(gaps) - _MOST_GAPS:,} more sets have no positive for some label.")
     return sentences + _row_counts(study.summary["counts"])

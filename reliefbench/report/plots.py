@@ -91,22 +91,3 @@ def learning_curves(study: Scores, curves: dict[str, list[dict[str, Any]]]) -> I
         chart = LineChart(Axis("Training examples"), Axis(study.metric_name(metric), _ZERO_TO_ONE), series)
         caption = f"Learning curves: {study.metric_name(metric)}"
         yield Plot(study.file_name(f"curves-{metric}"), study.subject, caption, chart)
-
-
-def replay_plot(study: Scores, name: str, replay: dict[str, Any]) -> Plot:
-    """The score of each method of adapting a model, against the number of new labels."""
-    rows_by_method = defaultdict(list)
-    for row in replay["points"]:
-        rows_by_method[row["method"]].append(row)
-    series = []
-    for number, (method, rows) in enumerate(rows_by_method.items()):
-        points = [(row["labels"], row["score"]) for row in rows]
-        deviations = tuple(row["deviation"] or 0 for row in rows)
-        series.append(Series(method, nth_style(number), points, deviations))
-    chart = LineChart(Axis("New labels for each event"), Axis(study.metric_name(replay["metric"])), series)
-    caption = f"{study.model_names[replay['model']]} on the {replay['part']} events, as labels are added"
-    notes = (
-        "A point is the mean over seeds. Its bar is one standard deviation either way.",
-        *replay["notes"],
-    )
-    return Plot(f"{name}.replay", study.subject, caption, chart, notes)

@@ -7,6 +7,7 @@ from reliefbench.report import detail_tables, matrices, plots, score_tables
 from reliefbench.report.charts import Plot
 from reliefbench.report.formats import Table
 from reliefbench.report.published import marks_table
+from reliefbench.report.replays import replays_of
 from reliefbench.report.scores import Scores
 from reliefbench.report.slice_tables import slice_tables
 
@@ -43,7 +44,7 @@ def study_section(
     study: Scores, curves: dict[str, list[dict[str, Any]]], replays: dict[str, dict[str, Any]]
 ) -> StudySection:
     """Gather a study's section. `curves` and `replays` are the whole workspace's, by name."""
-    own_replays = {name: replay for name, replay in replays.items() if replay["study"] == study.name}
+    own_replays = list(replays_of(study, replays))
     breakdowns = [score_tables.targets_table(study), score_tables.events_table(study)]
     breakdowns += [matrices.joint_matrix_table(study), *slice_tables(study)]
     repeats = matrices.matrix_tables(study)
@@ -56,14 +57,14 @@ def study_section(
     else:
         breakdowns.append(detail_tables.labels_table(study))
     other_plots = [*plots.score_curves(study), *plots.learning_curves(study, curves)]
-    other_plots += [plots.replay_plot(study, name, replay) for name, replay in own_replays.items()]
+    other_plots += [replay.plot for replay in own_replays]
     return StudySection(
         study=study,
         ranking=score_tables.ranking_table(study),
         against_best=score_tables.against_best_table(study),
         marks=marks_table(study),
         breakdowns=breakdowns,
-        replays=[detail_tables.replay_table(study, name, replay) for name, replay in own_replays.items()],
+        replays=[replay.table for replay in own_replays],
         calibration=detail_tables.calibration_table(study),
         splits=detail_tables.splits_table(study),
         repeats=repeats,

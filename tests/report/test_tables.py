@@ -1,13 +1,21 @@
 """What the tables and descriptions say."""
 
+import re
+from dataclasses import replace
+
 import pytest
 
+from reliefbench.config.display_names import DisplayNames
 from reliefbench.config.params import Params, load_params
 from reliefbench.report.descriptions import about, question
-from reliefbench.report.detail_tables import findings
+from reliefbench.report.detail_tables import findings, labels_table
+from reliefbench.report.formats import as_csv, as_markdown
+from reliefbench.report.latex import as_latex
 from reliefbench.report.names import metric_name, plain_name
-from reliefbench.report.paper_tables import long_table
-from reliefbench.report.score_tables import events_table, ranking_table
+from reliefbench.report.overview import overview_table
+from reliefbench.report.paper_tables import long_table, paper_table
+from reliefbench.report.replays import replays_of
+from reliefbench.report.score_tables import NARROW_VERDICTS, against_best_table, events_table, ranking_table
 from reliefbench.report.scores import Scores
 from tests.report.summaries import report_of, run_summary, study_of
 from tests.workspaces import ROOT, Workspace
@@ -93,3 +101,51 @@ def test_the_audit_calls_no_row_kept_that_the_study_left_out():
         "related is 2 (unsure) (193); no impact (3, as 0).",
         "Rows left out: related is 2 (188).",
     ]
+
+
+def test_a_replay_of_one_set_speaks_of_no_events_and_shows_its_ranking_too():
+    def points(score):
+        return [{"method": "adapt", "labels": 10, "score": score, "deviation": None}]
+
+    summary = {"study": "needs", "model": "lr", "part": "validation", "metric": "micro_f1", "notes": []}
+    summary |= {"events": ["the validation set"], "points": points(0.5), "ranking": points(0.75)}
+    main, ranking = replays_of(study_of({"lr": run_summary(0.5)}), {"loop": summary})
+    assert main.table.caption.endswith("on the validation set, by the number of new labels")
+    assert (main.table.rows, ranking.table.rows) == ([["adapt", "0.500"]], [["adapt", "0.750"]])
+    assert (ranking.plot.name, ranking.plot.chart.y.title) == ("loop.ranking", "Mean average precision")
+
+
+def test_a_papers_table_has_only_the_notes_on_its_own_columns():
+    seeded = run_summary(0.6)
+    seeded["figures"]["test"] |= {"macro_f1": 0.4, "seed_count": 3, "micro_f1_sd": 0.01}
+    rival = run_summary(0.5, verdict="worse on these events")
+    rival["against_best"]["narrow"] = True
+    study = study_of({"svc": seeded, "lr": rival})
+    study.summary["caveats_by_metric"] = {"macro_f1": "A label has no positive."}
+    assert paper_table(study, []).notes == ["The best is in bold."]
+    assert "A label has no positive." in paper_table(study, ["macro_f1"]).notes
+    assert NARROW_VERDICTS in against_best_table(study).notes
+    assert labels_table(study).footnotes == ["This shows the first seed alone of RBF SVM."]
+
+
+def test_a_users_display_names_reach_every_table_and_plot():
+    report = report_of({"needs": {"svc": run_summary(0.6), "lr": run_summary(0.5, verdict="worse")}})
+    names = DisplayNames(
+        studies={"needs": "Haiti"},
+        models={"lr": "Ours"},
+        metrics={"micro_f1": "F-score"},
+        labels={"search_and_rescue": "Rescue"},
+    )
+    report = replace(report, params=report.params.model_copy(update={"display_names": names}))
+    (section,) = report.sections
+    tables = [
+        overview_table(report.studies, questions=False),
+        paper_table(section.study, []),
+        *section.tables,
+    ]
+    shown = [render(table) for table in tables if table.rows for render in (as_markdown, as_latex)]
+    shown += [repr([plot.subject, plot.caption, plot.chart]) for plot in section.plots]
+    text = "\n".join(line for line in "\n".join(shown).splitlines() if not re.search("tab:|usepackage", line))
+    assert all(name in text for name in ("Haiti", "Ours", "F-score", "Rescue"))
+    assert re.findall(r"\blr\b|Logistic|[Mm]icro.{1,2}[Ff]1|\bNeeds\b|and\\?_rescue", text) == []
+    assert "search_and_rescue" in as_csv(labels_table(section.study))
