@@ -23,6 +23,7 @@ def question(study: Scores) -> str:
     example = "an image" if dataset.input == "image" else "a text"
     targets = study.summary.get("task", {}).get("targets") or study.multiclass_targets
     targets = targets or [*(study.settings.targets or []), *study.settings.derive]
+    targets = list(map(study.label_name, targets))
     if not targets:
         return f"Which labels apply to {example}?"
     if study.settings.task == "multiclass":
