@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import labelling, loop, mdrm, pictures, reading, scale, unseen
+from benchmarks import desk, encoders, labelling, loop, mdrm, pictures, reading, scale, start, unseen
 
 BENCHMARKS = {
     "svc": mdrm.svc,
@@ -13,6 +13,10 @@ BENCHMARKS = {
     "scale": scale.scale,
     "predict": scale.predict,
     "suggest-adapt": labelling.suggest_and_adapt,
+    "start": start.start,
+    "desk": desk.desk,
+    "encoders": encoders.encoders,
+    "multilingual": encoders.multilingual,
     "reading": reading.reading,
     "random-split": unseen.random_split,
     "medic": pictures.medic,
@@ -24,7 +28,8 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
     parser.add_argument("--work", type=Path, default=Path(".benchmarks"), help="where to work")
     args = parser.parse_args()
-    if unknown := set(args.names) - set(BENCHMARKS):
+    unknown = set(args.names) - set(BENCHMARKS)
+    if unknown:
         parser.error(f"there is no benchmark {min(unknown)}")
     args.work.mkdir(parents=True, exist_ok=True)
     for name in args.names or BENCHMARKS:

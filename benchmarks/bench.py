@@ -36,14 +36,14 @@ class Cost:
 
 def timed(folder: Path, *command: str | Path) -> Cost:
     """The wall time, and the peak of the memory that the command and all its children hold together."""
-    start, peak = time.perf_counter(), 0
+    start = time.perf_counter()
+    peak = 0
     with (folder / "benchmark.log").open("ab") as log:
         process = psutil.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
         while process.returncode is None:
             with suppress(psutil.NoSuchProcess):
-                peak = max(
-                    peak, sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
-                )
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(0.1)
     if process.returncode:

@@ -12,9 +12,11 @@ TRAINING, INBOX, LABELLED = 10_000, 100_000, 500
 
 
 def suggest_and_adapt(work: Path) -> None:
-    remove(folder := work / "labelling")
+    folder = work / "labelling"
+    remove(folder)
     table = messages(TRAINING + INBOX)
-    past, inbox = table[:TRAINING], table[TRAINING:]
+    past = table[:TRAINING]
+    inbox = table[TRAINING:]
     save_model(Model({"kind": "new-event"}).fit(past["text"], past[LABELS]), folder / "past.zip")
     inbox[["text"]].to_csv(folder / "inbox.csv", index=False)
     inbox[:LABELLED].assign(picked_as="random").to_excel(folder / "returned.xlsx", index=False)

@@ -24,9 +24,14 @@ BASELINES = ["majority", "bernoulli-nb", "multinomial-nb", "svc", "linear-svc", 
 
 def _plain(work: Path, folder: Path, *flags: str) -> Any:
     """The plain script's predictions and times. They take half an hour, so `work` keeps them."""
-    if not (file := work / f"plain{''.join(flags)}.npz").exists():
+    file = work / f"plain{''.join(flags)}.npz"
+    if not file.exists():
         timed(folder, sys.executable, HERE / "plain_mdrm.py", paths.raw("mdrm"), file, *flags)
     return np.load(file)
+
+
+def _total_seconds(peer: Any) -> float:
+    return sum(float(peer[f"{model} seconds"]) for model in BASELINES)
 
 
 def _agreement(folder: Path, model: str, peer: Any) -> str:
@@ -48,20 +53,23 @@ def svc(work: Path) -> None:
         f"scikit-learn: {seconds:.0f} s, "
         f"{seconds / ours.seconds:.1f} times ours; {_agreement(folder, 'svc', plain)}"
     )
-    if not (python := work / "intelex/bin/python").exists():
+    python = work / "intelex/bin/python"
+    if not python.exists():
         timed(work, sys.executable, "-m", "venv", "intelex")
         timed(work, python, "-m", "pip", "install", "-r", HERE / "requirements.txt")
     cost = timed(folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--intelex")
-    fits = float((peer := np.load(folder / "intelex.npz"))["svc seconds"])
+    peer = np.load(folder / "intelex.npz")
+    fits = float(peer["svc seconds"])
     print(f"scikit-learn-intelex: {cost}; its fits alone {fits:.1f} s, {fits / ours.seconds:.1f} times ours")
     print(f"  {_agreement(folder, 'svc', peer)}")
 
 
 def pipeline(work: Path) -> None:
     folder = mdrm_workspace(work / "pipeline", STUDIES, BASELINES)
-    ours, plain = timed(folder, "dvc", "repro"), _plain(work, folder)
-    peers = plain, _plain(work, folder, "--fold")
-    official, fold = (sum(float(peer[f"{model} seconds"]) for model in BASELINES) for peer in peers)
+    ours = timed(folder, "dvc", "repro")
+    plain = _plain(work, folder)
+    official = _total_seconds(plain)
+    fold = _total_seconds(_plain(work, folder, "--fold"))
     print(f"dvc repro of both studies: {ours}")
     print(
         f"plain script: {official:.0f} s on mdrm-official, over {fold:.0f} s on each of 6 partitions of 66/33"
@@ -69,7 +77,8 @@ def pipeline(work: Path) -> None:
     print(f"  over {(official + 6 * fold) / ours.seconds:.1f} times ours")
     for model in BASELINES:
         print(f"  {model}: {_agreement(folder, model, plain)}")
-    status, idle = (min(timed(folder, "dvc", verb).seconds for _ in range(2)) for verb in ("status", "repro"))
+    status = min(timed(folder, "dvc", "status").seconds for _ in range(2))
+    idle = min(timed(folder, "dvc", "repro").seconds for _ in range(2))
     print(f"dvc repro with nothing to do: {idle:.1f} s, {idle / status:.2f} times dvc status")
 
     whole = stage(folder, "evaluate", STUDIES[1]).seconds
@@ -97,7 +106,8 @@ def fit_times(work: Path) -> None:
     training_data = training_data_of(experiment, experiment.inputs, "main")
     order = np.random.RandomState(42).permutation(len(training_data.codes))
     for name in ("bernoulli-nb", "multinomial-nb", "svc"):
-        model, times = model_of(PARAMS.model_for(PARAMS.runs[f"{STUDIES[0]}-{name}"])), []
+        model = model_of(PARAMS.model_for(PARAMS.runs[f"{STUDIES[0]}-{name}"]))
+        times = []
         for size in (500, 2000, 7000, 14_000, len(order)):  # the first one only warms up
             start = time.perf_counter()
             model.learn(training_data.rows(order[:size]), warn=False)

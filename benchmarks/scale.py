@@ -29,7 +29,8 @@ def scale(work: Path) -> None:
             studies={"m": {"dataset": "m", "task": "multilabel", "protocol": protocol}},
             runs={model: {"study": "m", "model": model} for model in MODELS},
         )
-        (table := messages(count)).to_csv(folder / "m.csv", index=False)
+        table = messages(count)
+        table.to_csv(folder / "m.csv", index=False)
         print(
             f"{count:,} messages, {len({word for text in table['text'] for word in text.split()}):,} "
             "distinct words"
@@ -47,7 +48,8 @@ def predict(work: Path) -> None:
     timed(folder, "dvc", "repro", "train")
     plain = sys.executable, str(HERE / "plain_predict.py")
     timed(folder, *plain, "fit", paths.examples("mdrm-official"))
-    texts, costs = pd.read_parquet(folder / paths.examples("mdrm-official"))[["text"]], []
+    texts = pd.read_parquet(folder / paths.examples("mdrm-official"))[["text"]]
+    costs = []
     for count in (100_000, 300_000, 1_000_000):
         texts.sample(count, replace=True, random_state=42).to_csv(folder / "inbox.csv", index=False)
         costs.append(
