@@ -103,7 +103,7 @@ def _text(rows: list[Comparison], sides: Sides, form: Format, *, is_ablation: bo
     from reliefbench.report.latex import as_latex
 
     if form == "json":
-        return json.dumps(as_json(rows, sides), indent=2) + "\n"
+        return json.dumps(as_json(rows, sides), indent=2, default=str) + "\n"
     table = ablation_table(rows, sides) if is_ablation else pairs_table(rows, sides)
     if form == "csv":
         return as_csv(table)

@@ -46,7 +46,7 @@ def test_the_guide_leads_from_a_table_to_a_compiled_paper_and_a_bundle(tmp_path)
     assert re.search(rf"^best-word +1 +{validation:.4f}", sweep, re.MULTILINE)
     assert re.search(r"^smooth-50 +50 .* worse", sweep, re.MULTILINE)
     assert "C: 1 to 100" in output_of("compare main --part validation")
-    assert re.search(r"^counts +counts +100 ", output_of("dvc exp run"), re.MULTILINE)
+    assert re.search(r"^counts +100 +counts ", output_of("dvc exp run"), re.MULTILINE)
     assert 0.2 < paper.metrics("needs", "llm")["test"]["unanswered_rate"] < 0.8
 
     labelled = pd.read_excel(paper / "labelled.xlsx", engine="openpyxl", dtype={"Ticket": str})
