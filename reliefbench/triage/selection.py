@@ -8,10 +8,12 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from reliefbench import duplicates
+from reliefbench.errors import ReliefbenchError
 from reliefbench.models.adapted import log_odds_of, term_features
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.photos import input_digests
@@ -102,8 +104,7 @@ def _similarity(model: Classifier, inputs: np.ndarray) -> np.ndarray:
     views = []
     if model.task_.input == "text":
         corpus = Corpus(as_inputs(text[:_CHARACTERS_COMPARED] for text in inputs))
-        matrices = [features.fit_transform(corpus).astype(np.float32) for features in term_features()]
-        views.append(np.mean([(matrix @ matrix.T).toarray() for matrix in matrices], axis=0))
+        views.append(np.mean([_shared_terms(features, corpus) for features in term_features()], axis=0))
     if model.encoder_name:
         vectors = model.vectors(inputs)
         # The inputs of one event all point much the same way, which says nothing about any pair.
@@ -112,6 +113,14 @@ def _similarity(model: Classifier, inputs: np.ndarray) -> np.ndarray:
     similarity = np.mean(views, axis=0) if views else np.zeros((len(inputs), len(inputs)))
     np.fill_diagonal(similarity, 1)
     return similarity
+
+
+def _shared_terms(features: TextFeatures, corpus: Corpus) -> np.ndarray:
+    try:
+        matrix = features.fit_transform(corpus).astype(np.float32)
+    except ReliefbenchError:  # no message has a word, as when only emoji are left
+        return np.zeros((len(corpus), len(corpus)), np.float32)
+    return (matrix @ matrix.T).toarray()
 
 
 def _cover(similarity: np.ndarray, uncertainty: np.ndarray, count: int, random_count: int) -> list[int]:

@@ -90,3 +90,8 @@ def test_an_earlier_sheet_that_is_read_is_never_replaced(tmp_path):
     earlier = sheet_of(tmp_path, [["text", "water"], ["rice", "no"]], "out.csv")
     with pytest.raises(ReliefbenchError, match="is the input"):
         suggested(model_of("binary"), tmp_path, [["text"], ["tents"]], labelled=[earlier], force=True)
+
+
+def test_messages_with_no_word_can_be_suggested(tmp_path):
+    sheet = suggested(model_of("binary"), tmp_path, [["text"], ["🙏"], ["🆘"]])
+    assert set(sheet["text"]) == {"🙏", "🆘"}
