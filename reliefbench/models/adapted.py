@@ -14,7 +14,8 @@ from scipy.special import expit, log_softmax, logit
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebook import codebook_model_of
-from reliefbench.models.encoders.catalogue import IMAGE_ENCODER
+from reliefbench.models.comprehension import comprehension
+from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.features.corpus import Corpus, as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
@@ -24,7 +25,8 @@ from reliefbench.tasks import UNLABELLED, Task
 # The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.
 _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
-_VECTOR_PRIOR = {"text": 2.0, "image": 8.0}
+_VECTOR_PRIOR = 2.0
+_PHOTO_VECTOR_PRIOR = 8.0
 _BIAS_PRIOR = 0.5
 _TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
 _SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
@@ -80,9 +82,9 @@ class Adapted(Classifier):
             texts = as_corpus(inputs).rewritten(masked)
             terms = self._joined([features.fit_transform(texts) for features in self.features_])
             views["terms"] = terms.tocsc()  # stored term by term, both products with it read memory in order
-        vector_prior = _scale(task) * _VECTOR_PRIOR[task.input]
         if self.encoder_name:
             vectors = self.vectors(inputs).astype(np.float64)
+            vector_prior = self._vector_prior(vectors)
             # What all of an inbox's messages share, such as their event or language, tells none apart.
             centre = vectors.mean(axis=0)
             views["vectors"] = vector_prior * (vectors - centre)
@@ -148,6 +150,15 @@ class Adapted(Classifier):
             correction += products + self.vector_bias_
         scores = self._scores(self.parent.label(inputs)[1], correction)
         return self.task_.decide(scores, self.threshold_), scores
+
+    def _vector_prior(self, vectors: np.ndarray) -> float:
+        if self.task_.input == "image":
+            return _PHOTO_VECTOR_PRIOR
+        prior = _scale(self.task_) * _VECTOR_PRIOR
+        if self.encoder_name == TEXT_ENCODER.name:
+            # In a language that the encoder does not know, vectors are mostly noise that spoils the ranking.
+            return prior * float(comprehension(vectors).mean())
+        return prior
 
     def _joined(self, matrices: list[sparse.csr_array]) -> sparse.csr_array:
         words, characters = matrices

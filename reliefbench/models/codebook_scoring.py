@@ -28,7 +28,7 @@ _USUAL_CHARACTERS = 80
 
 # Classes.
 _CLASS_WORD_LOGIT = 3.0
-_LEAST_LEAD = 0.5  # of the best class with a word in the message, over every class without
+_LEAST_LEAD = 0.5  # of the class that the words decide on, over every other
 _TIE_BREAK = 0.01
 
 
@@ -81,22 +81,27 @@ def yes_no_logits(
 def class_logits(codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None) -> np.ndarray:
     """The logit of each class for each message. The parameters are those of `yes_no_logits`.
 
-    A message with a word of some classes gets one of those. Between classes that are otherwise level, the
-    more urgent wins. A message that matches nothing and resembles nothing goes to a class with no words, such
-    as "other", or else to the least urgent.
+    A message with a word of some classes gets the most urgent of those. A message that matches nothing and
+    resembles nothing goes to a class with no words, such as "other", or else to the least urgent.
     """
     matches = counts > 0
     least_urgent_first = sorted(range(len(codes)), key=lambda column: (codes[column].priority, -column))
     urgency = np.argsort(least_urgent_first) / len(codes)
     has_words = np.array([bool(code.words) for code in codes])
-    logits = _further_words(counts) + _TIE_BREAK * np.where(matches, urgency, ~has_words - urgency)
+    logits = _CLASS_WORD_LOGIT * matches + _further_words(counts)
+    logits += _TIE_BREAK * np.where(matches, urgency, ~has_words - urgency)
     if similarity is not None:
         is_catch_all = np.array([not code.words and not code.description for code in codes])
         logits += _LOGIT_PER_SIMILARITY * np.where(is_catch_all, _DESCRIBED_SIMILARITY, similarity)
 
-    best_with_word = logits.max(axis=1, where=matches, initial=-np.inf, keepdims=True)
-    shortfall = logits.max(axis=1, keepdims=True) - best_with_word
-    return logits + np.where(matches, np.maximum(_CLASS_WORD_LOGIT, shortfall + _LEAST_LEAD), 0)
+    priorities = np.broadcast_to([float(code.priority) for code in codes], counts.shape)
+    must_lead = matches & (priorities == _highest(priorities, matches))
+    lead = _highest(logits, must_lead) - _highest(logits, ~must_lead)
+    return logits + np.where(must_lead, np.maximum(_LEAST_LEAD - lead, 0), 0)
+
+
+def _highest(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    return values.max(axis=1, where=among, initial=-np.inf, keepdims=True)
 
 
 def _further_words(counts: np.ndarray) -> np.ndarray:

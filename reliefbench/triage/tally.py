@@ -8,13 +8,14 @@ from reliefbench.errors import first_few, log
 from reliefbench.metrics import score
 from reliefbench.models.card import card_of, majority_score
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import codebook_model_of
+from reliefbench.models.codebook import CodebookModel, codebook_model_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.triage.answers import Answers, Question
 from reliefbench.triage.cutoffs import CutOff, short_names
 
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
+_HARDLY_ANY = 0.02  # of the messages
 
 
 class Tally:
@@ -58,6 +59,12 @@ class Tally:
         warnings = []
         if self.familiarity.language_may_differ:
             warnings.append(self._language_warning())
+        elif self._words_hardly_match():
+            warnings.append(
+                "hardly any message has one of the codebook's words, and a label with words is flagged by "
+                "those alone. If the messages are in another language, the counts are far too low: add words "
+                f"in that language, or {_HOW_TO_TEACH}. --sort still puts the likeliest messages first."
+            )
         if _no_better_than_majority(self.question.model):
             warnings.append(
                 "when it was tested, this model scored no better than giving every message the most common "
@@ -81,6 +88,18 @@ class Tally:
             if column in self.question.cuts:
                 line += f" ({self._evidence(self.question.cuts[column])})"
             log.info("%s", line)
+
+    def _words_hardly_match(self) -> bool:
+        """An encoder that reads the language does not make up for a codebook with no words in it."""
+        model = self.question.model
+        if (
+            not isinstance(model, CodebookModel)
+            or model.task_.multiclass
+            or len(self.counts) < len(model.codes)
+        ):
+            return False
+        has_words = [bool(model.codes[column].words) for column in self.question.columns]
+        return any(has_words) and bool(self.counts[has_words].sum() < _HARDLY_ANY * self.rows)
 
     def _language_warning(self) -> str:
         model = self.question.model

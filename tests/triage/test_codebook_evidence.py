@@ -16,8 +16,10 @@ from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.tasks import Task
 from reliefbench.triage.adaptation import adapt_to
+from reliefbench.triage.answers import Question
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.starting import start
+from reliefbench.triage.tally import Tally
 from tests.examples import text_experiment
 
 CODES = [Code("water", "water", "water"), Code("food", "food", "food"), Code("shelter", "shelter")]
@@ -46,6 +48,24 @@ def test_words_decide_as_filters_do_whatever_the_descriptions_say():
 
     classes = codebook_scoring.class_logits(CODES, counts, similarity).argmax(axis=1)
     assert np.array_equal(counts[np.arange(len(counts)), classes] > 0, counts.any(axis=1))
+
+
+def test_the_most_urgent_class_with_a_word_wins_whatever_the_descriptions_say():
+    counts, similarity, _ = random_evidence()
+    codes = [CODES[0], Code("rescue", words="trapped", priority=4), CODES[2]]
+    classes = codebook_scoring.class_logits(codes, counts, similarity).argmax(axis=1)
+    assert (classes[counts[:, 1] > 0] == 1).all()
+
+
+def test_counts_of_zero_come_with_a_warning_where_the_codebook_lacks_the_languages_words(tiny_encoders):
+    def warnings(codes):
+        question = Question(start(codes))
+        tally = Tally(question)
+        tally.add(question(FRENCH))
+        return tally.warnings()
+
+    assert "hardly any message has one of the codebook's words" in warnings(CODES)[0]
+    assert not warnings([Code("water", words="water; eau")])
 
 
 def test_descriptions_rank_on_both_sides_of_the_filter():
