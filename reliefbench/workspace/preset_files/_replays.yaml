@@ -17,8 +17,8 @@ runs:
 
 replays:
   crisislex-later-events-new-event:
-    {run: crisislex-later-events-new-event, study: crisislex-later-events, model: new-event, seeds: 4, training_seeds: 1}
+    {run: crisislex-later-events-new-event, study: crisislex-later-events, model: new-event, seeds: 3, training_seeds: 1}
   crisislex-later-events-multilingual:
-    {run: crisislex-later-events-multilingual, study: crisislex-later-events, model: multilingual, seeds: 4, training_seeds: 0}
+    {run: crisislex-later-events-multilingual, study: crisislex-later-events, model: multilingual, seeds: 3, training_seeds: 0}
   crisislex-later-events-codebook:
-    {run: crisislex-later-events-codebook, study: crisislex-later-events, model: crisislex-codebook, seeds: 8}
+    {run: crisislex-later-events-codebook, study: crisislex-later-events, model: crisislex-codebook, seeds: 5}
