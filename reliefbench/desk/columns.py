@@ -16,7 +16,7 @@ _ROLES = {
     "sender": r"from|sender|phone(number)?|number|contact|urn|author|user(name)?",
     "date": r"(submission|incident|sent|received|creat(ed|ion))(at|on)?(date|time)*"
     r"|(date|time)+(stamp|sent|received)?|today|day|fecha|horodateur",
-    "place": r".*(place|location|district|commune|village|town|city|camp|lieu|lugar).*",
+    "place": r".*(place|location|address|adresse|district|commune|village|town|city|camp|lieu|lugar).*",
 }
 
 column_key = lru_cache(maxsize=4096)(name_key)

@@ -14,7 +14,7 @@ from reliefbench.desk.dealer import Dealer
 from reliefbench.desk.news import News
 from reliefbench.desk.search import SearchIndex
 from reliefbench.desk.sorting import Sorting, Verdicts, verdicts
-from reliefbench.desk.summary import Counter
+from reliefbench.desk.summary import Summariser
 from reliefbench.desk.worker import GONE
 from reliefbench.errors import ReliefbenchError
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Office:
-    """What the pages read and change. Use `board`, `search`, `dealer` and `counter` inside `reading`."""
+    """What the pages read and change. Use `board`, `search`, `dealer` and `summariser` inside `reading`."""
 
     def __init__(self, database: Database, services: "Services") -> None:
         self.database = database
@@ -32,7 +32,7 @@ class Office:
         self.board = Board(database, services.sorting())
         self.search = SearchIndex(self.board.history)
         self.dealer = Dealer(self.board)
-        self.counter = Counter(self.board)
+        self.summariser = Summariser(self.board)
         self._lock = threading.RLock()
 
     @contextmanager

@@ -206,8 +206,8 @@ def _summary_choices(request: Request) -> dict[str, str]:
 
 def _counts(office: Office, choices: dict[str, str], plot: str) -> summary.Counts | None:
     if plot == "day":
-        return office.counter.by_day(choices["date"], choices["order"] or None)
-    return office.counter.by_column(choices["by"]) if plot == "column" and choices["by"] else None
+        return office.summariser.by_day(choices["date"], choices["order"] or None)
+    return office.summariser.by_column(choices["by"]) if plot == "column" and choices["by"] else None
 
 
 def _message_ids(board: Board, text: str) -> list[int]:

@@ -12,15 +12,16 @@ import pandas as pd
 
 from reliefbench.desk.board import Board
 from reliefbench.desk.codebooks import Label
-from reliefbench.desk.columns import role_of
+from reliefbench.desk.columns import first_with_role, role_of
 from reliefbench.desk.database import Change, Message
 from reliefbench.desk.edits import MOST_MESSAGES
 from reliefbench.desk.history import History
 
 MOST_ENTRIES = 8
 _MOST_COPIES = MOST_MESSAGES // MOST_ENTRIES
-_CELLS_SHOWN = 3
-_SHORT_CELL = 40
+_COPIES_GLIMPSED = 5
+_CELLS_GLIMPSED = 3
+_SHORT_CELL = 60
 _WORD = re.compile(r"([^\s.,;:!?()\"]+)")
 
 
@@ -32,6 +33,7 @@ class Entry:
     ----------
     message : The first of them.
     ids : The ids of all of them.
+    glimpses : For the first few, the cells that say where it is from, who sent it and when.
     pieces : The text in pieces, each with whether it sets this entry apart from others in its row.
     by_people : The labels that a person gave it.
     guessed : The labels that the model gives it.
@@ -44,6 +46,7 @@ class Entry:
 
     message: Message
     ids: list[int]
+    glimpses: list[dict[str, str]]
     pieces: list[tuple[str, bool]]
     by_people: list[Label]
     guessed: list[Label]
@@ -52,14 +55,6 @@ class Entry:
     done_copy: Change | None
     notes: list[Change]
     is_sorted: bool
-
-    @property
-    def glimpse(self) -> list[tuple[str, str]]:
-        """A few of the message's other columns: where it is from, who sent it and when, if that shows."""
-        cells = [(name, cell) for name, cell in self.message.fields.items() if 0 < len(cell) <= _SHORT_CELL]
-        cells = [(name, cell) for name, cell in cells if role_of(name) != "id"]
-        cells.sort(key=lambda named_cell: not role_of(named_cell[0]))
-        return cells[:_CELLS_SHOWN]
 
 
 @dataclass(frozen=True)
@@ -74,7 +69,9 @@ class Row:
 def rows_of(board: Board, members: list[np.ndarray]) -> list[Row]:
     """The rows for the positions of some messages, as `Board.page` gives them."""
     copies = [_copies(board, positions) for positions in members]
-    messages = board.history.database.messages(ids[0] for row in copies for ids in row)
+    messages = board.history.database.messages(
+        number for row in copies for ids in row for number in ids[:_COPIES_GLIMPSED]
+    )
     done = np.flatnonzero(board.history.done)
     done_by_digest = board.history.digests[done]
     rows = []
@@ -82,9 +79,9 @@ def rows_of(board: Board, members: list[np.ndarray]) -> list[Row]:
         texts = [messages[ids[0]].text for ids in row]
         entries = []
         for ids, pieces in zip(row, _with_differences(texts), strict=True):
-            message = messages[ids[0]]
-            done_copies = done[done_by_digest == message.digest] + 1
-            entries.append(_entry(board, message, ids, pieces, done_copies.tolist()))
+            firsts = [messages[number] for number in ids[:_COPIES_GLIMPSED]]
+            done_copies = done[done_by_digest == firsts[0].digest] + 1
+            entries.append(_entry(board, firsts, ids, pieces, done_copies.tolist()))
         rows.append(Row(entries, len(positions), len(positions) - sum(map(len, row))))
     return rows
 
@@ -127,14 +124,20 @@ def _with_differences(texts: list[str]) -> list[list[tuple[str, bool]]]:
 
 
 def _entry(
-    board: Board, message: Message, ids: list[int], pieces: list[tuple[str, bool]], done_copies: list[int]
+    board: Board,
+    firsts: list[Message],
+    ids: list[int],
+    pieces: list[tuple[str, bool]],
+    done_copies: list[int],
 ) -> Entry:
     history = board.history
+    message = firsts[0]
     position = message.id - 1
     is_done = set(ids) <= set(done_copies)
     return Entry(
         message=message,
         ids=ids,
+        glimpses=list(filter(None, map(_glimpse, firsts))),
         pieces=pieces,
         by_people=_labels(history, board.verdicts.by_people[position]),
         guessed=_labels(history, board.verdicts.guessed[position]),
@@ -144,6 +147,13 @@ def _entry(
         notes=history.notes_on([*ids, *done_copies[-_MOST_COPIES:]]),
         is_sorted=position < len(board.sorting),
     )
+
+
+def _glimpse(message: Message) -> dict[str, str]:
+    names = [name for name, cell in message.fields.items() if 0 < len(cell) <= _SHORT_CELL]
+    telling = [first_with_role(role, names) for role in ("place", "sender", "date")]
+    others = [name for name in names if not role_of(name)]
+    return {name: message.fields[name] for name in [*filter(None, telling), *others][:_CELLS_GLIMPSED]}
 
 
 def _labels(history: History, has_label: np.ndarray) -> list[Label]:

@@ -19,7 +19,7 @@ from reliefbench.desk.app import create_app
 from reliefbench.desk.database import Database
 from reliefbench.desk.news import News
 from reliefbench.desk.office import Office
-from reliefbench.desk.worker import GONE, Worker
+from reliefbench.desk.worker import GONE, Worker, use_less_memory
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.sources import Source
 
@@ -60,6 +60,7 @@ def serve(
     """Open or make a desk, add the new rows of some inboxes, print its address and serve it until Ctrl-C."""
     token = os.environ.get("RELIEFBENCH_TOKEN", "").strip() or secrets.token_urlsafe(24)
     _require_usable_certificate(address)
+    use_less_memory()
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(address, token))
         worker = Worker(path, model_file, trust, words_only)

@@ -48,7 +48,7 @@ class Counts:
         return BarChart(axis, title, bars, parts=("Labelled by people", "Guessed"))
 
 
-class Counter:
+class Summariser:
     """Counts a board's messages, and keeps the columns that it has read. It is for one thread at a time."""
 
     def __init__(self, board: Board) -> None:
@@ -78,7 +78,7 @@ class Counter:
         keys = {cell: name_key(cell) for _, cell in commonest}
         spellings = usual_spellings({tidy(cell): count for count, cell in reversed(commonest)})
         spellings[""] = "Not given"
-        names = [spellings[keys[cell]] if cell in keys else None for cell in values.numbers]
+        names = [spellings.get(keys[cell]) if cell in keys else None for cell in values.numbers]
         lines = sorted(self._lines(values, names), key=lambda line: (-line.messages, line.name))
         return self._counts(lines, "All others")
 

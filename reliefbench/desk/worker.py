@@ -11,6 +11,8 @@ from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from reliefbench.errors import log
 
 if TYPE_CHECKING:
@@ -60,7 +62,13 @@ class _Manager(BaseManager):
 _Manager.register("services", _services)
 
 
+def use_less_memory() -> None:
+    """Arrow's own allocator keeps what it has freed, for each thread."""
+    pa.set_memory_pool(pa.system_memory_pool())
+
+
 def _prepare_process() -> None:
+    use_less_memory()
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -11,6 +11,7 @@ from reliefbench.tables.cells import tidy
 from reliefbench.tables.columns import Column
 
 _NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
+_LEADING_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}(?!\d)")
 _TIME = re.compile(
     r"[T, ]{0,3}\d\d?:\d\d(:\d\d(\.\d+)?)?(\s?[AP]\.?M\.?)?( ?(Z|[A-Z]{3,4}\b|[-+]\d\d?:?(\d\d)?))*"
 )
@@ -80,7 +81,8 @@ def read_days(cells: Sequence[str], order: str | None) -> list[str] | None:
 
 def without_time(cell: str) -> str:
     """A date without its time of day and its zone."""
-    return _TIME.sub("", cell)
+    leading_date = _LEADING_DATE.match(cell)
+    return leading_date[0] if leading_date else _TIME.sub("", cell)
 
 
 def _day_and_month(cells: Iterable[str]) -> dict[str, tuple[int, int]]:

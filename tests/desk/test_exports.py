@@ -58,6 +58,14 @@ def test_the_summary_asks_how_to_read_a_date_that_could_be_two_days(desk):
     assert table_lines(desk.ana.get("/summary", order="day-first").text, "day")[0].startswith("2026-04-03 1")
 
 
+@pytest.mark.parametrize(
+    "cell", ["31.3.2026 klo 23.00", "2026/3/31 上午9:00", "Tue Mar 31 23:30:00 -0500 2026", "31 March 2026"]
+)
+def test_a_day_is_taken_as_it_is_written(desk, cell):
+    desk.ana.upload(as_csv(["text", "created_at"], ["Hello", cell]))
+    assert table_lines(desk.ana.get("/summary").text, "day")[0].startswith("2026-03-31 1")
+
+
 def test_a_long_table_still_adds_up(desk):
     desk.ana.upload(as_csv(["text", "place"], *(["water", f"camp {number}"] for number in range(70))))
     desk.settle()

@@ -78,6 +78,12 @@ def test_near_duplicates_share_a_row_in_which_another_address_stays_visible(desk
     assert desk.ana.rows(like=1) == [[AT_14], [AT_14.upper()], [AT_41]]
 
 
+def test_the_same_words_from_two_places_show_both(desk):
+    desk.ana.upload(as_csv(("text", "address"), ("Help us", "14 Rue Capois"), ("Help us", "2 Mill Road")))
+    assert desk.ana.rows() == [["Help us"]]
+    assert "Sent 2 times 14 Rue Capois 2 Mill Road" in words_of(desk.ana.get("/").text)
+
+
 def test_a_row_offers_to_close_only_the_messages_that_it_shows(desk):
     desk.ana.send(*(AT_14.replace("14", str(number)) for number in range(10, 10 + MOST_ENTRIES + 3)))
     desk.settle()
