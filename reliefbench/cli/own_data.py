@@ -13,7 +13,7 @@ _FILES = (
     "Or a folder of them, or a folder of images with a subfolder for each class."
 )
 ProtocolKind = Literal[
-    "official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups"
+    "official", "holdout", "cross-validation", "date", "leave-one-group-out", "later-groups", "each-group"
 ]
 
 
@@ -43,7 +43,14 @@ def add(
     date: Annotated[str | None, Option(help="A column of dates. The latest rows are the test set.")] = None,
     protocol: Annotated[
         ProtocolKind | None,
-        Option(help="How to split. later-groups trains on earlier events, in the order of --date or --id."),
+        Option(
+            help="How to split. later-groups trains on earlier events, in the order of --date or --id. "
+            "each-group trains on each event alone, for a transfer matrix."
+        ),
+    ] = None,
+    slices: Annotated[
+        list[str] | None,
+        Option("--slice", help="A column to score each value of, or the word length. Repeat it for several."),
     ] = None,
     train_on: Annotated[
         str | None, Option(help="A dataset to train on, with this file as the test set.")
@@ -122,6 +129,7 @@ def add(
         "group": group,
         "group_by_file": group_by_file or None,
         "date": date,
+        "slices": [name for name in slices or () if name.casefold() != "length"] or None,
         "date_order": date_order,
         "sheet": sheet,
         "empty_labels": empty_labels,
@@ -133,7 +141,7 @@ def add(
         "encoding": encoding,
     }
     options = {key: value for key, value in columns.items() if value is not None}
-    wishes = Wishes(protocol, headline, drop or (), deduplicate)
+    wishes = Wishes(protocol, headline, drop or (), deduplicate, slices or ())
     if not files:
         has_other_options = options != {"encoding": "utf-8"} or wishes != Wishes() or train_on
         if has_other_options or not pretrained:

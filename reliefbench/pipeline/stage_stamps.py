@@ -81,6 +81,8 @@ def _of_stage(params: Params, stage: str, name: str, entry: Any) -> Dependencies
         found.settings["encoder"] = encoder.model_dump(exclude_unset=True)
         found.files += _named_files(found.settings["encoder"])
         found.modules.append(encoder_module(encoder))
+    elif stage == "audit":
+        found.settings["entry"].pop("slices", None)
     elif stage == "evaluate":
         found.settings["models"] = params.models_of(name)
     elif stage in _TRAINING_STAGES:

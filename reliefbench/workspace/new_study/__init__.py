@@ -17,10 +17,11 @@ from reliefbench.store import paths
 from reliefbench.store.files import write_text
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.studies.row_selection import StudyError
+from reliefbench.studies.slices import slices_of
 from reliefbench.tables.advice import settings_under
 from reliefbench.workspace.new_study.baselines import baselines, pretrained_baselines
 from reliefbench.workspace.new_study.dataset import ColumnOptions, dataset_entry
-from reliefbench.workspace.new_study.description import describe
+from reliefbench.workspace.new_study.description import describe, describe_slices
 from reliefbench.workspace.new_study.input_files import Placement, placement
 from reliefbench.workspace.new_study.study import Wishes, study_entry
 from reliefbench.workspace.params_text import Key, Lines, ParamsText, dumped
@@ -93,12 +94,13 @@ def plan(
     study = validated(Study, entries["studies", name])
     try:
         experiment = experiment_of(prepared.table, prepared.labels, study)
+        slices = slices_of(prepared.table, study, experiment)
     except StudyError as error:
         raise ReliefbenchError(f"No study can be made of {files[0]}. {error}") from None
 
     runs, about_runs = baselines(params, name, dataset, experiment, pretrained=pretrained)
     changes = {key: dumped(key[1], value) for key, value in entries.items()} | runs
-    lines = list(describe(experiment, counts, study.protocol)) + list(about_runs)
+    lines = [*describe(experiment, counts, study.protocol), *describe_slices(slices), *about_runs]
     return Addition(placed, "\n".join(lines), _params_with(changes))
 
 
