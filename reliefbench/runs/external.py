@@ -61,7 +61,7 @@ def read_external(entry: External, experiment: Experiment) -> Result:
     if missing:
         log.warning("warning: %s lacks %s of the test ids, which count as errors.", path, f"{missing:,}")
 
-    notes = [f"Predicted elsewhere: {path.name}."]
+    notes = [f"Answered by {entry.answered_by}." if entry.answered_by else "Predicted elsewhere."]
     sections = experiment.scored["section"]
     is_covered = sections.isin(sections[rows != NO_ROW]).to_numpy()
     if score_names and (codes[is_covered] == UNLABELLED).any():
