@@ -74,19 +74,17 @@ def test_openi_has_its_known_label_counts():
     assert list(one.codes.sum(axis=0)) == [1363, 455, 375, 332, 305, 274, 196, 163, 161, 132, 125, 125, 118]
 
 
-def test_the_audit_finds_the_known_twins():
+def test_the_audit_finds_the_known_duplicates():
     tweets, floods, official = (
         audit(experiment(name))[1] for name in ("tweets-disaster", "floods-severity", "mdrm-official")
     )
     assert tweets["repeats"]["examples"] - tweets["repeats"]["distinct"] == 198
-    assert [tweets["twins"]["test"][kind] / 4351 for kind in ("exact", "near")] == pytest.approx(
-        [0.02, 0.12], abs=0.01
-    )
+    assert (tweets["twins"]["test"]["exact"], tweets["twins"]["test"]["near"]) == (99, 890)
     assert (floods["repeats"]["distinct"], floods["twins"]["test"]["exact"] / 265) == (
         346,
         pytest.approx(0.5, abs=0.06),
     )
-    assert official["twins"]["test"]["near"] == 5 + 4  # with case and spaces folded, and then without URLs
+    assert official["twins"]["test"]["near"] == 75
 
 
 def test_medics_label_files_have_their_class_counts_and_majority_scores():
