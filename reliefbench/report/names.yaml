@@ -2,7 +2,7 @@
 
 # Words whose spelling is more than a capital letter.
 words: {arabic: Arabic, auc: AUC, bert: BERT, biobert: BioBERT, bow: bag-of-words, crisislex: CrisisLex, ct: CT, cv: CV,
-        dinov2: DINOv2, distilbert: DistilBERT, f1: F1, gpt: GPT, humaid: HumAID, idrisi: IDRISI, knn: k-NN, l12: L12, llm: LLM,
+        dinov2: DINOv2, distilbert: DistilBERT, english: English, f1: F1, gpt: GPT, humaid: HumAID, idrisi: IDRISI, knn: k-NN, l12: L12, llm: LLM,
         lr: LR, lstm: LSTM, mdrm: MDRM, medic: MEDIC, minilm: MiniLM, mlp: MLP, nb: NB, openi: Open-i,
         resnet50: ResNet-50, roberta: RoBERTa, roc: ROC, sms: SMS, svc: SVM, svm: SVM, tfidf: TF-IDF}
 
@@ -18,6 +18,7 @@ models:
   new-event: {kind: new-event, name: New-event model}
   new-event-best: {kind: new-event-best, name: Pretrained new-event model}
   multilingual: {kind: multilingual, name: Multilingual model}
+  needs: {kind: codebook, name: Codebook of needs}
   best: {kind: blend, name: Blend}
 
 # A study has these words only while it follows its paper, as published.yaml defines that.

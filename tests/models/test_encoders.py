@@ -117,6 +117,8 @@ def test_an_encoder_is_carried_to_a_machine_with_no_network_and_no_torch(tiny_en
 
     place = tmp_path / "field/encoders"
     refusal = encode_in_the_field().stderr
+    assert "(huggingface.co could not be reached)" in refusal
+    assert "Retrying" not in refusal
     assert f"copy the folder {TEXT_ENCODER.folder.name} from a computer that has it into {place}" in refusal
     shutil.copytree(TEXT_ENCODER.folder, place / TEXT_ENCODER.folder.name)
     assert float(encode_in_the_field().stdout) == pytest.approx(encode_texts(["We need water"])[0, 0])

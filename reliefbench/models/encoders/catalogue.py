@@ -82,7 +82,10 @@ def build(encoder: PinnedEncoder, checkpoint: Path) -> None:
 
 def _download(encoder: PinnedEncoder) -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import LocalEntryNotFoundError
+    from huggingface_hub.utils.logging import set_verbosity_error
 
+    set_verbosity_error()  # or it warns of each of its retries
     log.info("Getting %s (%d MB) from huggingface.co. This is done once.", encoder.weights, encoder.megabytes)
     names = ["config.json", "model.safetensors"]
     if encoder.input == "text":
@@ -91,6 +94,8 @@ def _download(encoder: PinnedEncoder) -> Path:
         files = [hf_hub_download(encoder.weights, name, revision=encoder.revision) for name in names]
     except Exception as error:  # the hub's client raises its own errors and those of its HTTP library
         cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+        if isinstance(error, LocalEntryNotFoundError):
+            cause = "huggingface.co could not be reached"
         raise EncoderUnreachable(
             f"The encoder {encoder.name} is not on this computer, and could not be downloaded ({cause}). "
             f"Try again with a network, or copy the folder {encoder.folder.name} from a computer that has it "
