@@ -37,8 +37,8 @@ def test_the_script_builds_both_sides_and_fails_on_a_worse_run(empty, tmp_path):
     runner.run(f"{fetch} --depth={depth} && touch .venv/.pinned")  # the tests' own environment is on PATH
 
     done = runner.run(str(SCRIPT), ok=False)
-    assert re.match(r"\*\*workspace against base-\w+\*\*\n", done.stdout), done.output
-    assert re.search(r"\| s \| lr \|.* worse \|", done.stdout)
+    assert re.match(r"\*\*workspace against base-\w+, on the test set\*\*\n", done.stdout), done.output
+    assert re.search(r"\| S \| Logistic regression \|.* worse \| max_features: not set to 2 \|", done.stdout)
     assert "A run got worse" in done.stderr
 
     runner.run("dvc plots show")

@@ -99,7 +99,7 @@ def test_outside_predictions_a_transfer_and_a_curve_go_through_the_pipeline(samp
         }
     }
     assert (
-        "1 run(s) have the same test predictions"
+        "1 run(s) have the same predictions"
         in sample.run(f"reliefbench compare --study {STUDY} --models svc theirs").stdout
     )
     assert sample.metrics("ours", "linear-svc")["test"]["micro_f1"] > 0.8
