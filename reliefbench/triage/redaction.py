@@ -19,7 +19,7 @@ CAUTION = (
 )
 _FEWEST_DIGITS = 7
 
-_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+ ?[@\uff20] ?[\w-]+(?:\.[\w-]+)+")
+_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+(?:[@\uff20]| @ )[\w-]+(?:\.[\w-]+)+")
 _HANDLE = re.compile(
     r"[@\uff20]\w+(?:[.-]\w+)*"
     r"|(?:https?://)?\b(?:www\.|m\.)?"
@@ -34,7 +34,7 @@ _DATE_OR_COORDINATE = re.compile(
     rf"""(?<![\d+])(?<!\d[-./])(
         {_YEAR}[-./]{_DAY}[-./]{_DAY}{_CLOCK}
       | (?:{_DAY}[-./]{_DAY}[-./]{_YEAR}|{_DAY}/{_DAY}/\d\d){_CLOCK}
-      | (?:1[0-7]\d|[1-9]?\d)\.\d{{5,}}
+      | (?:1[0-7]\d|[1-9]?\d)\.\d{{5,7}}
     )(?![-./]?\d)""",
     re.VERBOSE,
 )

@@ -19,6 +19,7 @@ from reliefbench.triage.redaction import redact
         ("电话13800138000", "电话[phone]"),
         ("2026-03-01 37123456", "2026-03-01 [phone]"),
         ("write to ana.p+help@example.org.", "write to [e-mail]."),
+        ("help @ana.p, 91.9876543210", "help [handle], [phone]"),
         ("RT @ana_p: help", "RT [handle]: help"),
         ("see https://t.me/ana_p or wa.me/50937123456", "see [handle] or [handle]"),
     ],
