@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_softmax, logit
 
+from reliefbench.errors import ReliefbenchError
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebook import codebook_model_of
@@ -76,11 +77,11 @@ class Adapted(Classifier):
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
         inputs = training_data.inputs
-        views = {}
+        views: dict[str, sparse.sparray | np.ndarray] = {}
         self.features_ = term_features() if task.input == "text" else []
         if self.features_:
             texts = as_corpus(inputs).rewritten(masked)
-            terms = self._joined([features.fit_transform(texts) for features in self.features_])
+            terms = self._joined([_fitted_terms(features, texts) for features in self.features_])
             views["terms"] = terms.tocsc()  # stored term by term, both products with it read memory in order
         if self.encoder_name:
             vectors = self.vectors(inputs).astype(np.float64)
@@ -235,6 +236,14 @@ def term_features() -> list[TextFeatures]:
         TextFeatures(analyzer=ANY_SCRIPT, ngram_range=(1, 2), binary=True),
         TextFeatures(analyzer="char_wb", ngram_range=(2, 5), binary=True),
     ]
+
+
+def _fitted_terms(features: TextFeatures, texts: Corpus) -> sparse.csr_array:
+    try:
+        return features.fit_transform(texts)
+    except ReliefbenchError:
+        # Emoji alone have no words. A term that no example has gets a weight of 0.
+        return features.fit(["placeholder"]).transform(texts)
 
 
 def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:

@@ -69,6 +69,13 @@ def test_a_new_yes_no_label_is_learnt_and_takes_no_cut_off_from_the_old_examples
     assert cut_offs(done.model, 0.9, [1])[1].examples == {"the sheets": 20}
 
 
+def test_rows_with_no_word_can_be_the_only_labels():
+    parent = start([Code("water", words="water")], words_only=True)
+    rows = labelled(parent.task_, ["🙏", "💧"], [[0], [1]])
+    scores = adapt_to(parent, rows, at_random(rows)).model.predict_scores(["🙏", "💧", "water"])["water"]
+    assert scores[0] < scores[1] < 0.5 < scores[2]
+
+
 @pytest.mark.parametrize("picked_as", ["random", ""])
 def test_photos_are_adapted_on_their_vectors(tmp_path, picked_as):
     random = np.random.default_rng(0)
