@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from reliefbench.cli.app import app
-from reliefbench.errors import ReliefbenchError, nearest, quoted
-from reliefbench.store import paths
 
 
 @app.command(epilog="Example: reliefbench export tweets-disaster --output test.jsonl")
@@ -23,20 +21,12 @@ def export(
 ) -> None:
     """Write the ids and texts of a study's test set, with no labels, for an outside model to answer."""
     from reliefbench.config.params import load_params
-    from reliefbench.pipeline.freshness import why_stale
+    from reliefbench.pipeline.freshness import require_current_split
     from reliefbench.runs.export import examples_to_answer, write_examples
     from reliefbench.studies.study_files import read_experiment
 
     params = load_params()
-    if study not in params.studies:
-        raise ReliefbenchError(f"There is no study {quoted(study)}. {nearest(study, params.studies)}")
-    stage = f"split@{study}"
-    if not paths.splits(study).exists():
-        raise ReliefbenchError(f"{study} is not split yet. Run `dvc repro {stage}`.")
-    reason = why_stale(params, stage)
-    if reason:
-        raise ReliefbenchError(f"The split of {study} is out of date: {reason}. Run `dvc repro {stage}`.")
-
+    require_current_split(params, study)
     experiment = read_experiment(study)
     examples = examples_to_answer(experiment, part)
     output = output or Path(f"{study}-{part}.csv")

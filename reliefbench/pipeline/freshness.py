@@ -4,6 +4,7 @@ from pathlib import Path
 
 from reliefbench.config.params import Params
 from reliefbench.config.runs import RUN_KINDS
+from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.pipeline import lock
 from reliefbench.pipeline.digests import Cache, file_md5, folder_md5, text_md5
 from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of
@@ -17,7 +18,7 @@ _UNSCORED = "the study was not scored again after a run changed"
 _EDITED = "the metric files are not those that the pipeline wrote"
 
 
-def stale_runs(params: Params) -> dict[tuple[str, str], str]:
+def stale_runs(params: Params, *, save_cache: bool = True) -> dict[tuple[str, str], str]:
     """Find the metric files that `dvc repro` would have to build again.
 
     A file that is not on this machine counts as unchanged, so the results in a fresh clone are current.
@@ -26,6 +27,8 @@ def stale_runs(params: Params) -> dict[tuple[str, str], str]:
     ----------
     params
         The workspace's params.yaml.
+    save_cache
+        Whether to keep the checksums of the inputs in data/scratch/, which makes the next call quicker.
 
     Returns
     -------
@@ -50,13 +53,19 @@ def stale_runs(params: Params) -> dict[tuple[str, str], str]:
         reason = stages.why_stale(stage) or stages.why_scores_are_stale(study)
         if reason:
             reasons[study, model] = reason
-    stages.cache.save()
+    if save_cache:
+        stages.cache.save()
     return reasons
 
 
-def why_stale(params: Params, stage: str) -> str:
-    """Say why `dvc repro` would run a stage such as "split@needs" again. It is empty if it would not."""
-    return _Stages(params).why_stale(stage)
+def require_current_split(params: Params, study: str) -> None:
+    """Stop unless a study's examples and splits are here, and are those that `dvc repro` would make."""
+    if study not in params.studies:
+        raise ReliefbenchError(f"There is no study {quoted(study)}. {nearest(study, params.studies)}")
+    stage = f"split@{study}"
+    reason = _Stages(params).why_stale(stage) if paths.splits(study).exists() else "it is not built here"
+    if reason:
+        raise ReliefbenchError(f"The study {study} is out of date: {reason}. Run `dvc repro {stage}`.")
 
 
 class _Stages:

@@ -22,7 +22,6 @@ from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.cells import as_text, guarded
 
 if TYPE_CHECKING:
-    from openpyxl import Workbook
     from openpyxl.cell.cell import Cell
     from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
@@ -31,7 +30,7 @@ Cells = list[Any] | np.ndarray
 Chunk = Sequence[Cells]
 Writer = Callable[[IO[bytes], Sequence[str], Iterable[Chunk]], None]
 
-_EXCEL_ROWS = 1_048_576
+EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_CHARACTERS = 32_767
 _EXCEL_LIST_CHARACTERS = 255
@@ -174,8 +173,27 @@ def _write_parquet(
             writer.write_table(table)
 
 
+def write_workbook(file: IO[bytes], sheets: Mapping[str, tuple[Mapping[str, Cells], Layout]]) -> None:
+    """Write an Excel workbook of several sheets, from each one's title, named columns and layout."""
+    from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    for title, (columns, layout) in sheets.items():
+        _fill(book.create_sheet(title), list(columns), [list(columns.values())], layout)
+    book.save(file)
+
+
 def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk], layout: Layout) -> None:
     from openpyxl import Workbook
+
+    book = Workbook(write_only=True)
+    _fill(book.create_sheet(), header, chunks, layout)
+    book.save(file)
+
+
+def _fill(
+    sheet: "WriteOnlyWorksheet", header: Sequence[str], chunks: Iterable[Chunk], layout: Layout
+) -> None:
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
@@ -186,13 +204,11 @@ def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk]
         )
     chunks = iter(chunks)
     first_chunk = next(chunks)
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet()
     sheet.freeze_panes = "A2"
     for position, name in enumerate(header):
         examples = [*first_chunk[position][:_ROWS_MEASURED], *layout.choices.get(position, [])]
         sheet.column_dimensions[get_column_letter(position + 1)].width = _width(name, examples)
-    _add_drop_downs(book, layout.choices)
+    _add_drop_downs(sheet, layout.choices)
     for position, pictures in layout.pictures.items():
         _add_pictures(sheet, position, pictures)
 
@@ -204,9 +220,9 @@ def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk]
         sheet.append(titles)
         row_number = 1
         for row_number, row in enumerate(_rows(chain([first_chunk], chunks)), 2):
-            if row_number > _EXCEL_ROWS:
+            if row_number > EXCEL_ROWS:
                 raise ReliefbenchError(
-                    f"Excel holds {_EXCEL_ROWS:,} rows at most. Name an --output that ends in .csv."
+                    f"Excel holds {EXCEL_ROWS:,} rows at most. Name an --output that ends in .csv."
                 )
             cells = list(row)
             for position, value in enumerate(row):
@@ -216,7 +232,6 @@ def _write_excel(file: IO[bytes], header: Sequence[str], chunks: Iterable[Chunk]
                         cells[position].alignment = wrapping
             sheet.append(cells)
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{row_number}"
-    book.save(file)
 
 
 def _width(name: str, examples: Sequence[Any]) -> int:
@@ -267,7 +282,7 @@ def _add_pictures(sheet: "WriteOnlyWorksheet", position: int, pictures: Sequence
         sheet.add_image(image)
 
 
-def _add_drop_downs(book: "Workbook", choices_by_position: Mapping[int, Sequence[str]]) -> None:
+def _add_drop_downs(sheet: "WriteOnlyWorksheet", choices_by_position: Mapping[int, Sequence[str]]) -> None:
     """The lists offer their choices and forbid nothing, so that a new class can be typed."""
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
@@ -281,11 +296,11 @@ def _add_drop_downs(book: "Workbook", choices_by_position: Mapping[int, Sequence
             hidden_choices += choices
             formula = f"Choices!$A${first_row}:$A${len(hidden_choices)}"
         letter = get_column_letter(position + 1)
-        drop_down = DataValidation("list", formula, allowBlank=True, sqref=f"{letter}2:{letter}{_EXCEL_ROWS}")
-        book.worksheets[0].data_validations.append(drop_down)
+        drop_down = DataValidation("list", formula, allowBlank=True, sqref=f"{letter}2:{letter}{EXCEL_ROWS}")
+        sheet.data_validations.append(drop_down)
     if hidden_choices:
-        sheet = book.create_sheet("Choices")
-        sheet.sheet_state = "hidden"
+        hidden = sheet.parent.create_sheet("Choices")
+        hidden.sheet_state = "hidden"
         for row_number, choice in enumerate(hidden_choices, 1):
-            sheet.append([_text_cell(sheet, choice, row_number)])
-        sheet.close()
+            hidden.append([_text_cell(hidden, choice, row_number)])
+        hidden.close()

@@ -1,0 +1,117 @@
+"""The labels that are likeliest to be wrong, by the scores of models that never saw them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+from sklearn.preprocessing import normalize
+
+from reliefbench.models.classical.logistic import fit_logistic
+from reliefbench.models.classifier import TrainingData
+from reliefbench.models.features.scripts import ANY_SCRIPT
+from reliefbench.models.features.text import TextFeatures
+from reliefbench.studies import MAIN, Experiment
+from reliefbench.studies.sampling import deal_folds
+from reliefbench.tasks import UNLABELLED
+
+LEAST_FOLDS = 5
+_SEED = 42
+_COST = 1.0
+_COLUMNS_AT_ONCE = 16  # what `fit_logistic` fits in one pass
+
+
+class Suspects(NamedTuple):
+    """Labels that a model doubts, the worst first. Each is one target of one example.
+
+    `probability` is what the model gives the label: its *self-confidence*, in confident learning. They are
+    sorted by `quality`, which is that divided by the label's share of the training set. Otherwise the
+    rarest labels, which the model can hardly learn, would fill the top of the list.
+    """
+
+    row: np.ndarray
+    target: np.ndarray
+    likelier_code: np.ndarray
+    probability: np.ndarray
+    quality: np.ndarray
+
+
+def find_suspects(experiment: Experiment, groups: np.ndarray, vectors: np.ndarray | None = None) -> Suspects:
+    """Rank the labels for which another is likelier. The models learn from the training set alone.
+
+    Parameters
+    ----------
+    experiment
+        The study. The examples of all its sets are scored.
+    groups
+        Each example's group of near-duplicates. No example is scored by a model that saw one of its group.
+    vectors
+        The features of each image. Texts need none.
+
+    Examples
+    --------
+    >>> find_suspects(experiment, duplicates.groups(experiment.inputs)).row[:100]
+    """
+    task = experiment.task
+    train = experiment.rows(MAIN, "train")
+    features = _text_features(experiment.inputs, train) if vectors is None else _unit_vectors(vectors, train)
+    scores = task.as_shares(_out_of_fold_scores(experiment, features, groups))
+
+    pieces = []
+    for target, span in enumerate(task.spans()):
+        probabilities = scores[:, span]
+        if not task.multiclass:
+            probabilities = np.hstack([1 - probabilities, probabilities])
+        codes = experiment.codes[:, target]
+        likeliest = probabilities.argmax(axis=1)
+        rows = np.flatnonzero((codes != UNLABELLED) & (codes != likeliest))
+        probability = probabilities[rows, codes[rows]]
+        quality = probability / _shares(codes[train], task.sizes[target])[codes[rows]]
+        pieces.append(Suspects(rows, np.full(len(rows), target), likeliest[rows], probability, quality))
+    unsorted = Suspects(*map(np.concatenate, zip(*pieces, strict=True)))
+    order = np.argsort(unsorted.quality, kind="stable")
+    order = order[unsorted.quality[order] < 1]  # from 1 on, the text speaks for its label
+    return Suspects(*(values[order] for values in unsorted))
+
+
+def _shares(codes: np.ndarray, size: int) -> np.ndarray:
+    """Each class's share of the labelled examples. One is added to each count, so that none is 0."""
+    counts = np.bincount(codes[codes != UNLABELLED], minlength=size) + 1
+    return counts / counts.sum()
+
+
+def _text_features(texts: np.ndarray, train: np.ndarray) -> sparse.csr_array:
+    """TF-IDF of words, pairs of words and pieces of words, with the training set's vocabulary."""
+    min_df = 2 if len(train) > 200 else 1
+    blocks = []
+    for analyzer, sizes in ((ANY_SCRIPT, (1, 2)), ("char_wb", (2, 5))):
+        features = TextFeatures(
+            analyzer, ngram_range=sizes, sublinear_tf=True, min_df=min_df, max_features=300_000
+        )
+        blocks.append(features.fit(texts[train]).transform(texts).astype(np.float32))
+    return sparse.hstack(blocks, format="csr")
+
+
+def _unit_vectors(vectors: np.ndarray, train: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array(normalize(vectors - vectors[train].mean(axis=0)).astype(np.float32))
+
+
+def _out_of_fold_scores(experiment: Experiment, features: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
+    """A logistic regression for each score column and fold. Rows with the sign 0 are not learnt from."""
+    count = len(groups)
+    # More folds leave each model more to learn from, and cost little while they share one pass.
+    folds = max(LEAST_FOLDS, _COLUMNS_AT_ONCE // len(experiment.task.columns))
+    folds = min(folds, len(np.unique(groups)))
+    fold_of_row = deal_folds(count, folds, _SEED, groups)
+    is_training = np.isin(np.arange(count), experiment.rows(MAIN, "train"))
+    is_learnt = is_training[:, None] & (fold_of_row[:, None] != np.arange(folds))
+    signs = TrainingData(experiment.task, features, experiment.codes, experiment.metric).signs()
+
+    logits = np.empty(signs.shape)
+    for start in range(0, signs.shape[1], _COLUMNS_AT_ONCE):
+        columns = slice(start, start + _COLUMNS_AT_ONCE)
+        signs_by_fold = signs[:, columns, None] * is_learnt[:, None, :]
+        weights, bias, _ = fit_logistic(features, signs_by_fold.reshape(count, -1), _COST)
+        logits_by_fold = (features @ weights + bias).reshape(signs_by_fold.shape)
+        logits[:, columns] = logits_by_fold[np.arange(count), :, fold_of_row]
+    return expit(logits)
