@@ -6,7 +6,7 @@ export PATH := $(abspath $(VENV))/bin:$(PATH)
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --compile
 
-.PHONY: all install sample medic languages deep events
+.PHONY: all install repository sample medic languages deep events
 
 all: $(VENV)/.pinned
 	@rm -f data/scratch/unreachable
@@ -33,8 +33,13 @@ medic languages deep events: $(VENV)/.pinned
 	$(BIN)/dvc repro
 	@$(BIN)/reliefbench results --brief
 
+# DVC needs a Git repository, which a downloaded zip is not, or else to be told that there is none.
+repository:
+	@git rev-parse --git-dir >/dev/null 2>&1 || [ ! -d .dvc ] || grep -qs no_scm .dvc/config .dvc/config.local || \
+	git init --quiet --initial-branch=main 2>/dev/null || printf '[core]\n    no_scm = true\n' >> .dvc/config.local
+
 # A workspace installs the release that its manifest records, and the project's checkout its own code.
-$(VENV)/.pinned: requirements.txt $(wildcard reliefbench.json pyproject.toml)
+$(VENV)/.pinned: requirements.txt $(wildcard reliefbench.json pyproject.toml) | repository
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Needs Python 3.11 or later: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) -r requirements.txt

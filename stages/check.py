@@ -25,7 +25,7 @@ def main(params: Params) -> None:
     model_inputs = {path for stage in dependencies.values() for path in stage.files}
     remove_broken_links()
     watch_library()
-    watch(paths.WATCHED_OWN, stamper.own_files(), in_git=True)
+    watch(paths.WATCHED_OWN, stamper.own_modules().values(), in_git=True)
     watch(paths.WATCHED_FILES, [file for path in model_inputs for file in visible_files(path)])
 
     sources = sources_of(params)

@@ -12,6 +12,7 @@ for _group in (
     "results",
     "comparison",
     "export",
+    "review",
     "triage",
     "desk",
 ):  # in the order of `--help`

@@ -71,9 +71,10 @@ class Stamper:
         }
         return json.dumps(content, indent=2, default=str) + "\n"
 
-    def own_files(self) -> list[Path]:
-        """The user's own modules among those that the stamps so far cover."""
-        return [module.file for module in self._modules.values() if module and self._is_own(module)]
+    def own_modules(self) -> dict[str, Path]:
+        """The file of each of the user's own modules that the stamps so far cover, by its name."""
+        modules = self._modules.items()
+        return {name: module.file for name, module in modules if module and self._is_own(module)}
 
     def save_cache(self) -> None:
         """Spare the next `Stamper` the parsing of modules, and the reading of files, that stay the same."""

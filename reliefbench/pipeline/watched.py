@@ -13,7 +13,7 @@ from pathlib import Path
 
 from reliefbench.pipeline.digests import visible_files
 from reliefbench.store import paths
-from reliefbench.store.files import write_text
+from reliefbench.store.files import remove, write_text
 from reliefbench.store.programs import succeeds
 
 # How many unrelated files DVC may be made to read, so that one link can stand for a whole folder.
@@ -26,7 +26,7 @@ def watch_library(workspace: Path = Path()) -> None:
     """Let DVC see the library. An installed release is not edited, so there the manifest stands for it."""
     workspace = workspace.resolve()
     target = workspace / paths.MANIFEST if paths.FROM_WHEEL else paths.LIBRARY.resolve()
-    _clear(workspace / paths.WATCHED_LIBRARY)
+    remove(workspace / paths.WATCHED_LIBRARY)
     _link(workspace / paths.WATCHED_LIBRARY, target, workspace)
     _set_ignored(paths.WATCHED_LIBRARY, not target.is_relative_to(workspace), workspace)
 
@@ -56,7 +56,7 @@ def watch(place: Path, files: Iterable[Path], *, in_git: bool = False, workspace
     """
     workspace = workspace.resolve()
     real_files = real_paths(files)
-    _clear(workspace / place)
+    remove(workspace / place)
     folder = folder_of(real_files, workspace)
     if not real_files:
         write_text(workspace / place, _NOTHING)
@@ -103,17 +103,6 @@ def _link(link: Path, target: Path, workspace: Path) -> None:
     if target.is_relative_to(workspace):
         target = Path(os.path.relpath(target, link.parent))
     link.symlink_to(target)
-
-
-def _clear(place: Path) -> None:
-    """Delete a place and the links in it, and never what a link leads to."""
-    if place.is_symlink() or not place.is_dir():
-        place.unlink(missing_ok=True)
-        return
-    for path in place.iterdir():
-        if path.is_symlink() or path.is_dir():
-            _clear(path)
-    place.rmdir()
 
 
 def _set_ignored(place: Path, is_ignored: bool, workspace: Path) -> None:

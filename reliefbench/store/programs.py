@@ -1,5 +1,6 @@
 """Calling Git and DVC."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -44,6 +45,8 @@ def is_ignored(path: str) -> bool:
 
 def _run(folder: Path, program: str, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-m", "dvc"] if program == "dvc" else [program]
+    if not shutil.which(command[0]):  # a bundle or a downloaded zip is built without Git
+        return subprocess.CompletedProcess(command, 127, "", f"{program} is not installed.")
     return subprocess.run(
         [*command, *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False
     )

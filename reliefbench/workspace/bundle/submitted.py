@@ -1,0 +1,110 @@
+"""The author's results as a bundle holds them: metric files, and tables of ids, labels and predictions."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from reliefbench.config.params import Params
+from reliefbench.duplicates import digests
+from reliefbench.errors import ReliefbenchError, first_few
+from reliefbench.pipeline import lock
+from reliefbench.pipeline.digests import file_md5
+from reliefbench.pipeline.freshness import stale_runs
+from reliefbench.store import paths
+from reliefbench.store.tables import read_parquet, write_parquet
+from reliefbench.workspace.bundle.archives import Members
+
+# A rebuild writes to the workspace's own paths, so the same paths under this folder keep the author's.
+SUBMITTED = Path("submitted")
+# A shorter message, such as "water", may well be a label or a setting too.
+_TELLING_LENGTH = 20
+
+
+def runs_of(params: Params) -> list[tuple[str, str]]:
+    """The study and the model of every run."""
+    return [(study, model) for study in params.studies for model in params.models_of(study)]
+
+
+def study_tables(study: str) -> list[Path]:
+    """The tables that say what a study's runs are scored on."""
+    return [paths.examples(study), paths.splits(study), paths.slices(study)]
+
+
+def read_submitted(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The author's copy of one of the pipeline's tables."""
+    return read_parquet(SUBMITTED / path)
+
+
+def read_without_texts(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """One of the pipeline's tables, less its inputs and the remarks in its description.
+
+    Intervals must know which examples are copies. They share a running number, which says nothing of them.
+    """
+    table, about = read_parquet(path)
+    if "task" in about:
+        kind = about["task"]["input"]
+        copies = digests(table["text"]) if kind == "text" else table["digest"]
+        table = table.drop(columns=kind).assign(digest=pd.factorize(copies)[0])
+        about["counts"] = {}
+    if "notes" in about:
+        about["notes"] = []
+    return table, about
+
+
+def require_current(params: Params) -> None:
+    """Stop unless every run is built and up to date, and its tables are those that were scored."""
+    runs = runs_of(params)
+    if not runs:
+        raise ReliefbenchError("This workspace has no study to bundle. Add one with `reliefbench add`.")
+    reasons = {run: "it is not built" for run in runs if not paths.metrics(*run).exists()}
+    reasons |= stale_runs(params, save_cache=False)
+    if reasons:
+        listing = first_few(f"{study}/{model} ({reason})" for (study, model), reason in reasons.items())
+        raise ReliefbenchError(f"These results are out of date: {listing}. Run `dvc repro` first.")
+    recorded = {}
+    for record in lock.read_records().values():
+        recorded |= lock.checksums(record, "outs")
+    for table in _tables(params):
+        if not table.exists() or file_md5(table) != recorded.get(table.as_posix()):
+            raise ReliefbenchError(f"{table} is missing or has been changed. Run `dvc repro` first.")
+
+
+def submitted_members(params: Params) -> Members:
+    """The files of the folder `SUBMITTED`."""
+    files: dict[Path, bytes | Path] = {paths.metrics(*run): paths.metrics(*run) for run in runs_of(params)}
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "table.parquet")
+        for path in _tables(params):
+            write_parquet(copy, *read_without_texts(path))
+            files[path] = copy.read_bytes()
+    return {(SUBMITTED / path).as_posix(): member for path, member in files.items()}
+
+
+def require_no_message(params: Params, settings: list[str]) -> None:
+    """Stop if a message would get out as an id, a group or a slice, or inside one of these settings."""
+    all_settings = "\n".join(settings)
+    for study in params.studies:
+        examples, _ = read_parquet(paths.examples(study))
+        texts = examples["text"].str.strip() if "text" in examples else []
+        messages = {text for text in texts if len(text) >= _TELLING_LENGTH}
+        if any(message in all_settings for message in messages):
+            raise ReliefbenchError(f"params.yaml quotes a message of {study}. Take it out, and try again.")
+        for path in study_tables(study):
+            table, _ = read_without_texts(path)
+            for name, cells in table.select_dtypes("str").items():
+                if cells.str.strip().isin(messages).any():
+                    raise ReliefbenchError(
+                        f"{path}: the column {name} holds messages, so no bundle was written. "
+                        "Read it from another column of your table, and run `dvc repro`."
+                    )
+
+
+def _tables(params: Params) -> Iterator[Path]:
+    for study in params.studies:
+        yield from study_tables(study)
+    for run in runs_of(params):
+        yield paths.predictions(*run)
+        yield paths.scores(*run)
