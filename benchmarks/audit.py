@@ -38,8 +38,8 @@ def flipped_labels(work: Path) -> None:
     for name, entry in (("download", "tweets"), ("prepare", "tweets"), ("split", _STUDY)):
         stage(folder, name, entry)
     experiment = read_experiment(_STUDY, read=lambda path: read_parquet(folder / path))
-    counts = [flipped_among_first_100(experiment, seed) for seed in range(5)]
-    print(f"flipped labels among the first 100 suspects, for five seeds: {counts}")
+    counts = [flipped_among_first_100(experiment, seed) for seed in range(10)]
+    print(f"flipped labels among the first 100 suspects, for ten seeds: {counts}")
 
 
 def audit_time(work: Path, rows: int) -> None:

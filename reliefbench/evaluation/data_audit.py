@@ -12,7 +12,7 @@ from reliefbench import duplicates, parallel
 from reliefbench.config.networks import Encoder
 from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError, log
-from reliefbench.evaluation.suspects import LEAST_FOLDS, find_suspects
+from reliefbench.evaluation.suspects import FOLDS, find_suspects
 from reliefbench.models.features.encoders import encode
 from reliefbench.runs.run_files import read_features
 from reliefbench.store import paths
@@ -87,10 +87,8 @@ def audit_sheets(
     copy_of, pairs = _copies_and_pairs(experiment)
     links = sparse.coo_array((pairs.similarity, (pairs.first, pairs.second)), shape=(len(shown), len(shown)))
     group_count, groups = connected_components(links, directed=False)
-    if group_count < LEAST_FOLDS:
-        raise ReliefbenchError(
-            f"An audit needs {LEAST_FOLDS} distinct examples, and there are {group_count}."
-        )
+    if group_count < FOLDS:
+        raise ReliefbenchError(f"An audit needs {FOLDS} distinct examples, and there are {group_count}.")
     return {
         "duplicates": _duplicates(experiment, shown, pairs),
         "conflicts": _conflicts(experiment, shown, copy_of),

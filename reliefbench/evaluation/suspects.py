@@ -15,10 +15,10 @@ from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.sampling import deal_folds
 from reliefbench.tasks import UNLABELLED
 
-LEAST_FOLDS = 5
+FOLDS = 5
 _SEED = 42
 _COST = 1.0
-_COLUMNS_AT_ONCE = 16  # what `fit_logistic` fits in one pass
+_COLUMNS_AT_ONCE = 16
 
 
 class Suspects(NamedTuple):
@@ -99,12 +99,9 @@ def _unit_vectors(vectors: np.ndarray, train: np.ndarray) -> sparse.csr_array:
 def _out_of_fold_scores(experiment: Experiment, features: sparse.csr_array, groups: np.ndarray) -> np.ndarray:
     """A logistic regression for each score column and fold. Rows with the sign 0 are not learnt from."""
     count = len(groups)
-    # More folds leave each model more to learn from, and cost little while they share one pass.
-    folds = max(LEAST_FOLDS, _COLUMNS_AT_ONCE // len(experiment.task.columns))
-    folds = min(folds, len(np.unique(groups)))
-    fold_of_row = deal_folds(count, folds, _SEED, groups)
+    fold_of_row = deal_folds(count, FOLDS, _SEED, groups)
     is_training = np.isin(np.arange(count), experiment.rows(MAIN, "train"))
-    is_learnt = is_training[:, None] & (fold_of_row[:, None] != np.arange(folds))
+    is_learnt = is_training[:, None] & (fold_of_row[:, None] != np.arange(FOLDS))
     signs = TrainingData(experiment.task, features, experiment.codes, experiment.metric).signs()
 
     logits = np.empty(signs.shape)
