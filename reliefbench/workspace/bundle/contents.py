@@ -147,7 +147,8 @@ def _listing(params: Params, inputs: Inputs | None, downloads: Members) -> str:
     for name, dataset in params.datasets.items():
         share = _share_of(dataset, downloads) if inputs else "ids and labels, and no text or image."
         items.append(f"Of the dataset {name}: {share} Licence: {dataset.licence or 'none is stated.'}")
-    return "\n".join(textwrap.fill(f"- {item}", 110, subsequent_indent="  ") for item in items)
+    wrapper = textwrap.TextWrapper(110, "- ", "  ", break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, items))
 
 
 def _share_of(dataset: Dataset, downloads: Members) -> str:
