@@ -64,7 +64,7 @@ def require_current(params: Params) -> None:
     if reasons:
         listing = first_few(f"{study}/{model} ({reason})" for (study, model), reason in reasons.items())
         raise ReliefbenchError(f"These results are out of date: {listing}. Run `dvc repro` first.")
-    recorded = {}
+    recorded: dict[str, str] = {}
     for record in lock.read_records().values():
         recorded |= lock.checksums(record, "outs")
     for table in _tables(params):
