@@ -22,8 +22,8 @@ from reliefbench.desk.access import name_of
 from reliefbench.desk.edits import CodebookEdit, Conflict, Edit
 from reliefbench.desk.exports import Export, What
 from reliefbench.desk.intake import UPLOAD_MEGABYTES, UnclearColumn
-from reliefbench.desk.news import Suggestion
-from reliefbench.desk.pages import office_of, rendered
+from reliefbench.desk.pages import desk_of, rendered
+from reliefbench.desk.worker_status import Suggestion
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.sources import Source
 from reliefbench.tables.structure import from_json
@@ -58,7 +58,7 @@ def with_body(action: Callable[[Request, bytes], Response]) -> Callable[[Request
 def change(request: Request, body: bytes) -> Response:
     edit = Edit.model_validate_json(body)
     try:
-        saved = office_of(request).save(edit, _person(request))
+        saved = desk_of(request).save(edit, _person(request))
     except Conflict as conflict:
         return _conflict(request, conflict)
     return JSONResponse({"change": saved.id})
@@ -66,24 +66,26 @@ def change(request: Request, body: bytes) -> Response:
 
 def change_codebook(request: Request, body: bytes) -> Response:
     try:
-        office_of(request).save_codebook(CodebookEdit.model_validate_json(body), _person(request))
+        desk_of(request).save_codebook(CodebookEdit.model_validate_json(body), _person(request))
     except Conflict as conflict:
         return _conflict(request, conflict)
     return JSONResponse({})
 
 
 def next_to_label(request: Request, body: bytes) -> Response:
-    """Deal a page its message. It comes without the model's guesses, which would sway the labeller."""
+    """Give a page its message. It comes without the model's guesses, which would sway the labeller."""
     labeller = _Labeller.model_validate_json(body)
-    office = office_of(request)
-    with office.reading() as board:
-        if 1 <= labeller.message <= len(board):
-            office.dealer.hold(labeller.page, Suggestion(labeller.message, labeller.picked_as))
-        suggestion = office.dealer.deal(labeller.page, _person(request), office.news.suggestions)
+    desk = desk_of(request)
+    with desk.reading() as state:
+        if 1 <= labeller.message <= len(state):
+            desk.label_queue.hold(labeller.page, Suggestion(labeller.message, labeller.picked_as))
+        suggestion = desk.label_queue.next_for(
+            labeller.page, _person(request), desk.worker_status.suggestions
+        )
         if suggestion is None:
-            return JSONResponse({"message": None, "busy": bool(office.news.doing)})
-        text = office.database.messages([suggestion.message])[suggestion.message].text
-        return JSONResponse({**suggestion._asdict(), "text": text, "seen": len(board.history.changes)})
+            return JSONResponse({"message": None, "busy": bool(desk.worker_status.doing)})
+        text = desk.database.messages([suggestion.message])[suggestion.message].text
+        return JSONResponse({**suggestion._asdict(), "text": text, "seen": len(state.history.changes)})
 
 
 def post_messages(request: Request, body: bytes) -> Response:
@@ -92,11 +94,11 @@ def post_messages(request: Request, body: bytes) -> Response:
         content = from_json(body.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise ReliefbenchError(f"The body is not JSON in UTF-8 ({error}). Nothing was stored.") from None
-    office = office_of(request)
-    with office.reading() as board:
-        likely_columns = board.history.text_columns
+    desk = desk_of(request)
+    with desk.reading() as state:
+        likely_columns = state.history.text_columns
     records = intake.read_posted(content, request.query_params.getlist("text"), likely_columns)
-    answers = office.post(records, name_of(request) or "API")
+    answers = desk.post(records, name_of(request) or "API")
     is_labelled = all(answer["labels"] is not None for answer in answers)
     return JSONResponse(answers if isinstance(content, list) else answers[0], 200 if is_labelled else 202)
 
@@ -108,13 +110,13 @@ async def upload(request: Request) -> Response:
 
 def download(request: Request, body: bytes) -> Response:
     asked = _Download.model_validate_json(body)
-    office = office_of(request)
+    desk = desk_of(request)
     suffix = "zip" if asked.what == "model" else asked.format
-    name = f"{office.database.path.stem}-{asked.what}-{datetime.datetime.now():%Y-%m-%d-%H%M}.{suffix}"
+    name = f"{desk.database.path.stem}-{asked.what}-{datetime.datetime.now():%Y-%m-%d-%H%M}.{suffix}"
     folder = tempfile.TemporaryDirectory()
     draft = Path(folder.name, "export")
     try:
-        office.services.export(Export(asked.what, name, asked.keep), draft)
+        desk.services.export(Export(asked.what, name, asked.keep), draft)
     except ReliefbenchError as error:
         folder.cleanup()
         raise ReliefbenchError(
@@ -139,7 +141,7 @@ def _add_upload(request: Request, form: FormData) -> Response:
         )
         columns = [settings["text"]] if settings.get("text") else []
         try:
-            sentences = office_of(request).services.add_file(source, columns, _person(request))
+            sentences = desk_of(request).services.add_file(source, columns, _person(request))
         except UnclearColumn as unclear:
             question = "Which column holds the messages?"
             return JSONResponse({"error": question, "columns": list(unclear.examples.items())}, 422)
@@ -163,10 +165,10 @@ def _person(request: Request) -> str:
 
 
 def _conflict(request: Request, conflict: Conflict) -> Response:
-    with office_of(request).reading() as board:
+    with desk_of(request).reading() as state:
         details = rendered(request, "conflict.html", changes=conflict.changes)
         return JSONResponse(
-            {"error": str(conflict), "html": details, "seen": len(board.history.changes)}, 409
+            {"error": str(conflict), "html": details, "seen": len(state.history.changes)}, 409
         )
 
 

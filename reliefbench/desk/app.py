@@ -15,12 +15,12 @@ from reliefbench.desk import actions, pages
 from reliefbench.desk.access import Gate
 from reliefbench.desk.actions import with_body
 from reliefbench.desk.database import StorageError
-from reliefbench.desk.office import Office
+from reliefbench.desk.open_desk import OpenDesk
 from reliefbench.desk.worker import GONE
 from reliefbench.errors import ReliefbenchError
 
 
-def create_app(office: Office, token: str) -> Starlette:
+def create_app(desk: OpenDesk, token: str) -> Starlette:
     """The web application of an open desk. Every request needs the token."""
     routes = [
         Route("/", pages.inbox),
@@ -47,7 +47,7 @@ def create_app(office: Office, token: str) -> Starlette:
         middleware=[Middleware(Gate, token=token)],
         exception_handlers=dict.fromkeys(failures, _failure),
     )
-    app.state.office = office
+    app.state.desk = desk
     return app
 
 

@@ -30,9 +30,11 @@ CREATE TABLE messages (
     source TEXT NOT NULL,
     digest INTEGER NOT NULL,
     text TEXT NOT NULL,
-    fields TEXT NOT NULL
+    fields TEXT NOT NULL,
+    posted_id TEXT
 );
 CREATE INDEX messages_by_digest ON messages (digest);
+CREATE UNIQUE INDEX messages_by_posted_id ON messages (source, posted_id) WHERE posted_id IS NOT NULL;
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
     at TEXT NOT NULL,
@@ -54,10 +56,11 @@ class StorageError(ReliefbenchError):
 
 
 class Record(NamedTuple):
-    """A message that is not stored yet: its text, and its other columns."""
+    """A message that is not stored yet: its text, its other columns, and the id that it was posted with."""
 
     text: str
     fields: dict[str, str]
+    posted_id: str | None = None
 
 
 class Message(NamedTuple):
@@ -147,9 +150,12 @@ class Database:
     def add_messages(self, records: Iterable[Record], source: str) -> list[int]:
         """Store messages, inside `writing`, and return their ids."""
         added = _now()
-        rows = [(added, source, digest_of(text), text, _as_json(fields)) for text, fields in records]
+        rows = [
+            (added, source, digest_of(text), text, _as_json(fields), posted_id)
+            for text, fields, posted_id in records
+        ]
         first_id = self.message_count() + 1
-        self._connection.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        self._connection.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
         return list(range(first_id, first_id + len(rows)))
 
     def add_change(
@@ -178,6 +184,9 @@ class Database:
 
     def messages_with_digests(self, digests: Iterable[int]) -> list[Message]:
         return self._messages("digest IN (SELECT value FROM json_each(?))", _as_json(list(digests)))
+
+    def message_posted_as(self, source: str, posted_id: str) -> Message | None:
+        return next(iter(self._messages("source = ? AND posted_id = ?", source, posted_id)), None)
 
     def digests_after(self, last_id: int) -> list[int]:
         rows = self._query("SELECT digest FROM messages WHERE id > ? ORDER BY id", last_id)

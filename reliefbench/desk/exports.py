@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from reliefbench.desk.board import Board
 from reliefbench.desk.codebooks import Label
 from reliefbench.desk.database import Change, Message
 from reliefbench.desk.history import History
+from reliefbench.desk.inbox_state import InboxState
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.cells import name_key
 from reliefbench.tables.sources import Cell
@@ -43,12 +43,12 @@ class Export:
     keep: Sequence[str] = ()
 
 
-def write_table(board: Board, export: Export, draft: Path) -> None:
+def write_table(state: InboxState, export: Export, draft: Path) -> None:
     """Write the table that an export asks for into a file."""
     if export.what == "labels":
-        header, chunks = _labels_table(board.history)
+        header, chunks = _labels_table(state.history)
     else:
-        header, chunks = _messages_table(board)
+        header, chunks = _messages_table(state)
     if export.what == "shared":
         kept = [header[position] for position in kept_positions(header, export.keep, "The desk")]
         header = list(dict.fromkeys([*_SHARED_COLUMNS, *kept]))
@@ -80,14 +80,14 @@ def _masked(row: Row, header: list[str]) -> Row:
     return {name: redact(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
 
 
-def _messages_table(board: Board) -> tuple[list[str], Iterator[list[Row]]]:
+def _messages_table(state: InboxState) -> tuple[list[str], Iterator[list[Row]]]:
     """A row for each message, in the order of the inbox."""
-    database = board.history.database
+    database = state.history.database
     names = {name: column_name(name) for name in database.column_names()}
-    scores = [f"score_{label.name}" for label in board.history.codebook.labels]
+    scores = [f"score_{label.name}" for label in state.history.codebook.labels]
     header = [*_SHARED_COLUMNS, _WORK_COLUMNS[0], *names.values(), *_WORK_COLUMNS[1:], *_NUMBER_COLUMNS]
     header += scores
-    order = np.argsort(-board.urgencies(np.arange(len(board))))
+    order = np.argsort(-state.urgencies(np.arange(len(state))))
 
     def chunks() -> Iterator[list[Row]]:
         for positions in np.array_split(order, len(order) // _ROWS_AT_ONCE + 1):
@@ -97,24 +97,24 @@ def _messages_table(board: Board) -> tuple[list[str], Iterator[list[Row]]]:
                 message = messages[position + 1]
                 row = {names[name]: cell for name, cell in message.fields.items()}
                 row |= zip(
-                    scores, board.verdicts.scores[position].astype(float).round(4).tolist(), strict=True
+                    scores, state.message_labels.scores[position].astype(float).round(4).tolist(), strict=True
                 )
-                rows.append(row | _work_on(board, message))
+                rows.append(row | _work_on(state, message))
             yield rows
 
     return header, chunks()
 
 
-def _work_on(board: Board, message: Message) -> Row:
-    history = board.history
+def _work_on(state: InboxState, message: Message) -> Row:
+    history = state.history
     position = message.id - 1
     labelling = history.labelling_of(message.digest)
     finishing = history.status_of(message.id) if history.done[position] else None
     notes = history.notes_on([message.id])
     return {
         "text": message.text,
-        "labels": _names(history.codebook.labels, board.verdicts.by_people[position]),
-        "guessed_labels": _names(history.codebook.labels, board.verdicts.guessed[position]),
+        "labels": _names(history.codebook.labels, state.message_labels.by_people[position]),
+        "guessed_labels": _names(history.codebook.labels, state.message_labels.guessed[position]),
         "status": "done" if finishing else "to do",
         "notes": "\n".join(f"{note.who}, {_time(note.at)}: {note.value}" for note in notes),
         "labelled_by": labelling.who if labelling else "",
@@ -124,7 +124,7 @@ def _work_on(board: Board, message: Message) -> Row:
         "added": _time(message.added),
         "source": message.source,
         "number": message.id,
-        "similar_to": int(board.groups[position]) + 1,
+        "similar_to": int(state.groups[position]) + 1,
     }
 
 

@@ -24,7 +24,7 @@ class History:
     codebooks : Every version of the codebook, from the first to the current one.
     codebook_change : The change that made the current one.
     text_columns : The columns that have held messages so far, the latest first.
-    last_lesson : The id of the latest change that a model should learn from.
+    last_change_to_learn : The id of the latest change that a model should learn from.
     """
 
     def __init__(self, database: Database) -> None:
@@ -34,7 +34,7 @@ class History:
         self.done = np.empty(0, bool)
         self.codebooks: list[Codebook] = []
         self.text_columns: list[str] = []
-        self.last_lesson = 0
+        self.last_change_to_learn = 0
         self._undone_by: dict[int, Change] = {}
         self._of_message: dict[int, list[Change]] = defaultdict(list)
         self._labels_of_text: dict[int, list[Change]] = defaultdict(list)
@@ -145,10 +145,10 @@ class History:
         if original.kind == "codebook":
             self.codebooks.append(Codebook.from_json(change.value))
             self.codebook_change = change
-            self.last_lesson = change.id
+            self.last_change_to_learn = change.id
         elif original.kind == "labels":
             self._labels_of_text[self.digest(original.messages[0])].append(change)
-            self.last_lesson = change.id
+            self.last_change_to_learn = change.id
         elif original.kind in ("note", "done"):
             for message in original.messages:
                 self._of_message[message].append(change)

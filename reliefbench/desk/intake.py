@@ -1,7 +1,7 @@
 """New messages, from an uploaded export or from posted records, and telling which are known already.
 
-Losing a message is worse than showing one twice. So two records are one message only if their texts
-agree, and so do their ids or, without an id, all their other columns.
+Losing a message is worse than showing one twice. So a row of a file is a stored message only if their
+texts agree, and so do their ids or, without an id, all their other columns.
 """
 
 import datetime
@@ -60,6 +60,14 @@ class Upload:
         return " ".join(sentences)
 
 
+class Posted(NamedTuple):
+    """The stored message that a posted record is."""
+
+    number: int
+    text: str
+    is_new: bool
+
+
 def add_file(database: Database, source: Source, named: Sequence[str], likely: Sequence[str]) -> Upload:
     """Store the rows of a table that the desk does not have yet. A file with a fault adds nothing.
 
@@ -73,7 +81,7 @@ def add_file(database: Database, source: Source, named: Sequence[str], likely: S
     table, text_columns = _opened(source, named, likely)
     rows = list(_records(table, text_columns))
     records = [record for record in rows if record.text.strip()]
-    known = _known_in_file(records, database.messages_with_digests(digest_of(text) for text, _ in records))
+    known = _known_in_file(records, database.messages_with_digests(digest_of(row.text) for row in records))
     new = [record for position, record in enumerate(records) if position not in known]
     for start in range(0, len(new), _ROWS_PER_WRITE):
         with database.writing():
@@ -91,23 +99,38 @@ def read_posted(content: Cell, named: Sequence[str], likely: Sequence[str]) -> l
     return [_posted_record(item, names, f"Record {number}") for number, item in enumerate(items, 1)]
 
 
-def add_posted(database: Database, records: Sequence[Record], source: str) -> list[tuple[int, bool]]:
-    """Store the records that are not known by their id. Return each one's number, and whether it is new."""
+def add_posted(database: Database, records: Sequence[Record], source: str) -> list[Posted]:
+    """Store the records that are not known by their id.
+
+    If a known one has another text, that text becomes a note on the stored message, so the team sees it.
+    """
     results = []
     with database.writing():
         for record in records:
-            copies = database.messages_with_digests([digest_of(record.text)]) if id_of(record) else []
-            known = next((copy for copy in copies if _has_same_id(record, copy)), None)
-            if known:
-                results.append((known.id, False))
-            else:
-                results.append((database.add_messages([record], source)[0], True))
+            known = _known_by_id(database, record, source)
+            if known is None:
+                results.append(Posted(database.add_messages([record], source)[0], record.text, is_new=True))
+                continue
+            digest = digest_of(record.text)
+            request = f"text {digest} of message {known.id}"
+            if digest != known.digest and not database.change_of_request(request):
+                database.add_change(source, "note", [known.id], f"Sent again as: {record.text}", request)
+            results.append(Posted(known.id, known.text, is_new=False))
     return results
 
 
-def id_of(record: Record) -> str | None:
+def _known_by_id(database: Database, record: Record, source: str) -> Message | None:
+    """Another source, such as an uploaded file, has ids of its own. There the text must agree too."""
+    if record.posted_id is None:
+        return None
+    copies = database.messages_with_digests([digest_of(record.text)])
+    same_elsewhere = next((copy for copy in copies if _has_same_id(record, copy)), None)
+    return database.message_posted_as(source, record.posted_id) or same_elsewhere
+
+
+def _id_in(fields: dict[str, str]) -> str | None:
     """The id that a record's sender gave it, if any."""
-    cells = {column_key(name): cell for name, cell in record.fields.items()}
+    cells = {column_key(name): cell for name, cell in fields.items()}
     return next((cells[column] for column in ID_COLUMNS if cells.get(column, "").strip()), None)
 
 
@@ -196,7 +219,7 @@ def _posted_record(item: Cell, names: Sequence[str], place: str) -> Record:
             raise ReliefbenchError(f"{place}: the text is over the limit of {MAX_CHARACTERS:,} characters.")
         if text.strip():
             del fields[column]
-            return Record(text, fields)
+            return Record(text, fields, _id_in(fields))
     raise ReliefbenchError(
         f"{place} has no text in {' or '.join(map(quoted, dict.fromkeys(names)))}, so nothing was stored. "
         f"Its fields are {first_few(map(quoted, fields)) or 'none'}. Name the right one by adding "

@@ -15,12 +15,12 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from reliefbench.desk import summary
 from reliefbench.desk.access import name_of
-from reliefbench.desk.board import NO_LABEL, Board, Status
 from reliefbench.desk.columns import first_with_role
 from reliefbench.desk.edits import MOST_MESSAGES, NOTE_CHARACTERS
 from reliefbench.desk.exports import column_name, local_time
+from reliefbench.desk.inbox_state import NO_LABEL, InboxState, Status
 from reliefbench.desk.intake import MOST_ROWS, UPLOAD_MEGABYTES
-from reliefbench.desk.office import Office
+from reliefbench.desk.open_desk import OpenDesk
 from reliefbench.desk.rows import described, rows_of
 from reliefbench.models.needs import UNCHECKED, needs
 from reliefbench.tables.formats import SUFFIXES
@@ -52,22 +52,22 @@ TEMPLATES.globals |= {
 }
 
 
-def office_of(request: Request) -> Office:
-    return request.app.state.office
+def desk_of(request: Request) -> OpenDesk:
+    return request.app.state.desk
 
 
 def rendered(request: Request, template: str, **values: Any) -> str:
-    """A template, with what every page knows. Call it inside `Office.reading`."""
-    office = office_of(request)
-    history = office.board.history
+    """A template, with what every page knows. Call it inside `OpenDesk.reading`."""
+    desk = desk_of(request)
+    history = desk.state.history
     return TEMPLATES.get_template(template).render(
-        desk_name=office.database.path.stem,
+        desk_name=desk.database.path.stem,
         who=name_of(request),
-        news=office.news,
+        worker_status=desk.worker_status,
         history=history,
         codebook=history.codebook,
         seen=len(history.changes),
-        message_count=len(office.board),
+        message_count=len(desk.state),
         **values,
     )
 
@@ -77,23 +77,23 @@ def inbox(request: Request) -> Response:
     query = request.query_params
     filters = {name: query[name] for name in ("label", "status", "search", "like") if query.get(name)}
     status = _STATUSES.get(filters.get("status", ""), "open")
-    office = office_of(request)
-    with office.reading() as board:
-        is_wanted = np.ones(len(board), bool)
+    desk = desk_of(request)
+    with desk.reading() as state:
+        is_wanted = np.ones(len(state), bool)
         if filters.get("search", "").strip():
-            is_wanted &= office.search.matching(filters["search"])
+            is_wanted &= desk.search.matching(filters["search"])
         if "like" in filters:
-            is_wanted &= board.groups == board.groups[_message_ids(board, filters["like"])[0] - 1]
-        is_match = is_wanted & board.matching(filters.get("label", ""), status)
-        page = board.page(is_match, _number(query.get("below", "inf")), grouped="like" not in filters)
+            is_wanted &= state.groups == state.groups[_message_ids(state, filters["like"])[0] - 1]
+        is_match = is_wanted & state.matching(filters.get("label", ""), status)
+        page = state.page(is_match, _number(query.get("below", "inf")), grouped="like" not in filters)
 
         def link(**changed: str | float) -> str:
             return "/?" + urlencode({name: value for name, value in (filters | changed).items() if value})
 
         values = {
             "page": page,
-            "rows": rows_of(board, page.rows),
-            "label_counts": board.label_counts(is_wanted & board.matching("", status)),
+            "rows": rows_of(state, page.rows),
+            "label_counts": state.label_counts(is_wanted & state.matching("", status)),
             "is_first_page": "below" not in query,
         }
         return HTMLResponse(
@@ -103,83 +103,83 @@ def inbox(request: Request) -> Response:
 
 def entry(request: Request) -> Response:
     """One entry of the inbox as it is now, and with `editing` its form and history too."""
-    with office_of(request).reading() as board:
-        ids = _message_ids(board, request.query_params.get("ids", ""))
-        (row,) = rows_of(board, [np.array(ids) - 1])
+    with desk_of(request).reading() as state:
+        ids = _message_ids(state, request.query_params.get("ids", ""))
+        (row,) = rows_of(state, [np.array(ids) - 1])
         is_editing = "editing" in request.query_params
         return HTMLResponse(rendered(request, "entry.html", entry=row.entries[0], is_editing=is_editing))
 
 
 def labelling(request: Request) -> Response:
-    with office_of(request).reading():
+    with desk_of(request).reading():
         return HTMLResponse(rendered(request, "labelling.html"))
 
 
 def findings(request: Request) -> Response:
-    with office_of(request).reading():
+    with desk_of(request).reading():
         return HTMLResponse(rendered(request, "findings.html"))
 
 
 def codebook(request: Request) -> Response:
-    with office_of(request).reading() as board:
-        has_built_in_words = any(label.words in _built_in_words() for label in board.history.codebook.labels)
+    with desk_of(request).reading() as state:
+        has_built_in_words = any(label.words in _built_in_words() for label in state.history.codebook.labels)
         return HTMLResponse(rendered(request, "codebook.html", caution=has_built_in_words and UNCHECKED))
 
 
 def new_messages(request: Request) -> Response:
-    with office_of(request).reading() as board:
-        uploads = [change for change in board.history.changes if change.kind == "upload"]
+    with desk_of(request).reading() as state:
+        uploads = [change for change in state.history.changes if change.kind == "upload"]
         values = {"suffixes": SUFFIXES, "megabytes": UPLOAD_MEGABYTES, "most_rows": MOST_ROWS}
         return HTMLResponse(rendered(request, "add.html", uploads=uploads[::-1][:_UPLOADS_SHOWN], **values))
 
 
 def export(request: Request) -> Response:
-    office = office_of(request)
-    with office.reading():
-        office.search.catch_up()
-        columns = [*map(column_name, office.search.columns), "notes", "added"]
+    desk = desk_of(request)
+    with desk.reading():
+        desk.search.catch_up()
+        columns = [*map(column_name, desk.search.columns), "notes", "added"]
         return HTMLResponse(rendered(request, "export.html", columns=columns, caution=CAUTION))
 
 
 def summary_page(request: Request) -> Response:
-    office = office_of(request)
-    with office.reading() as board:
+    desk = desk_of(request)
+    with desk.reading() as state:
         choices = _summary_choices(request)
-        tables = {plot: _counts(office, choices, plot) for plot in ("day", "column") if len(board)}
-        unsorted = len(board) - len(board.sorting)
-        values = {"columns": list(office.search.columns), "query": urlencode(choices), "unsorted": unsorted}
+        tables = {plot: _counts(desk, choices, plot) for plot in ("day", "column") if len(state)}
+        unsorted = len(state) - len(state.model_scores)
+        values = {"columns": list(desk.search.columns), "query": urlencode(choices), "unsorted": unsorted}
         return HTMLResponse(rendered(request, "summary.html", choices=choices, tables=tables, **values))
 
 
 def summary_plot(request: Request) -> Response:
-    office = office_of(request)
+    desk = desk_of(request)
     plot = request.path_params["plot"]
-    with office.reading() as board:
+    with desk.reading() as state:
         choices = _summary_choices(request)
-        counts = _counts(office, choices, plot) if len(board) else None
+        counts = _counts(desk, choices, plot) if len(state) else None
         if counts is None:
             raise HTTPException(404, "There is no such plot.")
-        codebook = board.history.codebook
+        codebook = state.history.codebook
         column = codebook.keys.index(choices["label"])
         chart = counts.chart("Day" if plot == "day" else choices["by"], column, codebook.labels[column].name)
-    return Response(office.services.draw(chart), media_type="image/svg+xml")
+    return Response(desk.services.draw(chart), media_type="image/svg+xml")
 
 
 def status(request: Request) -> Response:
     """What an open page asks for every few seconds."""
-    office = office_of(request)
-    with office.reading() as board:
-        news = office.news
+    desk = desk_of(request)
+    with desk.reading() as state:
+        worker_status = desk.worker_status
         return JSONResponse(
             {
-                "doing": news.doing,
-                "progress": news.progress,
-                "notices": list(news.notices.values()),
-                "messages": len(board),
-                "sorted": len(board.sorting),
-                "sorting": news.sorting_number,
-                "learnt": board.sorting.lesson,
-                "seen": len(board.history.changes),
+                "doing": worker_status.doing,
+                "progress": worker_status.progress,
+                "notices": list(worker_status.notices.values()),
+                "messages": len(state),
+                "sorted": len(state.model_scores),
+                "sorting": worker_status.scores_version,
+                "learnt": state.model_scores.learnt_up_to,
+                "seen": len(state.history.changes),
             }
         )
 
@@ -190,10 +190,10 @@ def _built_in_words() -> set[Sequence[str]]:
 
 
 def _summary_choices(request: Request) -> dict[str, str]:
-    office = office_of(request)
-    office.search.catch_up()
-    columns = list(office.search.columns)
-    codebook = office.board.history.codebook
+    desk = desk_of(request)
+    desk.search.catch_up()
+    columns = list(desk.search.columns)
+    codebook = desk.state.history.codebook
     allowed = {
         "label": [codebook.by_priority[0].key, *codebook.keys],
         "date": [first_with_role("date", columns), "", *columns],
@@ -204,15 +204,15 @@ def _summary_choices(request: Request) -> dict[str, str]:
     return {name: query[name] if query.get(name) in values else values[0] for name, values in allowed.items()}
 
 
-def _counts(office: Office, choices: dict[str, str], plot: str) -> summary.Counts | None:
+def _counts(desk: OpenDesk, choices: dict[str, str], plot: str) -> summary.Counts | None:
     if plot == "day":
-        return office.summariser.by_day(choices["date"], choices["order"] or None)
-    return office.summariser.by_column(choices["by"]) if plot == "column" and choices["by"] else None
+        return desk.summariser.by_day(choices["date"], choices["order"] or None)
+    return desk.summariser.by_column(choices["by"]) if plot == "column" and choices["by"] else None
 
 
-def _message_ids(board: Board, text: str) -> list[int]:
+def _message_ids(state: InboxState, text: str) -> list[int]:
     words = text.split(",")[:MOST_MESSAGES]
-    if not all(word.isdecimal() and len(word) < 10 and 1 <= int(word) <= len(board) for word in words):
+    if not all(word.isdecimal() and len(word) < 10 and 1 <= int(word) <= len(state) for word in words):
         raise HTTPException(404, "There is no such message.")
     return list(map(int, words))
 

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reliefbench.desk.board import Board
 from reliefbench.desk.codebooks import Label
 from reliefbench.desk.columns import first_with_role, role_of
 from reliefbench.desk.database import Change, Message
 from reliefbench.desk.edits import MOST_MESSAGES
 from reliefbench.desk.history import History
+from reliefbench.desk.inbox_state import InboxState
 
 MOST_ENTRIES = 8
 _MOST_COPIES = MOST_MESSAGES // MOST_ENTRIES
@@ -66,14 +66,14 @@ class Row:
     hidden: int
 
 
-def rows_of(board: Board, members: list[np.ndarray]) -> list[Row]:
-    """The rows for the positions of some messages, as `Board.page` gives them."""
-    copies = [_copies(board, positions) for positions in members]
-    messages = board.history.database.messages(
+def rows_of(state: InboxState, members: list[np.ndarray]) -> list[Row]:
+    """The rows for the positions of some messages, as `InboxState.page` gives them."""
+    copies = [_copies(state, positions) for positions in members]
+    messages = state.history.database.messages(
         number for row in copies for ids in row for number in ids[:_COPIES_GLIMPSED]
     )
-    done = np.flatnonzero(board.history.done)
-    done_by_digest = board.history.digests[done]
+    done = np.flatnonzero(state.history.done)
+    done_by_digest = state.history.digests[done]
     rows = []
     for positions, row in zip(members, copies, strict=True):
         texts = [messages[ids[0]].text for ids in row]
@@ -81,7 +81,7 @@ def rows_of(board: Board, members: list[np.ndarray]) -> list[Row]:
         for ids, pieces in zip(row, _with_differences(texts), strict=True):
             firsts = [messages[number] for number in ids[:_COPIES_GLIMPSED]]
             done_copies = done[done_by_digest == firsts[0].digest] + 1
-            entries.append(_entry(board, firsts, ids, pieces, done_copies.tolist()))
+            entries.append(_entry(state, firsts, ids, pieces, done_copies.tolist()))
         rows.append(Row(entries, len(positions), len(positions) - sum(map(len, row))))
     return rows
 
@@ -104,11 +104,11 @@ def described(change: Change, history: History) -> str:
     return "skipped it"
 
 
-def _copies(board: Board, positions: np.ndarray) -> list[list[int]]:
+def _copies(state: InboxState, positions: np.ndarray) -> list[list[int]]:
     """The ids of each entry's messages."""
     if len(positions) == 1:
         return [[int(positions[0]) + 1]]
-    text_of, texts = pd.factorize(board.history.digests[positions])
+    text_of, texts = pd.factorize(state.history.digests[positions])
     shown = range(min(len(texts), MOST_ENTRIES))
     return [(positions[text_of == text][:_MOST_COPIES] + 1).tolist() for text in shown]
 
@@ -124,13 +124,13 @@ def _with_differences(texts: list[str]) -> list[list[tuple[str, bool]]]:
 
 
 def _entry(
-    board: Board,
+    state: InboxState,
     firsts: list[Message],
     ids: list[int],
     pieces: list[tuple[str, bool]],
     done_copies: list[int],
 ) -> Entry:
-    history = board.history
+    history = state.history
     message = firsts[0]
     position = message.id - 1
     is_done = set(ids) <= set(done_copies)
@@ -139,13 +139,13 @@ def _entry(
         ids=ids,
         glimpses=list(filter(None, map(_glimpse, firsts))),
         pieces=pieces,
-        by_people=_labels(history, board.verdicts.by_people[position]),
-        guessed=_labels(history, board.verdicts.guessed[position]),
+        by_people=_labels(history, state.message_labels.by_people[position]),
+        guessed=_labels(history, state.message_labels.guessed[position]),
         labelling=history.labelling_of(message.digest),
         finishing=history.status_of(message.id) if is_done else None,
         done_copy=history.status_of(done_copies[-1]) if done_copies and not is_done else None,
         notes=history.notes_on([*ids, *done_copies[-_MOST_COPIES:]]),
-        is_sorted=position < len(board.sorting),
+        is_sorted=position < len(state.model_scores),
     )
 
 

@@ -15,11 +15,12 @@ from urllib.parse import quote
 
 import uvicorn
 
+from reliefbench.desk import memory
 from reliefbench.desk.app import create_app
 from reliefbench.desk.database import Database
-from reliefbench.desk.news import News
-from reliefbench.desk.office import Office
-from reliefbench.desk.worker import GONE, Worker, use_less_memory
+from reliefbench.desk.open_desk import OpenDesk
+from reliefbench.desk.worker import GONE, Worker
+from reliefbench.desk.worker_status import WorkerStatus
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.sources import Source
 
@@ -60,21 +61,29 @@ def serve(
     """Open or make a desk, add the new rows of some inboxes, print its address and serve it until Ctrl-C."""
     token = os.environ.get("RELIEFBENCH_TOKEN", "").strip() or secrets.token_urlsafe(24)
     _require_usable_certificate(address)
-    use_less_memory()
+    memory.share_one_pool()
     with ExitStack() as stack:
         listener = stack.enter_context(_listener(address, token))
+        is_new = not path.exists()
         worker = Worker(path, model_file, trust, words_only)
         stack.callback(worker.stop)
-        for inbox in inboxes:
-            log.info("%s", "\n".join(worker.services.add_file(inbox, columns, "the command line")))
-        worker.services.start_sorting()
+        try:
+            for inbox in inboxes:
+                log.info("%s", "\n".join(worker.services.add_file(inbox, columns, "the command line")))
+        except ReliefbenchError:
+            if is_new:  # no one has worked at it yet, and the next try may name another model
+                worker.stop()
+                for suffix in ("-wal", "-shm", ""):
+                    path.with_name(path.name + suffix).unlink(missing_ok=True)
+            raise
+        worker.services.start_scoring()
 
-        office = Office(Database(path), worker.services)
+        desk = OpenDesk(Database(path), worker.services)
         stopping = threading.Event()
-        follower = threading.Thread(target=_follow, args=(office, worker, stopping), daemon=True)
+        follower = threading.Thread(target=_follow, args=(desk, worker, stopping), daemon=True)
         follower.start()
         config = uvicorn.Config(
-            create_app(office, token),
+            create_app(desk, token),
             ssl_certfile=address.certificate,
             ssl_keyfile=address.key,
             log_level="warning",
@@ -91,23 +100,25 @@ def serve(
         stopping.set()
         follower.join()
         with suppress(*GONE):
-            worker.services.save_sorting()
-    office.database.close()
+            worker.services.save_scores()
+    desk.database.close()
     log.info("The desk is closed. All its work is in %s.", path)
 
 
-def _follow(office: Office, worker: Worker, stopping: threading.Event) -> None:
+def _follow(desk: OpenDesk, worker: Worker, stopping: threading.Event) -> None:
     while not stopping.wait(_SECONDS_BETWEEN_REFRESHES):
         try:
             try:
-                office.refresh()
+                desk.refresh()
             except GONE:
                 log.warning("warning: the process that sorts the messages has ended. Starting it again.")
-                office.news = replace(News(), sorting_number=-1)
+                desk.worker_status = replace(WorkerStatus(), scores_version=-1)
                 worker.restart()
-                office.services = worker.services
+                desk.services = worker.services
         except (ReliefbenchError, *GONE) as error:
-            office.news = replace(office.news, notices={"failure": f"Sorting has stopped. {error}"})
+            desk.worker_status = replace(
+                desk.worker_status, notices={"failure": f"Sorting has stopped. {error}"}
+            )
             stopping.wait(5)
 
 

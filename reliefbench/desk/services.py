@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from reliefbench.desk import exports, intake, starting
-from reliefbench.desk.board import Board
+from reliefbench.desk import base_models, exports, intake
 from reliefbench.desk.codebooks import Codebook
 from reliefbench.desk.database import Database
 from reliefbench.desk.exports import Export
 from reliefbench.desk.history import History
-from reliefbench.desk.news import News
-from reliefbench.desk.sorter import Sorter
-from reliefbench.desk.sorting import Sorting
+from reliefbench.desk.inbox_state import InboxState
+from reliefbench.desk.model_scores import ModelScores
+from reliefbench.desk.scoring_loop import ScoringLoop
+from reliefbench.desk.worker_status import WorkerStatus
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.model_file import save_model
 from reliefbench.report.charts import Chart
@@ -46,31 +46,31 @@ class Services:
         trust : The custom types that the model may hold.
         words_only : Whether to do without the encoder.
         """
-        starting.begin(path, model_file, trust)
+        base_models.begin(path, model_file, trust)
         self.database = Database(path)
-        self.sorter = Sorter(self.database, trust, words_only=words_only)
+        self.scoring_loop = ScoringLoop(self.database, trust, words_only=words_only)
 
-    def start_sorting(self) -> None:
-        threading.Thread(target=self.sorter.run, daemon=True).start()
+    def start_scoring(self) -> None:
+        threading.Thread(target=self.scoring_loop.run, daemon=True).start()
 
-    def news(self) -> News:
-        return self.sorter.news
+    def worker_status(self) -> WorkerStatus:
+        return self.scoring_loop.worker_status
 
-    def sorting(self) -> Sorting:
-        return self.sorter.sorting
+    def model_scores(self) -> ModelScores:
+        return self.scoring_loop.model_scores
 
-    def save_sorting(self) -> None:
-        self.sorter.save()
+    def save_scores(self) -> None:
+        self.scoring_loop.save()
 
-    def score(self, texts: list[str]) -> Sorting | None:
+    def score(self, texts: list[str]) -> ModelScores | None:
         """What the model says about some texts, or None if it is not ready soon."""
-        self.sorter.has_tried_to_start.wait(_SECONDS_FOR_A_MODEL)
-        return self.sorter.score(texts)
+        self.scoring_loop.has_tried_to_start.wait(_SECONDS_FOR_A_MODEL)
+        return self.scoring_loop.score(texts)
 
     def check(self, codebook: Codebook) -> None:
         """Raise the error that making a model from this codebook would."""
         if codebook.has_words:
-            starting.model_of(codebook, words_only=True)
+            base_models.model_of(codebook, words_only=True)
 
     def add_file(self, source: Source, columns: Sequence[str], who: str) -> list[str]:
         """Store a table's new rows. Return a sentence that counts them, and any warnings."""
@@ -85,10 +85,10 @@ class Services:
         """Write an export into a file, with the model as it is now."""
         with self._one_export:
             if export.what != "model":
-                exports.write_table(Board(self.database, self.sorter.sorting), export, draft)
-            elif self.sorter.current:
+                exports.write_table(InboxState(self.database, self.scoring_loop.model_scores), export, draft)
+            elif self.scoring_loop.current:
                 codebook = History(self.database).codebook
-                save_model(starting.with_priorities(self.sorter.current.model, codebook), draft)
+                save_model(base_models.with_priorities(self.scoring_loop.current.model, codebook), draft)
             else:
                 raise ReliefbenchError("The model is not ready yet. Try again in a minute.")
 
@@ -115,12 +115,12 @@ def export_to_file(
     Database(path)  # which refuses a desk that does not exist, where `open` would make one
     services = Services()
     services.open(path, None, trust, words_only)
-    sorter = services.sorter
+    scoring_loop = services.scoring_loop
     if export.what == "model":
-        sorter.learn()
-    elif export.what != "labels" and not sorter.is_up_to_date:
+        scoring_loop.learn()
+    elif export.what != "labels" and not scoring_loop.is_up_to_date:
         try:
-            sorter.catch_up()
+            scoring_loop.catch_up()
         except ReliefbenchError as error:  # people's work must come out even so
             log.warning("warning: the guesses in the export are missing or out of date. %s", error)
     with writing_output(output, inputs=[path], force=force) as draft:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reliefbench.desk.board import Board
+from reliefbench.desk.inbox_state import InboxState
 from reliefbench.report.charts import Axis, Bar, BarChart, nth_style
 from reliefbench.tables.cells import name_key, tidy
 from reliefbench.tables.columns import usual_spellings
@@ -49,10 +49,10 @@ class Counts:
 
 
 class Summariser:
-    """Counts a board's messages, and keeps the columns that it has read. It is for one thread at a time."""
+    """Counts the messages, and keeps the columns that it has read. It is for one thread at a time."""
 
-    def __init__(self, board: Board) -> None:
-        self.board = board
+    def __init__(self, state: InboxState) -> None:
+        self.state = state
         self._columns: dict[tuple[str, bool], _Values] = defaultdict(_Values)
 
     def by_day(self, column: str, order: str | None) -> Counts:
@@ -84,13 +84,13 @@ class Summariser:
 
     def _values(self, column: str, *, is_date: bool) -> "_Values":
         values = self._columns[column, is_date]
-        database = self.board.history.database
+        database = self.state.history.database
         known = len(values.rows)
-        if known < len(self.board):
+        if known < len(self.state):
             cells = database.cells_after(known, column) if column else database.days_added_after(known)
             if is_date:
                 cells = list(map(without_time, cells))
-            values.add(cells[: len(self.board) - known])
+            values.add(cells[: len(self.state) - known])
         return values
 
     def _lines(self, values: "_Values", names: Sequence[str | None]) -> list[Line]:
@@ -101,15 +101,15 @@ class Summariser:
             return np.bincount(line_of[is_counted], minlength=len(distinct) + 1)[1:].tolist()
 
         messages = count(np.ones(len(line_of), bool))
-        by_people = np.transpose([count(column) for column in self.board.verdicts.by_people.T]).tolist()
-        guessed = np.transpose([count(column) for column in self.board.verdicts.guessed.T]).tolist()
+        by_people = np.transpose([count(column) for column in self.state.message_labels.by_people.T]).tolist()
+        guessed = np.transpose([count(column) for column in self.state.message_labels.guessed.T]).tolist()
         return list(map(Line, distinct, messages, by_people, guessed))
 
     def _counts(self, lines: list[Line], rest_name: str, *, is_ambiguous: bool = False) -> Counts:
-        verdicts = self.board.verdicts
-        by_people = np.array([np.count_nonzero(column) for column in verdicts.by_people.T])
-        guessed = np.array([np.count_nonzero(column) for column in verdicts.guessed.T])
-        total = Line("All messages", len(self.board), by_people.tolist(), guessed.tolist())
+        message_labels = self.state.message_labels
+        by_people = np.array([np.count_nonzero(column) for column in message_labels.by_people.T])
+        guessed = np.array([np.count_nonzero(column) for column in message_labels.guessed.T])
+        total = Line("All messages", len(self.state), by_people.tolist(), guessed.tolist())
         lines = lines[:MOST_LINES]
         rest = total.messages - sum(line.messages for line in lines)
         if rest:

@@ -11,8 +11,7 @@ from multiprocessing.managers import BaseManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
+from reliefbench.desk import memory
 from reliefbench.errors import log
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ class Worker:
         """Replace a process that has ended, as when the computer ran out of memory."""
         self.stop()
         self._start(None)
-        self.services.start_sorting()
+        self.services.start_scoring()
 
     def stop(self) -> None:
         self._manager.shutdown()
@@ -62,13 +61,8 @@ class _Manager(BaseManager):
 _Manager.register("services", _services)
 
 
-def use_less_memory() -> None:
-    """Arrow's own allocator keeps what it has freed, for each thread."""
-    pa.set_memory_pool(pa.system_memory_pool())
-
-
 def _prepare_process() -> None:
-    use_less_memory()
+    memory.share_one_pool()
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False

@@ -18,7 +18,7 @@ from starlette.testclient import TestClient
 
 from reliefbench.desk.app import create_app
 from reliefbench.desk.database import Database
-from reliefbench.desk.office import Office
+from reliefbench.desk.open_desk import OpenDesk
 from reliefbench.desk.services import Services
 from reliefbench.models.codes import Code
 
@@ -120,16 +120,16 @@ class Desk:
         self.path = path
         self.services = Services()
         self.services.open(path, model_file, (), words_only)
-        self.office = Office(Database(path), self.services)
-        self.client = TestClient(create_app(self.office, TOKEN), follow_redirects=False)
+        self.open_desk = OpenDesk(Database(path), self.services)
+        self.client = TestClient(create_app(self.open_desk, TOKEN), follow_redirects=False)
         self.ana = Person(self.client, "Ana")
         self.ben = Person(self.client, "Ben")
         self.settle()
 
     def settle(self, suggest=False):
-        while self.services.sorter.work(suggest=suggest):
+        while self.services.scoring_loop.work(suggest=suggest):
             pass
-        self.office.refresh()
+        self.open_desk.refresh()
 
 
 class Server:

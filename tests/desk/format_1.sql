@@ -7,9 +7,11 @@ CREATE TABLE messages (
     source TEXT NOT NULL,
     digest INTEGER NOT NULL,
     text TEXT NOT NULL,
-    fields TEXT NOT NULL
+    fields TEXT NOT NULL,
+    posted_id TEXT
 );
 CREATE INDEX messages_by_digest ON messages (digest);
+CREATE UNIQUE INDEX messages_by_posted_id ON messages (source, posted_id) WHERE posted_id IS NOT NULL;
 CREATE TABLE changes (
     id INTEGER PRIMARY KEY,
     at TEXT NOT NULL,
@@ -21,9 +23,9 @@ CREATE TABLE changes (
 );
 CREATE TABLE files (name TEXT PRIMARY KEY, content BLOB NOT NULL);
 INSERT INTO messages VALUES
-(1, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1373058244196181558, 'Nou swaf', '{"id":"a1","place":"Jacmel"}'),
-(2, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1373058244196181558, 'NOU SWAF', '{"id":"a2","place":"Léogâne"}'),
-(3, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1258702702043610724, 'Thank you', '{"id":"a3","place":"Jacmel"}');
+(1, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1373058244196181558, 'Nou swaf', '{"id":"a1","place":"Jacmel"}', NULL),
+(2, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1373058244196181558, 'NOU SWAF', '{"id":"a2","place":"Léogâne"}', NULL),
+(3, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1258702702043610724, 'Thank you', '{"id":"a3","place":"Jacmel"}', NULL);
 INSERT INTO changes VALUES
 (1, '2026-03-01T09:00:00+00:00', '', 'codebook', '[]', '{"labels":[{"key":"water","name":"water","target":"","description":"We need water","words":["dlo"],"priority":2}],"has_words":true}', NULL),
 (2, '2026-03-01T09:00:00+00:00', 'Ana', 'upload', '[]', '{"file":"inbox.csv","text_columns":["sms"],"added":3,"known":0,"empty":0}', NULL),

@@ -183,6 +183,6 @@ def test_a_wrong_change_is_refused_and_stores_nothing(desk, fields):
 def test_a_reopened_desk_is_in_order_before_any_work_is_done(desk, monkeypatch):
     desk.ana.send("Thank you", "My son is trapped")
     desk.settle()
-    desk.services.save_sorting()
+    desk.services.save_scores()
     monkeypatch.setattr(Desk, "settle", lambda self: None)
     assert Desk(desk.path).ana.rows() == [["My son is trapped"], ["Thank you"]]

@@ -111,6 +111,17 @@ def test_a_posted_record_is_answered_with_its_labels_and_stored_once(desk):
     assert answers[0] == first | {"new": False}
 
 
+def test_a_known_id_with_another_text_is_not_stored_twice_and_its_text_is_not_lost(desk):
+    first = desk.ana.post("/api/messages", {"id": 7, "text": "We need water"}).json()
+    for _ in range(2):
+        again = desk.ana.post("/api/messages", {"id": 7, "text": "We are trapped"}).json()
+        assert "known with another text" in again.pop("warning")
+        assert again == first | {"new": False}
+    (row,) = desk.ana.export()
+    assert row["notes"].count("Sent again as: We are trapped") == 1
+    assert desk.ben.post("/api/messages", {"id": 7, "text": "From another source"}).json()["new"]
+
+
 def test_a_submission_from_kobo_is_known_when_retried_and_in_a_later_export(desk):
     submission = {"_id": 501, "_uuid": "f3c1", "report/besoin": "We need water", "_geolocation": [None, None]}
     for _ in range(4):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import reliefbench
-from reliefbench.desk.lessons import lesson_for
+from reliefbench.desk.training_examples import training_examples
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebook import codes_of
 from reliefbench.triage.starting import start
@@ -17,10 +17,10 @@ def as_form(*codes):
     ]
 
 
-def lesson(desk):
-    sorter = desk.services.sorter
+def examples(desk):
+    scoring_loop = desk.services.scoring_loop
     desk.settle()
-    return lesson_for(*sorter.current, sorter.history)
+    return training_examples(*scoring_loop.current, scoring_loop.history)
 
 
 def label_suggestions(desk, count):
@@ -28,26 +28,30 @@ def label_suggestions(desk, count):
     for number in range(count):
         if number % 20 == 0:
             desk.settle(suggest=True)
-        dealt = desk.ana.next_to_label()
-        labels = [label for word, label in [("thirsty", "water"), ("food", "food")] if word in dealt["text"]]
-        desk.ana.label(dealt["message"], *labels, picked_as=dealt["picked_as"], seen=dealt["seen"])
+        suggested = desk.ana.next_to_label()
+        labels = [
+            label for word, label in [("thirsty", "water"), ("food", "food")] if word in suggested["text"]
+        ]
+        desk.ana.label(
+            suggested["message"], *labels, picked_as=suggested["picked_as"], seen=suggested["seen"]
+        )
     desk.settle()
 
 
 def test_two_people_get_different_messages_and_each_keeps_their_own(desk):
     desk.ana.send("We need water", "we need water!", "Thank you")
     desk.settle(suggest=True)
-    dealt = [person.next_to_label() for person in (desk.ana, desk.ben, desk.ana)]
-    assert {dealt[0]["text"], dealt[1]["text"]} == {"We need water", "Thank you"}
-    assert dealt[2] == dealt[0]
+    suggested = [person.next_to_label() for person in (desk.ana, desk.ben, desk.ana)]
+    assert {suggested[0]["text"], suggested[1]["text"]} == {"We need water", "Thank you"}
+    assert suggested[2] == suggested[0]
     assert desk.ana.post("/label", {"page": "a third"}).json()["message"] is None
 
 
 def test_a_skipped_message_goes_to_someone_else(desk):
     desk.ana.send("Nou swaf")
     desk.settle(suggest=True)
-    dealt = desk.ana.next_to_label()
-    desk.ana.change("skip", dealt["message"], picked_as=dealt["picked_as"])
+    suggested = desk.ana.next_to_label()
+    desk.ana.change("skip", suggested["message"], picked_as=suggested["picked_as"])
     desk.settle(suggest=True)
     assert desk.ana.next_to_label()["message"] is None
     assert desk.ben.next_to_label()["text"] == "Nou swaf"
@@ -58,7 +62,7 @@ def test_a_correction_in_the_inbox_is_no_random_sample(desk):
     desk.ana.label(drawn, picked_as="random")
     desk.ana.label(corrected, "water")
     desk.ben.label(drawn, "water")
-    training_data, picked_as = lesson(desk)
+    training_data, picked_as = examples(desk)
     assert picked_as.tolist() == ["random", ""]
     assert training_data.codes.tolist() == [[1, 0, 0], [1, 0, 0]]
 
@@ -67,7 +71,7 @@ def test_with_many_skips_the_rest_is_no_random_sample(desk):
     labelled, skipped = desk.ana.send("We are thirsty", "Thank you")
     desk.ana.label(labelled, "water", picked_as="random")
     desk.ana.change("skip", skipped, picked_as="random")
-    assert lesson(desk).picked_as.tolist() == [""]
+    assert examples(desk).picked_as.tolist() == [""]
 
 
 @pytest.mark.slow
@@ -97,8 +101,8 @@ def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helpin
 def test_messages_with_no_word_are_suggested_and_learnt_from(desk):
     desk.ana.send("🙏", "🆘", "?")
     desk.settle(suggest=True)
-    dealt = desk.ana.next_to_label()
-    change = desk.ana.label(dealt["message"], "rescue", picked_as=dealt["picked_as"]).json()["change"]
+    suggested = desk.ana.next_to_label()
+    change = desk.ana.label(suggested["message"], "rescue", picked_as=suggested["picked_as"]).json()["change"]
     desk.settle(suggest=True)
     assert desk.ana.status()["learnt"] == change
 
@@ -186,7 +190,7 @@ def test_a_new_desk_starts_from_needs_with_the_encoder(tmp_path, tiny_encoders):
     assert (
         desk.ana.post("/api/messages", {"text": "We are trapped, with no water"}).json()["label"] == "rescue"
     )
-    assert desk.services.sorter.current.model.encoder_name
+    assert desk.services.scoring_loop.current.model.encoder_name
     assert desk.ana.status()["notices"] == []
 
 

@@ -133,6 +133,13 @@ def test_the_desk_outlives_its_second_process_which_does_not_outlive_it(tmp_path
         eventually(lambda: not orphan.is_running() or orphan.status() == psutil.STATUS_ZOMBIE, 20)
 
 
+def test_a_first_start_that_fails_leaves_no_desk(tmp_path, model_file):
+    (tmp_path / "inbox.csv").write_bytes(as_csv(["sms"], ["We need water"]))
+    with pytest.raises(AssertionError, match=r'Name it with --text.*"sms"'):
+        Server(tmp_path / "flood.db", "--model", model_file, "--inbox", tmp_path / "inbox.csv")
+    assert not list(tmp_path.glob("flood.db*"))
+
+
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl on PATH")
 def test_it_serves_with_tls_and_a_random_token(tmp_path, model_file):
     certificate = tmp_path / "desk.pem"

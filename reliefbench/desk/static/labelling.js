@@ -22,7 +22,7 @@ function show(suggestion) {
 }
 
 // Ask for a message. Naming the one on the page keeps it from others, even across a restart of the desk.
-async function deal() {
+async function askForMessage() {
   const held = current;
   const answer = await post("/label", { page, message: held?.message, picked_as: held?.picked_as });
   if (held || current) return; // what a person is reading never changes by itself
@@ -39,7 +39,7 @@ async function answer(change, doneText) {
   const saved = await save("/changes", { ...change, messages: [message], picked_as, seen });
   if (saved) offerUndo(doneText, [saved.change], (undo) => show({ ...answered, seen: undo }));
   current = null;
-  await deal();
+  await askForMessage();
   isBusy = false;
 }
 
@@ -66,9 +66,9 @@ onKeys({
   enter: ({ target }) => !target.matches("a, button") && form.elements.save.click(),
 });
 
-document.addEventListener("named", deal);
+document.addEventListener("named", askForMessage);
 document.addEventListener("status", async () => {
-  if (!isBusy && !document.querySelector("dialog[open]")) await deal();
+  if (!isBusy && !document.querySelector("dialog[open]")) await askForMessage();
   const findings = await load("/findings");
   if (findings) document.querySelector("#findings").innerHTML = findings;
 });

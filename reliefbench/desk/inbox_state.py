@@ -8,7 +8,7 @@ import pandas as pd
 
 from reliefbench.desk.database import Database
 from reliefbench.desk.history import History
-from reliefbench.desk.sorting import Sorting, Verdicts, verdicts
+from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
 
 ROWS_ON_A_PAGE = 25
 NO_LABEL = " none"  # no label's key starts with a space
@@ -34,29 +34,29 @@ class Page:
     next_below: float | None
 
 
-class Board:
+class InboxState:
     """People's work and the model's answers together. It is for one thread at a time.
 
     Attributes
     ----------
     history : What people have done.
-    sorting : What the model says.
-    verdicts : The labels and the urgency of every message.
+    model_scores : What the model says.
+    message_labels : The labels and the urgency of every message.
     groups : For each message, the position of the first of its near-duplicates.
     """
 
-    def __init__(self, database: Database, sorting: Sorting) -> None:
+    def __init__(self, database: Database, model_scores: ModelScores) -> None:
         self.history = History(database)
-        self.use(sorting)
+        self.use(model_scores)
 
     def __len__(self) -> int:
         return len(self.groups)
 
-    def use(self, sorting: Sorting) -> None:
+    def use(self, model_scores: ModelScores) -> None:
         """Take the model's new answers."""
-        self.sorting = sorting
+        self.model_scores = model_scores
         self.history.catch_up()
-        self.verdicts = self._verdicts(np.arange(len(self.history.digests)))
+        self.message_labels = self._message_labels(np.arange(len(self.history.digests)))
         self._regroup()
 
     def catch_up(self) -> None:
@@ -64,33 +64,37 @@ class Board:
         history = self.history
         changes = [history.original_of(change) for change in history.catch_up()]
         if any(change.kind == "codebook" for change in changes):
-            self.use(self.sorting)
+            self.use(self.model_scores)
             return
         if len(history.digests) > len(self):
-            added = self._verdicts(np.arange(len(self), len(history.digests)))
-            self.verdicts = Verdicts(*map(np.concatenate, zip(self.verdicts, added, strict=True)))
+            added = self._message_labels(np.arange(len(self), len(history.digests)))
+            self.message_labels = MessageLabels(
+                *map(np.concatenate, zip(self.message_labels, added, strict=True))
+            )
             self._regroup()
         relabelled = [history.digest(change.messages[0]) for change in changes if change.kind == "labels"]
         if relabelled:
             positions = np.flatnonzero(np.isin(history.digests, relabelled))
-            for array, values in zip(self.verdicts, self._verdicts(positions), strict=True):
+            for array, values in zip(self.message_labels, self._message_labels(positions), strict=True):
                 array[positions] = values
 
     def matching(self, label: str, status: Status) -> np.ndarray:
         """Whether each message has a status and the label with this key. "" stands for any message."""
         is_match = np.ones(len(self), bool) if status == "all" else self.history.done == (status == "done")
         if label == NO_LABEL:
-            return is_match & (self.verdicts.urgency <= 1)
+            return is_match & (self.message_labels.urgency <= 1)
         if label in self.history.codebook.keys:
             column = self.history.codebook.keys.index(label)
-            return is_match & (self.verdicts.by_people[:, column] | self.verdicts.guessed[:, column])
+            return is_match & (
+                self.message_labels.by_people[:, column] | self.message_labels.guessed[:, column]
+            )
         return is_match
 
     def label_counts(self, is_counted: np.ndarray) -> dict[str, int]:
         """How many of some messages `matching` gives for each label, for `NO_LABEL` and for any message."""
-        has_label = self.verdicts.by_people | self.verdicts.guessed
+        has_label = self.message_labels.by_people | self.message_labels.guessed
         masks = dict(zip(self.history.codebook.keys, has_label.T, strict=True))
-        masks |= {NO_LABEL: self.verdicts.urgency <= 1, "": is_counted}
+        masks |= {NO_LABEL: self.message_labels.urgency <= 1, "": is_counted}
         return {key: int(np.count_nonzero(mask & is_counted)) for key, mask in masks.items()}
 
     def page(self, is_match: np.ndarray, below: float = np.inf, *, grouped: bool = True) -> Page:
@@ -119,16 +123,18 @@ class Board:
 
     def urgencies(self, positions: np.ndarray) -> np.ndarray:
         """The urgency of some messages, with no two the same."""
-        return self.verdicts.urgency[positions] * (1 - _TIE_BREAK * positions)
+        return self.message_labels.urgency[positions] * (1 - _TIE_BREAK * positions)
 
-    def _verdicts(self, positions: np.ndarray) -> Verdicts:
-        return verdicts(self.history, self.sorting, positions, self.history.digests[positions])
+    def _message_labels(self, positions: np.ndarray) -> MessageLabels:
+        return message_labels(self.history, self.model_scores, positions, self.history.digests[positions])
 
     def _regroup(self) -> None:
         """Until the model has seen them, new messages are grouped only with their exact copies."""
         digests = self.history.digests
-        self.groups = np.append(self.sorting.groups, np.arange(len(self.sorting.groups), len(digests)))
-        waiting = digests[len(self.sorting.groups) :]
+        self.groups = np.append(
+            self.model_scores.groups, np.arange(len(self.model_scores.groups), len(digests))
+        )
+        waiting = digests[len(self.model_scores.groups) :]
         if len(waiting):
             copies = np.flatnonzero(pd.Index(digests).isin(waiting))
             first_groups = pd.Series(self.groups[copies]).groupby(digests[copies]).transform("first")

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reliefbench.desk import starting
+from reliefbench.desk import base_models, memory
 from reliefbench.desk.codebooks import Codebook
 from reliefbench.desk.database import Database, StorageError
 from reliefbench.desk.history import History
-from reliefbench.desk.lessons import Lesson, has_many_skips, lesson_for
-from reliefbench.desk.news import Finding, News, Suggestion
-from reliefbench.desk.sorting import Sorting
+from reliefbench.desk.model_scores import ModelScores
+from reliefbench.desk.training_examples import TrainingExamples, has_many_skips, training_examples
+from reliefbench.desk.worker_status import Finding, Suggestion, WorkerStatus
 from reliefbench.duplicates import GrowingGroups
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.classifier import Classifier
@@ -43,15 +43,15 @@ _MOST_CONSIDERED = 1_500
 _GROWTH_BEFORE_NEW_SUGGESTIONS = 1.2
 
 
-class Current(NamedTuple):
+class CurrentModel(NamedTuple):
     """The latest model, and the key of the label in each of its columns."""
 
     model: Classifier
     keys: list[str]
 
 
-class Sorter:
-    """Follows a desk's file, and keeps `sorting`, `news` and `current` up to date for other threads to read.
+class ScoringLoop:
+    """Follows a desk's file. Other threads read its `model_scores`, `worker_status` and `current`.
 
     Parameters
     ----------
@@ -62,9 +62,9 @@ class Sorter:
 
     def __init__(self, database: Database, trust: Sequence[str] = (), *, words_only: bool = False) -> None:
         self.history = History(database)
-        self.sorting = Sorting.from_bytes(database.file("sorting"))
-        self.news = News()
-        self.current: Current | None = None
+        self.model_scores = ModelScores.from_bytes(database.file("scores"))
+        self.worker_status = WorkerStatus()
+        self.current: CurrentModel | None = None
         self.has_tried_to_start = threading.Event()
         self._trust = trust
         self._words_only = words_only
@@ -72,9 +72,9 @@ class Sorter:
         self._learner: Learner | None = None
         self._codebook: Codebook | None = None
         self._keys: list[str] = []
-        self._lesson_learnt = 0
+        self._learnt_up_to = 0
         self._suggested_from = (0, 0)
-        self._saved = self.sorting
+        self._saved = self.model_scores
         self._saved_at = -np.inf
 
     def run(self) -> None:
@@ -83,14 +83,16 @@ class Sorter:
             try:
                 has_worked = self.work()
                 self._notice("failure", "")
-                if not has_worked:
+                if has_worked:
+                    memory.release_unused()
+                else:
                     if time.monotonic() > self._saved_at + _SECONDS_BETWEEN_SAVES:
                         self.save()
                     time.sleep(0.1)
             except Exception as error:  # whatever it is, people must be able to go on working
                 if not isinstance(error, ReliefbenchError):
                     log.exception("Sorting failed.")
-                self._tell(doing="", progress=None)
+                self._report(doing="", progress=None)
                 self._notice("failure", f"Sorting has stopped, but your work is still saved. {error}")
                 self.has_tried_to_start.set()
                 self._codebook = None
@@ -98,9 +100,12 @@ class Sorter:
 
     @property
     def is_up_to_date(self) -> bool:
-        """Whether `sorting` has every message, and follows every label."""
+        """Whether `model_scores` has every message, and follows every label."""
         history = self.history
-        return len(self.sorting) == len(history.digests) and self.sorting.lesson == history.last_lesson
+        return (
+            len(self.model_scores) == len(history.digests)
+            and self.model_scores.learnt_up_to == history.last_change_to_learn
+        )
 
     def learn(self) -> None:
         """Learn from every label, and score no new message."""
@@ -116,7 +121,7 @@ class Sorter:
         history = self.history
         history.catch_up()
         learner = self._learner_for_codebook()
-        must_learn = self._lesson_learnt < history.last_lesson
+        must_learn = self._learnt_up_to < history.last_change_to_learn
         must_score = len(learner.texts) < len(history.digests)
         if must_learn:
             self._learn(learner)
@@ -124,29 +129,30 @@ class Sorter:
             self._score_new_messages(learner)
         must_suggest = suggest and self._needs_suggestions(learner)
         if must_suggest:
+            memory.release_unused()  # this step needs the most
             self._suggest(learner)
         if must_learn or must_score or must_suggest:
             return True
-        self._tell(doing="", progress=None)
+        self._report(doing="", progress=None)
         return False
 
     def save(self) -> None:
-        """Keep the sorting in the desk's file, so that the inbox is in order at once after a restart."""
-        sorting = self.sorting
-        if sorting is not self._saved:
-            content = sorting.to_bytes()
+        """Keep the scores in the desk's file, so that the inbox is in order at once after a restart."""
+        model_scores = self.model_scores
+        if model_scores is not self._saved:
+            content = model_scores.to_bytes()
             with suppress(StorageError), self.history.database.writing():  # it can be worked out again
-                self.history.database.put_file("sorting", content)
-            self._saved = sorting
+                self.history.database.put_file("scores", content)
+            self._saved = model_scores
             self._saved_at = time.monotonic()
 
-    def score(self, texts: list[str]) -> Sorting | None:
+    def score(self, texts: list[str]) -> ModelScores | None:
         """What the latest model says about some texts, for any thread. It is None while there is none."""
         if self.current is None:
             return None
         model, keys = self.current
         codes, scores = label_in_batches(model, texts)
-        return Sorting(keys, model.task_.indicators(codes), scores)
+        return ModelScores(keys, model.task_.indicators(codes), scores)
 
     def _learner_for_codebook(self) -> Learner:
         codebook = self.history.codebook
@@ -158,14 +164,14 @@ class Sorter:
         else:
             self._learner = Learner(model)
         self._codebook = codebook
-        self._keys = starting.keys_of(model.task_, codebook)
-        self._lesson_learnt = 0
+        self._keys = base_models.keys_of(model.task_, codebook)
+        self._learnt_up_to = 0
         return self._learner
 
     def _starting_model(self) -> Classifier:
-        saved = starting.saved_model(self.history.database, self._trust)
+        saved = base_models.saved_model(self.history.database, self._trust)
         try:
-            model = starting.starting_model(self.history, saved, words_only=self._words_only)
+            model = base_models.starting_model(self.history, saved, words_only=self._words_only)
             # A text that no cache holds loads the encoder now, and not when a chatbot is waiting.
             model.label(as_inputs([secrets.token_hex(8)]))
         except EncoderUnreachable as error:
@@ -178,26 +184,26 @@ class Sorter:
         return model
 
     def _learn(self, learner: Learner) -> None:
-        self._lesson_learnt = self.history.last_lesson
-        lesson = lesson_for(learner.starting_model, self._keys, self.history)
-        if len(lesson.picked_as):
-            self._tell(doing="Learning from your labels.", progress=None)
+        self._learnt_up_to = self.history.last_change_to_learn
+        examples = training_examples(learner.starting_model, self._keys, self.history)
+        if len(examples.picked_as):
+            self._report(doing="Learning from your labels.", progress=None)
         try:
-            adaptation = learner.learn(*lesson)
+            adaptation = learner.learn(*examples)
         except ReliefbenchError as error:  # as when no labelled message has a word; sorting must go on
             log.warning("warning: nothing could be learnt from the labels so far. %s", error)
             adaptation = None
-        self.current = Current(learner.model, self._keys)
+        self.current = CurrentModel(learner.model, self._keys)
         self.has_tried_to_start.set()
         self._publish(learner)
-        self._assess(learner.starting_model, lesson, adaptation.estimate if adaptation else None)
+        self._assess(learner.starting_model, examples, adaptation.estimate if adaptation else None)
 
     def _score_new_messages(self, learner: Learner) -> None:
         total = len(self.history.digests)
         deadline = time.monotonic() + _SECONDS_BETWEEN_UPDATES
         while len(learner.texts) < total and time.monotonic() < deadline:
             count = min(total - len(learner.texts), _MESSAGES_AT_ONCE)
-            self._tell(doing="Sorting messages.", progress=(len(learner.texts), total))
+            self._report(doing="Sorting messages.", progress=(len(learner.texts), total))
             messages = self.history.database.messages_after(len(learner.texts), count)
             learner.add([message.text for message in messages])
         self._groups.add(learner.texts[len(self._groups.firsts) :])
@@ -205,24 +211,25 @@ class Sorter:
 
     def _publish(self, learner: Learner) -> None:
         count = len(learner.texts)
-        if count < len(self.sorting):  # after a restart, the earlier sorting serves until this one is as long
+        # After a restart, the earlier scores serve until there are as many new ones.
+        if count < len(self.model_scores):
             return
         flagged = learner.model.task_.indicators(learner.codes)
         groups = self._groups.firsts[:count].astype(np.int32)
         scores = learner.scores.astype(np.float32)
-        self.sorting = Sorting(self._keys, flagged, scores, groups, self._lesson_learnt)
-        self._tell(sorting_number=self.news.sorting_number + 1)
+        self.model_scores = ModelScores(self._keys, flagged, scores, groups, self._learnt_up_to)
+        self._report(scores_version=self.worker_status.scores_version + 1)
 
-    def _assess(self, parent: Classifier, lesson: Lesson, estimate: Estimate | None) -> None:
+    def _assess(self, parent: Classifier, examples: TrainingExamples, estimate: Estimate | None) -> None:
         findings = None
         if estimate and estimate.labels:
-            is_level = has_levelled_off(parent, *lesson, estimate)
+            is_level = has_levelled_off(parent, *examples, estimate)
             findings = {
                 key: _finding(label, has_stopped)
                 for key, label, has_stopped in zip(self._keys, estimate.labels, is_level, strict=True)
                 if label.recall is not None
             }
-        self._tell(findings=findings, caveat=self._caveat(estimate))
+        self._report(findings=findings, caveat=self._caveat(estimate))
 
     def _caveat(self, estimate: Estimate | None) -> str:
         if estimate and estimate.harm:
@@ -242,7 +249,7 @@ class Sorter:
 
     def _needs_suggestions(self, learner: Learner) -> bool:
         history = self.history
-        if len(learner.texts) < len(self.sorting):
+        if len(learner.texts) < len(self.model_scores):
             return False
         messages_then, changes_then = self._suggested_from
         if len(learner.texts) > _GROWTH_BEFORE_NEW_SUGGESTIONS * messages_then:
@@ -252,12 +259,12 @@ class Sorter:
         skipped = history.skipped()
         waiting = [
             message
-            for message, _ in self.news.suggestions
+            for message, _ in self.worker_status.suggestions
             if message not in skipped and not history.labelling_of(history.digest(message))
         ]
-        has_news = len(learner.texts) > messages_then or history.last_lesson > changes_then
-        is_used_up = len(waiting) < len(self.news.suggestions)
-        return len(waiting) < _FEWEST_SUGGESTIONS and (has_news or is_used_up)
+        has_changed = len(learner.texts) > messages_then or history.last_change_to_learn > changes_then
+        is_used_up = len(waiting) < len(self.worker_status.suggestions)
+        return len(waiting) < _FEWEST_SUGGESTIONS and (has_changed or is_used_up)
 
     def _suggest(self, learner: Learner) -> None:
         history = self.history
@@ -277,14 +284,14 @@ class Sorter:
             rows = np.arange(len(considered))[:_SUGGESTIONS]
             is_random = np.ones(len(rows), bool)
         picked_as = np.where(is_random, AT_RANDOM, UNCERTAIN).tolist()
-        self._tell(suggestions=list(map(Suggestion, (considered[rows] + 1).tolist(), picked_as)))
+        self._report(suggestions=list(map(Suggestion, (considered[rows] + 1).tolist(), picked_as)))
 
-    def _tell(self, **facts: Any) -> None:
-        self.news = replace(self.news, **facts)
+    def _report(self, **facts: Any) -> None:
+        self.worker_status = replace(self.worker_status, **facts)
 
     def _notice(self, subject: str, sentence: str) -> None:
-        notices = self.news.notices | {subject: sentence}
-        self._tell(notices={subject: text for subject, text in notices.items() if text})
+        notices = self.worker_status.notices | {subject: sentence}
+        self._report(notices={subject: text for subject, text in notices.items() if text})
 
 
 def _finding(label: LabelEstimate, has_levelled_off: bool) -> Finding:

@@ -21,7 +21,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class News:
+class WorkerStatus:
     """The state of the work in the background.
 
     Attributes
@@ -32,7 +32,7 @@ class News:
     suggestions : The messages to label next.
     findings : By key, for the labels with enough examples. None while the random sample is too small.
     caveat : Why there are no findings, or why they should not be trusted.
-    sorting_number : It grows with each new sorting.
+    scores_version : It grows whenever there are new scores.
     """
 
     doing: str = "Getting ready. The first time, this can take a few minutes."
@@ -41,4 +41,4 @@ class News:
     suggestions: list[Suggestion] = field(default_factory=list)
     findings: dict[str, Finding] | None = None
     caveat: str = ""
-    sorting_number: int = 0
+    scores_version: int = 0

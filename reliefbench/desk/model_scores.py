@@ -17,7 +17,7 @@ _URGENCY_UNSORTED = 1.0
 
 
 @dataclass(frozen=True)
-class Sorting:
+class ModelScores:
     """The model's answers for the first messages of a desk. Those that came later are not sorted yet.
 
     Attributes
@@ -26,14 +26,14 @@ class Sorting:
     flagged : For each message and label, whether the model gives it the label.
     scores : The model's scores.
     groups : For each message, the position of the first of its near-duplicates.
-    lesson : The id of the latest change that the model has learnt from.
+    learnt_up_to : The id of the latest change that the model has learnt from.
     """
 
     keys: list[str] = field(default_factory=list)
     flagged: np.ndarray = field(default_factory=lambda: np.empty((0, 0), bool))
     scores: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     groups: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
-    lesson: int = 0
+    learnt_up_to: int = 0
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -49,10 +49,10 @@ class Sorting:
             return cls()
         with np.load(io.BytesIO(content)) as saved:
             keys = saved["keys"].tolist()
-            return cls(keys, saved["flagged"], saved["scores"], saved["groups"], int(saved["lesson"]))
+            return cls(keys, saved["flagged"], saved["scores"], saved["groups"], int(saved["learnt_up_to"]))
 
 
-class Verdicts(NamedTuple):
+class MessageLabels(NamedTuple):
     """For each of some messages, and each label of the current codebook: who gave it that label.
 
     `is_answered` says whether a person has said yes or no. Only where none has is a label `guessed`.
@@ -65,25 +65,27 @@ class Verdicts(NamedTuple):
     urgency: np.ndarray
 
 
-def verdicts(history: History, sorting: Sorting, rows: np.ndarray, digests: np.ndarray) -> Verdicts:
+def message_labels(
+    history: History, model_scores: ModelScores, rows: np.ndarray, digests: np.ndarray
+) -> MessageLabels:
     """Lay people's labels over the model's.
 
     Parameters
     ----------
     history : What people have done.
-    sorting : What the model says.
-    rows : The messages' rows in `sorting`. One beyond its end is not sorted yet.
+    model_scores : What the model says.
+    rows : The messages' rows in `model_scores`. One beyond its end is not sorted yet.
     digests : The messages' digests.
     """
     codebook = history.codebook
     shape = (len(rows), len(codebook.labels))  # stored label by label, since pages count and filter that way
     flagged = np.zeros(shape, bool, order="F")
     scores = np.full(shape, np.nan, np.float32, order="F")
-    is_sorted = rows < len(sorting)
+    is_sorted = rows < len(model_scores)
     for column, key in enumerate(codebook.keys):
-        if key in sorting.keys:  # after an edit of the codebook, the model takes a moment to follow
-            flagged[is_sorted, column] = sorting.flagged[rows[is_sorted], sorting.keys.index(key)]
-            scores[is_sorted, column] = sorting.scores[rows[is_sorted], sorting.keys.index(key)]
+        if key in model_scores.keys:  # after an edit of the codebook, the model takes a moment to follow
+            flagged[is_sorted, column] = model_scores.flagged[rows[is_sorted], model_scores.keys.index(key)]
+            scores[is_sorted, column] = model_scores.scores[rows[is_sorted], model_scores.keys.index(key)]
 
     by_people, is_answered = _answers(history, digests)
     guessed = flagged & ~is_answered
@@ -91,7 +93,7 @@ def verdicts(history: History, sorting: Sorting, rows: np.ndarray, digests: np.n
     ranked_by[by_people] = _CERTAIN
     urgencies = urgency(by_people | guessed, ranked_by, [label.priority for label in codebook.labels])
     urgencies[~is_sorted & ~is_answered.any(axis=1)] = _URGENCY_UNSORTED
-    return Verdicts(by_people, guessed, is_answered, scores, urgencies)
+    return MessageLabels(by_people, guessed, is_answered, scores, urgencies)
 
 
 def answer_row(codebook: Codebook, answers: dict[str, bool]) -> tuple[list[bool], list[bool]]:

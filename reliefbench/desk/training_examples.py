@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reliefbench.desk.history import History
-from reliefbench.desk.sorting import answer_row
+from reliefbench.desk.model_scores import answer_row
 from reliefbench.duplicates import digests
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier, TrainingData
@@ -14,7 +14,7 @@ from reliefbench.tasks import HEADLINES, UNLABELLED, Task
 from reliefbench.triage.sheets import BY_A_PERSON, MOST_LABELS, MOST_SKIPPED
 
 
-class Lesson(NamedTuple):
+class TrainingExamples(NamedTuple):
     """Labelled messages from the oldest to the newest, and how each was chosen, as `adapt_to` takes them."""
 
     training_data: TrainingData
@@ -28,7 +28,7 @@ def has_many_skips(history: History) -> bool:
     return skipped > MOST_SKIPPED * (skipped + labelled)
 
 
-def lesson_for(model: Classifier, keys: list[str], history: History) -> Lesson:
+def training_examples(model: Classifier, keys: list[str], history: History) -> TrainingExamples:
     """Every labelled wording once, with its latest labels. `keys` are those of the model's columns."""
     labellings = history.labellings()
     changes = list(labellings.values())
@@ -48,7 +48,7 @@ def lesson_for(model: Classifier, keys: list[str], history: History) -> Lesson:
     _, firsts = np.unique(digests(texts[newest_first]), return_index=True)
     kept = np.sort(newest_first[np.sort(firsts)[:MOST_LABELS]])
     metric = card_of(model).metric or HEADLINES[model.task_.kind][0]
-    return Lesson(TrainingData(model.task_, texts[kept], codes[kept], metric), picked_as[kept])
+    return TrainingExamples(TrainingData(model.task_, texts[kept], codes[kept], metric), picked_as[kept])
 
 
 def _codes(task: Task, is_yes: np.ndarray, is_answered: np.ndarray) -> np.ndarray:
