@@ -259,6 +259,7 @@ class _Player:
             suggested = inbox[positions]
             picked_as = np.where(at_random, AT_RANDOM, UNCERTAIN)
             done = adapt_to(self.parent, self._labelled(suggested, texts[suggested]), picked_as)
+            done.model.answers_ = {}  # a scored message must not profit from a labelled copy of itself
             after = done.model.label(scored_texts)
             recalls = self._recalls(done.model, truth, *after)
             yield replace(trial(SUGGESTED, count, after), estimate=done.estimate.after, recalls=recalls)

@@ -11,13 +11,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_softmax, logit
 
+from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebook import codebook_model_of
 from reliefbench.models.comprehension import comprehension
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
-from reliefbench.models.features.corpus import Corpus, as_corpus
+from reliefbench.models.features.corpus import Corpus, as_corpus, as_strings
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.kernel_logistic import fit_duals, probabilities, target_sums
@@ -74,6 +75,7 @@ class Adapted(Classifier):
         task = training_data.task
         self.task_ = task
         self.sole_classes_ = []
+        self.answers_: dict[int, list[int]] = {}
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
         inputs = training_data.inputs
@@ -114,6 +116,10 @@ class Adapted(Classifier):
             self.vector_bias_ = -self.vector_weights_ @ centre
         return self
 
+    def remember(self, texts: np.ndarray, codes: np.ndarray) -> None:
+        """From now on, give these very messages the labels that a person gave them."""
+        self.answers_ = dict(zip(digests(texts).tolist(), codes.tolist(), strict=True))
+
     def unknown(self, texts: Any) -> np.ndarray | None:
         unknown_to_parent = self.parent.unknown(texts)
         if unknown_to_parent is None:
@@ -150,7 +156,22 @@ class Adapted(Classifier):
             products = np.vecdot(self.vectors(inputs).astype(np.float64)[:, None], self.vector_weights_)
             correction += products + self.vector_bias_
         scores = self._scores(self.parent.label(inputs)[1], correction)
-        return self.task_.decide(scores, self.threshold_), scores
+        codes = self.task_.decide(scores, self.threshold_)
+        if self.answers_:
+            self._defer_to_answers(as_strings(inputs), codes, scores)
+        return codes, scores
+
+    def _defer_to_answers(self, texts: np.ndarray, codes: np.ndarray, scores: np.ndarray) -> None:
+        """Where a person labelled a message otherwise, put in their label with a score of 1 or 0."""
+        keys = digests(texts).tolist()
+        rows = [row for row, key in enumerate(keys) if key in self.answers_]
+        if not rows:
+            return
+        answers = np.array([self.answers_[keys[row]] for row in rows])
+        corrections = np.where(answers == codes[rows], UNLABELLED, answers)
+        task = self.task_
+        scores[rows] = np.where(task.labelled(corrections), task.indicators(corrections), scores[rows])
+        codes[rows] = np.where(corrections == UNLABELLED, codes[rows], corrections)
 
     def _vector_prior(self, vectors: np.ndarray) -> float:
         if self.task_.input == "image":

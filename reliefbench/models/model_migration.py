@@ -139,6 +139,7 @@ def _frozen(state: State) -> None:
 
 def _adapted(state: State) -> None:
     state.setdefault("vector_weights_", None)
+    state.setdefault("answers_", {})
 
 
 def _fine_tuned(state: State) -> None:

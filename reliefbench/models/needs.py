@@ -21,16 +21,23 @@ def needs() -> list[Code]:
             "rescue",
             "People are trapped under rubble or cut off by flood water, and must be rescued.",
             words="""
-                trapped; rescu; stranded; drowning; buried alive; under the rubble; under rubble;
-                    under the debris; under debris; under the ruin; under the concrete; stuck under;
-                    stuck inside; on the roof; alive under
-                sous les décombre; sous des décombre; sous les débris; sous les ruine; coincé; piégé;
-                    enseveli; sauvetage; sauveteur; secouriste; se noie; vivant sous
-                atrapad; rescat; bajo los escombro; entre los escombro; sepultad; ahogando
-                soterrad; resgat; ilhad; sob os escombro; nos escombro; afogando; no telhado
-                تحت الأنقاض; تحت الركام; عالق; محاصر; إنقاذ; أنقذونا; يغرق; نغرق
-                anba dekonb; anba dekomb; anba debri; anba beton; kwense; sovtaj; vivan anba; bloke anba;
-                    pran anba; mare anba
+                trapped; rescu; stranded; drown; buried alive; buried under; rubbl; ruble; under the debri;
+                    under debri; in the debri; under the ruin; under the concrete; under the house;
+                    under the building; under the wreck; stuck under; stuck in; pinned under; on the roof;
+                    alive under; alive in; still alive; on fire; caught fire; a fire; is burning;
+                    firefighter; fire fighter; firem; fire brigade; fire truck
+                décombre; sous les débris; sous les ruine; sous la maison; sous le béton; coincé; piégé;
+                    enseveli; sauvetage; sauveteur; secouriste; au secours; se noie; noyade; sur le toit;
+                    vivant sous; encore vivant; encore en vie; incendi; "en feu"; pris feu; pompier
+                atrapad; rescat; escombro; sepultad; ahogando; en el techo; en la azotea; sigue vivo;
+                    siguen vivo; con vida; "socorro"; en llamas; bombero
+                soterrad; resgat; ilhad; preso sob; presos sob; afogando; no telhado; ainda vivo;
+                    pegando fogo; em chamas; bombeiro
+                الأنقاض; الركام; عالق; محاصر; إنقاذ; أنقذونا; النجدة; يغرق; نغرق; على السطح; على قيد الحياة;
+                    حريق; إطفاء
+                dekonb; dekomb; anba debri; anba beton; anba kay; anba dal; kwense; sovtaj;
+                    vivan anba; ki vivan; toujou vivan; vivan toujou; bloke anba; pran anba; mare anba;
+                    o sekou; osekou; voye sekou; ap neye; ap nwaye; sou do kay; "dife"; ponpy; ponpi
             """,
             priority=PRIORITIES["critical"],
         ),

@@ -203,6 +203,8 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
     before = _with_new_labels(task, cached_parent.label(texts)[0], 0)
     held_out = _cross_fit(cached_parent, counted, hand_picked, is_new)
     model.parent = parent
+    if task.input == "text":
+        model.remember(texts, training_data.codes)
 
     result = estimate(training_data.rows(is_random), before[is_random], held_out.codes[is_random])
     compared = is_random if result.after else is_new

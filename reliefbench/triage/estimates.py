@@ -15,6 +15,7 @@ from reliefbench.triage.cutoffs import short_names
 from reliefbench.triage.sheets import AT_RANDOM, PICKED
 
 FEWEST_ROWS = 15
+_ROWS_FOR_A_RANDOM_ONE = 3  # in a suggested sheet
 # With fewer examples or flags than this, a label gets its counts and no rate.
 _FEWEST_FOR_A_RATE = 5
 # The recall and the precision from which a label is worth using.
@@ -143,16 +144,20 @@ class Estimate:
 
     def __str__(self) -> str:
         if self.after is None:
+            more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
             lines = [
                 f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled rows that were drawn "
-                f'at random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.rows}.'
+                f'at random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.rows}. '
+                f"About {more_rows} more rows of a suggested sheet would do."
             ]
         else:
             lines = [*self._label_lines(), *self._score_lines()]
         return "\n".join([*lines, self._advice_sentence()])
 
     def _label_lines(self) -> list[str]:
-        lines = [f"On the {self.rows:,} rows that were drawn at random, each with its labels hidden:"]
+        lines = [
+            f"Checked on your {self.rows:,} randomly drawn rows, without letting it see your answer to each:"
+        ]
         lines += [f"  {label}" for label in self.labels if label.examples or label.flagged]
         absent = [label.label for label in self.labels if not label.examples and not label.flagged]
         if absent:
@@ -161,11 +166,22 @@ class Estimate:
 
     def _score_lines(self) -> list[str]:
         return [
-            "Over all labels, from 0 (worst) to 1 (best), with the range in which each probably lies (95%):",
+            "Over all labels, from 0 (worst) to 1 (best). The true value is probably inside the brackets.",
             f"  {'':8}{'accuracy':22}{self.metric}",
             f"  {'before':8}{self.accuracy_before!s:22}{self.before}",
             f"  {'after':8}{self.accuracy_after!s:22}{self.after}",
+            "Accuracy is the share of messages with every label right.",
+            f"{self.metric} is high when the model finds the right messages and flags few others.",
+            self._change_in_words(),
         ]
+
+    def _change_in_words(self) -> str:
+        """A change counts once the old score lies outside the new one's interval."""
+        if self.before and self.after and self.before.score < self.after.low:
+            return "Your labels made the model better."
+        if self.harm or (self.before and self.after and self.before.score > self.after.high):
+            return "Your labels may have made the model worse."
+        return "On these rows, your labels made no measurable difference."
 
     def _advice_sentence(self) -> str:
         if self.advice == "keep the old model":

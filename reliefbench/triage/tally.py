@@ -12,7 +12,7 @@ from reliefbench.models.codebook import CodebookModel, codebook_model_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.triage.answers import Answers, Question
-from reliefbench.triage.cutoffs import CutOff, short_names
+from reliefbench.triage.cutoffs import SHEETS, CutOff, short_names
 
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
 _HARDLY_ANY = 0.02  # of the messages
@@ -67,8 +67,9 @@ class Tally:
             )
         if _no_better_than_majority(self.question.model):
             warnings.append(
-                "when it was tested, this model scored no better than giving every message the most common "
-                f"answer (the majority class). Do not rely on its labels. Use another, or {_HOW_TO_TEACH}."
+                f"on {_scored_examples(self.question.model)}, this model scored no better than giving every "
+                "message the most common answer (the majority class). Do not rely on its labels. "
+                f"Use another, or {_HOW_TO_TEACH}."
             )
         return warnings
 
@@ -164,6 +165,13 @@ class Tally:
         if cut.more_rows:
             evidence += f", which takes about {cut.more_rows:,} suggested rows"
         return evidence
+
+
+def _scored_examples(model: Classifier) -> str:
+    """Which examples the score on the model's card is from."""
+    if any(SHEETS in sentence for sentence in card_of(model).figures):
+        return "the randomly drawn rows of your sheets"
+    return "the examples that were kept out of its training"
 
 
 def _no_better_than_majority(model: Classifier) -> bool:

@@ -72,8 +72,24 @@ def test_a_new_yes_no_label_is_learnt_and_takes_no_cut_off_from_the_old_examples
 def test_rows_with_no_word_can_be_the_only_labels():
     parent = start([Code("water", words="water")], words_only=True)
     rows = labelled(parent.task_, ["🙏", "💧"], [[0], [1]])
-    scores = adapt_to(parent, rows, at_random(rows)).model.predict_scores(["🙏", "💧", "water"])["water"]
-    assert scores[0] < scores[1] < 0.5 < scores[2]
+    model = adapt_to(parent, rows, at_random(rows)).model
+    assert model.predict(["🙏", "💧", "water"])["water"].tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize("one_of", [None, "need"])
+def test_a_labelled_message_keeps_its_label_and_the_estimate_does_not_profit(tmp_path, one_of):
+    parent = start([Code("other", words="hello"), Code("water", words="dlo")], one_of=one_of, words_only=True)
+    texts = ["Lotb dlo", *(f"dlo {chr(97 + row)}" for row in range(20))]
+    codes = parent.label(np.array(texts, object))[0]
+    codes[0] = 0
+    rows = labelled(parent.task_, texts, codes)
+    done = adapt_to(parent, rows, at_random(rows))
+    save_model(done.model, tmp_path / "today.zip")
+    predicted, scores = load_model(tmp_path / "today.zip").label(np.array(["LOTB DLO!", "dlo zz"], object))
+    assert predicted[:, -1].tolist() == [0, 1]
+    assert scores[0, 1] == 0
+    assert (done.estimate.labels[1].flagged, done.estimate.labels[1].found) == (21, 20)
+    assert "no measurable difference" in str(done.estimate)
 
 
 @pytest.mark.parametrize("picked_as", ["random", ""])
