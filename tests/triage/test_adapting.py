@@ -206,7 +206,8 @@ def test_labelling_only_the_urgent_messages_leaves_the_class_mix_alone(kind, pic
     rarest = old.task_.indicators(old.label(inbox.inputs)[0]).sum(axis=0).argmin()
     urgent = np.flatnonzero(old.task_.indicators(inbox.codes)[:, rarest])[:30]
     done = adapt_to(old, inbox.rows(urgent), np.full(30, picked_as))
-    assert share_flagged(done.model, inbox, rarest) < share_flagged(old, inbox, rarest) + 0.05
+    others = inbox.rows(np.setdiff1d(np.arange(400), urgent))
+    assert share_flagged(done.model, others, rarest) < share_flagged(old, others, rarest) + 0.05
 
 
 def test_a_sheet_of_urgent_messages_gives_no_estimate_and_no_promise(tmp_path):

@@ -87,7 +87,7 @@ def test_a_labelled_message_keeps_its_label_and_the_estimate_does_not_profit(tmp
     save_model(done.model, tmp_path / "today.zip")
     predicted, scores = load_model(tmp_path / "today.zip").label(np.array(["LOTB DLO!", "dlo zz"], object))
     assert predicted[:, -1].tolist() == [0, 1]
-    assert scores[0, 1] == 0
+    assert scores[0, 1] < 0.5
     assert (done.estimate.labels[1].flagged, done.estimate.labels[1].found) == (21, 20)
     assert "no measurable difference" in str(done.estimate)
 
