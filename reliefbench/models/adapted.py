@@ -56,6 +56,8 @@ class Adapted(Classifier):
     >>> model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
     """
 
+    lent_encoder_: str | None = None  # for photos, where the old model has none
+
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
 
@@ -78,6 +80,7 @@ class Adapted(Classifier):
         self.answers_: dict[int, list[int]] = {}
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
+        self.lent_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None
         inputs = training_data.inputs
         views: dict[str, sparse.sparray | np.ndarray] = {}
         self.features_ = term_features() if task.input == "text" else []
@@ -129,10 +132,7 @@ class Adapted(Classifier):
 
     @property
     def encoder_name(self) -> str | None:
-        """The old model's encoder. A model of photos that has none is lent the default one."""
-        if self.task_.input == "image":
-            return self.parent.encoder_name or IMAGE_ENCODER.name
-        return self.parent.encoder_name
+        return self.parent.encoder_name or self.lent_encoder_
 
     def vectors(self, inputs: Any) -> np.ndarray:
         if self.encoder_name == self.parent.encoder_name:

@@ -15,7 +15,7 @@ from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
 from reliefbench.models.features.corpus import as_strings
 from reliefbench.models.fit_arguments import DataError
 from reliefbench.models.logits import probabilities_of
-from reliefbench.models.needs import needs
+from reliefbench.models.needs import NEEDS, needs
 from reliefbench.models.stems import Stems, plain_spellings
 from reliefbench.tasks import Task
 
@@ -112,7 +112,7 @@ class CodebookModel(Classifier):
         return self.task_.decide(scores, self.threshold_), scores
 
 
-def from_settings(codes: str | dict[str, dict[str, Any]], words_only: bool = False) -> CodebookModel:
+def from_settings(codes: str | dict[str, dict[str, Any]] = NEEDS, words_only: bool = False) -> CodebookModel:
     """The estimator of the kind `codebook` in params.yaml.
 
     Parameters
@@ -125,7 +125,7 @@ def from_settings(codes: str | dict[str, dict[str, Any]], words_only: bool = Fal
     >>> from_settings({"water": {"words": "water; dlo"}}).codes[0].words
     ('water', 'dlo')
     """
-    if codes == "needs":
+    if codes == NEEDS:
         return CodebookModel(needs(), words_only=words_only)
     if not isinstance(codes, dict) or not all(isinstance(entry, dict) for entry in codes.values()):
         raise ValueError("The 'codes' parameter is `needs`, or entries such as `water: {words: water; dlo}`.")

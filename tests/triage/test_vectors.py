@@ -92,8 +92,8 @@ def test_a_labelled_message_keeps_its_label_and_the_estimate_does_not_profit(tmp
     assert "no measurable difference" in str(done.estimate)
 
 
-@pytest.mark.parametrize("picked_as", ["random", ""])
-def test_photos_are_adapted_on_their_vectors(tmp_path, picked_as):
+@pytest.mark.parametrize(("picked_as", "has_encoder"), [("random", True), ("", True), ("random", False)])
+def test_photos_are_adapted_on_their_vectors(tiny_encoders, tmp_path, picked_as, has_encoder):
     random = np.random.default_rng(0)
     colours = [(200, 40, 40), (40, 40, 200), (40, 200, 40)]
     paths = np.array([str(tmp_path / f"{row}.png") for row in range(42)], object)
@@ -106,6 +106,8 @@ def test_photos_are_adapted_on_their_vectors(tmp_path, picked_as):
     old = TrainingData(old_task, encode(encoder, paths[:2]), codes[:2], "macro_f1")
     head = Model({"kind": "lr"}, {"kind": "frozen", "encoder": "pixels"}).learn(old)
     parent = Frozen.around(encoder.model_dump(), head)
+    if not has_encoder:
+        parent = Model({"kind": "majority"}).learn(replace(old, inputs=paths[:2]))
 
     task = replace(old_task, classes={"kind": ["fire", "flood", "landslide"]})
     done = adapt_to(parent, labelled(task, paths[:30], codes[:30]), np.full(30, picked_as))
