@@ -87,7 +87,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     ----------
     task_ : the task that it was fitted on.
     probabilities_ : whether its scores are probabilities. If not, they are margins, and a yes is above 0.
-    threshold_ : the probability above which a yes/no label is a yes.
+    threshold_ : the score above which a yes/no label is a yes: by default 0.5, or 0 for margins.
     notes_ : sentences about the fit, which the report prints beside its scores.
     chose_on_validation_ : whether it chose anything on the validation set, which flatters its score there.
     encoder_name : the frozen encoder whose `vectors` it reads, or None.
@@ -223,6 +223,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
                     quoted(self.task_.targets[position]),
                 )
         self._learn(training_data)
+        if not self.probabilities_ and self.threshold_ == Classifier.threshold_:
+            self.threshold_ = 0.0
         return self
 
     def label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -75,3 +75,19 @@ def test_scores_of_the_wrong_shape_are_refused_with_the_right_one():
 
     with pytest.raises(ReliefbenchError, match=r"OneColumn\._label returned.*codes as \(1, 4\)"):
         OneColumn().learn(text_training_data("multilabel")).predict(["water"])
+
+
+class Margins(Classifier):
+    probabilities_ = False
+
+    def _learn(self, training_data):
+        pass
+
+    def _label(self, inputs):
+        scores = np.array([[0.2 if "water" in text else -0.2] for text in inputs])
+        return self.task_.decide(scores, self.threshold_), scores
+
+
+def test_a_model_that_gives_margins_says_yes_above_zero():
+    model = Margins().fit(["need water", "all is well"], [1, 0])
+    assert model.predict(["more water", "hello"]).tolist() == [1, 0]
