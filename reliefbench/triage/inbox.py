@@ -89,7 +89,7 @@ def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> 
 
     kind = model.task_.input
     trained_on = card_of(model).input_columns
-    expected = list(dict.fromkeys([*trained_on, *_USUAL_COLUMNS[kind]]))
+    expected = expected_columns(model)
     may_be_lines = source.format is None and source.path.suffix.lower() == ".txt"
     try:
         table = Table(source, any_of=expected)
@@ -103,6 +103,11 @@ def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> 
             f"{source} has no column {' or '.join(map(quoted, expected))}. Name the right one with --text."
         ) from None
     return table, [name for name in dict.fromkeys(trained_on) if table.has(name)] or [table.found]
+
+
+def expected_columns(model: Classifier) -> list[str]:
+    """The names under which a table's messages are found without `--text`, in order of preference."""
+    return list(dict.fromkeys([*card_of(model).input_columns, *_USUAL_COLUMNS[model.task_.input]]))
 
 
 def _table_inbox(source: Source, model: Classifier, column: str | Sequence[str], folder: Path) -> Inbox:

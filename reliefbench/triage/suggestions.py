@@ -16,7 +16,8 @@ from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Layout, writer_for
 from reliefbench.tasks import Task
 from reliefbench.triage import photos
-from reliefbench.triage.inbox import Inbox, ModelOrPath, opened, reading
+from reliefbench.triage.estimates import FEWEST_ROWS
+from reliefbench.triage.inbox import Inbox, ModelOrPath, expected_columns, opened, reading
 from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICK_NUMBER, PICKED, UNCERTAIN, labelled_texts
 from reliefbench.triage.ticks import NONE_OF_THESE
@@ -81,7 +82,7 @@ def suggest(
     if item == "photo":
         new_sheet.add_photos(inbox, texts[rows], output)
     else:
-        new_sheet.add_messages(inbox, texts[rows])
+        new_sheet.add_messages(inbox, texts[rows], expected_columns(model))
     new_sheet.add_answers(model.task_, is_random)
     with writing_output(output, force=force) as draft, draft.open("wb") as file:
         writer_for(output, layout=new_sheet.layout(inbox))(file, new_sheet.header, [new_sheet.columns])
@@ -96,6 +97,8 @@ def suggest(
     )
     if len(rows) < count:
         log.info("The other %ss are empty, are copies of these, or have a label already.", item)
+    elif is_random.sum() < FEWEST_ROWS and not labelled and not card_of(model).adaptations:
+        log.info("To learn how good the model is, label %d rows or more.", 3 * FEWEST_ROWS)
     if item == "photo" and not new_sheet.thumbnails:
         log.info("To see the photos in the sheet, name an --output that ends in .xlsx.")
     log.info("%s", _instructions(model.task_))
@@ -108,13 +111,18 @@ class _Sheet:
     def __init__(self, header: Sequence[str], columns: list[list[Any]]) -> None:
         self.header = list(header)
         self.columns = columns
+        self.wrapped: list[str] = []
         self.choices: dict[str, Sequence[str]] = {}
         self.thumbnails: list[bytes] = []
 
-    def add_messages(self, inbox: Inbox, texts: np.ndarray) -> None:
+    def add_messages(self, inbox: Inbox, texts: np.ndarray, expected: list[str]) -> None:
+        """Messages under an unusual name are repeated under an expected one, so `adapt` needs no `--text`."""
         for name in inbox.input_columns:
             if not self._positions(name):  # it lies inside a column of records
                 self._append(name, list(texts))
+        if not set(map(name_key, inbox.input_columns)) <= set(map(name_key, expected)):
+            self._append(expected[0], list(texts))
+            self.wrapped.append(expected[0])
 
     def add_photos(self, inbox: Inbox, paths: np.ndarray, output: Path) -> None:
         """The paths start from the sheet's folder. The full ones serve if it comes back to another."""
@@ -135,7 +143,8 @@ class _Sheet:
         self._append(PICK_NUMBER, list(range(1, len(is_random) + 1)))
 
     def layout(self, inbox: Inbox) -> Layout:
-        wrapped = [position for name in inbox.input_columns for position in self._positions(name)]
+        names = [*inbox.input_columns, *self.wrapped]
+        wrapped = [position for name in names for position in self._positions(name)]
         choices = {self._positions(name)[-1]: words for name, words in self.choices.items()}
         if not self.thumbnails:
             return Layout(wrapped, choices)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reliefbench import Model, ReliefbenchError, adapt, load_model, predict_file
+from reliefbench import Model, ReliefbenchError, adapt, load_model, predict_file, suggest
 from reliefbench.tables.sources import Source
 from reliefbench.triage.sheets import read_sheets
 from reliefbench.workspace.sample.texts import delimited
@@ -247,3 +247,15 @@ def test_a_column_of_answers_beside_the_predictions_is_read(tmp_path):
     assert read(model_of("multiclass"), tmp_path / "sorted.csv")["need"].to_dict() == {
         output["text"][5]: "shelter"
     }
+
+
+def test_a_suggested_sheet_is_read_without_naming_its_column_again(tmp_path):
+    model = model_of("multiclass")
+    inbox = pd.DataFrame({"SMS": text_training_data("multiclass", 40, seed=3).inputs, "message": "inbound"})
+    inbox.to_csv(tmp_path / "inbox.csv", index=False)
+    suggest(model, tmp_path / "inbox.csv", tmp_path / "sheet.csv", count=10, column="SMS")
+    sheet = pd.read_csv(tmp_path / "sheet.csv")
+    target = model.task_.targets[0]
+    sheet[target] = model.task_.classes[target][0]
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    assert sorted(read(model, tmp_path / "sheet.csv").index) == sorted(sheet["SMS"])
