@@ -1,4 +1,5 @@
-# Exactly what `dvc repro` runs. docs/params.md explains each key.
+# What `dvc repro` builds. A model is trained only where a run names it.
+# reliefbench's manual explains each key, in docs/params.md.
 
 # Each file is looked for in the mirrors, then under each URL, and must match its SHA-256.
 downloads:
@@ -232,5 +233,5 @@ runs:
 # These cannot change a result, so changing them reruns none.
 runtime:
   jobs: -1
-  mirrors: [../shared/datasets]
+  mirrors: [../shared/datasets]  # folders in which to look for a download first; they need not exist
   cluster: null

@@ -335,5 +335,6 @@ def _split_counts(examples: pd.DataFrame, pack: _Pack, main: np.ndarray, protoco
         what = "group" if protocol.grouping == "group" else "text"
         counts[f"kept in the dataset's own set: its {what} is in another too"] = (sets_per_group > 1).sum()
     elif protocol.grouping == "near-duplicates":
-        counts["kept in the same set as an earlier near-duplicate"] = pd.Index(pack.groups).duplicated().sum()
+        copies = pd.Index(pack.groups).duplicated().sum()
+        counts["near-duplicates, each kept on the same side of the split as its original"] = copies
     return {reason: int(count) for reason, count in counts.items() if count}

@@ -40,7 +40,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     lines = [
         ("Model", card.name or "Its file has no record of its training."),
         ("Release", f"reliefbench {card.release or 0.1}"),
-        ("SHA-256", sha256(Path(path))),
+        ("SHA-256", f"{sha256(Path(path))} (the file's fingerprint)"),
         *_data(card),
         ("Task", _task(task)),
         *(_codebook(card, task, codes) if codes else _labels(card, task)),
@@ -100,6 +100,6 @@ def _codebook(card: Card, task: Task, codes: Sequence[Code]) -> Iterator[Line]:
 
 def _cut_offs(card: Card) -> Iterator[Line]:
     for held_out in card.held_out:
-        yield "Cut-offs", f"from {len(held_out.codes):,} examples in {held_out.about}"
+        yield "Cut-offs", f"for `predict --recall`, from {len(held_out.codes):,} examples in {held_out.about}"
     if not card.held_out:
         yield "Cut-offs", "none, so `predict --recall` cannot be used"

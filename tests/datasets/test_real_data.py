@@ -102,6 +102,7 @@ def test_medics_label_files_have_their_class_counts_and_majority_scores():
     ] == [41.0, 37.9, 42.9, 51.7]
 
 
+@pytest.mark.slow
 def test_the_tweets_can_be_added_as_a_users_file(empty):
     file = mirrored("socialmedia-disaster-tweets-DFE.csv").resolve()
     command = f"reliefbench add {file} --text text --label choose_one --encoding latin-1"
