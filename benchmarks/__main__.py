@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import desk, encoders, labelling, loop, mdrm, pictures, reading, scale, start, unseen
+from benchmarks import audit, desk, encoders, labelling, loop, mdrm, pictures, reading, scale, start, unseen
 
 BENCHMARKS = {
     "svc": mdrm.svc,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "desk": desk.desk,
     "encoders": encoders.encoders,
     "multilingual": encoders.multilingual,
+    "audit": audit.audit,
     "reading": reading.reading,
     "random-split": unseen.random_split,
     "medic": pictures.medic,
