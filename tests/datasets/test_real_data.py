@@ -74,6 +74,7 @@ def test_openi_has_its_known_label_counts():
     assert list(one.codes.sum(axis=0)) == [1363, 455, 375, 332, 305, 274, 196, 163, 161, 132, 125, 125, 118]
 
 
+@pytest.mark.slow
 def test_the_audit_finds_the_known_duplicates():
     tweets, floods, official = (
         audit(experiment(name))[1] for name in ("tweets-disaster", "floods-severity", "mdrm-official")

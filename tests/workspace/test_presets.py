@@ -29,6 +29,7 @@ def test_presets_that_share_entries_come_and_go_in_any_order(pair):
         assert disable(disable(both, first), second) == DEFAULT
 
 
+@pytest.mark.slow
 def test_what_the_user_changed_is_never_overwritten_or_taken_out():
     changed = (
         enable(DEFAULT, "medic")
@@ -42,6 +43,7 @@ def test_what_the_user_changed_is_never_overwritten_or_taken_out():
     assert disable(changed, "medic", force=True) == DEFAULT
 
 
+@pytest.mark.slow
 def test_a_users_own_entry_of_the_same_name_stays():
     own = DEFAULT.replace("models:\n", "models:\n  lstm:\n    network: {kind: lstm, width: 8}\n")
     assert parse_params(enable(own, "deep")).models["lstm"].network["width"] == 8
@@ -54,6 +56,7 @@ def test_an_unknown_preset_names_the_nearest():
 
 
 @pytest.mark.parametrize("force", [False, True])
+@pytest.mark.slow
 def test_the_users_comments_outlast_the_entries_that_they_stood_in(force):
     noted = (
         enable(enable(DEFAULT, "medic"), "curves")

@@ -64,6 +64,7 @@ def test_a_released_workspace_keeps_its_edits_its_models_and_its_scores(format, 
     assert "up to date" in old.run("dvc status").stdout
 
 
+@pytest.mark.slow
 def test_own_modules_move_out_of_the_librarys_folder_and_broken_imports_are_named(released):
     old = released(1)
     keywords = (old / "reliefbench/models/keywords.py").read_bytes()
@@ -129,6 +130,7 @@ def test_a_key_is_added_to_a_mapping_in_any_style(text):
 
 
 @pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.slow
 def test_a_killed_upgrade_can_be_run_again(format, released, monkeypatch):
     old = released(format)
     whole = old.copy(old.path.with_name("whole"))
@@ -183,6 +185,7 @@ def as_release(release, **files):
     Path("reliefbench.json").write_text(json.dumps(manifest | {"release": release}))
 
 
+@pytest.mark.slow
 def test_under_another_release_a_stage_stops_and_upgrade_says_what_will_rerun(tmp_path, monkeypatch):
     workspace = small_workspace(tmp_path)
     monkeypatch.chdir(tmp_path)
