@@ -35,4 +35,4 @@ def comprehension(vectors: np.ndarray) -> np.ndarray:
 
     nonsense = encode_texts(_NONSENSE).mean(axis=0, dtype=np.float64)
     cosines = np.vecdot(vectors, nonsense / np.linalg.norm(nonsense))
-    return np.interp(cosines, [_UNDERSTOOD, _MEANINGLESS], [1, 0])
+    return np.asarray(np.interp(cosines, [_UNDERSTOOD, _MEANINGLESS], [1, 0]))
