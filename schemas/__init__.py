@@ -2,10 +2,11 @@
 
 from schemas.features import features_schema
 from schemas.prepared import prepared_schema
-from schemas.results import predictions_schema, scores_schema, twins_schema
+from schemas.results import duplicates_schema, predictions_schema, scores_schema
 from schemas.studies import examples_schema, slices_schema, splits_schema
 
 __all__ = [
+    "duplicates_schema",
     "examples_schema",
     "features_schema",
     "predictions_schema",
@@ -13,5 +14,4 @@ __all__ = [
     "scores_schema",
     "slices_schema",
     "splits_schema",
-    "twins_schema",
 ]

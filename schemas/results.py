@@ -46,6 +46,6 @@ def scores_schema(columns: list[str], expected: pd.DataFrame, probabilities: boo
     return scored_schema(expected, dict.fromkeys(columns, pa.Column("float64", check)))
 
 
-def twins_schema(expected: pd.DataFrame) -> pa.DataFrameSchema:
+def duplicates_schema(expected: pd.DataFrame) -> pa.DataFrameSchema:
     """data/audits/<study>.parquet: the closest duplicate in training, and whether any has other labels."""
     return scored_schema(expected, {"twin": one_of(DUPLICATE_KINDS, "str"), "conflict": pa.Column(bool)})

@@ -5,7 +5,7 @@ from reliefbench.config.models import Blend as BlendSettings
 from reliefbench.config.params import Params
 from reliefbench.models.blend import Blend
 from reliefbench.models.model_file import Unopened
-from reliefbench.runs.blends import settle
+from reliefbench.runs.blends import blend_results
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.store import paths
@@ -22,7 +22,7 @@ def main(params: Params, name: str) -> None:
     blend = Blend(first, second, settings.weight)
     first_result = read_result(entry.study, entry.first, experiment, schemas)
     second_result = read_result(entry.study, entry.second, experiment, schemas)
-    result = settle(blend, experiment, first_result, second_result)
+    result = blend_results(blend, experiment, first_result, second_result)
     save_run(params, entry, blend, experiment, result)
     write_result(entry.study, entry.model, experiment, result, schemas)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.evaluation.units import is_positive
-from reliefbench.metrics import headlines, outcomes
+from reliefbench.metrics import main_scores, outcomes
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 
@@ -45,7 +45,7 @@ def scores_by(
     for seeded in result.each_seed:
         cells = outcomes(task, truth, seeded.codes[rows.index])
         counts = np.stack([cells[members].sum(axis=0) for members in groups.values()])
-        by_seed.append(headlines(task, counts, experiment.metric, seen_only=len(groups) > 1)[:, 0])
+        by_seed.append(main_scores(task, counts, experiment.metric, seen_only=len(groups) > 1)[:, 0])
 
     has_label = is_positive(experiment)[rows["row"]]
     scores = {}

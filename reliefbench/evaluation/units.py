@@ -55,7 +55,8 @@ class Units:
     def note(self) -> str:
         """What a reader should know of the intervals and p-values."""
         if not self.too_few:
-            return f"Intervals and p-values resample {_WHOSE[self.section]} {self.count:,} {self.name}."
+            name = "distinct texts" if self.name == "texts" else self.name
+            return f"Intervals and p-values resample {_WHOSE[self.section]} {self.count:,} {name}."
         if self.name == "examples":
             return (
                 f"One {self.held_out.removesuffix('s')} is held out, which is too few to resample. "

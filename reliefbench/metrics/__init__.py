@@ -8,8 +8,8 @@ from reliefbench.metrics.areas import ranking, ranking_metrics
 from reliefbench.metrics.counts import (
     LABEL_METRICS,
     averaged,
-    headlines,
     label_metrics,
+    main_scores,
     outcomes,
     per_column,
     ratio,
@@ -19,8 +19,8 @@ from reliefbench.metrics.counts import (
 __all__ = [
     "LABEL_METRICS",
     "averaged",
-    "headlines",
     "label_metrics",
+    "main_scores",
     "outcomes",
     "per_column",
     "ranking",

@@ -75,7 +75,7 @@ def averaged(counts: np.ndarray, metric: str, *, seen_only: bool = False) -> np.
     return ratio((scores[measure] * weights).sum(axis=-1), weights.sum(axis=-1))
 
 
-def headlines(task: Task, counts: np.ndarray, metric: str, *, seen_only: bool = False) -> np.ndarray:
+def main_scores(task: Task, counts: np.ndarray, metric: str, *, seen_only: bool = False) -> np.ndarray:
     """The main metric of some counts, along a new last axis.
 
     For a multiclass task that axis holds the mean over the targets and then each target's own score,

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import ndtr, stdtrit
 
-from reliefbench.metrics.counts import FALSE_POSITIVE, TRUE_POSITIVE, headlines, outcomes
+from reliefbench.metrics.counts import FALSE_POSITIVE, TRUE_POSITIVE, main_scores, outcomes
 from reliefbench.tasks import Task
 
 RESAMPLES = 2000
@@ -69,7 +69,7 @@ def least_p_value(units: int) -> float:
 class Resampler:
     """The outcomes of one model, or of two that were scored on the same rows.
 
-    Every score is a mean over the seeds and the partitions, and has a last axis as in `headlines`.
+    Every score is a mean over the seeds and the partitions, and has a last axis as in `main_scores`.
 
     Parameters
     ----------
@@ -271,7 +271,7 @@ class Resampler:
         return np.concatenate([compute(min(step, total - start)) for start in range(0, total, step)])
 
     def _headlines(self, counts: np.ndarray) -> np.ndarray:
-        return headlines(self._task, counts, self._metric, seen_only=self._seen_only)
+        return main_scores(self._task, counts, self._metric, seen_only=self._seen_only)
 
     def _score(self, counts: np.ndarray, partition_weights: np.ndarray | None = None) -> np.ndarray:
         """Each draw's score for each model. `partition_weights` has a row for each draw."""

@@ -15,7 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
-from reliefbench.models.fit_arguments import DataError, as_inputs, as_table, classes_of, codes_of, task_of
+from reliefbench.models.fit_arguments import DataError, as_inputs, as_table, classes_of, label_codes, task_of
 from reliefbench.tasks import HEADLINES, UNLABELLED, Task
 
 POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -142,7 +142,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             if not is_table and labels.shape[1] == len(task.targets):
                 labels.columns = task.targets
         main_metric = HEADLINES[task.kind][0]
-        self.learn(TrainingData(task, inputs, codes_of(labels, task, classes), main_metric))
+        self.learn(TrainingData(task, inputs, label_codes(labels, task, classes), main_metric))
         validate_data(self, inputs, skip_check_array=True)  # records a matrix's `n_features_in_`
         self.values_ = classes
         self.dimensions_ = None if is_table else np.asarray(y, dtype=object).ndim

@@ -84,7 +84,7 @@ def classes_of(task: Task) -> list[np.ndarray]:
     return [np.array([0, 1]) for _ in task.targets]
 
 
-def codes_of(table: pd.DataFrame, task: Task, classes: list[np.ndarray]) -> np.ndarray:
+def label_codes(table: pd.DataFrame, task: Task, classes: list[np.ndarray]) -> np.ndarray:
     """The labels as codes. A label that is not among its target's classes is refused."""
     absent_targets = [target for target in task.targets if target not in table]
     if absent_targets:

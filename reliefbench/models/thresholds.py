@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from reliefbench.metrics import headlines
+from reliefbench.metrics import main_scores
 from reliefbench.tasks import UNLABELLED, Task
 
 CANDIDATES = np.arange(5, 96) / 100
@@ -30,7 +30,7 @@ def best_threshold(
     """
     if task.multiclass:
         return 0.5
-    scores = headlines(task, _confusion_counts(truth, probabilities), metric)[:, 0]
+    scores = main_scores(task, _confusion_counts(truth, probabilities), metric)[:, 0]
     if steady:
         distances = np.subtract.outer(logit(CANDIDATES), logit(CANDIDATES)) / _EVENT_SHIFT
         nearness = np.exp(-(distances**2) / 2)

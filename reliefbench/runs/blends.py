@@ -9,7 +9,7 @@ from reliefbench.runs.result import Result
 from reliefbench.studies import MAIN, Experiment
 
 
-def settle(blend: Blend, experiment: Experiment, first: Result, second: Result) -> Result:
+def blend_results(blend: Blend, experiment: Experiment, first: Result, second: Result) -> Result:
     """Mix two runs' stored scores, give `blend` its threshold, and return its result.
 
     Each partition's threshold comes from its validation set. A fold has none, and takes that of `main`,

@@ -80,7 +80,7 @@ def write_audit(
     schemas: ModuleType | None = None,
 ) -> None:
     """Write the table and the findings of `audit`."""
-    schema = schemas.twins_schema(experiment.scored) if schemas else None
+    schema = schemas.duplicates_schema(experiment.scored) if schemas else None
     write_parquet(paths.audit(study), duplicates, dict(findings), schema)
 
 
@@ -90,5 +90,5 @@ def read_audit(
     """The audit's table, in the order of `experiment.scored`, and its findings."""
     duplicates, findings = read_parquet(paths.audit(study))
     if schemas:
-        validate(duplicates, schemas.twins_schema(experiment.scored), paths.audit(study))
+        validate(duplicates, schemas.duplicates_schema(experiment.scored), paths.audit(study))
     return experiment.aligned(duplicates), findings

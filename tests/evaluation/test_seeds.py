@@ -11,7 +11,7 @@ from reliefbench.evaluation.units import units_of
 from reliefbench.metrics import score
 from reliefbench.models.blend import Blend
 from reliefbench.models.kinds import model_of
-from reliefbench.runs.blends import settle
+from reliefbench.runs.blends import blend_results
 from reliefbench.runs.partition_fits import run_model
 from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.runs.seeds import run_seeds
@@ -92,7 +92,7 @@ def test_seeds_that_cannot_work_are_refused(seeds):
 def test_a_blend_follows_its_models_seeds_and_marks_its_validation_figure(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     forests, plain = fitted(FOREST, run={"seeds": 3})[0], fitted({"kind": "lr"})[0]
-    blended = settle(Blend(None, None), EXPERIMENT, forests, plain)
+    blended = blend_results(Blend(None, None), EXPERIMENT, forests, plain)
     assert blended.others[1].scores == pytest.approx((forests.others[1].scores + plain.scores) / 2)
     write_result("s", "m", EXPERIMENT, blended)
     assert metric_file(EXPERIMENT, read_result("s", "m", EXPERIMENT))["validation"]["used_for_tuning"] == 1

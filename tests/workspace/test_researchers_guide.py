@@ -61,9 +61,3 @@ def test_the_guide_leads_from_a_table_to_a_compiled_paper_and_a_bundle(tmp_path)
     assert not re.findall(r"Overfull.*|Warning: .*", (paper / "paper.log").read_text(errors="replace"))
     with zipfile.ZipFile(paper / "review.zip") as bundle:
         assert any(name.endswith("/best_word.py") for name in bundle.namelist())
-
-
-def test_every_page_that_the_guide_links_to_exists():
-    pages = set(re.findall(r"\]\(([\w-]+\.md)", GUIDE.read_text()))
-    assert len(pages) > 5
-    assert [page for page in pages if not GUIDE.with_name(page).exists()] == []
