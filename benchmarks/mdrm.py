@@ -47,21 +47,23 @@ def svc(work: Path) -> None:
     ours = stage(folder, "train", "mdrm-official-svc")
     print(f"train stage, empty caches: {ours}")
     print(f"the same again, with its caches: {stage(folder, 'train', 'mdrm-official-svc')}")
-    plain = _plain(work, folder)
-    seconds = float(plain["svc seconds"])
-    print(
-        f"scikit-learn: {seconds:.0f} s, "
-        f"{seconds / ours.seconds:.1f} times ours; {_agreement(folder, 'svc', plain)}"
-    )
+    _compare_svc("scikit-learn", _plain(work, folder, "--svc-sample"), folder, ours.seconds)
     python = work / "intelex/bin/python"
     if not python.exists():
         timed(work, sys.executable, "-m", "venv", "intelex")
         timed(work, python, "-m", "pip", "install", "-r", HERE / "requirements.txt")
-    cost = timed(folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--intelex")
-    peer = np.load(folder / "intelex.npz")
-    fits = float(peer["svc seconds"])
-    print(f"scikit-learn-intelex: {cost}; its fits alone {fits:.1f} s, {fits / ours.seconds:.1f} times ours")
-    print(f"  {_agreement(folder, 'svc', peer)}")
+    timed(
+        folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--svc-sample", "--intelex"
+    )
+    _compare_svc("scikit-learn-intelex", np.load(folder / "intelex.npz"), folder, ours.seconds)
+
+
+def _compare_svc(name: str, peer: Any, folder: Path, our_seconds: float) -> None:
+    """A peer fits each label by itself, so its time for all of them is estimated from a sample."""
+    labels = len(PARAMS.studies[STUDIES[0]].targets or ())
+    seconds = labels * float(peer["svc seconds a label"])
+    print(f"{name}: about {seconds:.0f} s for {labels} labels, {seconds / our_seconds:.1f} times ours")
+    print(f"  on the {len(peer['labels'])} that it fitted, {_agreement(folder, 'svc', peer)}")
 
 
 def pipeline(work: Path) -> None:
