@@ -4,7 +4,7 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -35,6 +35,7 @@ _WORDS_ALONE = (
 )
 _MESSAGES_AT_ONCE = 250
 _SECONDS_BETWEEN_UPDATES = 2
+_SECONDS_TO_GIVE_WAY = 0.05
 _SECONDS_BETWEEN_SAVES = 60
 _SECONDS_AFTER_FAILURE = 30
 _SUGGESTIONS = 45
@@ -66,6 +67,7 @@ class ScoringLoop:
         self.worker_status = WorkerStatus()
         self.current: CurrentModel | None = None
         self.has_tried_to_start = threading.Event()
+        self._answering = threading.Lock()
         self._trust = trust
         self._words_only = words_only
         self._groups = GrowingGroups()
@@ -151,8 +153,15 @@ class ScoringLoop:
         if self.current is None:
             return None
         model, keys = self.current
-        codes, scores = label_in_batches(model, texts)
+        # A long list takes seconds, and must not keep single messages waiting.
+        with self._answering if len(texts) == 1 else nullcontext():
+            codes, scores = label_in_batches(model, texts)
         return ModelScores(keys, model.task_.indicators(codes), scores)
+
+    def _give_way(self) -> None:
+        """Let a chatbot's message be answered first, but never stop learning for long."""
+        if self._answering.acquire(timeout=_SECONDS_TO_GIVE_WAY):
+            self._answering.release()
 
     def _learner_for_codebook(self) -> Learner:
         codebook = self.history.codebook
@@ -162,7 +171,7 @@ class ScoringLoop:
         if self._learner:
             self._learner.restart(model)
         else:
-            self._learner = Learner(model)
+            self._learner = Learner(model, self._give_way)
         self._codebook = codebook
         self._keys = base_models.keys_of(model.task_, codebook)
         self._learnt_up_to = 0

@@ -2,7 +2,7 @@
 
 import copy
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +24,7 @@ class Learner:
     Parameters
     ----------
     model : The fitted model to start from. Each call of `learn` corrects this one afresh.
+    give_way : Called between the steps of scoring again, so that more urgent work can go first.
 
     Attributes
     ----------
@@ -40,7 +41,8 @@ class Learner:
     'label more'
     """
 
-    def __init__(self, model: Classifier) -> None:
+    def __init__(self, model: Classifier, give_way: Callable[[], object] = lambda: None) -> None:
+        self._give_way = give_way
         self._blocks: list[_PackedCorpus] = []
         self.restart(model)
 
@@ -74,7 +76,10 @@ class Learner:
 
         model = self._quick_model()
         whole_blocks = len(self.texts) // BLOCK_MESSAGES
-        results = [model.label(block.unpacked()) for block in self._blocks[:whole_blocks]]
+        results = []
+        for block in self._blocks[:whole_blocks]:
+            self._give_way()
+            results.append(model.label(block.unpacked()))
         results.append(model.label(as_inputs(self.texts[whole_blocks * BLOCK_MESSAGES :])))
         self.codes = np.concatenate([codes for codes, _ in results])
         self.scores = np.concatenate([scores for _, scores in results])

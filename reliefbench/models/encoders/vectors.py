@@ -121,7 +121,16 @@ def _vector_cache(encoder: PinnedEncoder) -> Cache:
     """It lies apart from the encoder, which people copy, since a vector tells much of what a message says."""
     private = catalogue.cache_folder() / "vectors"
     private.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return Cache(private / encoder.folder.name, size_limit=_CACHE_BYTES)
+    folder = private / encoder.folder.name
+    if not folder.is_dir():  # someone may delete it while a desk is running
+        _cache_in.cache_clear()
+    return _cache_in(folder)
+
+
+@cache
+def _cache_in(folder: Path) -> Cache:
+    """Setting up a cache takes about as long as encoding a message."""
+    return Cache(folder, size_limit=_CACHE_BYTES)
 
 
 def _runner(encoder: PinnedEncoder) -> Callable[[np.ndarray], bytes]:
