@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from reliefbench.triage.adaptation import adapt
     from reliefbench.triage.codebooks import read_codebook, write_codebook
     from reliefbench.triage.description import describe
+    from reliefbench.triage.first_model import start
     from reliefbench.triage.predictions import predict, predict_file
-    from reliefbench.triage.starting import start
     from reliefbench.triage.suggestions import suggest
 
 __version__ = "0.3.0"
@@ -58,7 +58,7 @@ _HOMES = {
     "predict_file": "triage.predictions",
     "read_codebook": "triage.codebooks",
     "save_model": "models.model_file",
-    "start": "triage.starting",
+    "start": "triage.first_model",
     "suggest": "triage.suggestions",
     "write_codebook": "triage.codebooks",
 }

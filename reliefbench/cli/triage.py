@@ -75,10 +75,10 @@ def start(
 ) -> None:
     """Make a model from a list of labels with their words, before you have labelled any message."""
     from reliefbench.models.encoders.catalogue import EncoderUnreachable
-    from reliefbench.triage import starting
+    from reliefbench.triage import first_model
 
     try:
-        starting.start(
+        first_model.start(
             codebook,
             output,
             one_of=one_of,

@@ -21,7 +21,7 @@ from reliefbench.tables.cells import name_key
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import require_text
 from reliefbench.triage.cutoffs import short_names
-from reliefbench.triage.starting import start
+from reliefbench.triage.first_model import start
 
 
 def begin(path: Path, model_file: Path | None, trust: Sequence[str]) -> None:

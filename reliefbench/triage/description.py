@@ -11,7 +11,7 @@ from reliefbench.models.model_file import load_model, read_card
 from reliefbench.store.files import sha256
 from reliefbench.tasks import Task
 from reliefbench.triage.cutoffs import short_names
-from reliefbench.triage.starting import NOT_SCORED, has_codebook, is_unscored, order_of
+from reliefbench.triage.first_model import NOT_SCORED, has_codebook, is_unscored, order_of
 
 _TITLE_WIDTH = 10
 Line = tuple[str, str]  # a title, and the text beside it

@@ -21,9 +21,9 @@ from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delimited, writer_for
 from reliefbench.triage.answers import Question, highest_first, require_text
+from reliefbench.triage.first_model import NOT_SCORED, is_unscored
 from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
 from reliefbench.triage.redaction import CAUTION, redacted
-from reliefbench.triage.starting import NOT_SCORED, is_unscored
 from reliefbench.triage.tally import Tally
 
 DECIMALS = 4

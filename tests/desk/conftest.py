@@ -1,6 +1,6 @@
 import pytest
 
-from reliefbench.triage.starting import start
+from reliefbench.triage.first_model import start
 from tests.desk.desks import CODES, Desk
 
 

@@ -5,7 +5,7 @@ import reliefbench
 from reliefbench.desk.training_examples import training_examples
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebook import codes_of
-from reliefbench.triage.starting import start
+from reliefbench.triage.first_model import start
 from tests.desk.desks import CODES, Desk, invented, words_of
 
 

@@ -18,7 +18,7 @@ from reliefbench.tasks import Task
 from reliefbench.triage.adaptation import adapt_to
 from reliefbench.triage.answers import Question
 from reliefbench.triage.coverage import coverage_of
-from reliefbench.triage.starting import start
+from reliefbench.triage.first_model import start
 from reliefbench.triage.tally import Tally
 from tests.examples import text_experiment
 

@@ -3,9 +3,9 @@ import numpy as np
 from reliefbench.models.classifier import TrainingData
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import adapt_to
+from reliefbench.triage.first_model import start
 from reliefbench.triage.learner import Learner
 from reliefbench.triage.plateaus import has_levelled_off
-from reliefbench.triage.starting import start
 from tests.desk.desks import CODES, invented
 
 

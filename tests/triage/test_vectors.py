@@ -16,7 +16,7 @@ from reliefbench.models.features.frozen import Frozen
 from reliefbench.tasks import UNLABELLED, Task
 from reliefbench.triage.adaptation import CachedModel, adapt_to
 from reliefbench.triage.cutoffs import cut_offs
-from reliefbench.triage.starting import start
+from reliefbench.triage.first_model import start
 
 
 def labelled(task, inputs, codes):
