@@ -35,7 +35,7 @@ def flat_settings(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     >>> flat_settings({"estimator": {"C": 10}, "seeds": 3})
     {'estimator.C': 10, 'seeds': 3}
     """
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         if isinstance(value, dict):
             flat |= flat_settings(value, f"{prefix}{key}.")

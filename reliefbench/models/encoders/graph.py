@@ -1,5 +1,7 @@
 """An ONNX graph under construction, with the layers that transformers are made of."""
 
+from typing import Any
+
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
@@ -29,7 +31,7 @@ class Graph:
         self._constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
         return name
 
-    def node(self, operator: str, *inputs: str | np.ndarray, **attributes: object) -> str:
+    def node(self, operator: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         """Any operator. An input is the name of an earlier result, or an array."""
         names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         output = f"result_{len(self._nodes)}"
