@@ -5,9 +5,10 @@ from pathlib import Path
 
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.params import Params, parse_yaml
-from reliefbench.config.runs import RUN_KINDS, External
+from reliefbench.config.runs import RUN_KINDS
 from reliefbench.config.studies import Protocol, Study
 from reliefbench.errors import first_few
+from reliefbench.report.names import shown_path
 from reliefbench.report.papers import PUBLISHED, paper_of, study_changes
 from reliefbench.report.scores import Scores
 
@@ -140,10 +141,10 @@ def _saved_model(study: Scores) -> Iterator[str]:
             yield f"The saved model is the one that learnt from {sizes['train']:,} examples of {name}."
 
 
-def recorded_sources(study: Scores) -> dict[str, External]:
-    """The entries of a study's outside models that record who answered or the prompt, by model."""
+def prompts(study: Scores) -> dict[str, str]:
+    """The prompts that a study's outside models record, by model."""
     entries = [entry for entry in study.params.externals.values() if entry.study == study.name]
-    return {entry.model: entry for entry in entries if entry.answered_by or entry.prompt}
+    return {entry.model: entry.prompt for entry in entries if entry.prompt}
 
 
 def _paper(study: Scores) -> Iterator[str]:
@@ -186,5 +187,5 @@ def _model(model: ModelSettings) -> str:
         return " ".join(words) + "."
     if model.network:
         weights = model.network.get("weights") if model.network.get("pretrained", True) else None
-        return f"A neural network, trained from {weights or 'random weights'}."
+        return f"A neural network, trained from {shown_path(weights) if weights else 'random weights'}."
     return "The mean of two other models' probabilities."

@@ -73,6 +73,27 @@ def setting_names(paths: Iterable[str]) -> dict[str, str]:
     return distinct({path: path.removesuffix(".kind").rpartition(".")[2] for path in paths})
 
 
+def shown_path(path: str) -> str:
+    """A path that leaves the workspace may say whose machine this is, so only its last name is shown.
+
+    >>> shown_path("inputs/needs.csv"), shown_path("../patients/needs.csv")
+    ('inputs/needs.csv', 'needs.csv')
+    """
+    is_outside = Path(path).is_absolute() or ".." in Path(path).parts
+    return Path(path).name if is_outside else path
+
+
+def with_shown_paths(params: Params, note: str) -> str:
+    """A model's note on its fit, with any folder of weights as `shown_path` has it."""
+    folders = [encoder.weights for encoder in params.encoders.values()]
+    folders += [(model.network or {}).get("weights") for _, model in params.all_models()]
+    folders += [(model.estimator or {}).get("weights") for _, model in params.all_models()]
+    for folder in folders:
+        if isinstance(folder, str):
+            note = note.replace(f" {folder},", f" {shown_path(folder)},")
+    return note
+
+
 def warn_of_unused_names(params: Params) -> None:
     """A display name for a misspelt study or model would otherwise do nothing, and say nothing."""
     models = {*params.models, *(run.model for _, _, run in params.all_runs())}

@@ -9,7 +9,7 @@ from typing import Any
 from reliefbench.config.params import Params
 from reliefbench.config.studies import Study
 from reliefbench.report.formats import Cell, Mark, Table
-from reliefbench.report.names import NAMES, distinct, metric_name, model_name, plain_name
+from reliefbench.report.names import NAMES, distinct, metric_name, model_name, plain_name, with_shown_paths
 from reliefbench.report.papers import follows_its_paper
 
 # A run's entry in a study's summary, and one section of its scores, such as `test`.
@@ -165,7 +165,7 @@ class Scores:
 
     def remarks(self, model: str) -> list[Mark]:
         """The footnote on a model's scores, if it has one."""
-        notes = list(self.runs[model].get("notes", ()))
+        notes = [with_shown_paths(self.params, note) for note in self.runs[model].get("notes", ())]
         notes += self._unanswered_notes(model)
         seeds = self.section(model).get("seed_count")
         if seeds:

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from reliefbench.report import descriptions, detail_tables
 from reliefbench.report.formats import Table, display_of, heading_of, is_best
+from reliefbench.report.names import shown_path
 from reliefbench.report.published import NOT_REPRODUCED, REPRODUCED
 
 _FOLDER = Path(__file__).parent
@@ -33,6 +34,7 @@ def templates() -> Environment:
         "descriptions": descriptions,
         "detail_tables": detail_tables,
         "heading_of": heading_of,
+        "shown_path": shown_path,
         "table_body": _table_body,
         "script": script,
         # A page may run this script and no other.

@@ -25,6 +25,8 @@ estimators:
   tuned: The weighted mean of two logistic regressions, one on TF-IDF of words and pieces of words and one on which words are there. The weight and the threshold are chosen on held-out rows, never on the test set
   new-event: A linear model on words and pieces of words, built for events that it has not seen
   new-event-best: A model with pretrained weights, built for events that it has not seen
+  multilingual: A linear model on words and on a pretrained encoder's vectors, built for many languages
+  codebook: Goes by a codebook's descriptions and words, and learns nothing from the training set
 features:
   tfidf: on TF-IDF
   counts: on word counts

@@ -41,14 +41,9 @@ def test_slices_and_outside_answers_retrain_nothing(small):
     llm = small.metrics("needs", "llm")["test"]
     assert (llm["unanswered_rate"], llm["accuracy"], llm["precision"]) == (0.1, 0.9, 1)
     page = (small / "reports/index.html").read_text()
-    for shown in (
-        "model-7",
-        "Is &lt;b&gt;water&lt;/b&gt; needed?",
-        "10.0%",
-        "(unanswered)",
-        "F1 by language",
-    ):
+    for shown in ("model-7", "10.0%", "(unanswered)", "F1 by language"):
         assert shown in page
+    assert "Is &lt;b&gt;water&lt;/b&gt; needed?" in (small / "reports/quotations/needs.html").read_text()
     rows = csv.DictReader(io.StringIO(small.run("reliefbench results --slices --format csv").stdout))
     sizes = {row["slice"]: int(row["examples"]) for row in rows if row["column"] == "language"}
     assert (sorted(sizes), sum(sizes.values())) == (["Creole", "French"], 30)

@@ -8,8 +8,12 @@ from random import Random
 
 import pytest
 
+from reliefbench.config.params import Params, validated
+from reliefbench.models.kinds import KINDS
+from reliefbench.report.descriptions import GLOSSARY
+from reliefbench.report.page import Report
 from tests.report.conftest import build, own_study
-from tests.report.summaries import report_of, run_summary
+from tests.report.summaries import MESSAGE, params_of, report_of, run_summary, study_summary
 from tests.workspaces import ROOT
 
 
@@ -28,6 +32,29 @@ def test_only_the_pages_of_quotations_quote_a_message(files):
     assert {base64.b64decode(picture) for picture in pictures} == {
         content for name, content in files.items() if name.endswith(".svg")
     }
+
+
+def test_the_page_holds_no_prompt_and_no_path_outside_the_workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    content = params_of({"needs": []}).model_dump(exclude_unset=True)
+    content["datasets"]["inbox"]["path"] = "/clinic/amina/inbox.csv"
+    content["models"] = {"bert": {"network": {"kind": "text", "weights": "/clinic/amina/our bert"}}}
+    content["finetunes"] = {"needs-bert": {"study": "needs", "model": "bert"}}
+    outside = {"study": "needs", "model": "llm", "file": "answers.csv", "prompt": f"As in this: {MESSAGE}"}
+    content["externals"] = {"needs-llm": outside}
+    bert = run_summary(0.7) | {"notes": ["Weights /clinic/amina/our bert, revision 1a2b."]}
+    summary = study_summary({"bert": bert, "llm": run_summary(0.2, verdict="worse")})
+    report = Report(validated(Params, content), {"needs": summary}, {}, {}, {})
+    files = {path.as_posix(): content for path, content in report.files().items()}
+
+    assert [name for name, content in files.items() if b"amina" in content] == []
+    assert b"Weights our bert, revision 1a2b." in files["reports/index.html"]
+    with_prompt = [name for name, content in files.items() if b"As in this: Marie" in content]
+    assert with_prompt == ["reports/quotations/needs.html"]
+
+
+def test_every_kind_of_estimator_is_explained():
+    assert set(GLOSSARY["estimators"]) == set(KINDS["estimator"])
 
 
 def test_the_page_opens_with_its_answer(files):
