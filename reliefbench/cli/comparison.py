@@ -58,6 +58,7 @@ def compare(
     """Say which differences between revisions, or between models, are more than noise."""
     from reliefbench.evaluation.comparison import compare_models, compare_revisions, variants_to_compare
     from reliefbench.evaluation.revisions import Revision
+    from reliefbench.evaluation.sections import how_to_choose
     from reliefbench.pipeline.freshness import stale_runs
     from reliefbench.report.comparison import EVERY_PAIR, Sides
 
@@ -84,6 +85,9 @@ def compare(
     params = _with_todays_names(revisions[-1].params, working_tree.params)
     sides = Sides(side_names, are_models, params, for_a_program=format == "csv")
     print(_text(rows, sides, format, is_ablation=bool(variants) or len(side_names) > 2), end="")
+    studies_with_choices = [row.study for row in rows if row.settings and row.part == "test"]
+    if format == "table" and studies_with_choices:
+        print(f"\nThese are test scores. {how_to_choose(studies_with_choices, revisions)}")
     regressed = dict.fromkeys(f"{row.study}/{row.model}" for row in rows if row.regressed)
     if fail_on_regression and regressed:
         sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(regressed)}.")
@@ -113,6 +117,4 @@ def _text(rows: list[Comparison], sides: Sides, form: Format, *, is_ablation: bo
         return as_latex(table)
     text = as_markdown(table) if form == "markdown" else as_plain(table)
     remarks = [about_unchanged(rows)] if not (is_ablation and sides.are_models) else []
-    if form == "table" and any(row.settings and row.part == "test" for row in rows):
-        remarks.append("These are test scores. To choose between settings, add --part validation.")
     return "\n".join([text, *(f"{remark}\n" for remark in remarks if remark)])

@@ -256,7 +256,21 @@ def _compare(first: _Side, second: _Side) -> tuple[Comparison, Pair | None]:
     if interval:
         row.low = round(interval[0], 4)
         row.high = round(interval[1], 4)
-    return replace(row, resampled=pair.units.name, resampling=pair.units.note), pair
+    return replace(row, resampled=pair.units.name, resampling=pair.units.note + _overlap_note(second)), pair
+
+
+def _overlap_note(side: _Side) -> str:
+    """With repeats, and in a matrix, one partition's validation examples are in another's test set."""
+    if side.section == "test":
+        return ""
+    ids = side.rows["id"].drop_duplicates()
+    tested = int(ids.isin(side.experiment.section("test")["id"]).sum())
+    if not tested:
+        return ""
+    return (
+        f" Of these {len(ids):,} examples, {tested:,} are in the test set of another partition, so a choice "
+        "that is made on them can flatter the test score."
+    )
 
 
 def _from_metric_files(first: _Side, second: _Side) -> Comparison:

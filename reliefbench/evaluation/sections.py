@@ -34,6 +34,13 @@ def require_part(part: Part, study: str, revisions: Sequence[Revision]) -> None:
         )
 
 
+def how_to_choose(studies: Sequence[str], revisions: Sequence[Revision]) -> str:
+    """Say how to choose between settings on these studies without reading their test scores."""
+    if any(sections_of(revision, study) for revision in revisions for study in studies):
+        return "To choose between settings, add --part validation."
+    return nothing_to_choose_on(revisions[-1], studies[0], in_each_revision=len(revisions) > 1)
+
+
 def nothing_to_choose_on(revision: Revision, study: str, *, in_each_revision: bool) -> str:
     """Say that a study has only a test set, and how to choose without changing or reading that."""
     entry = revision.params.studies.get(study) if revision.params else None

@@ -226,12 +226,13 @@ def _notes(rows: list[Comparison], shown: list[Comparison], sides: Sides) -> lis
     if any(row.narrow for row in rows):
         notes.append(NARROW_VERDICTS)
     tested = sum(row.p_value is not None for row in rows)
+    verdict = "any other verdict" if any(row.narrow for row in rows) else "a verdict"
     if tested > 1:
         notes.append(
-            f"p has Holm's correction for {tested} comparisons, and a verdict needs p below {LEVEL}."
+            f"p has Holm's correction for {tested} comparisons, and {verdict} needs p below {LEVEL}."
         )
     elif tested:
-        notes.append(f"A verdict needs p below {LEVEL}.")
+        notes.append(f"{verdict.capitalize()} needs p below {LEVEL}.")
     return list(dict.fromkeys(notes))
 
 

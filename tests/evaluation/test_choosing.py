@@ -13,6 +13,7 @@ from reliefbench.config.params import parse_params
 from reliefbench.evaluation.comparison import compare_models, compare_revisions, variants_to_compare
 from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.revisions import Revision
+from reliefbench.evaluation.sections import how_to_choose
 from reliefbench.report.comparison import Sides, ablation_table, as_json, pairs_table
 from reliefbench.report.formats import as_csv, as_markdown, as_plain
 from reliefbench.report.latex import as_latex
@@ -104,6 +105,27 @@ def test_nothing_that_validation_shows_depends_on_the_test_set():
         return [*texts, json.dumps(as_json(rows + pairs, sides))]
 
     assert shown(2, 2, 30) == shown(30, 5, 2)
+
+
+@pytest.mark.parametrize(("repeats", "overlaps"), [(1, False), (3, True)])
+def test_validation_examples_that_another_partition_tests_are_pointed_out(repeats, overlaps):
+    protocol = f"{WITH_VALIDATION}, repeats: {repeats}"
+    revisions = [Built(name, lr(errors, errors), protocol=protocol) for name, errors in (("a", 3), ("b", 9))]
+    table = pairs_table(compare_revisions(*revisions, part="validation"), Sides("ab"))
+    assert ("can flatter the test score" in as_markdown(table)) == overlaps
+    assert "flatter" not in compare_revisions(*revisions)[0].resampling
+
+
+@pytest.mark.parametrize(
+    ("protocol", "advice"),
+    [
+        (WITH_VALIDATION, "add --part validation"),
+        ("kind: holdout", "Add `folds: 5`"),
+        ("kind: cross-validation, folds: 3", "give the model a search"),
+    ],
+)
+def test_the_advice_on_choosing_suits_the_protocol(protocol, advice):
+    assert advice in how_to_choose(["needs"], [Built("main", lr(3, 3), protocol=protocol)])
 
 
 def test_a_score_is_marked_where_the_model_chose_on_those_rows():
