@@ -19,9 +19,13 @@ CAUTION = (
 )
 _FEWEST_DIGITS = 7
 
-_EMAIL = re.compile(r"(?<![\w.+%'-])[\w.+%'-]+(?:[@\uff20]| @ )[\w-]+(?:\.[\w-]+)+")
+# \w leaves out accents that are typed apart, and the vowel signs of Arabic and of South and South-East Asia.
+_LETTERS = r"\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0eff\u1000-\u109f\u1780-\u17d3"
+_EMAIL = re.compile(
+    rf"(?<![{_LETTERS}.+%'-])[{_LETTERS}.+%'-]+(?:[@\uff20]| @ )[{_LETTERS}-]+(?:[.\uff0e][{_LETTERS}-]+)+"
+)
 _HANDLE = re.compile(
-    r"[@\uff20]\w+(?:[.-]\w+)*"
+    rf"[@\uff20][{_LETTERS}]+(?:[.-][{_LETTERS}]+)*"
     r"|(?:https?://)?\b(?:www\.|m\.)?"
     r"(?:(?:twitter|x|facebook|fb|instagram|tiktok|linkedin|whatsapp)\.com|(?:t|m|wa|fb|signal)\.me)/\S+",
     re.IGNORECASE,
@@ -38,8 +42,14 @@ _DATE_OR_COORDINATE = re.compile(
     )(?![-./]?\d)""",
     re.VERBOSE,
 )
-# Right-to-left text puts invisible marks between the groups of a number.
-_DIGITS = re.compile(r"\+?\(?\d(?:[-\s./()_\u200b-\u200f\u2010-\u2015\u202a-\u202e\u2066-\u2069]{0,3}\d)+")
+_BETWEEN_DIGITS = (
+    r"-\s./()_\u00b7\u2010-\u2015\u2212"
+    r"\u0640\u066b\u06d4"  # what Arabic and Urdu keyboards have for a dash or a dot
+    r"\u30fb\u30fc\uff08\uff09\uff0d-\uff0f"  # and Chinese and Japanese ones
+    r"\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"  # invisible, as in right-to-left text
+    r"\ufe0f\u20e3"  # what makes a digit an emoji
+)
+_DIGITS = re.compile(rf"\+?\(?\d(?:[{_BETWEEN_DIGITS}]{{0,5}}\d)+")
 
 
 def redact(text: str) -> str:
@@ -52,8 +62,9 @@ def redact(text: str) -> str:
     'Call [phone] or [handle] before 2026-03-01. We are 12.'
     """
     text = _HANDLE.sub("[handle]", _EMAIL.sub("[e-mail]", text))
+    text = _without_international_numbers(text)  # first, since a part of one may look like a coordinate
     pieces = _DATE_OR_COORDINATE.split(text)
-    pieces[::2] = [_without_phone_numbers(piece) for piece in pieces[::2]]
+    pieces[::2] = [_DIGITS.sub(_masked_if_long, piece) for piece in pieces[::2]]
     return "".join(pieces)
 
 
@@ -85,11 +96,11 @@ def redacted(inbox: "Inbox", keep: Sequence[str] = ()) -> "Inbox":
     return replace(inbox, header=header, input_columns=[message_column], types=[], chunks=chunks())
 
 
-def _without_phone_numbers(text: str) -> str:
+def _without_international_numbers(text: str) -> str:
     if "+" in text:  # only a number that names its country can be checked against that country's plan
         for match in reversed(list(PhoneNumberMatcher(text, None, Leniency.POSSIBLE))):
             text = f"{text[: match.start]}[phone]{text[match.end :]}"
-    return _DIGITS.sub(_masked_if_long, text)
+    return text
 
 
 def _masked_if_long(number: re.Match[str]) -> str:

@@ -17,6 +17,13 @@ from reliefbench.triage.redaction import redact
         ("rele37123456tanpri", "rele[phone]tanpri"),
         ("اتصل ٠٧٩١٢٣٤٥٦٧", "اتصل [phone]"),
         ("电话13800138000", "电话[phone]"),
+        ("電話０９０－１２３４－５６７８", "電話[phone]"),  # noqa: RUF001
+        ("090\u30fc1234\u30fc5678", "[phone]"),
+        ("0300\u06d4123\u06d44567 or 079\u0640123\u061c 4567", "[phone] or [phone]"),
+        ("3712 -- 3456", "[phone]"),
+        ("\ufe0f\u20e3".join("37123456"), "[phone]"),
+        ("+49 171.2345678 or +509 37.123456", "[phone] or [phone]"),
+        ("@सीता_देवी, jose\u0301@example.org", "[handle], [e-mail]"),
         ("2026-03-01 37123456", "2026-03-01 [phone]"),
         ("write to ana.p+help@example.org.", "write to [e-mail]."),
         ("help @ana.p, 91.9876543210", "help [handle], [phone]"),
