@@ -72,6 +72,8 @@ class Codebook:
             updated = [replace(old, priority=priorities.get(old.key, old.priority)) for old in self.labels]
             return replace(self, labels=tuple(updated))
 
+        if not labels:
+            raise ReliefbenchError("The codebook needs at least one label. Add one.")
         earlier = list(earlier)
         used_keys = {label.key for label in earlier}
         removed = {name_key(label.name): label.key for label in earlier if label.key not in kept_keys}

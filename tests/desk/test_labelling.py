@@ -207,3 +207,7 @@ def test_the_same_command_reopens_a_desk_and_another_model_is_refused(desk, mode
     start(CODES[:2], tmp_path / "other.zip", words_only=True)
     with pytest.raises(ReliefbenchError, match="started from another model"):
         Desk(desk.path, tmp_path / "other.zip")
+
+
+def test_a_codebook_with_no_label_is_refused(desk):
+    assert "at least one label" in desk.ana.edit_codebook([]).json()["error"]
