@@ -61,7 +61,8 @@ def write_table(state: InboxState, export: Export, draft: Path) -> None:
 
 def column_name(name: str) -> str:
     """What an export calls one of the inbox's columns. It gives way to the desk's own of that name."""
-    is_ours = name_key(name) in map(name_key, [*_SHARED_COLUMNS, *_WORK_COLUMNS, *_NUMBER_COLUMNS])
+    first_name = name.replace(" (original)", "")  # an inbox may itself be a desk's export
+    is_ours = name_key(first_name) in map(name_key, [*_SHARED_COLUMNS, *_WORK_COLUMNS, *_NUMBER_COLUMNS])
     return f"{name} (original)" if is_ours or name.startswith("score_") else name
 
 

@@ -126,3 +126,9 @@ def test_the_teams_labels_return_to_the_pipeline_and_to_adapt(desk, model_file, 
     options = "--text text --label water --label food --label rescue --empty-labels skip"
     empty.run(f"reliefbench add labels.xlsx --name flood {options}")
     assert "flood" in (empty / "params.yaml").read_text()
+
+
+def test_an_inbox_that_another_desk_exported_keeps_both_its_columns_of_one_name(desk):
+    desk.ana.upload(as_csv(["text", "status", "status (original)"], ["We need water", "done", "new"]))
+    (row,) = desk.ana.export()
+    assert [cell for name, cell in row.items() if name.startswith("status")] == ["to do", "done", "new"]
