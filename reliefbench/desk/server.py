@@ -115,7 +115,7 @@ def _follow(desk: OpenDesk, worker: Worker, stopping: threading.Event) -> None:
                 desk.worker_status = replace(WorkerStatus(), scores_version=-1)
                 worker.restart()
                 desk.services = worker.services
-        except (ReliefbenchError, *GONE) as error:
+        except Exception as error:  # such as too little memory for a new process; this thread must go on
             desk.worker_status = replace(
                 desk.worker_status, notices={"failure": f"Sorting has stopped. {error}"}
             )

@@ -39,8 +39,9 @@ class Worker:
         self._manager.shutdown()
 
     def _start(self, model_file: Path | None) -> None:
-        self._manager = _Manager(ctx=multiprocessing.get_context("spawn"))
-        self._manager.start(_prepare_process)
+        manager = _Manager(ctx=multiprocessing.get_context("spawn"))
+        manager.start(_prepare_process)
+        self._manager = manager  # only now, since one that has not started cannot be stopped
         self.services: Services = self._manager.services()  # type: ignore[attr-defined]
         self.services.open(self._path, model_file, *self._settings)
 
