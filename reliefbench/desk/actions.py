@@ -58,10 +58,10 @@ def with_body(action: Callable[[Request, bytes], Response]) -> Callable[[Request
 def change(request: Request, body: bytes) -> Response:
     edit = Edit.model_validate_json(body)
     try:
-        saved = desk_of(request).save(edit, _person(request))
+        number = desk_of(request).save(edit, _person(request))
     except Conflict as conflict:
         return _conflict(request, conflict)
-    return JSONResponse({"change": saved.id})
+    return JSONResponse({"change": number})
 
 
 def change_codebook(request: Request, body: bytes) -> Response:

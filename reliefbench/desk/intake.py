@@ -61,11 +61,12 @@ class Upload:
 
 
 class Posted(NamedTuple):
-    """The stored message that a posted record is."""
+    """The stored message that a posted record is. `note` is the change that holds its text, if it differs."""
 
     number: int
     text: str
     is_new: bool
+    note: int | None = None
 
 
 def add_file(database: Database, source: Source, named: Sequence[str], likely: Sequence[str]) -> Upload:
@@ -113,9 +114,11 @@ def add_posted(database: Database, records: Sequence[Record], source: str) -> li
                 continue
             digest = digest_of(record.text)
             request = f"text {digest} of message {known.id}"
-            if digest != known.digest and not database.change_of_request(request):
-                database.add_change(source, "note", [known.id], f"Sent again as: {record.text}", request)
-            results.append(Posted(known.id, known.text, is_new=False))
+            note = database.change_of_request(request)
+            if digest != known.digest and note is None:
+                wording = f"Sent again as: {record.text}"
+                note = database.add_change(source, "note", [known.id], wording, request)
+            results.append(Posted(known.id, known.text, is_new=False, note=note))
     return results
 
 

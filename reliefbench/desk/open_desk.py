@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reliefbench.desk import edits, intake, memory
-from reliefbench.desk.database import Change, Database, Record, digest_of
+from reliefbench.desk.database import Database, Record, digest_of
 from reliefbench.desk.inbox_state import InboxState
 from reliefbench.desk.label_queue import LabelQueue
 from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
@@ -16,7 +16,7 @@ from reliefbench.desk.search import SearchIndex
 from reliefbench.desk.summary import Summariser
 from reliefbench.desk.worker import GONE
 from reliefbench.desk.worker_status import WorkerStatus
-from reliefbench.errors import ReliefbenchError
+from reliefbench.errors import ReliefbenchError, log
 
 if TYPE_CHECKING:
     from reliefbench.desk.services import Services
@@ -58,16 +58,15 @@ class OpenDesk:
         if model_scores is not None:
             memory.release_unused()
 
-    def save(self, edit: edits.Edit, who: str) -> Change:
-        """Store an edit, once however often it is sent. It is on the disk when this returns."""
+    def save(self, edit: edits.Edit, who: str) -> int:
+        """Store an edit, once however often it is sent, and return its id when it is on the disk."""
         with self.database.writing():
             number = self.database.change_of_request(edit.request)
             if number is None:
                 with self.reading() as state:
                     change = edits.checked(edit, who, state.history)
                 number = self.database.add_change(who, **change, request=edit.request)
-        with self.reading() as state:
-            return state.history.changes[number - 1]
+        return number
 
     def save_codebook(self, edit: edits.CodebookEdit, who: str) -> None:
         """Store a new version of the codebook, if a model can be made from it."""
@@ -83,6 +82,9 @@ class OpenDesk:
     def post(self, records: list[Record], source: str) -> list[dict[str, Any]]:
         """Store posted records, and answer each. Its labels are None if the model cannot be asked now."""
         stored = intake.add_posted(self.database, records, source)
+        for message in stored:
+            if message.note:
+                self._reopen_for_note(message.number, message.note, source)
         answers = list(map(_answer_without_labels, records, stored))
         model_scores = self._scored([message.text for message in stored])
         if model_scores is not None:
@@ -93,10 +95,19 @@ class OpenDesk:
                     answer |= self._labels_and_scores(found, row)
         return answers
 
+    def _reopen_for_note(self, message: int, note: int, source: str) -> None:
+        """No one would read a new text that became a note on a message which was done before."""
+        with self.database.writing(), self.reading() as state:
+            status = state.history.status_of(message)
+            if status and status.value and status.id < note:
+                self.database.add_change(source, "done", [message], False)
+
     def _scored(self, texts: list[str]) -> ModelScores | None:
         try:
             return self.services.score(texts)
-        except (ReliefbenchError, *GONE):  # the records are stored, and the answer must say so
+        except Exception as error:  # whatever it is, the records are stored, and the answer must say so
+            if not isinstance(error, (ReliefbenchError, *GONE)):
+                log.exception("Sorting a posted message failed.")
             return None
 
     def _labels_and_scores(self, found: MessageLabels, row: int) -> dict[str, Any]:

@@ -159,3 +159,20 @@ def test_half_an_emoji_is_stored(desk):
 
 def post_bytes(desk, body):
     return desk.client.post("/api/messages", content=body, headers=desk.ana.headers)
+
+
+def test_a_new_text_under_a_known_id_reopens_a_message_that_was_done_and_its_retry_does_not(desk):
+    desk.ana.post("/api/messages", {"id": 7, "text": "We need water"})
+    for expected in ("to do", "done"):
+        desk.ben.change("done", 1)
+        desk.ana.post("/api/messages", {"id": 7, "text": "We are trapped"})
+        assert desk.ben.exported(1)["status"] == expected
+
+
+def test_a_stored_record_is_acknowledged_however_the_model_fails(desk, monkeypatch):
+    def fail(texts):
+        raise MemoryError
+
+    monkeypatch.setattr(desk.services, "score", fail)
+    response = desk.ana.post("/api/messages", {"text": "We need water"})
+    assert (response.status_code, response.json()["number"]) == (202, 1)
