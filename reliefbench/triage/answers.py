@@ -20,6 +20,7 @@ from reliefbench.triage.urgency import urgency
 PREDICTED = "predicted_"
 SCORE = "score_"
 FLAGGED = "flagged_"
+CUT_OFF = "cut_off_"
 EXPLANATION = "explanation"
 
 

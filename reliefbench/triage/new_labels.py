@@ -14,12 +14,12 @@ from reliefbench.tables.labels import column_named
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
-from reliefbench.triage.answers import FLAGGED, PREDICTED, SCORE
+from reliefbench.triage.answers import CUT_OFF, FLAGGED, PREDICTED, SCORE
 from reliefbench.triage.corrections import CHECKED
 from reliefbench.triage.ticks import NONE_OF_THESE
 from reliefbench.triage.unread_columns import is_tick, likely_slip, words_by_column
 
-_OUR_PREFIXES = (PREDICTED, SCORE, FLAGGED)
+_OUR_PREFIXES = (PREDICTED, SCORE, FLAGGED, CUT_OFF)
 
 
 def new_labels(table: Table, model: Classifier, known: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from reliefbench.tables.cells import folded
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delimited, writer_for
-from reliefbench.triage.answers import Question, highest_first, require_text
+from reliefbench.triage.answers import CUT_OFF, Question, highest_first, require_text
 from reliefbench.triage.first_model import NOT_SCORED, is_unscored
 from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
 from reliefbench.triage.redaction import CAUTION, redacted
@@ -143,7 +143,7 @@ def _layout(inbox: Inbox) -> Layout:
 
 
 def _write_labelled(file: IO[bytes], write: Writer, inbox: Inbox, tally: Tally, sort: bool) -> None:
-    added = list(tally.question([]).table)
+    added = [*tally.question([]).table, *_cut_off_columns(tally.question)]
     for name in added:
         if name in inbox.header:
             raise ReliefbenchError(
@@ -153,6 +153,15 @@ def _write_labelled(file: IO[bytes], write: Writer, inbox: Inbox, tally: Tally, 
     with closing(_labelled(inbox, tally)) as labelled:
         chunks = _sorted(list(labelled)) if sort else (rows.columns for rows in labelled)
         write(file, [*inbox.header, *added], chunks)
+
+
+def _cut_off_columns(question: Question) -> dict[str, float]:
+    """The cut-offs that yes/no answers follow, without which `adapt` would take them for corrections."""
+    task = question.model.task_
+    if task.multiclass:
+        return {}
+    cuts = question.cuts.items()
+    return {CUT_OFF + task.columns[column]: cut.score for column, cut in cuts if cut.score is not None}
 
 
 def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
@@ -176,6 +185,8 @@ def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
             columns: list[Cells] = list(rows.columns)
             for _, values in answers.table.round(DECIMALS).items():
                 columns.append(values.tolist() if values.dtype == "str" else np.asarray(values))
+            for cut_off in _cut_off_columns(tally.question).values():
+                columns.append(np.full(len(rows.inputs), round(cut_off, DECIMALS)))
             yield _LabelledRows(columns, answers.priority)
             progress.update(len(answers.table))
     if empty_messages:

@@ -236,7 +236,7 @@ def _read(
     is_ambiguous: pd.Series | bool = False
     picked_as: pd.Series | str = BY_A_PERSON
     if is_output and not has_own_labels:
-        answers = read_corrections(table, model, texts).reindex(columns=task.targets)
+        answers = read_corrections(table, model, task, texts)
     else:
         answers, needs_nothing = _own_answers(table, task, lists)
         if not task.multiclass:
@@ -245,7 +245,7 @@ def _read(
             is_ambiguous = ticks.is_ambiguous
         picked_as = _picked_as(table, answers)
         if is_output:
-            answers = answers.fillna(read_corrections(table, model, texts))
+            answers = answers.fillna(read_corrections(table, model, task, texts))
 
     if task.input == "image":
         texts = _without_lost_photos(table, texts, answers)

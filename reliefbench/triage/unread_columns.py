@@ -8,7 +8,7 @@ from reliefbench.tables.cells import is_unsure, name_key, tidy, yes_no
 from reliefbench.tables.labels import column_named
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
-from reliefbench.triage.answers import EXPLANATION, FLAGGED, PREDICTED, SCORE
+from reliefbench.triage.answers import CUT_OFF, EXPLANATION, FLAGGED, PREDICTED, SCORE
 from reliefbench.triage.corrections import CHECKED
 from reliefbench.triage.cutoffs import short_names
 
@@ -30,7 +30,7 @@ def check_unread_columns(table: Table, task: Task, known: Sequence[str], ours: S
     missing = [name for name in expected if not column_named(table, name)]
     predictions = {
         name_key(prefix + name)
-        for prefix in (PREDICTED, SCORE, FLAGGED)
+        for prefix in (PREDICTED, SCORE, FLAGGED, CUT_OFF)
         for name in [*task.targets, *task.columns]
     }
     labels = set(map(name_key, short_names(task)))

@@ -240,6 +240,52 @@ def test_only_corrected_yeses_and_noes_of_an_output_are_learnt(recall, tmp_path)
     assert np.all(labels["food"] == -1)
 
 
+@pytest.mark.parametrize("recall", [0.5, 0.8, 0.99])
+@pytest.mark.parametrize("options", [{"sort": True, "explain": True}, {"redact": True}])
+def test_guesses_with_recall_are_not_learnt_however_many_are_corrected(recall, options, tmp_path):
+    model = adapted("multilabel", tmp_path)
+    output = output_of(model, tmp_path, recall=recall, **options)
+    flagged = output[output["predicted_water"] == 1].sort_values("score_water")
+    corrected = flagged.index[3:]
+    output.loc[corrected, "predicted_water"] = 0
+    output.to_csv(tmp_path / "sorted.csv", index=False, sep=";", decimal=",")
+    labels = read(model, tmp_path / "sorted.csv")
+    assert labels["water"].to_dict() == dict.fromkeys(output["text"][corrected], 0)
+    assert np.all(labels["food"] == -1)
+
+
+def test_another_models_guesses_are_not_learnt_and_doubts_are_named(tmp_path, messages):
+    output = output_of(adapted("multilabel", tmp_path), tmp_path)
+    by_score = output.sort_values("score_water")
+    output.loc[by_score.index[by_score["predicted_water"] == 1][2:], "predicted_water"] = 0
+    output.loc[by_score.index[0], "predicted_water"] = 1
+    output.to_csv(tmp_path / "sorted.csv", index=False)
+    labels = read(model_of("multilabel"), tmp_path / "sorted.csv")
+    assert labels["water"].to_dict() == {by_score["text"].iloc[0]: 1}
+    assert "may be a correction" in messages.text
+
+
+def test_an_inboxs_own_column_checked_confirms_no_guess(tmp_path, messages):
+    output = output_of(model_of("multiclass"), tmp_path)
+    output.insert(1, "Checked", "yes")
+    output.to_csv(tmp_path / "sorted.csv", index=False)
+    with pytest.raises(ReliefbenchError, match="no message has a label yet"):
+        read(model_of("multiclass"), tmp_path / "sorted.csv")
+    assert "taken for the inbox's own" in messages.text
+
+
+def test_a_correction_to_a_label_that_a_sheet_brought_is_learnt_on_the_second_day(tmp_path):
+    model = model_of("multilabel")
+    sheet = sheet_of(tmp_path, numbered(["water", "fuel"], [["yes", "no"], ["no", "yes"]] * 5))
+    output = output_of(adapt(model, sheet).model, tmp_path)
+    lowest = output["score_fuel"].idxmin()
+    output.loc[lowest, "predicted_fuel"] = 1
+    output.to_csv(tmp_path / "sorted.csv", index=False)
+    labels = read(model, sheet, tmp_path / "sorted.csv")
+    assert len(labels) == 11
+    assert labels["fuel"][output["text"][lowest]] == 1
+
+
 def test_a_column_of_answers_beside_the_predictions_is_read(tmp_path):
     output = output_of(model_of("multiclass"), tmp_path)
     output.loc[5, "need"] = "shelter"
