@@ -35,6 +35,9 @@ def new_labels(table: Table, model: Classifier, known: Sequence[str]) -> list[st
     missing = [name for name in expected if not column_named(table, name)]
     others = [*present, *known, *card_of(model).label_columns, *review_columns(table), CHECKED]
     first_label = min(map(table.position, present), default=len(table.header))
+    # In an output of `predict`, the inbox's own columns are all those before the predictions.
+    predictions = filter(None, (column_named(table, PREDICTED + target) for target in task.targets))
+    first_label = max(first_label, min(map(table.position, predictions), default=0))
 
     names = []
     for name, words in words_by_column(table)[first_label:]:

@@ -1,5 +1,6 @@
 """Reading the sheets that people have labelled, and merging them into one set of training examples."""
 
+import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,10 +16,12 @@ from reliefbench.tables.cells import folded, tidy, unguarded
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import files_under, unpacked
 from reliefbench.tables.labels import column_named, read_answers
+from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tables.votes import majority_vote
 from reliefbench.tasks import HEADLINES, Task
+from reliefbench.triage.answers import PREDICTED
 from reliefbench.triage.corrections import CHECKED, is_output_of_predict, read_corrections
 from reliefbench.triage.inbox import table_of
 from reliefbench.triage.new_labels import new_labels, with_new_labels
@@ -233,6 +236,8 @@ def _read(
     if task.input == "image":
         texts = _photos(table, texts)
 
+    if is_output or column_named(table, PICKED):
+        table = _without_inbox_statuses(table, task)
     is_ambiguous: pd.Series | bool = False
     picked_as: pd.Series | str = BY_A_PERSON
     if is_output and not has_own_labels:
@@ -258,6 +263,19 @@ def _read(
             "warning: %s has %s labelled row(s) with no message, which are left out.", table.source, lost
         )
     return _Sheet(table, rows[has_text], answers[has_text])
+
+
+def _without_inbox_statuses(table: Table, task: Task) -> Table:
+    """The table with no name for a column such as `status` that comes before the answers.
+
+    On a sheet that we wrote, that column is the inbox's own. Its "skipped" was there before anyone labelled.
+    """
+    names = [column_named(table, prefix + target) for prefix in ("", PREDICTED) for target in task.targets]
+    first_answer = min(map(table.position, filter(None, names)), default=0)
+    statuses = [name for name in review_columns(table) if table.position(name) < first_answer]
+    sheet = copy.copy(table)
+    sheet.header = ["" if name in statuses else name for name in table.header]
+    return sheet
 
 
 def _photos(table: Table, cells: list[str]) -> list[str]:

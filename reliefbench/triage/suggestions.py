@@ -10,7 +10,7 @@ from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.fit_arguments import as_inputs
-from reliefbench.tables.cells import is_unsure, name_key, yes_no
+from reliefbench.tables.cells import is_unsure, name_key, tidy, yes_no
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Layout, writer_for
@@ -21,6 +21,7 @@ from reliefbench.triage.inbox import Inbox, ModelOrPath, expected_columns, opene
 from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICK_NUMBER, PICKED, UNCERTAIN, labelled_texts
 from reliefbench.triage.ticks import NONE_OF_THESE
+from reliefbench.triage.unread_columns import is_tick
 
 
 def suggest(
@@ -207,10 +208,18 @@ def _labelled_rows(model: Classifier, header: Sequence[str], columns: Sequence[l
     classes = {name_key(name) for names in model.task_.classes.values() for name in names}
     rows: set[int] = set()
     for name, cells in zip(header, columns, strict=True):
-        if name_key(name) in label_columns:
+        if name_key(name) in label_columns and not _is_namesake(model, name, cells):
             rows.update(
                 row for row, cell in enumerate(cells) if not is_unsure(cell) or name_key(cell) in classes
             )
         elif name_key(name) == name_key(NONE_OF_THESE):
             rows.update(row for row, cell in enumerate(cells) if yes_no(cell))
     return sorted(rows)
+
+
+def _is_namesake(model: Classifier, name: str, cells: list[Any]) -> bool:
+    """Whether a column shares a yes/no label's name and is no label, as "Shelter" with the names of sites."""
+    if model.task_.multiclass or name_key(name) not in map(name_key, model.task_.targets):
+        return False
+    words = [word for word in set(map(tidy, cells)) if not is_unsure(word)]
+    return 2 * sum(is_tick(word, name) for word in words) < len(words)

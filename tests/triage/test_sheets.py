@@ -274,6 +274,13 @@ def test_an_inboxs_own_column_checked_confirms_no_guess(tmp_path, messages):
     assert "taken for the inbox's own" in messages.text
 
 
+def test_an_inboxs_own_column_in_an_output_is_no_new_label(tmp_path):
+    model = model_of("multilabel")
+    inbox = sheet_of(tmp_path, numbered(["water", "replied"], [["yes", "no"], ["no", "yes"]]))
+    predict_file(model, inbox, tmp_path / "sorted.csv")
+    assert "replied" not in read(model, tmp_path / "sorted.csv")
+
+
 def test_a_correction_to_a_label_that_a_sheet_brought_is_learnt_on_the_second_day(tmp_path):
     model = model_of("multilabel")
     sheet = sheet_of(tmp_path, numbered(["water", "fuel"], [["yes", "no"], ["no", "yes"]] * 5))

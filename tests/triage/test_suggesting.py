@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 
 from reliefbench import Model, ReliefbenchError, Task, adapt, predict, suggest
 from tests.examples import text_table
-from tests.triage.test_sheets import model_of, sheet_of
+from tests.triage.test_sheets import model_of, read, sheet_of
 
 
 def suggested(model, folder, rows, **options):
@@ -29,6 +29,27 @@ def test_the_sheet_is_ready_to_fill_in(tmp_path):
 def test_a_sheet_of_several_labels_can_say_none_of_these(tmp_path):
     sheet = suggested(model_of("multilabel"), tmp_path, [["text"], ["tents"]])
     assert list(sheet)[-3] == "none_of_these"
+
+
+def test_an_inboxs_column_that_only_shares_a_labels_name_labels_no_row(tmp_path):
+    rows = [
+        ["text", "Shelter", "water"],
+        ["tents", "North Camp", ""],
+        ["rice", "School", ""],
+        ["dry", "", "x"],
+    ]
+    assert sorted(suggested(model_of("multilabel"), tmp_path, rows)["text"]) == ["rice", "tents"]
+
+
+def test_an_inboxs_own_status_drops_no_labelled_row(tmp_path):
+    model = model_of("multiclass")
+    sheet = suggested(model, tmp_path, [["text", "Status"], ["tents", "skipped"], ["rice", "done"]])
+    sheet["need"] = "food"
+    sheet.to_csv(tmp_path / "out.csv", index=False)
+    assert list(read(model, tmp_path / "out.csv").index) == ["rice", "tents"]
+    sheet["answer"] = sheet["text"].map({"tents": "accept", "rice": "reject"})
+    sheet.to_csv(tmp_path / "out.csv", index=False)
+    assert list(read(model, tmp_path / "out.csv").index) == ["tents"]
 
 
 def test_classes_that_no_list_in_place_can_hold_are_offered_as_text_on_a_hidden_sheet(tmp_path):
