@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
-from reliefbench.tables.cells import name_key, tidy, unguarded, yes_no
+from reliefbench.tables.cells import name_key, tidy, yes_no
 from reliefbench.tables.labels import column_named
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.table import Table
@@ -48,7 +48,7 @@ def new_labels(table: Table, model: Classifier, known: Sequence[str]) -> list[st
         is_count = any(word.isdigit() for word in set(words) - set(ticks))
         # One mistyped cell is then reported as such, and does not hide the whole column.
         if has_yes and not is_count and 2 * len(ticks) >= len(words) and not likely_slip(name, missing):
-            names.append(tidy(unguarded(name)))
+            names.append(tidy(name))
     return names
 
 

@@ -310,6 +310,8 @@ def _own_answers(table: Table, task: Task, lists: Sequence[str]) -> tuple[pd.Dat
         needs_nothing = read_marks(table, NONE_OF_THESE)
     except ReliefbenchError as error:
         problems.append(str(error))
+    if problems and any(column_named(table, PREDICTED + target) for target in task.targets):
+        problems.append("If a column is the inbox's own and only shares a label's name, rename it.")
     if problems:
         raise ReliefbenchError("\n".join(problems))
     return answers, needs_nothing

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 
 from reliefbench.errors import log, quoted
-from reliefbench.tables.cells import is_unsure, name_key, tidy, yes_no
+from reliefbench.tables.cells import is_unsure, name_key, tidy, unguarded, yes_no
 from reliefbench.tables.labels import column_named
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
@@ -99,6 +99,6 @@ def words_by_column(table: Table) -> list[tuple[str, list[str]]]:
     """Each column's name, and those of its distinct cells in the first rows that say something."""
     _, columns = next(table.chunks(), ([], []))
     return [
-        (name, [word for word in set(map(tidy, cells)) if not is_unsure(word)])
+        (unguarded(name), [word for word in set(map(tidy, cells)) if not is_unsure(word)])
         for name, cells in zip(table.header, columns, strict=False)
     ]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from reliefbench import Model, ReliefbenchError, Task, adapt, predict, suggest
+from reliefbench import Code, Model, ReliefbenchError, Task, adapt, predict, start, suggest
 from tests.examples import text_table
 from tests.triage.test_sheets import model_of, read, sheet_of
 
@@ -50,6 +50,16 @@ def test_an_inboxs_own_status_drops_no_labelled_row(tmp_path):
     sheet["answer"] = sheet["text"].map({"tents": "accept", "rice": "reject"})
     sheet.to_csv(tmp_path / "out.csv", index=False)
     assert list(read(model, tmp_path / "out.csv").index) == ["tents"]
+
+
+def test_a_label_that_starts_like_a_formula_comes_back_from_a_csv_sheet(tmp_path):
+    model = start([Code("water", words="water"), Code("+65 years", words="elderly")], words_only=True)
+    sheet = suggested(model, tmp_path, [["text"], ["my elderly aunt"]])
+    sheet["'+65 years"] = "yes"
+    sheet.to_csv(tmp_path / "out.csv", index=False)
+    labels = read(model, tmp_path / "out.csv")
+    assert list(labels) == ["water", "+65 years", "picked_as"]
+    assert labels["+65 years"].tolist() == [1]
 
 
 def test_classes_that_no_list_in_place_can_hold_are_offered_as_text_on_a_hidden_sheet(tmp_path):
