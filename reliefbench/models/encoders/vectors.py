@@ -97,22 +97,22 @@ def _encode(
 ) -> np.ndarray:
     """Take each distinct input's vector from the cache, or else compute it and put it there."""
     input_of = dict(zip(keys, inputs, strict=True))
-    with _vector_cache(encoder) as cached:
-        vector_of = {key: cached.get(key) for key in input_of}
-        new_keys = [key for key, vector in vector_of.items() if vector is None]
-        if new_keys:
-            run = _runner(encoder)
-            prepare(input_of[new_keys[0]])  # loads any tokenizer once, before the threads would each do so
-            progress = tqdm(total=len(new_keys), desc=title, unit="", delay=1, leave=None)
-            with ThreadPoolExecutor(parallel.cores()) as threads, progress:
-                for start in range(0, len(new_keys), _BATCH_SIZE):
-                    batch = new_keys[start : start + _BATCH_SIZE]
-                    vectors = threads.map(lambda key: run(prepare(input_of[key])), batch)
-                    vector_of.update(zip(batch, vectors, strict=True))
-                    with cached.transact(retry=True):
-                        for key in batch:
-                            cached.set(key, vector_of[key])
-                    progress.update(len(batch))
+    cached = _vector_cache(encoder)  # left open, since closing it waits for the disk
+    vector_of = {key: cached.get(key) for key in input_of}
+    new_keys = [key for key, vector in vector_of.items() if vector is None]
+    if new_keys:
+        run = _runner(encoder)
+        prepare(input_of[new_keys[0]])  # loads any tokenizer once, before the threads would each do so
+        progress = tqdm(total=len(new_keys), desc=title, unit="", delay=1, leave=None)
+        with ThreadPoolExecutor(parallel.cores()) as threads, progress:
+            for start in range(0, len(new_keys), _BATCH_SIZE):
+                batch = new_keys[start : start + _BATCH_SIZE]
+                vectors = threads.map(lambda key: run(prepare(input_of[key])), batch)
+                vector_of.update(zip(batch, vectors, strict=True))
+                with cached.transact(retry=True):
+                    for key in batch:
+                        cached.set(key, vector_of[key])
+                progress.update(len(batch))
     content = b"".join(vector_of[key] for key in keys)
     return np.frombuffer(content, np.float16).reshape(-1, WIDTH).astype(np.float32)
 
