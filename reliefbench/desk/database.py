@@ -11,7 +11,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -132,6 +132,9 @@ class Database:
         with self._plain_errors():
             self._require_known_format()
             self._connection.execute("PRAGMA journal_mode = WAL")
+        for suffix in ("", "-wal", "-shm"):  # a copy from a mail or a USB stick may be open to all
+            with suppress(OSError):
+                Path(f"{path}{suffix}").chmod(0o600)
 
     def close(self) -> None:
         """Move the latest writes from SQLite's log into the file, so that the file alone is the desk."""

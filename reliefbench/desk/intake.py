@@ -283,7 +283,8 @@ def _comparisons(ours: set[str], theirs: set[str], row_numbers: set[str]) -> Ite
     shared = ours & theirs
     id_column = next((column for column in ID_COLUMNS if column in shared), "")
     if id_column in row_numbers:  # the next export may give this number to someone else
-        yield _Comparison(id_column, sorted(name for name in shared if role_of(name) == "sender"))
+        identifying = [name for name in shared if role_of(name) in ("sender", "date", "place")]
+        yield _Comparison(id_column, sorted(identifying))
     elif id_column:
         yield _Comparison(id_column, [])
 

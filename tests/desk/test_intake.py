@@ -29,16 +29,17 @@ def table(text):
         pytest.param("id,text,tel ,help,11", "id,text,tel ,help,22 ,help,11", 2, id="empty ids"),
         pytest.param("no,text,tel 1,help,11", "no,text,tel 1,food,22 2,help,11", 2, id="newest first"),
         pytest.param("id,text,phone 1,help,11", "id,text,phone 1,help,22", 2, id="ids that number the rows"),
+        pytest.param("id,text,place 1,help,north", "id,text,place 1,help,south", 2, id="and another place"),
     ],
 )
 def test_a_newer_export_adds_only_its_new_rows(desk, first, second, total):
     for content in (first, second, second, first):
-        assert desk.ana.upload(table(content)).status_code == 200
-    assert desk.ana.status()["messages"] == total
+        assert desk.clinic.upload(table(content)).status_code == 200
+    assert desk.clinic.status()["messages"] == total
 
 
 def test_the_same_rows_in_a_workbook_are_known(desk):
-    desk.ana.upload(as_csv(["message", "phone", "time"], ["help", "+50937123456", "2026-03-01 09:00"]))
+    desk.clinic.upload(as_csv(["message", "phone", "time"], ["help", "+50937123456", "2026-03-01 09:00"]))
     book = Workbook()
     for row in (
         ["Inbox"],
@@ -49,32 +50,32 @@ def test_the_same_rows_in_a_workbook_are_known(desk):
     book.active.append([None, 1])
     content = io.BytesIO()
     book.save(content)
-    assert desk.ana.upload(content.getvalue(), "Inbox 1.3.XLSX").json()["sentences"] == [
+    assert desk.clinic.upload(content.getvalue(), "Inbox 1.3.XLSX").json()["sentences"] == [
         'Inbox 1.3.XLSX: added 0 new messages. 1 was here already. 1 row has no text in the column "message".'
     ]
 
 
 def test_an_unclear_column_is_asked_for_once(desk):
     content = as_csv(["Tel", "Contenu"], ["37123456", "Nou bezwen dlo"])
-    asked = desk.ana.upload(content)
+    asked = desk.clinic.upload(content)
     assert asked.status_code == 422
     assert asked.json()["columns"] == [["Contenu", "Nou bezwen dlo"], ["Tel", "37123456"]]
-    desk.ana.upload(content, text="Contenu")
-    desk.ana.upload(content + b"37000000,Mesi\r\n")
-    assert desk.ana.rows() == [["Nou bezwen dlo"], ["Mesi"]]
+    desk.clinic.upload(content, text="Contenu")
+    desk.clinic.upload(content + b"37000000,Mesi\r\n")
+    assert desk.clinic.rows() == [["Nou bezwen dlo"], ["Mesi"]]
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("WhatsApp Chat.txt", b"3/1/26, 9:00 AM - Ana: We need water\n"),
+        ("WhatsApp Chat.txt", b"3/1/26, 9:00 AM - Clinic: We need water\n"),
         ("lines.txt", b"We need water\n"),
         ("inbox.jsonl", b'{"message": "We need water", "contact": {"phone": 1}}\n'),
     ],
 )
 def test_other_formats_are_read(desk, name, content):
-    desk.ana.upload(content, name)
-    assert desk.ana.rows() == [["We need water"]]
+    desk.clinic.upload(content, name)
+    assert desk.clinic.rows() == [["We need water"]]
 
 
 @pytest.mark.parametrize(
@@ -88,15 +89,15 @@ def test_other_formats_are_read(desk, name, content):
     ],
 )
 def test_a_file_with_a_fault_adds_nothing_and_the_error_names_it(desk, name, content, words):
-    response = desk.ana.upload(content, name)
+    response = desk.clinic.upload(content, name)
     assert response.status_code == 400
     assert words in response.json()["error"]
-    assert desk.ana.status()["messages"] == 0
+    assert desk.clinic.status()["messages"] == 0
 
 
 def test_a_posted_record_is_answered_with_its_labels_and_stored_once(desk):
     record = {"id": 7, "text": "Trapped with no water"}
-    first = desk.ana.post("/api/messages", record).json()
+    first = desk.clinic.post("/api/messages", record).json()
     assert first | {"scores": sorted(first["scores"])} == {
         "id": "7",
         "number": 1,
@@ -106,20 +107,20 @@ def test_a_posted_record_is_answered_with_its_labels_and_stored_once(desk):
         "scores": ["food", "rescue", "water"],
     }
     batch = [record, record | {"id": 8}, record | {"id": 8}, {"text": "Thanks"}, {"text": "Thanks"}]
-    answers = desk.ana.post("/api/messages", batch).json()
+    answers = desk.clinic.post("/api/messages", batch).json()
     assert [answer["number"] for answer in answers] == [1, 2, 2, 3, 4]
     assert answers[0] == first | {"new": False}
 
 
 def test_a_known_id_with_another_text_is_not_stored_twice_and_its_text_is_not_lost(desk):
-    first = desk.ana.post("/api/messages", {"id": 7, "text": "We need water"}).json()
+    first = desk.clinic.post("/api/messages", {"id": 7, "text": "We need water"}).json()
     for _ in range(2):
-        again = desk.ana.post("/api/messages", {"id": 7, "text": "We are trapped"}).json()
+        again = desk.clinic.post("/api/messages", {"id": 7, "text": "We are trapped"}).json()
         assert "known with another text" in again.pop("warning")
         assert again == first | {"new": False}
-    (row,) = desk.ana.export()
+    (row,) = desk.clinic.export()
     assert row["notes"].count("Sent again as: We are trapped") == 1
-    assert desk.ben.post("/api/messages", {"id": 7, "text": "From another source"}).json()["new"]
+    assert desk.depot.post("/api/messages", {"id": 7, "text": "From another source"}).json()["new"]
 
 
 def test_a_submission_from_kobo_is_known_when_retried_and_in_a_later_export(desk):
@@ -127,10 +128,10 @@ def test_a_submission_from_kobo_is_known_when_retried_and_in_a_later_export(desk
     for _ in range(4):
         response = desk.client.post("/api/messages?text=besoin", json=submission, auth=("kobo", TOKEN))
         assert response.json()["labels"] == ["water"]
-    desk.ana.upload(
+    desk.clinic.upload(
         as_csv(["Quel besoin ?", "_id", "_uuid"], ["We need water", 501, "f3c1"]), text="Quel besoin ?"
     )
-    assert [row["source"] for row in desk.ana.export()] == ["kobo"]
+    assert [row["source"] for row in desk.clinic.export()] == ["kobo"]
 
 
 @pytest.mark.parametrize(
@@ -149,24 +150,24 @@ def test_a_wrong_request_stores_nothing(desk, body, words):
     response = post_bytes(desk, body)
     assert response.status_code == 400
     assert words in response.json()["error"]
-    assert desk.ana.status()["messages"] == 0
+    assert desk.clinic.status()["messages"] == 0
 
 
 def test_half_an_emoji_is_stored(desk):
     assert post_bytes(desk, rb'{"text": "water \ud83d", "a\ud83d": "\u0000"}').json()["labels"] == ["water"]
-    assert desk.ana.get("/").status_code == 200
+    assert desk.clinic.get("/").status_code == 200
 
 
 def post_bytes(desk, body):
-    return desk.client.post("/api/messages", content=body, headers=desk.ana.headers)
+    return desk.client.post("/api/messages", content=body, headers=desk.clinic.headers)
 
 
 def test_a_new_text_under_a_known_id_reopens_a_message_that_was_done_and_its_retry_does_not(desk):
-    desk.ana.post("/api/messages", {"id": 7, "text": "We need water"})
+    desk.clinic.post("/api/messages", {"id": 7, "text": "We need water"})
     for expected in ("to do", "done"):
-        desk.ben.change("done", 1)
-        desk.ana.post("/api/messages", {"id": 7, "text": "We are trapped"})
-        assert desk.ben.exported(1)["status"] == expected
+        desk.depot.change("done", 1)
+        desk.clinic.post("/api/messages", {"id": 7, "text": "We are trapped"})
+        assert desk.depot.exported(1)["status"] == expected
 
 
 def test_a_stored_record_is_acknowledged_however_the_model_fails(desk, monkeypatch):
@@ -174,5 +175,5 @@ def test_a_stored_record_is_acknowledged_however_the_model_fails(desk, monkeypat
         raise MemoryError
 
     monkeypatch.setattr(desk.services, "score", fail)
-    response = desk.ana.post("/api/messages", {"text": "We need water"})
+    response = desk.clinic.post("/api/messages", {"text": "We need water"})
     assert (response.status_code, response.json()["number"]) == (202, 1)

@@ -52,14 +52,14 @@ def test_another_site_cannot_make_a_browser_change_anything(desk, headers):
 
 def test_what_people_write_stays_text_on_every_page(desk):
     markup = '"><img src=x>'
-    desk.ana.headers["Cookie"] = "reliefbench_name=%22%3E%3Cimg%20src%3Dx%3E"
-    desk.ana.upload(as_csv(["text", f"place{markup}"], [markup, markup]), "<img src=x>.csv")
-    desk.ana.change("note", 1, note=markup)
-    desk.ana.edit_codebook([{"name": markup, "words": "img", "description": markup}])
+    desk.clinic.headers["Cookie"] = "reliefbench_name=%22%3E%3Cimg%20src%3Dx%3E"
+    desk.clinic.upload(as_csv(["text", f"place{markup}"], [markup, markup]), "<img src=x>.csv")
+    desk.clinic.change("note", 1, note=markup)
+    desk.clinic.edit_codebook([{"name": markup, "words": "img", "description": markup}])
     desk.settle()
     for method, path in every_request(desk)[1:]:
         if method == "GET":
-            response = desk.ana.get(path.format(plot="column"), ids=1, editing="", search=markup)
+            response = desk.clinic.get(path.format(plot="column"), ids=1, editing="", search=markup)
             assert response.status_code == 200, path
             assert "<img src=x" not in response.text
             assert "script-src 'self'" in response.headers["content-security-policy"]
@@ -67,14 +67,14 @@ def test_what_people_write_stays_text_on_every_page(desk):
 
 def test_bodies_and_uploads_have_limits(desk, monkeypatch):
     monkeypatch.setattr("reliefbench.desk.actions.UPLOAD_MEGABYTES", 1)
-    assert "limit of 1 MB" in desk.ana.upload(b"text\n" + b"help\n" * 300_000).json()["error"]
+    assert "limit of 1 MB" in desk.clinic.upload(b"text\n" + b"help\n" * 300_000).json()["error"]
     without_a_length = (b" " * 1_000_000 for _ in range(3))
-    response = desk.client.post("/api/messages", content=without_a_length, headers=desk.ana.headers)
-    assert (response.status_code, desk.ana.status()["messages"]) == (413, 0)
+    response = desk.client.post("/api/messages", content=without_a_length, headers=desk.clinic.headers)
+    assert (response.status_code, desk.clinic.status()["messages"]) == (413, 0)
 
 
 def test_only_its_owner_can_read_the_database(desk):
-    desk.ana.send("help")
+    desk.clinic.send("help")
     modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in desk.path.parent.glob("flood.db*")}
     assert modes == {"flood.db": 0o600, "flood.db-wal": 0o600, "flood.db-shm": 0o600}
 
@@ -127,11 +127,12 @@ def test_a_desk_of_format_1_opens_whole(tmp_path):
     with closing(sqlite3.connect(tmp_path / "flood.db")) as connection:
         connection.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
     desk = Desk(tmp_path / "flood.db", words_only=True)
+    assert stat.S_IMODE((tmp_path / "flood.db").stat().st_mode) == 0o600
     columns = ["text", "labels", "status", "labelled_by", "place"]
-    assert [[row[name] for name in columns] for row in desk.ana.export()] == [
-        ["Nou swaf", "drinking water", "done", "Ana", "Jacmel"],
-        ["NOU SWAF", "drinking water", "to do", "Ana", "Léogâne"],
+    assert [[row[name] for name in columns] for row in desk.clinic.export()] == [
+        ["Nou swaf", "drinking water", "done", "Clinic", "Jacmel"],
+        ["NOU SWAF", "drinking water", "to do", "Clinic", "Léogâne"],
         ["Thank you", "", "to do", "", "Jacmel"],
     ]
-    assert desk.ana.exported(1)["notes"].endswith("Truck sent")
-    assert desk.ana.post("/api/messages", {"id": "a1", "text": "Nou swaf"}).json()["new"] is False
+    assert desk.clinic.exported(1)["notes"].endswith("Truck sent")
+    assert desk.clinic.post("/api/messages", {"id": "a1", "text": "Nou swaf"}).json()["new"] is False
