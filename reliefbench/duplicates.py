@@ -59,7 +59,7 @@ def digests(texts: Iterable[str]) -> np.ndarray:
 
     Saved models store these numbers, so the number of an ordinary text must never change.
 
-    >>> first, second, third = digests(["Send 1.5 t of rice", "RT @ana: send 1.5 t of rice!", "Send 15 t"])
+    >>> first, second, third = digests(["Send 1.5 t of rice", "RT @relief: send 1.5 t of rice!", "Send 15 t"])
     >>> bool(first == second), bool(first == third)
     (True, False)
     """

@@ -59,7 +59,7 @@ def whatsapp(source: Source) -> list[Reading]:
         stubs: Counter[str] = Counter()
         for number, start, content in _entries(source):
             message = _SENDER.match(content)
-            # A notice has a colon only inside a quotation: Ana changed the subject to "Relief: north".
+            # A notice has a colon only inside a quotation: You changed the subject to "Relief: north".
             if not message or len(_QUOTATION_MARK.findall(message["sender"])) % 2:
                 notices += 1
                 continue

@@ -122,8 +122,8 @@ class Desk:
         self.services.open(path, model_file, (), words_only)
         self.open_desk = OpenDesk(Database(path), self.services)
         self.client = TestClient(create_app(self.open_desk, TOKEN), follow_redirects=False)
-        self.ana = Person(self.client, "Ana")
-        self.ben = Person(self.client, "Ben")
+        self.clinic = Person(self.client, "Clinic")
+        self.depot = Person(self.client, "Depot")
         self.settle()
 
     def settle(self, suggest=False):

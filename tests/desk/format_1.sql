@@ -28,11 +28,11 @@ INSERT INTO messages VALUES
 (3, '2026-03-01T09:00:00+00:00', 'inbox.csv', -1258702702043610724, 'Thank you', '{"id":"a3","place":"Jacmel"}', NULL);
 INSERT INTO changes VALUES
 (1, '2026-03-01T09:00:00+00:00', '', 'codebook', '[]', '{"labels":[{"key":"water","name":"water","target":"","description":"We need water","words":["dlo"],"priority":2}],"has_words":true}', NULL),
-(2, '2026-03-01T09:00:00+00:00', 'Ana', 'upload', '[]', '{"file":"inbox.csv","text_columns":["sms"],"added":3,"known":0,"empty":0}', NULL),
-(3, '2026-03-01T09:01:00+00:00', 'Ben', 'skip', '[1]', '{"picked_as":"random"}', 'r3'),
-(4, '2026-03-01T09:02:00+00:00', 'Ana', 'labels', '[1]', '{"answers":{"water":true},"picked_as":"random"}', 'r4'),
-(5, '2026-03-01T09:03:00+00:00', 'Ana', 'note', '[1]', '"Truck sent"', 'r5'),
-(6, '2026-03-01T09:04:00+00:00', 'Ana', 'done', '[1]', 'true', 'r6'),
-(7, '2026-03-01T09:05:00+00:00', 'Ben', 'done', '[3]', 'true', 'r7'),
-(8, '2026-03-01T09:06:00+00:00', 'Ben', 'undo', '[3]', '7', 'r8'),
-(9, '2026-03-01T09:07:00+00:00', 'Ben', 'codebook', '[]', '{"labels":[{"key":"water","name":"drinking water","target":"","description":"We need water","words":["dlo"],"priority":2}],"has_words":true}', 'r9');
+(2, '2026-03-01T09:00:00+00:00', 'Clinic', 'upload', '[]', '{"file":"inbox.csv","text_columns":["sms"],"added":3,"known":0,"empty":0}', NULL),
+(3, '2026-03-01T09:01:00+00:00', 'Depot', 'skip', '[1]', '{"picked_as":"random"}', 'r3'),
+(4, '2026-03-01T09:02:00+00:00', 'Clinic', 'labels', '[1]', '{"answers":{"water":true},"picked_as":"random"}', 'r4'),
+(5, '2026-03-01T09:03:00+00:00', 'Clinic', 'note', '[1]', '"Truck sent"', 'r5'),
+(6, '2026-03-01T09:04:00+00:00', 'Clinic', 'done', '[1]', 'true', 'r6'),
+(7, '2026-03-01T09:05:00+00:00', 'Depot', 'done', '[3]', 'true', 'r7'),
+(8, '2026-03-01T09:06:00+00:00', 'Depot', 'undo', '[3]', '7', 'r8'),
+(9, '2026-03-01T09:07:00+00:00', 'Depot', 'codebook', '[]', '{"labels":[{"key":"water","name":"drinking water","target":"","description":"We need water","words":["dlo"],"priority":2}],"has_words":true}', 'r9');

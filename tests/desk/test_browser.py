@@ -1,4 +1,4 @@
-"""A day's work in real browsers: Ana at a laptop with the keyboard, and Ben on a phone in dark mode."""
+"""A day's work in real browsers: Clinic at a laptop with the keyboard, and Depot on a phone in dark mode."""
 
 import json
 import re
@@ -75,101 +75,101 @@ def test_a_days_work_by_two_people_across_a_restart(tmp_path, model_file):
     first = '.entry[data-ids="1"]'
 
     with ExitStack() as stack:
-        ana, ben = (Browser(stack.enter_context(chromium())) for _ in range(2))
-        ana.driver.set_window_size(1200, 900)
+        clinic, depot = (Browser(stack.enter_context(chromium())) for _ in range(2))
+        clinic.driver.set_window_size(1200, 900)
         downloads = {"behavior": "allow", "downloadPath": str(tmp_path)}
-        ana.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
+        clinic.driver.execute_cdp_cmd("Browser.setDownloadBehavior", downloads)
         phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-        ben.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+        depot.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
         dark = {"features": [{"name": "prefers-color-scheme", "value": "dark"}]}
-        ben.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)
+        depot.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", dark)
         server = stack.enter_context(Server(tmp_path / "flood.db", "--model", model_file))
 
         # The first export, whose column of messages has an unusual name.
-        ana.sign_in(server.url, "Ana")
-        ana.sees("This desk has no messages yet")
-        ana.upload(inbox)
-        ana.sees("Which column holds the messages?")
-        ana.type("\n")
-        ana.sees("added 22 new messages")
+        clinic.sign_in(server.url, "Clinic")
+        clinic.sees("This desk has no messages yet")
+        clinic.upload(inbox)
+        clinic.sees("Which column holds the messages?")
+        clinic.type("\n")
+        clinic.sees("added 22 new messages")
         eventually(lambda: server.person("A program").status()["sorted"] == 22)
-        ana.go_to("Inbox")
-        assert ana.text(".entry .text") == TRAPPED
-        ben.sign_in(server.url, "Ben")
-        assert ben.find('.entry[data-ids="2"] .text').value_of_css_property("direction") == "rtl"
-        assert ben.find("body").value_of_css_property("background-color") == "rgba(14, 16, 18, 1)"
+        clinic.go_to("Inbox")
+        assert clinic.text(".entry .text") == TRAPPED
+        depot.sign_in(server.url, "Depot")
+        assert depot.find('.entry[data-ids="2"] .text').value_of_css_property("direction") == "rtl"
+        assert depot.find("body").value_of_css_property("background-color") == "rgba(14, 16, 18, 1)"
 
-        # Both have the first message open, and Ana saves first.
-        ben.tap(f"{first} [data-action=edit]")
-        ben.tap(f"{first} [value=food]")
-        ana.type("jo")
-        ana.find(f"{first} form")
-        ana.type("\t\t\t\t \t\tBoat sent\t\n")  # past two buttons and rescue to water, and on to the note
-        ana.sees("by Ana", first)
-        assert "water" in ana.text(f"{first} .facts")
-        ben.tap(f"{first} form .primary")
-        ben.sees("Ana labelled it rescue, water", ".failure")
-        ben.tap(".failure .primary")
-        ben.sees("by Ben", first)
-        assert "Boat sent" in ben.text(first)
-        assert not ben.is_too_wide()
+        # Both have the first message open, and Clinic saves first.
+        depot.tap(f"{first} [data-action=edit]")
+        depot.tap(f"{first} [value=food]")
+        clinic.type("jo")
+        clinic.find(f"{first} form")
+        clinic.type("\t\t\t\t \t\tBoat sent\t\n")  # past two buttons and rescue to water, and on to the note
+        clinic.sees("by Clinic", first)
+        assert "water" in clinic.text(f"{first} .facts")
+        depot.tap(f"{first} form .primary")
+        depot.sees("Clinic labelled it rescue, water", ".failure")
+        depot.tap(".failure .primary")
+        depot.sees("by Depot", first)
+        assert "Boat sent" in depot.text(first)
+        assert not depot.is_too_wide()
 
-        # Ana cannot close it without seeing that. Then she closes it, undoes that, and closes it again.
-        ana.type("d")
-        ana.sees("Ben labelled it rescue, food", ".failure")
-        ana.type("\t\n")
-        ana.sees("Done by Ana", first)
-        ana.type("u")
-        ana.find(f"{first} [data-action=done]")
-        ana.type("d")
-        ana.sees("Done by Ana", first)
+        # Clinic cannot close it without seeing that. Then she closes it, undoes that, and closes it again.
+        clinic.type("d")
+        clinic.sees("Depot labelled it rescue, food", ".failure")
+        clinic.type("\t\n")
+        clinic.sees("Done by Clinic", first)
+        clinic.type("u")
+        clinic.find(f"{first} [data-action=done]")
+        clinic.type("d")
+        clinic.sees("Done by Clinic", first)
 
         # Both label, and never the same message.
         shown = []
-        for person in (ana, ben):
+        for person in (clinic, depot):
             person.go_to("Label")
             shown.append(person.find("#text").text)
-        ana.type("2\n")
-        ana.sees("Saved: water", "#toast")
-        eventually(lambda: ana.text("#text") not in shown)
-        shown.append(ana.text("#text"))
-        ana.type("s")
-        ana.sees("Skipped", "#toast")
+        clinic.type("2\n")
+        clinic.sees("Saved: water", "#toast")
+        eventually(lambda: clinic.text("#text") not in shown)
+        shown.append(clinic.text("#text"))
+        clinic.type("s")
+        clinic.sees("Skipped", "#toast")
         assert len(set(shown)) == 3
-        assert not ben.is_too_wide()
+        assert not depot.is_too_wide()
 
-        # The desk dies. Ben's answer waits, and is saved when it is back.
+        # The desk dies. Depot's answer waits, and is saved when it is back.
         server.kill()
-        ben.tap("[name=none]")
-        ben.sees("Not saved. The desk did not answer", ".failure")
+        depot.tap("[name=none]")
+        depot.sees("Not saved. The desk did not answer", ".failure")
         server = stack.enter_context(Server(tmp_path / "flood.db", "--port", server.port))
-        ben.tap(".failure .primary")
-        ben.sees("Saved: none of these", "#toast")
-        ben.sees("The team has labelled 3 messages")
+        depot.tap(".failure .primary")
+        depot.sees("Saved: none of these", "#toast")
+        depot.sees("The team has labelled 3 messages")
 
         # The next export repeats the first, and someone else has sent the words of the finished message.
         inbox.write_bytes(as_csv(*rows, (TRAPPED, "Bridge")))
-        ana.upload(inbox)
-        ana.sees("added 1 new message. 22 were here already")
-        ben.go_to("Inbox")
-        assert "Ana marked that message as done" in ben.text('.entry[data-ids="23"]')
+        clinic.upload(inbox)
+        clinic.sees("added 1 new message. 22 were here already")
+        depot.go_to("Inbox")
+        assert "Clinic marked that message as done" in depot.text('.entry[data-ids="23"]')
 
-        ana.go_to("Codebook")
-        ana.tap("[data-action=add]")
-        ana.type("gratitude\t\t\t\tthanks")
-        ana.tap("#codebook .primary")
-        ana.sees("gratitude", ".labels")
+        clinic.go_to("Codebook")
+        clinic.tap("[data-action=add]")
+        clinic.type("gratitude\t\t\t\tthanks")
+        clinic.tap("#codebook .primary")
+        clinic.sees("gratitude", ".labels")
         eventually(lambda: server.person("A program").rows(label="gratitude"))
 
         for page in ("Add", "Codebook", "Export", "Summary"):
-            ben.go_to(page)
-            assert not ben.is_too_wide()
-        assert ben.find("#column img").get_property("naturalWidth")
-        assert re.search(r"Bridge\s+1\s+1\s+0", ben.text("#column tbody"))
+            depot.go_to(page)
+            assert not depot.is_too_wide()
+        assert depot.find("#column img").get_property("naturalWidth")
+        assert re.search(r"Bridge\s+1\s+1\s+0", depot.text("#column tbody"))
 
-        ana.go_to("Export")
-        ana.tap("[data-export=shared] [value=place]")
-        ana.tap("[data-export=shared] [value=csv]")
+        clinic.go_to("Export")
+        clinic.tap("[data-export=shared] [value=place]")
+        clinic.tap("[data-export=shared] [value=csv]")
         (download,) = eventually(lambda: list(tmp_path.glob("flood-shared-*.csv")))
         assert csv_rows(download.read_bytes())[0] == {
             "text": TRAPPED.replace("3712 3456", "[phone]"),
@@ -179,6 +179,6 @@ def test_a_days_work_by_two_people_across_a_restart(tmp_path, model_file):
             "place": "Mill",
         }
 
-        for person in (ana, ben):
+        for person in (clinic, depot):
             assert all(url.startswith((server.address, "data:", "blob:")) for url in person.addresses_asked())
             assert [entry for entry in person.driver.get_log("browser") if entry["source"] != "network"] == []

@@ -28,106 +28,110 @@ def label_suggestions(desk, count):
     for number in range(count):
         if number % 20 == 0:
             desk.settle(suggest=True)
-        suggested = desk.ana.next_to_label()
+        suggested = desk.clinic.next_to_label()
         labels = [
             label for word, label in [("thirsty", "water"), ("food", "food")] if word in suggested["text"]
         ]
-        desk.ana.label(
+        desk.clinic.label(
             suggested["message"], *labels, picked_as=suggested["picked_as"], seen=suggested["seen"]
         )
     desk.settle()
 
 
 def test_two_people_get_different_messages_and_each_keeps_their_own(desk):
-    desk.ana.send("We need water", "we need water!", "Thank you")
+    desk.clinic.send("We need water", "we need water!", "Thank you")
     desk.settle(suggest=True)
-    suggested = [person.next_to_label() for person in (desk.ana, desk.ben, desk.ana)]
+    suggested = [person.next_to_label() for person in (desk.clinic, desk.depot, desk.clinic)]
     assert {suggested[0]["text"], suggested[1]["text"]} == {"We need water", "Thank you"}
     assert suggested[2] == suggested[0]
-    assert desk.ana.post("/label", {"page": "a third"}).json()["message"] is None
+    assert desk.clinic.post("/label", {"page": "a third"}).json()["message"] is None
 
 
 def test_a_skipped_message_goes_to_someone_else(desk):
-    desk.ana.send("Nou swaf")
+    desk.clinic.send("Nou swaf")
     desk.settle(suggest=True)
-    suggested = desk.ana.next_to_label()
-    desk.ana.change("skip", suggested["message"], picked_as=suggested["picked_as"])
+    suggested = desk.clinic.next_to_label()
+    desk.clinic.change("skip", suggested["message"], picked_as=suggested["picked_as"])
     desk.settle(suggest=True)
-    assert desk.ana.next_to_label()["message"] is None
-    assert desk.ben.next_to_label()["text"] == "Nou swaf"
+    assert desk.clinic.next_to_label()["message"] is None
+    assert desk.depot.next_to_label()["text"] == "Nou swaf"
 
 
 def test_a_correction_in_the_inbox_is_no_random_sample(desk):
-    drawn, corrected = desk.ana.send("We are thirsty", "Nothing to drink")
-    desk.ana.label(drawn, picked_as="random")
-    desk.ana.label(corrected, "water")
-    desk.ben.label(drawn, "water")
+    drawn, corrected = desk.clinic.send("We are thirsty", "Nothing to drink")
+    desk.clinic.label(drawn, picked_as="random")
+    desk.clinic.label(corrected, "water")
+    desk.depot.label(drawn, "water")
     training_data, picked_as = examples(desk)
     assert picked_as.tolist() == ["random", ""]
     assert training_data.codes.tolist() == [[1, 0, 0], [1, 0, 0]]
 
 
 def test_with_many_skips_the_rest_is_no_random_sample(desk):
-    labelled, skipped = desk.ana.send("We are thirsty", "Thank you")
-    desk.ana.label(labelled, "water", picked_as="random")
-    desk.ana.change("skip", skipped, picked_as="random")
+    labelled, skipped = desk.clinic.send("We are thirsty", "Thank you")
+    desk.clinic.label(labelled, "water", picked_as="random")
+    desk.clinic.change("skip", skipped, picked_as="random")
     assert examples(desk).picked_as.tolist() == [""]
 
 
 @pytest.mark.slow
 def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helping(desk, tmp_path):
     texts = invented(400, ["thirsty", "food", "thanks"])
-    desk.ana.send(*texts)
+    desk.clinic.send(*texts)
     desk.settle()
-    assert desk.ana.rows(label="water") == []
-    assert "Label about 45 more" in desk.ana.get("/findings").text
+    assert desk.clinic.rows(label="water") == []
+    assert "Label about 45 more" in desk.clinic.get("/findings").text
 
     label_suggestions(desk, 160)
-    rows = desk.ana.export()
+    rows = desk.clinic.export()
     assert all(
         ("water" in row["labels"] + row["guessed_labels"]) == ("thirsty" in row["text"]) for row in rows
     )
-    assert [row["picked_as"] for row in desk.ana.export("labels")].count("random") == 54
-    findings = words_of(desk.ana.get("/findings").text)
+    assert [row["picked_as"] for row in desk.clinic.export("labels")].count("random") == 54
+    findings = words_of(desk.clinic.get("/findings").text)
     assert "food Finds over 9 in 10 of these messages" in findings
     assert "Good to use. More labels have stopped helping." in findings
     assert "Too few examples to tell yet: rescue." in findings
 
-    (tmp_path / "learnt.zip").write_bytes(desk.ana.post("/export", {"what": "model"}).content)
+    (tmp_path / "learnt.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
     scores = reliefbench.predict(tmp_path / "learnt.zip", [row["text"] for row in rows])["score_water"]
     np.testing.assert_allclose(scores, [float(row["score_water"]) for row in rows], atol=1e-4)
 
 
 def test_messages_with_no_word_are_suggested_and_learnt_from(desk):
-    desk.ana.send("🙏", "🆘", "?")
+    desk.clinic.send("🙏", "🆘", "?")
     desk.settle(suggest=True)
-    suggested = desk.ana.next_to_label()
-    change = desk.ana.label(suggested["message"], "rescue", picked_as=suggested["picked_as"]).json()["change"]
+    suggested = desk.clinic.next_to_label()
+    change = desk.clinic.label(suggested["message"], "rescue", picked_as=suggested["picked_as"]).json()[
+        "change"
+    ]
     desk.settle(suggest=True)
-    assert desk.ana.status()["learnt"] == change
+    assert desk.clinic.status()["learnt"] == change
 
 
 def test_the_model_never_overrides_a_person_even_for_a_later_copy(desk):
-    (message,) = desk.ana.send("No one is trapped, we have water, send food")
-    desk.ana.label(message, "food")
-    answer = desk.ana.post("/api/messages", {"text": "No one is trapped,  we have WATER, send food"}).json()
+    (message,) = desk.clinic.send("No one is trapped, we have water, send food")
+    desk.clinic.label(message, "food")
+    answer = desk.clinic.post(
+        "/api/messages", {"text": "No one is trapped,  we have WATER, send food"}
+    ).json()
     desk.settle()
     assert answer["labels"] == ["food"]
-    assert {(row["labels"], row["guessed_labels"]) for row in desk.ana.export()} == {("food", "")}
+    assert {(row["labels"], row["guessed_labels"]) for row in desk.clinic.export()} == {("food", "")}
 
 
 def test_peoples_labels_survive_renaming_removing_and_adding_labels(desk):
-    message, other = desk.ana.send("Thirsty and cold", "It is cold")
-    desk.ana.label(message, "water", "food")
+    message, other = desk.clinic.send("Thirsty and cold", "It is cold")
+    desk.clinic.label(message, "water", "food")
     water, rescue, _ = as_form(*CODES)
     blankets = {"name": "blankets", "words": "cold", "priority": 9}
-    assert desk.ana.edit_codebook([water | {"name": "drink"}, rescue, blankets]).status_code == 200
+    assert desk.clinic.edit_codebook([water | {"name": "drink"}, rescue, blankets]).status_code == 200
     desk.settle()
-    assert desk.ana.exported(message)["labels"] == "drink"
-    assert desk.ana.exported(message)["guessed_labels"] == "blankets"
-    assert desk.ana.exported(other)["guessed_labels"] == "blankets"
+    assert desk.clinic.exported(message)["labels"] == "drink"
+    assert desk.clinic.exported(message)["guessed_labels"] == "blankets"
+    assert desk.clinic.exported(other)["guessed_labels"] == "blankets"
     expected = {"text": "Thirsty and cold", "drink": "yes", "rescue": "no", "food": "yes", "picked_as": ""}
-    assert desk.ana.export("labels") == [expected]
+    assert desk.clinic.export("labels") == [expected]
 
     # A new label that takes a renamed one's first name gets none of its answers.
     again = [
@@ -135,41 +139,44 @@ def test_peoples_labels_survive_renaming_removing_and_adding_labels(desk):
         {"name": "Food", "words": "rice"},
         {"name": "water", "words": "flood"},
     ]
-    desk.ana.edit_codebook(again)
+    desk.clinic.edit_codebook(again)
     desk.settle()
-    assert desk.ana.exported(message)["labels"] == "drink; Food"
+    assert desk.clinic.exported(message)["labels"] == "drink; Food"
 
 
 def test_new_priorities_reorder_the_inbox_at_once_and_go_into_the_model(desk, tmp_path):
-    desk.ana.send("My son is trapped", "We need food")
+    desk.clinic.send("My son is trapped", "We need food")
     desk.settle()
     water, rescue, food = as_form(*CODES)
-    desk.ana.edit_codebook([water, rescue, food | {"priority": 5}])
-    assert desk.ana.rows() == [["We need food"], ["My son is trapped"]]
-    (tmp_path / "new.zip").write_bytes(desk.ana.post("/export", {"what": "model"}).content)
+    desk.clinic.edit_codebook([water, rescue, food | {"priority": 5}])
+    assert desk.clinic.rows() == [["We need food"], ["My son is trapped"]]
+    (tmp_path / "new.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
     assert [code.priority for code in codes_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
 
 
 def test_a_stale_or_unusable_codebook_is_refused(desk):
     water, rescue, food = as_form(*CODES)
-    assert "a name of its own" in desk.ana.edit_codebook([water, food | {"name": "Water"}]).json()["error"]
-    desk.ana.edit_codebook([water, rescue])
-    refused = desk.ben.edit_codebook([water], seen=1)
+    assert "a name of its own" in desk.clinic.edit_codebook([water, food | {"name": "Water"}]).json()["error"]
+    desk.clinic.edit_codebook([water, rescue])
+    refused = desk.depot.edit_codebook([water], seen=1)
     assert refused.status_code == 409
-    assert "Ana changed the codebook" in words_of(refused.json()["html"])
+    assert "Clinic changed the codebook" in words_of(refused.json()["html"])
 
 
 def test_a_message_has_one_class_and_a_later_class_does_not_override_it(tmp_path):
     start(CODES, tmp_path / "one.zip", one_of="need", words_only=True)
     desk = Desk(tmp_path / "flood.db", tmp_path / "one.zip")
-    message, nothing = desk.ana.send("Cold and hungry", "Thank you")
-    assert desk.ana.label(message, "food", "water").status_code == 400
-    desk.ana.label(message, "food")
-    desk.ana.label(nothing)
-    desk.ana.edit_codebook([*as_form(*CODES), {"name": "blankets", "words": "cold"}])
+    message, nothing = desk.clinic.send("Cold and hungry", "Thank you")
+    assert desk.clinic.label(message, "food", "water").status_code == 400
+    desk.clinic.label(message, "food")
+    desk.clinic.label(nothing)
+    desk.clinic.edit_codebook([*as_form(*CODES), {"name": "blankets", "words": "cold"}])
     desk.settle()
-    assert [(row["labels"], row["guessed_labels"]) for row in desk.ana.export()] == [("food", ""), ("", "")]
-    assert [row["need"] for row in desk.ana.export("labels")] == ["food", ""]
+    assert [(row["labels"], row["guessed_labels"]) for row in desk.clinic.export()] == [
+        ("food", ""),
+        ("", ""),
+    ]
+    assert [row["need"] for row in desk.clinic.export("labels")] == ["food", ""]
 
 
 def test_a_trained_model_keeps_its_labels_and_takes_priorities(tmp_path):
@@ -177,37 +184,40 @@ def test_a_trained_model_keeps_its_labels_and_takes_priorities(tmp_path):
     model = reliefbench.Model({"kind": "linear-svc"}, features={"kind": "tfidf"})
     reliefbench.save_model(model.fit(texts, ["water", "food", "other"] * 10), tmp_path / "past.zip")
     desk = Desk(tmp_path / "flood.db", tmp_path / "past.zip")
-    desk.ana.send("thanks", "thirsty", "hungry")
+    desk.clinic.send("thanks", "thirsty", "hungry")
     desk.settle()
-    assert "does not know which labels are urgent" in desk.ana.get("/").text
+    assert "does not know which labels are urgent" in desk.clinic.get("/").text
     priorities = {"food": 2, "water": 1, "other": 0}
-    desk.ana.edit_codebook([{"key": key, "name": key, "priority": rank} for key, rank in priorities.items()])
-    assert desk.ana.rows() == [["hungry"], ["thirsty"], ["thanks"]]
+    desk.clinic.edit_codebook(
+        [{"key": key, "name": key, "priority": rank} for key, rank in priorities.items()]
+    )
+    assert desk.clinic.rows() == [["hungry"], ["thirsty"], ["thanks"]]
 
 
 def test_a_new_desk_starts_from_needs_with_the_encoder(tmp_path, tiny_encoders):
     desk = Desk(tmp_path / "flood.db")
     assert (
-        desk.ana.post("/api/messages", {"text": "We are trapped, with no water"}).json()["label"] == "rescue"
+        desk.clinic.post("/api/messages", {"text": "We are trapped, with no water"}).json()["label"]
+        == "rescue"
     )
     assert desk.services.scoring_loop.current.model.encoder_name
-    assert desk.ana.status()["notices"] == []
+    assert desk.clinic.status()["notices"] == []
 
 
 def test_with_the_encoder_out_of_reach_it_starts_from_the_words_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "no-downloads"))
     desk = Desk(tmp_path / "flood.db")
-    assert desk.ana.post("/api/messages", {"text": "Nou bezwen dlo"}).json()["labels"] == ["water"]
-    assert "words alone" in desk.ana.get("/").text
+    assert desk.clinic.post("/api/messages", {"text": "Nou bezwen dlo"}).json()["labels"] == ["water"]
+    assert "words alone" in desk.clinic.get("/").text
 
 
 def test_the_same_command_reopens_a_desk_and_another_model_is_refused(desk, model_file, tmp_path):
-    desk.ana.send("We need water")
-    assert Desk(desk.path, model_file).ana.rows() == [["We need water"]]
+    desk.clinic.send("We need water")
+    assert Desk(desk.path, model_file).clinic.rows() == [["We need water"]]
     start(CODES[:2], tmp_path / "other.zip", words_only=True)
     with pytest.raises(ReliefbenchError, match="started from another model"):
         Desk(desk.path, tmp_path / "other.zip")
 
 
 def test_a_codebook_with_no_label_is_refused(desk):
-    assert "at least one label" in desk.ana.edit_codebook([]).json()["error"]
+    assert "at least one label" in desk.clinic.edit_codebook([]).json()["error"]

@@ -90,24 +90,24 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, model_file)
     """A limit on the size of the server's files makes its writes fail as on a full disk."""
     path = tmp_path / "flood.db"
     with Server(path, "--model", model_file) as server:
-        ana = server.person("Ana")
-        (message,) = ana.send("We need water")
+        clinic = server.person("Clinic")
+        (message,) = clinic.send("We need water")
         processes = [server.process, *psutil.Process(server.process.pid).children()]
         for process in processes:
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
-        responses = [ana.change("note", message, note=f"Note {number}.") for number in range(40)]
+        responses = [clinic.change("note", message, note=f"Note {number}.") for number in range(40)]
         saved = [number for number, response in enumerate(responses) if response.ok]
         assert 0 < len(saved) < 40
-        upload = ana.upload(as_csv(["text"], ["More"]))
-        for response in (responses[-1], upload, ana.post("/api/messages", {"text": "More"})):
+        upload = clinic.upload(as_csv(["text"], ["More"]))
+        for response in (responses[-1], upload, clinic.post("/api/messages", {"text": "More"})):
             assert response.status_code == 507
             assert "The disk that holds flood.db is full" in response.json()["error"]
-        assert ana.rows() == [["We need water"]]
+        assert clinic.rows() == [["We need water"]]
 
         for process in processes:
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-        assert ana.change("note", message, note="Note 40.").ok
-        notes = [line.rpartition(": ")[2] for line in ana.exported(message)["notes"].splitlines()]
+        assert clinic.change("note", message, note="Note 40.").ok
+        notes = [line.rpartition(": ")[2] for line in clinic.exported(message)["notes"].splitlines()]
         assert notes == [f"Note {number}." for number in [*saved, 40]]
         server.stop()
     assert [file.name for file in tmp_path.glob("flood.db*")] == ["flood.db"]
@@ -116,17 +116,17 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, model_file)
 
 def test_the_desk_outlives_its_second_process_which_does_not_outlive_it(tmp_path, model_file):
     with Server(tmp_path / "flood.db", "--model", model_file) as server:
-        ana = server.person("Ana")
+        clinic = server.person("Clinic")
 
         def worker():
             children = psutil.Process(server.process.pid).children()
             return next(child for child in children if "spawn_main" in " ".join(child.cmdline()))
 
         worker().kill()
-        answer = ana.post("/api/messages", {"id": 1, "text": "We need water"})
+        answer = clinic.post("/api/messages", {"id": 1, "text": "We need water"})
         assert (answer.status_code, answer.json()["labels"]) == (202, None)
-        eventually(lambda: ana.rows(label="water"))
-        assert ana.post("/api/messages", {"id": 1, "text": "We need water"}).json()["labels"] == ["water"]
+        eventually(lambda: clinic.rows(label="water"))
+        assert clinic.post("/api/messages", {"id": 1, "text": "We need water"}).json()["labels"] == ["water"]
 
         orphan = worker()
         server.process.send_signal(signal.SIGKILL)
@@ -150,7 +150,7 @@ def test_it_serves_with_tls_and_a_random_token(tmp_path, model_file):
     options = ["--model", model_file, "--inbox", tmp_path / "inbox.csv", "--text", "sms"]
     options += ["--certificate", certificate, "--key", tmp_path / "key.pem"]
     with Server(tmp_path / "flood.db", *options, token="") as server:
-        session = server.person("Ana").client
+        session = server.person("Clinic").client
         assert server.url.startswith("https://127.0.0.1:")
         assert len(server.url.partition("token=")[2]) == 32
         assert session.get(server.address, verify=certificate).status_code == 401

@@ -73,11 +73,11 @@ def test_an_installed_copy_serves_a_desk_with_no_git_or_dvc(tmp_path, monkeypatc
     monkeypatch.setenv("PATH", "")
     program = [tmp_path / "env/bin/reliefbench"]
     with Server(tmp_path / "flood.db", "--words-only", program=program, cwd=tmp_path) as server:
-        ana = server.person("Ana")
-        assert ana.post("/api/messages", {"text": "We need water"}).json()["labels"] == ["water"]
-        assert ana.rows() == [["We need water"]]
+        clinic = server.person("Clinic")
+        assert clinic.post("/api/messages", {"text": "We need water"}).json()["labels"] == ["water"]
+        assert clinic.rows() == [["We need water"]]
         for file in (ROOT / "reliefbench/desk/static").iterdir():
-            assert ana.get(f"/static/{file.name}").content == file.read_bytes()
+            assert clinic.get(f"/static/{file.name}").content == file.read_bytes()
         server.stop()
 
 
