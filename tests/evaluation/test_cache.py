@@ -11,7 +11,7 @@ from reliefbench.runs.result import Result
 from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.store import paths
 from reliefbench.studies.audit import audit
-from reliefbench.studies.study_files import write_audit, write_experiment
+from reliefbench.studies.study_files import write_audit, write_experiment, write_slices
 from stages import evaluate
 from tests.examples import text_experiment
 
@@ -35,6 +35,7 @@ def runs_read(tmp_path, monkeypatch):
     shutil.copytree(paths.TEMPLATE / "stages", tmp_path / "stages")
     monkeypatch.chdir(tmp_path)
     write_experiment("s", EXPERIMENT, {}, thinned=False, grouped=False)
+    write_slices("s", EXPERIMENT, EXPERIMENT.examples[["id"]])
     write_audit("s", EXPERIMENT, *audit(EXPERIMENT))
     for model, noise in {"best": 0.1, "fair": 0.4, "poor": 0.9}.items():
         write_run(model, noise)
