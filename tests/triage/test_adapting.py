@@ -88,7 +88,7 @@ def test_the_loop_runs_outside_any_workspace(tmp_path):
     here.run("reliefbench suggest past.zip inbox.xlsx --text sms --count 50 --output sheet.xlsx")
     filled(tmp_path / "sheet.xlsx", table)
     said = here.run("reliefbench adapt past.zip sheet.xlsx --text sms --output today.zip").stdout
-    assert "On the 17 rows that were drawn at random" in said
+    assert "Checked on your 17 randomly drawn rows" in said
     said = here.run(
         "reliefbench predict today.zip inbox.xlsx --text sms --recall 0.9 --sort --explain "
         "--output sorted.xlsx"

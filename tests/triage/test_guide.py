@@ -60,10 +60,13 @@ def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders,
             add_the_guides_row(command[-1])
         elif command[0] == "suggest":
             fill_in(command[-1])
-        elif command[0] == "predict":
+        elif command[0] == "describe":
+            assert "to 90 new labels" in result.output
+        elif command[-1] == "sorted.xlsx":
             sorted_inboxes.append(read(command[-1]))
 
-    assert "to 90 new labels" in result.output
+    assert len(read("shared.xlsx")) == len(read("inbox.xlsx"))
+    assert "describe" in " ".join(commands)
     for inbox in sorted_inboxes:
         is_trapped = inbox["Message"].str.contains(SIGNS["rescue"])
         assert is_trapped[: is_trapped.sum()].all()

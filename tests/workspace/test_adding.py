@@ -59,7 +59,7 @@ def test_editing_the_users_file_reruns_what_depends_on_it(empty, built):
         "reliefbench add messages.csv --name needs --text message --label needs --date received"
     ).stdout
     assert "240 examples of text" in added
-    assert "Protocol: date (168 train, 24 validation, 48 test)" in added
+    assert "Protocol: date (192 train, 48 test)" in added
     empty.repro("split@needs")
     assert "messages.csv\n" not in empty.run("git status --porcelain").stdout
     empty.edit("Event A,2025-01-01", "Event A,2026-01-01", "messages.csv")
