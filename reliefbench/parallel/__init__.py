@@ -1,4 +1,4 @@
-"""Parallel loops through joblib: on this machine's cores, or on a Dask cluster's workers."""
+"""Parallel loops: on this machine's cores through joblib, or on a Dask cluster's workers."""
 
 import os
 import signal
@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -84,8 +85,9 @@ def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: 
     resources = _resources.get()
     can_spread = len(items) > 1 and not resources.inside_a_job
     if can_spread and resources.workers:
-        cluster = Parallel(backend="dask", n_jobs=-1)
-        return cluster(delayed(_job)(function, item, resources.jobs) for item in items)
+        from reliefbench.parallel.cluster import run_on_workers
+
+        return run_on_workers([partial(_job, function, item, resources.jobs) for item in items])
     if can_spread and heavy and cores() > 1:
         with _local_processes() as processes:
             return list(processes(delayed(_job)(function, item, 1) for item in items))

@@ -1,13 +1,17 @@
 """Connecting to a Dask cluster, and making sure that its workers would compute what we would."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+import operator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 from reliefbench.errors import ReliefbenchError, require_extra
 
+Result = TypeVar("Result")
 TIMEOUT_SECONDS = 10
 PACKAGES = ("joblib", "numba", "numpy", "pandas", "pillow", "scikit-learn", "scipy")
 # A wheel holds the files of a new workspace in this folder, and a checkout does not. No worker runs them.
@@ -26,7 +30,7 @@ def identity(library: Path) -> dict[str, str]:
 
 @contextmanager
 def connected(address: str) -> Iterator[int]:
-    """Make the cluster joblib's Dask backend, and yield its number of workers."""
+    """Connect to the cluster that `run_on_workers` will use, and yield its number of workers."""
     require_extra("cluster", "runtime.cluster")
     from distributed import Client, KilledWorker
 
@@ -54,6 +58,21 @@ def connected(address: str) -> Iterator[int]:
                 f"runtime.cluster: the worker {error.last_worker.address} was killed, most likely because "
                 "its memory ran out. Give the workers more with `dask worker --memory-limit`."
             ) from None
+
+
+def run_on_workers(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """Run each job on the connected cluster, and return the results in order.
+
+    The scheduler keeps each job's data, so it can give a lost worker's jobs to another. joblib's Dask backend
+    puts large arrays on one worker alone, and loses them with it.
+    """
+    from distributed import get_client
+
+    client = get_client()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        futures = client.map(operator.call, jobs, pure=False)
+    return client.gather(futures)
 
 
 def _require_same(worker: str, worker_identity: dict[str, str] | Exception) -> None:

@@ -4,6 +4,7 @@ import signal
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import reliefbench
@@ -64,3 +65,35 @@ def test_a_worker_from_the_wheel_has_the_identity_of_the_checkout_unless_its_cod
     assert identity(installed) == LOADED
     (installed / "tasks.py").write_text("UNLABELLED = -2\n")
     assert identity(installed) != LOADED
+
+
+@pytest.fixture
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as running:
+        yield running.scheduler_address
+
+
+@pytest.mark.slow
+def test_a_lost_worker_s_large_items_go_to_the_others(cluster, tmp_path):
+    parent = os.getpid()
+
+    def total(item):
+        assert os.getpid() != parent
+        if item[0] == 3 and not (tmp_path / "killed").exists():
+            (tmp_path / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item.sum()
+
+    items = [np.full(10_000, number) for number in range(8)]
+    with parallel.using(cluster=cluster):
+        assert parallel.spread(total, items, heavy=False) == [10_000 * number for number in range(8)]
+    assert (tmp_path / "killed").exists()
+
+
+@pytest.mark.slow
+def test_an_item_that_kills_every_worker_ends_in_a_message(cluster):
+    with pytest.raises(ReliefbenchError, match=r"was killed.*memory-limit"), parallel.using(cluster=cluster):
+        parallel.spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], heavy=False)
