@@ -14,6 +14,7 @@ from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.study_files import read_experiment
 
 _STUDY = "tweets-disaster"
+_SEEDS = range(10, 40)  # the method was chosen with the first ten
 
 
 def flipped_among_first_100(experiment: Experiment, seed: int) -> int:
@@ -38,8 +39,8 @@ def flipped_labels(work: Path) -> None:
     for name, entry in (("download", "tweets"), ("prepare", "tweets"), ("split", _STUDY)):
         stage(folder, name, entry)
     experiment = read_experiment(_STUDY, read=lambda path: read_parquet(folder / path))
-    counts = [flipped_among_first_100(experiment, seed) for seed in range(10)]
-    print(f"flipped labels among the first 100 suspects, for ten seeds: {counts}")
+    counts = [flipped_among_first_100(experiment, seed) for seed in _SEEDS]
+    print(f"flipped labels among the first 100 suspects: {np.mean(counts):.1f} on average, from {counts}")
 
 
 def audit_time(work: Path, rows: int) -> None:
