@@ -1,6 +1,6 @@
 # The method, top to bottom. params.yaml says what runs: each stage loops over one of its sections.
 # A stage depends on its inputs and on its stamp, which holds its settings and stands for its code.
-# A run's stamp also holds the entry of its model, which DVC could not look up for a variant.
+# No stage lists `params`, since DVC would read all of params.yaml again for each one that did.
 # The outputs in .watched/ are links to further files that a stage reads: when those change, it runs again.
 vars:
   - {downloads: {}, datasets: {}, transfers: {}, studies: {}, runs: {}, features: {}, probes: {},
@@ -21,7 +21,6 @@ stages:
     do:
       desc: Get a dataset's files, and hold them to their checksums.
       cmd: python -m stages.download ${key}
-      params: ["downloads.${key}"]
       deps: ["data/stamps/download/${key}"]
       outs: [{"data/raw/${key}": {persist: true}}]
   prepare:
@@ -29,7 +28,6 @@ stages:
     do:
       desc: Read the source files into one table.
       cmd: python -m stages.prepare ${key}
-      params: ["datasets.${key}"]
       deps: ["${item.path}", "data/stamps/prepare/${key}"]
       outs: ["data/prepared/${key}.parquet", {".watched/images/${key}": *link}]
   transfer:
@@ -37,7 +35,6 @@ stages:
     do:
       desc: Join a dataset to train on and a dataset to test on.
       cmd: python -m stages.transfer ${key}
-      params: ["transfers.${key}"]
       deps: ["data/prepared/${item.train}.parquet", "data/prepared/${item.test}.parquet", "data/stamps/transfer/${key}"]
       outs: ["data/prepared/${key}.parquet"]
   split:
@@ -45,7 +42,6 @@ stages:
     do:
       desc: Choose a study's examples and targets, and split them into training, validation and test sets.
       cmd: python -m stages.split ${key}
-      params: ["studies.${key}"]
       deps: ["data/prepared/${item.dataset}.parquet", "data/stamps/split/${key}"]
       outs: ["data/studies/${key}/examples.parquet", "data/studies/${key}/splits.parquet", "data/slices/${key}.parquet"]
   audit:
@@ -60,7 +56,6 @@ stages:
     do:
       desc: Fit a model on each partition, and predict its validation and test sets.
       cmd: python -m stages.train ${key}
-      params: ["runs.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/train/${key}"]
       outs: &run
         - models/${item.study}/${item.model}.zip
@@ -71,7 +66,6 @@ stages:
     do:
       desc: Encode each text or image of a dataset.
       cmd: python -m stages.features ${key}
-      params: ["features.${key}", "encoders.${item.encoder}"]
       deps: ["data/prepared/${item.dataset}.parquet", "data/stamps/features/${key}"]
       outs: ["data/features/${key}.parquet"]
   probe:
@@ -79,7 +73,6 @@ stages:
     do:
       desc: Fit an estimator on frozen features.
       cmd: python -m stages.probe ${key}
-      params: ["probes.${key}"]
       deps: ["data/studies/${item.study}", "data/features/${item.features}.parquet", "data/stamps/probe/${key}"]
       outs: *run
   finetune:
@@ -87,7 +80,6 @@ stages:
     do:
       desc: Train a network end to end.
       cmd: python -m stages.finetune ${key}
-      params: ["finetunes.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/finetune/${key}"]
       outs: *run
       plots: [{"reports/loss/${item.study}/${item.model}.json": {template: stages/plots/loss.json, x: step, y: loss}}]
@@ -96,7 +88,6 @@ stages:
     do:
       desc: Average the probabilities of two trained models.
       cmd: python -m stages.blend ${key}
-      params: ["blends.${key}"]
       deps: ["data/studies/${item.study}", "data/stamps/blend/${key}",
              "models/${item.study}/${item.first}.zip", "data/scores/${item.study}/${item.first}.parquet",
              "models/${item.study}/${item.second}.zip", "data/scores/${item.study}/${item.second}.parquet"]
@@ -106,7 +97,6 @@ stages:
     do:
       desc: Take in predictions that were made elsewhere.
       cmd: python -m stages.external ${key}
-      params: ["externals.${key}"]
       deps: ["data/studies/${item.study}", "${item.file}", "data/stamps/external/${key}"]
       outs: ["data/predictions/${item.study}/${item.model}.parquet", "data/scores/${item.study}/${item.model}.parquet"]
   curve:
@@ -114,7 +104,6 @@ stages:
     do:
       desc: Score a run again on growing shares of its training set.
       cmd: python -m stages.curve ${key}
-      params: ["curves.${key}", "runs.${item.run}"]
       deps: ["data/studies/${item.study}", "data/stamps/curve/${key}"]
       plots: [{"data/summaries/curves/${key}.json": {template: stages/plots/curve.json, x: size, y: score}}]
   replay:
@@ -122,7 +111,6 @@ stages:
     do:
       desc: On each held-out event, label a few messages, adapt a run's model, and score the others.
       cmd: python -m stages.replay ${key}
-      params: ["replays.${key}", "runs.${item.run}"]
       deps: ["data/studies/${item.study}", "models/${item.study}/${item.model}.zip", "data/stamps/replay/${key}"]
       outs: ["data/summaries/replays/${key}.json"]
   evaluate:

@@ -9,6 +9,7 @@ from reliefbench.config.params import load_params
 from reliefbench.errors import plain_failures
 from reliefbench.pipeline.manifest import require_release
 from reliefbench.pipeline.packages import require_stamped_versions
+from reliefbench.pipeline.stage_stamps import require_stamped_settings
 
 
 def run(main: Callable[..., None]) -> None:
@@ -34,4 +35,6 @@ def run(main: Callable[..., None]) -> None:
     with plain_failures():
         require_release()
         require_stamped_versions(stage, entry)
-        main(load_params(), *arguments)
+        params = load_params()
+        require_stamped_settings(params, stage, entry)
+        main(params, *arguments)

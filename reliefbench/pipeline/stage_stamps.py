@@ -1,5 +1,6 @@
 """Which code, settings and further files each stage of a workspace depends on."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from reliefbench.config.params import STAGES, Params
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.datasets import reader_module
+from reliefbench.errors import ReliefbenchError
 from reliefbench.models.kinds import encoder_module, modules_of
-from reliefbench.pipeline.packages import version_of
+from reliefbench.pipeline.packages import read_stamp, version_of
 from reliefbench.pipeline.stamps import Stamper
 from reliefbench.report import PACKAGES
 from reliefbench.store import paths
@@ -68,6 +70,19 @@ def write_stamps(stamps: dict[Path, str]) -> None:
     for file, text in stamps.items():
         if not file.is_file() or file.read_bytes() != text.encode():
             write_text(file, text)
+
+
+def require_stamped_settings(params: Params, stage: str, entry: str = "") -> None:
+    """Stop a stage whose settings were edited after `check`. DVC would credit its results to the old."""
+    stamp = read_stamp(stage, entry)
+    if not stamp:
+        return
+    current = dependencies_of(params).get(paths.stamp(stage, entry))
+    if current is None or json.dumps(current.settings, default=str) != json.dumps(stamp["settings"]):
+        raise ReliefbenchError(
+            "This stage's settings in params.yaml have changed since the pipeline checked them. "
+            "Run `dvc repro` again."
+        )
 
 
 def _of_stage(params: Params, stage: str, name: str, entry: Any) -> Dependencies:

@@ -73,9 +73,18 @@ def _wanted_outputs(params: Params) -> Iterator[Path]:
 
 def _recorded_outputs(name: str, record: lock.Record) -> list[Path]:
     """The record's own list of outputs will not do, since a user may have added to it in dvc.yaml."""
-    settings = record.get("params", {}).get(str(paths.PARAMS), {})
-    entry = settings.get(f"{STAGES[_stage_of(name)]}.{_entry_of(name)}", {})
-    return _outputs(_stage_of(name), _entry_of(name), entry)
+    return _outputs(_stage_of(name), _entry_of(name), _recorded_run(record))
+
+
+def _recorded_run(record: lock.Record) -> dict[str, str]:
+    """The study and the model whose predictions and scores a stage wrote, if it was a run's."""
+    outputs = list(map(Path, lock.checksums(record, "outs")))
+    for file in outputs:
+        study = file.parent.name
+        model = file.stem
+        if file == paths.predictions(study, model) and paths.scores(study, model) in outputs:
+            return {"study": study, "model": model}
+    return {}
 
 
 def _delete_if_ours(file: Path, written: set[str]) -> None:

@@ -139,6 +139,17 @@ def test_a_package_that_changed_under_the_same_pins_is_noticed_by_the_next_stage
     assert small.repro("train@needs-nb") >= {"check", "train@needs-nb"}
 
 
+@pytest.mark.slow
+def test_a_setting_edited_after_the_check_is_not_trained_under_the_old_stamp(small):
+    before = small.contents("models/needs/nb.zip")
+    small.edit("alpha: 1}", "alpha: 50}")
+    assert "Run `dvc repro` again" in small.refusal("dvc repro --force --single-item train@needs-nb")
+    small.run("dvc repro --force --single-item train@needs-majority")
+    small.edit("alpha: 50}", "alpha: 1}")
+    small.repro()
+    assert small.contents("models/needs/nb.zip") == before
+
+
 @pytest.mark.parametrize(
     ("first", "second", "same"),
     [
