@@ -13,6 +13,7 @@ and practically none above a cosine of 0.85.
 import hashlib
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -91,6 +92,11 @@ def groups(texts: Iterable[str]) -> np.ndarray:
     >>> groups(["The north bridge is down", "We need rice", "RT The north bridge is down now"]).tolist()
     [0, 1, 0]
     """
+    return _groups(tuple(texts)).copy()
+
+
+@lru_cache(maxsize=1)  # `add` groups a table to choose its protocol, and then again to split it
+def _groups(texts: tuple[str, ...]) -> np.ndarray:
     wording_of, wordings = pd.factorize(_wordings(texts))
     _, group_of_wording = _search(wordings, 0, _signatures(wordings))
     return _first_positions(group_of_wording[wording_of])
