@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.bench import defaults, stage, timed, workspace
 from benchmarks.corpus import LABELS, messages
 from reliefbench.evaluation.data_audit import audit_sheets
+from reliefbench.models.encoders.vectors import encode_texts
 from reliefbench.store.tables import read_parquet
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.study_files import read_experiment
@@ -17,14 +18,14 @@ _STUDY = "tweets-disaster"
 _SEEDS = range(10, 40)  # the method was chosen with the first ten
 
 
-def flipped_among_first_100(experiment: Experiment, seed: int) -> int:
+def flipped_among_first_100(experiment: Experiment, vectors: np.ndarray | None, seed: int) -> int:
     """Flip 5% of a binary study's training labels, and count those among the first 100 suspects."""
     train = experiment.rows(MAIN, "train")
     flipped = np.random.default_rng(seed).choice(train, round(0.05 * len(train)), replace=False)
     examples = experiment.examples.copy()
     (target,) = experiment.task.targets
     examples.loc[flipped, target] = 1 - examples.loc[flipped, target]
-    suspects = audit_sheets(replace(experiment, examples=examples))["suspects"]
+    suspects = audit_sheets(replace(experiment, examples=examples), vectors)["suspects"]
     return int(suspects["id"].head(100).isin(examples["id"].iloc[flipped]).sum())
 
 
@@ -39,8 +40,10 @@ def flipped_labels(work: Path) -> None:
     for name, entry in (("download", "tweets"), ("prepare", "tweets"), ("split", _STUDY)):
         stage(folder, name, entry)
     experiment = read_experiment(_STUDY, read=lambda path: read_parquet(folder / path))
-    counts = [flipped_among_first_100(experiment, seed) for seed in _SEEDS]
-    print(f"flipped labels among the first 100 suspects: {np.mean(counts):.1f} on average, from {counts}")
+    print("flipped labels among the first 100 suspects")
+    for method, vectors in (("by default", None), ("with --pretrained", encode_texts(experiment.inputs))):
+        counts = [flipped_among_first_100(experiment, vectors, seed) for seed in _SEEDS]
+        print(f"  {method}: {np.mean(counts):.1f} on average, from {counts}")
 
 
 def audit_time(work: Path, rows: int) -> None:

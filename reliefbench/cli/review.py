@@ -17,6 +17,10 @@ def audit(
     all_sets: Annotated[
         bool, Option("--all-sets", help="List suspects from the validation and test sets too.")
     ] = False,
+    pretrained: Annotated[
+        bool,
+        Option("--pretrained", help="Find suspects with a pretrained encoder, which is downloaded once."),
+    ] = False,
     force: Force = False,
 ) -> None:
     """List a study's near-duplicates, its copies with different labels, and its likeliest wrong labels."""
@@ -26,7 +30,7 @@ def audit(
 
     params = load_params()
     require_current_split(params, study)
-    sheets = write_data_audit(params, study, output, all_sets=all_sets, force=force)
+    sheets = write_data_audit(params, study, output, all_sets=all_sets, pretrained=pretrained, force=force)
     pairs = sheets["duplicates"]
     conflicts = sheets["conflicts"]
     print(f"Wrote {output}.")

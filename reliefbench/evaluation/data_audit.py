@@ -13,6 +13,7 @@ from reliefbench.config.networks import Encoder
 from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.evaluation.suspects import FOLDS, find_suspects
+from reliefbench.models.encoders.vectors import encode_images, encode_texts
 from reliefbench.models.features.encoders import encode
 from reliefbench.runs.run_files import read_features
 from reliefbench.store import paths
@@ -31,7 +32,13 @@ _BIASED_TEST = (
 
 
 def write_data_audit(
-    params: Params, study: str, output: Path, *, all_sets: bool = False, force: bool = False
+    params: Params,
+    study: str,
+    output: Path,
+    *,
+    all_sets: bool = False,
+    pretrained: bool = False,
+    force: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """Write the workbook of `reliefbench audit`, and return its sheets, as `audit_sheets` gives them."""
     if output.suffix.lower() != ".xlsx":
@@ -39,7 +46,9 @@ def write_data_audit(
     require_replaceable(output, force=force)
     experiment = read_experiment(study)
     with parallel.using(params.runtime.jobs):
-        vectors = _image_vectors(params, study, experiment) if experiment.task.input == "image" else None
+        vectors = (
+            _pretrained_vectors(experiment) if pretrained else _vectors_at_hand(params, study, experiment)
+        )
         sheets = audit_sheets(experiment, vectors, all_sets=all_sets)
 
     contents = {}
@@ -69,7 +78,7 @@ def audit_sheets(
     experiment
         The study.
     vectors
-        The features of each image. Texts need none.
+        An encoder's vector for each example. Images need them, and texts do not.
     all_sets
         Whether the suspects come from every set, and not from the training set alone.
 
@@ -96,13 +105,20 @@ def audit_sheets(
     }
 
 
-def _image_vectors(params: Params, study: str, experiment: Experiment) -> np.ndarray:
-    """A network's features where the pipeline has made them, and otherwise histograms of the pixels."""
+def _pretrained_vectors(experiment: Experiment) -> np.ndarray:
+    encode_all = encode_texts if experiment.task.input == "text" else encode_images
+    return encode_all(experiment.inputs)
+
+
+def _vectors_at_hand(params: Params, study: str, experiment: Experiment) -> np.ndarray | None:
+    """For images, a network's features where the pipeline has made them, or else histograms of the pixels."""
+    if experiment.task.input == "text":
+        return None
     for name, features in params.features.items():
         is_network = params.encoders[features.encoder].kind != "pixels"
         if is_network and features.dataset == params.studies[study].dataset and paths.features(name).exists():
             return read_features(name, experiment.examples["id"])[0]
-    log.info("No network has encoded these images, so the suspects rest on colours and edges alone.")
+    log.info("Without --pretrained, the suspects rest on these images' colours and edges alone.")
     return encode(Encoder(kind="pixels"), experiment.inputs)
 
 

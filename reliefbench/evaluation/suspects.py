@@ -46,7 +46,7 @@ def find_suspects(experiment: Experiment, groups: np.ndarray, vectors: np.ndarra
     groups
         Each example's group of near-duplicates. No example is scored by a model that saw one of its group.
     vectors
-        The features of each image. Texts need none.
+        An encoder's vector for each example. Images need them, and texts are judged by their words too.
 
     Examples
     --------
@@ -54,7 +54,10 @@ def find_suspects(experiment: Experiment, groups: np.ndarray, vectors: np.ndarra
     """
     task = experiment.task
     train = experiment.rows(MAIN, "train")
-    features = _text_features(experiment.inputs, train) if vectors is None else _unit_vectors(vectors, train)
+    blocks = _text_features(experiment.inputs, train) if task.input == "text" else []
+    if vectors is not None:
+        blocks.append(_unit_vectors(vectors, train))
+    features = sparse.hstack(blocks, format="csr")
     scores = task.as_shares(_out_of_fold_scores(experiment, features, groups))
 
     pieces = []
@@ -80,7 +83,7 @@ def _shares(codes: np.ndarray, size: int) -> np.ndarray:
     return counts / counts.sum()
 
 
-def _text_features(texts: np.ndarray, train: np.ndarray) -> sparse.csr_array:
+def _text_features(texts: np.ndarray, train: np.ndarray) -> list[sparse.csr_array]:
     """TF-IDF of words, pairs of words and pieces of words, with the training set's vocabulary."""
     min_df = 2 if len(train) > 200 else 1
     blocks = []
@@ -89,7 +92,7 @@ def _text_features(texts: np.ndarray, train: np.ndarray) -> sparse.csr_array:
             analyzer, ngram_range=sizes, sublinear_tf=True, min_df=min_df, max_features=300_000
         )
         blocks.append(features.fit(texts[train]).transform(texts).astype(np.float32))
-    return sparse.hstack(blocks, format="csr")
+    return blocks
 
 
 def _unit_vectors(vectors: np.ndarray, train: np.ndarray) -> sparse.csr_array:

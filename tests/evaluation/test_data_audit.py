@@ -106,6 +106,16 @@ def test_images_are_audited_by_their_files_and_vectors():
     assert sheets["conflicts"]["id"].tolist() == ["m0", "m239"]
 
 
+def test_a_pretrained_encoder_finds_a_wrong_label_in_another_language(tmp_path, monkeypatch, tiny_encoders):
+    monkeypatch.chdir(tmp_path)
+    write_experiment("needs", study("multiclass", extra=[("ماء", "food", "train")]), {})
+    params = parse_params(SMALL_PARAMS)
+    by_words = write_data_audit(params, "needs", tmp_path / "words.xlsx")
+    by_meaning = write_data_audit(params, "needs", tmp_path / "meaning.xlsx", pretrained=True)
+    assert (by_words["suspects"]["quality"] > 0.9).all()  # an unknown word says nothing
+    assert by_meaning["suspects"][["id", "likelier_label"]].to_numpy().tolist() == [["m240", "water"]]
+
+
 def test_the_workbook_keeps_texts_as_text_and_people_s_notes(tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(data_audit, "EXCEL_ROWS", 3)
