@@ -5,17 +5,17 @@ import time
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.bench import HERE, PARAMS, mdrm_workspace, stage, timed
+from benchmarks.bench import ENVIRONMENT, HERE, PARAMS, mdrm_workspace, stage, timed
 from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
-from reliefbench.store.files import remove
 from reliefbench.studies.study_files import read_experiment
 
 STUDIES = ["mdrm-official", "mdrm-66-33"]
@@ -42,28 +42,23 @@ def _agreement(folder: Path, model: str, peer: Any) -> str:
 def svc(work: Path) -> None:
     folder = mdrm_workspace(work / "svc", STUDIES[:1], ["svc"])
     timed(folder, "dvc", "repro", "split")
-    for cache in [*folder.rglob("__pycache__")]:
-        remove(cache)
-    ours = stage(folder, "train", "mdrm-official-svc")
-    print(f"train stage, empty caches: {ours}")
-    print(f"the same again, with its caches: {stage(folder, 'train', 'mdrm-official-svc')}")
-    _compare_svc("scikit-learn", _plain(work, folder, "--svc-sample"), folder, ours.seconds)
+    with patch.dict(ENVIRONMENT, NUMBA_CACHE_DIR=str(folder / "compiled")):
+        ours = stage(folder, "train", "mdrm-official-svc")
+        print(f"train stage, empty caches: {ours}")
+        print(f"the same again, with its caches: {stage(folder, 'train', 'mdrm-official-svc')}")
+    _compare_svc("scikit-learn", _plain(work, folder, "--svc"), folder, ours.seconds)
     python = work / "intelex/bin/python"
     if not python.exists():
         timed(work, sys.executable, "-m", "venv", "intelex")
         timed(work, python, "-m", "pip", "install", "-r", HERE / "requirements.txt")
-    timed(
-        folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--svc-sample", "--intelex"
-    )
+    timed(folder, python, HERE / "plain_mdrm.py", paths.raw("mdrm"), "intelex.npz", "--intelex")
     _compare_svc("scikit-learn-intelex", np.load(folder / "intelex.npz"), folder, ours.seconds)
 
 
 def _compare_svc(name: str, peer: Any, folder: Path, our_seconds: float) -> None:
-    """A peer fits each label by itself, so its time for all of them is estimated from a sample."""
-    labels = len(PARAMS.studies[STUDIES[0]].targets or ())
-    seconds = labels * float(peer["svc seconds a label"])
-    print(f"{name}: about {seconds:.0f} s for {labels} labels, {seconds / our_seconds:.1f} times ours")
-    print(f"  on the {len(peer['labels'])} that it fitted, {_agreement(folder, 'svc', peer)}")
+    seconds = float(peer["svc seconds"])
+    print(f"{name}: {seconds:.0f} s, {seconds / our_seconds:.1f} times ours")
+    print(f"  {_agreement(folder, 'svc', peer)}")
 
 
 def pipeline(work: Path) -> None:

@@ -1,9 +1,8 @@
 """The peer: the six baselines of mdrm-official as one would script them with scikit-learn, on all cores.
 
 It shares no code with reliefbench, so its predictions are an independent check as well.
-With --svc-sample it fits the SVC alone, on every eighth label. With --intelex it does that through
-scikit-learn-intelex. With --fold it fits one fold of mdrm-66-33 instead, and the SVC on only four of the
-35 labels: a lower bound on that time.
+With --svc it fits the SVC alone, and with --intelex it does that through scikit-learn-intelex. With --fold
+it fits one fold of mdrm-66-33 instead, and the SVC on only four of the 35 labels: a lower bound on that time.
 """
 
 import argparse
@@ -13,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -26,16 +25,14 @@ B: dict[str, Any] = {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
 
 
 def fit_and_predict(estimator: Any, train: Any, y: Any, test: Any) -> Any:
-    start = time.perf_counter()
-    predicted = estimator.fit(train, y).predict(test)
-    return predicted, time.perf_counter() - start
+    return estimator.fit(train, y).predict(test)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("raw", type=Path)
     parser.add_argument("out")
-    parser.add_argument("--svc-sample", action="store_true")
+    parser.add_argument("--svc", action="store_true")
     parser.add_argument("--intelex", action="store_true")
     parser.add_argument("--fold", action="store_true")
     args = parser.parse_args()
@@ -49,7 +46,7 @@ def main() -> None:
         "linear-svc": ({}, LinearSVC(random_state=42)),
         "lr": ({}, LogisticRegression()),
     }
-    if args.svc_sample:
+    if args.svc:
         models = {"svc": models["svc"]}
     if args.intelex:
         from sklearnex.svm import SVC as IntelSVC
@@ -60,8 +57,6 @@ def main() -> None:
     train, *others = (pd.read_csv(file, keep_default_na=False, low_memory=False) for file in files)
     scored = pd.concat(others)
     labels = [name for name in train.columns[5:] if name not in ("PII", "child_alone", "related", "offer")]
-    if args.svc_sample:
-        labels = labels[4::8]
     if args.fold:
         rows = pd.concat([train, scored]).drop_duplicates("message").query("related != 2")
         train, scored = train_test_split(
@@ -79,10 +74,8 @@ def main() -> None:
         unseen.sort_indices()
         fitted_labels = labels[:4] if args.fold and name == "svc" else labels
         fits = (delayed(fit_and_predict)(estimator, known, train[label], unseen) for label in fitted_labels)
-        predictions, fit_seconds = zip(*Parallel(jobs)(fits), strict=True)
-        results[name] = np.column_stack(predictions)
+        results[name] = np.column_stack(Parallel(jobs)(fits))
         results[f"{name} seconds"] = time.perf_counter() - start
-        results[f"{name} seconds a label"] = np.mean(fit_seconds) / effective_n_jobs(jobs)
     np.savez(args.out, **results)
 
 
