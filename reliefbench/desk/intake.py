@@ -82,13 +82,30 @@ def add_file(database: Database, source: Source, named: Sequence[str], likely: S
     table, text_columns = _opened(source, named, likely)
     rows = list(_records(table, text_columns))
     records = [record for record in rows if record.text.strip()]
+    last_id = database.message_count()
     known = _known_in_file(records, database.messages_with_digests(digest_of(row.text) for row in records))
     new = [record for position, record in enumerate(records) if position not in known]
-    for start in range(0, len(new), _ROWS_PER_WRITE):
+    added = _store(database, new, str(source), last_id)
+    return Upload(str(source), text_columns, added, len(records) - added, len(rows) - len(records))
+
+
+def _store(database: Database, records: Sequence[Record], source: str, last_id: int) -> int:
+    """Store a file's records a few at a time, and count them. Some may have been posted since `last_id`."""
+    added = 0
+    posted: dict[int, list[Message]] = defaultdict(list)  # by the digest of the text
+    for start in range(0, len(records), _ROWS_PER_WRITE):
         with database.writing():
-            database.add_messages(new[start : start + _ROWS_PER_WRITE], str(source))
+            for message in database.messages_after(last_id, database.message_count() - last_id):
+                posted[message.digest].append(message)
+            still_new = [
+                record
+                for record in records[start : start + _ROWS_PER_WRITE]
+                if not any(_has_same_id(record, copy) for copy in posted.get(digest_of(record.text), ()))
+            ]
+            added += len(database.add_messages(still_new, source))
+            last_id = database.message_count()
         time.sleep(0.02)  # so that people's saves get their turn
-    return Upload(str(source), text_columns, len(new), len(known), len(rows) - len(records))
+    return added
 
 
 def read_posted(content: Cell, named: Sequence[str], likely: Sequence[str]) -> list[Record]:

@@ -1,9 +1,12 @@
 import datetime
 import io
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
 
+from reliefbench.desk import intake
+from reliefbench.desk.database import Record
 from tests.desk.desks import TOKEN, as_csv
 
 
@@ -132,6 +135,17 @@ def test_a_submission_from_kobo_is_known_when_retried_and_in_a_later_export(desk
         as_csv(["Quel besoin ?", "_id", "_uuid"], ["We need water", 501, "f3c1"]), text="Quel besoin ?"
     )
     assert [row["source"] for row in desk.clinic.export()] == ["kobo"]
+
+
+def test_a_record_that_is_posted_during_an_upload_is_stored_once(desk, monkeypatch):
+    def post_between_writes(_seconds):
+        intake.add_posted(desk.services.database, [Record("help", {"id": "73"}, "73")], "kobo")
+
+    monkeypatch.setattr(intake, "_ROWS_PER_WRITE", 1)
+    monkeypatch.setattr(intake, "time", SimpleNamespace(sleep=post_between_writes))
+    answer = desk.clinic.upload(table("id,text 71,help 72,help 73,help"))
+    assert sorted(row["id"] for row in desk.clinic.export()) == ["71", "72", "73"]
+    assert "added 2 new messages. 1 was here already." in answer.text
 
 
 @pytest.mark.parametrize(
