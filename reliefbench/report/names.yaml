@@ -64,4 +64,4 @@ studies:
     task: What kind of information does a disaster tweet give?
 
 # In these studies, as shipped, over 5% of the test examples have a near-duplicate in the training set.
-many_duplicates: [tweets-disaster, floods-severity]
+many_duplicates: [tweets-disaster, floods-severity, openi-findings, haiti-as-sent]
