@@ -78,7 +78,7 @@ def test_after_a_kill_the_next_repro_ends_with_the_same_bytes(seed, built, sampl
 
 def test_the_check_repairs_a_lock_file_that_dvc_left_cut_short(small_built, small):
     whole = (small_built / "dvc.lock").read_text()
-    for end in (0, whole.index("deps:") + 2, whole.index("params:", whole.index("train@")) + 7):
+    for end in (0, whole.index("deps:") + 2, whole.index("outs:", whole.index("train@")) + 5):
         (small / "dvc.lock").write_text(whole[:end])
         assert not is_readable(small / "dvc.lock")
         assert "cut short" in small.run("python -m stages.check").output
