@@ -8,8 +8,9 @@ import numpy as np
 
 from benchmarks.bench import defaults, stage, timed, workspace
 from benchmarks.corpus import LABELS, messages
+from reliefbench.config.networks import Encoder
 from reliefbench.evaluation.data_audit import audit_sheets
-from reliefbench.models.encoders.vectors import encode_texts
+from reliefbench.models.features.encoders import encode
 from reliefbench.store.tables import read_parquet
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.studies.study_files import read_experiment
@@ -40,8 +41,9 @@ def flipped_labels(work: Path) -> None:
     for name, entry in (("download", "tweets"), ("prepare", "tweets"), ("split", _STUDY)):
         stage(folder, name, entry)
     experiment = read_experiment(_STUDY, read=lambda path: read_parquet(folder / path))
+    pretrained = encode(Encoder(kind="multilingual-minilm"), experiment.inputs)
     print("flipped labels among the first 100 suspects")
-    for method, vectors in (("by default", None), ("with --pretrained", encode_texts(experiment.inputs))):
+    for method, vectors in (("by default", None), ("with --pretrained", pretrained)):
         counts = [flipped_among_first_100(experiment, vectors, seed) for seed in _SEEDS]
         print(f"  {method}: {np.mean(counts):.1f} on average, from {counts}")
 

@@ -13,7 +13,7 @@ from reliefbench.config.networks import Encoder
 from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.evaluation.suspects import FOLDS, find_suspects
-from reliefbench.models.encoders.vectors import encode_images, encode_texts
+from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.features.encoders import encode
 from reliefbench.runs.run_files import read_features
 from reliefbench.store import paths
@@ -106,8 +106,8 @@ def audit_sheets(
 
 
 def _pretrained_vectors(experiment: Experiment) -> np.ndarray:
-    encode_all = encode_texts if experiment.task.input == "text" else encode_images
-    return encode_all(experiment.inputs)
+    encoder = TEXT_ENCODER if experiment.task.input == "text" else IMAGE_ENCODER
+    return encode(Encoder.model_validate({"kind": encoder.name}), experiment.inputs)
 
 
 def _vectors_at_hand(params: Params, study: str, experiment: Experiment) -> np.ndarray | None:
