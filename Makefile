@@ -67,7 +67,7 @@ test-quick: $(VENV)/.tests
 
 # pandera imports hypothesis wherever it is installed, which slows every stage. So only the tests install it.
 $(VENV)/.tests: $(VENV)/.pinned requirements-extras.txt
-	$(PIP) -c requirements.txt -c requirements-extras.txt hypothesis
+	$(PIP) -c requirements.txt -c requirements-extras.txt hypothesis libhxl
 	@touch $@
 
 benchmark: $(VENV)/.deep

@@ -25,8 +25,8 @@ import psutil
 import requests
 
 from benchmarks import corpus
+from reliefbench.models.codebooks.needs import needs
 from reliefbench.models.encoders import catalogue, vectors
-from reliefbench.models.needs import needs
 from reliefbench.store.files import remove
 
 CLIENTS = 10

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from reliefbench.errors import ReliefbenchError
     from reliefbench.models.classifier import Classifier, TrainingData
-    from reliefbench.models.codes import Code
+    from reliefbench.models.codebooks.entries import Code
     from reliefbench.models.model import Model
     from reliefbench.models.model_file import load_model, save_model
     from reliefbench.tasks import UNLABELLED, Task
@@ -46,7 +46,7 @@ __all__ = [
 _HOMES = {
     "UNLABELLED": "tasks",
     "Classifier": "models.classifier",
-    "Code": "models.codes",
+    "Code": "models.codebooks.entries",
     "Model": "models.model",
     "ReliefbenchError": "errors",
     "Task": "tasks",

@@ -111,7 +111,7 @@ def codebook(
     force: Force = False,
 ) -> None:
     """Write out a built-in codebook, as a table for you to edit."""
-    from reliefbench.models.needs import NEEDS, UNCHECKED
+    from reliefbench.models.codebooks.needs import NEEDS, UNCHECKED
     from reliefbench.triage.codebooks import write_codebook
 
     if name.casefold() != NEEDS:

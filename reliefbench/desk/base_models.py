@@ -13,10 +13,10 @@ from reliefbench.desk.history import History
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import codebook_model_of, codes_of
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks.codebook import codebook_model_of, codebook_of
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.models.codebooks.needs import needs
 from reliefbench.models.model_file import load_model
-from reliefbench.models.needs import needs
 from reliefbench.tables.cells import name_key
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import require_text
@@ -87,7 +87,7 @@ def keys_of(task: Task, codebook: Codebook) -> list[str]:
 
 def _codebook_of(model: Classifier) -> Codebook:
     task = model.task_
-    codes = {name_key(code.label): code for code in codes_of(model) or []}
+    codes = {name_key(code.label): code for code in codebook_of(model) or []}
     targets = [target for target in task.targets for _ in task.classes.get(target, [""])]
     labels = [
         _label(name, target if task.multiclass else "", codes.get(name_key(name)))

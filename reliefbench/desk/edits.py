@@ -8,7 +8,7 @@ from reliefbench.desk.codebooks import Codebook, Label
 from reliefbench.desk.database import Change
 from reliefbench.desk.history import History
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.stems import split_words
+from reliefbench.models.codebooks.stems import split_words
 
 MOST_MESSAGES = 5_000
 NOTE_CHARACTERS = 2_000

@@ -22,7 +22,7 @@ from reliefbench.desk.inbox_state import NO_LABEL, InboxState, Status
 from reliefbench.desk.intake import MOST_ROWS, UPLOAD_MEGABYTES
 from reliefbench.desk.open_desk import OpenDesk
 from reliefbench.desk.rows import described, rows_of
-from reliefbench.models.needs import UNCHECKED, needs
+from reliefbench.models.codebooks.needs import UNCHECKED, needs
 from reliefbench.tables.formats import SUFFIXES
 from reliefbench.triage.redaction import CAUTION
 

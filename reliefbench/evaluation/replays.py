@@ -18,10 +18,10 @@ from reliefbench.config.replays import Replay
 from reliefbench.errors import ReliefbenchError
 from reliefbench.metrics import score
 from reliefbench.metrics.areas import ranking_metrics
-from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import HeldOut, card_of
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.codebook import codebook_model_of
+from reliefbench.models.codebooks.adapted import Adapted
+from reliefbench.models.codebooks.codebook import codebook_model_of
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.studies import MAIN, Experiment
 from reliefbench.triage.adaptation import CachedModel, adapt_to

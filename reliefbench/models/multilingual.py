@@ -10,9 +10,9 @@ from sklearn.utils._param_validation import StrOptions
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classical.new_event import NewEvent, class_weights
 from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.codebooks.familiarity import known_shares
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.encoders.vectors import encode_texts
-from reliefbench.models.familiarity import known_shares
 from reliefbench.models.features.corpus import as_strings
 
 # The word model's weight for a text whose every word it knows, chosen on CrisisLex's validation events.

@@ -9,7 +9,7 @@ from reliefbench.duplicates import digests
 from reliefbench.metrics import score
 from reliefbench.models.card import Card, HeldOut, majority_score
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.familiarity import familiarity_floor
+from reliefbench.models.codebooks.familiarity import familiarity_floor
 from reliefbench.models.model_file import save_model
 from reliefbench.runs.result import Result
 from reliefbench.store import paths

@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 
 from reliefbench.errors import ReliefbenchError, log
-from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import Card, HeldOut, card_of, majority_score
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.familiarity import familiarity_floor
+from reliefbench.models.codebooks.adapted import Adapted
+from reliefbench.models.codebooks.familiarity import familiarity_floor
 from reliefbench.models.features.corpus import Corpus, as_strings
 from reliefbench.models.model_file import checksum, save_model
 from reliefbench.store.files import sha256

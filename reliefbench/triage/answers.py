@@ -8,7 +8,7 @@ import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import codes_of
+from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.coverage import coverage_of
@@ -43,7 +43,7 @@ class Answers:
     familiarity: np.ndarray
 
 
-class Question:
+class Predictor:
     """What is asked of a model. Call it with one batch of messages after another, to get their `Answers`.
 
     Parameters
@@ -55,7 +55,7 @@ class Question:
 
     Examples
     --------
-    >>> answers = Question(model, labels=["water"])(["Tents, please", "We need water"])  # doctest: +SKIP
+    >>> answers = Predictor(model, labels=["water"])(["Tents, please", "We need water"])  # doctest: +SKIP
     >>> highest_first(answers.priority).tolist()  # doctest: +SKIP
     [1, 0]
     """
@@ -74,7 +74,7 @@ class Question:
         self.explain = explain
         self.labels = [labels] if isinstance(labels, str) else list(labels)
         self.columns = chosen_columns(model.task_, self.labels)
-        self.priorities = [code.priority for code in codes_of(model) or []]
+        self.priorities = [code.priority for code in codebook_of(model) or []]
         self.cuts: dict[int, CutOff] = {}
         if recall is not None:
             self.cuts = cut_offs(model, recall, self.columns)

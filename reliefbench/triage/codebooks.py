@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reliefbench.errors import ReliefbenchError, log, quoted
-from reliefbench.models.codes import PRIORITIES, Code
-from reliefbench.models.needs import NEEDS, UNCHECKED, needs
-from reliefbench.models.stems import Stems, split_words
+from reliefbench.models.codebooks.entries import PRIORITIES, Code
+from reliefbench.models.codebooks.needs import NEEDS, UNCHECKED, needs
+from reliefbench.models.codebooks.stems import Stems, split_words
 from reliefbench.tables.cells import as_text, folded, is_no_answer, name_key, tidy, unguarded
 from reliefbench.tables.labels import words_of
 from reliefbench.tables.outputs import writing_output

@@ -3,10 +3,10 @@
 import numpy as np
 
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import codebook_model_of
-from reliefbench.models.comprehension import comprehension
+from reliefbench.models.codebooks.codebook import codebook_model_of
+from reliefbench.models.codebooks.comprehension import comprehension
+from reliefbench.models.codebooks.familiarity import Texts, even_sample, familiarity_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
-from reliefbench.models.familiarity import Texts, even_sample, familiarity_of
 from reliefbench.models.fit_arguments import as_inputs
 
 # A codebook's words are in the messages' language if this share of the messages has one.

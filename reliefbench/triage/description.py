@@ -5,8 +5,8 @@ from pathlib import Path
 
 from reliefbench.errors import first_few
 from reliefbench.models.card import Card
-from reliefbench.models.codebook import codes_of
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks.codebook import codebook_of
+from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.model_file import load_model, read_card
 from reliefbench.store.files import sha256
 from reliefbench.tasks import Task
@@ -35,7 +35,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     """
     card, task, notes = read_card(path, trust)
     # Any other model stays unopened, since it may need packages that this computer lacks.
-    codes = codes_of(load_model(path, trust)) if has_codebook(card) else None
+    codes = codebook_of(load_model(path, trust)) if has_codebook(card) else None
     figures = [NOT_SCORED] if is_unscored(card) else card.figures
     lines = [
         ("Model", card.name or "Its file has no record of its training."),

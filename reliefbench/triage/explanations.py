@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from reliefbench.models.adapted import log_odds_of
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import CodebookModel, codebook_model_of
-from reliefbench.models.codebook_scoring import wording
+from reliefbench.models.codebooks.adapted import log_odds_of
+from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_of
+from reliefbench.models.codebooks.scoring import wording
 from reliefbench.models.features.scripts import UNSPACED, marks
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import BATCH_CHARACTERS, label_in_batches

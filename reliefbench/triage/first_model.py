@@ -8,10 +8,10 @@ from pathlib import Path
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import Card
-from reliefbench.models.codebook import CodebookModel
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks.codebook import CodebookModel
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.models.codebooks.needs import NEEDS, UNCHECKED
 from reliefbench.models.model_file import save_model
-from reliefbench.models.needs import NEEDS, UNCHECKED
 from reliefbench.tables.cells import name_key, tidy
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.triage.codebooks import Codebook, is_needs, read_codebook

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import bdtr
 
 from reliefbench.metrics import score
-from reliefbench.models.adapted import Adapted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import TrainingData
-from reliefbench.models.familiarity import FamiliarityCheck, floor_of
+from reliefbench.models.codebooks.adapted import Adapted
+from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.estimates import errors_by_row
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pyarrow as pa
 
-from reliefbench.models.adapted import Adapted, term_features
-from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.codebooks.adapted import Adapted, term_features
 from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.masking import masked
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
 

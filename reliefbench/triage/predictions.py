@@ -20,7 +20,7 @@ from reliefbench.tables.cells import folded
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Cells, Chunk, Layout, Writer, write_delimited, writer_for
-from reliefbench.triage.answers import CUT_OFF, Question, highest_first, require_text
+from reliefbench.triage.answers import CUT_OFF, Predictor, highest_first, require_text
 from reliefbench.triage.first_model import NOT_SCORED, is_unscored
 from reliefbench.triage.inbox import CHUNK_ROWS, Inbox, ModelOrPath, Rows, opened, reading
 from reliefbench.triage.redaction import CAUTION, redacted
@@ -61,8 +61,8 @@ def predict(
     >>> predict("today.zip", ["We need water"])["predicted_water"].tolist()  # doctest: +SKIP
     [1]
     """
-    question = Question(opened(model), recall, explain, labels)
-    return question(inputs).table
+    predictor = Predictor(opened(model), recall, explain, labels)
+    return predictor(inputs).table
 
 
 def predict_file(
@@ -108,19 +108,19 @@ def predict_file(
     >>> predict_file("today.zip", "inbox.csv", "sorted.xlsx", sort=True, labels=["water"])  # doctest: +SKIP
     2000
     """
-    question = Question(opened(model), recall, explain, labels)
+    predictor = Predictor(opened(model), recall, explain, labels)
     if keep and not redact:
         raise ReliefbenchError("--keep names the columns of a copy for sharing. Add --redact.")
     if redact and explain:
         raise ReliefbenchError("--explain could show pieces of what --redact masks. Leave out one of them.")
     if redact:
-        require_text(question.model, "--redact")
+        require_text(predictor.model, "--redact")
     if sort:
-        question.require_order()
+        predictor.require_order()
     if output:
         require_replaceable(Path(output), inputs=[Path(source)], force=force)
-    tally = Tally(question)
-    with reading(Source(Path(source), encoding, sheet, format), question.model, column) as inbox:
+    tally = Tally(predictor)
+    with reading(Source(Path(source), encoding, sheet, format), predictor.model, column) as inbox:
         if redact:
             inbox = redacted(inbox, keep)
         if output:
@@ -130,7 +130,7 @@ def predict_file(
         else:
             _write_labelled(sys.stdout.buffer, write_delimited, inbox, tally, sort)
     tally.report(output)
-    if is_unscored(card_of(question.model)):
+    if is_unscored(card_of(predictor.model)):
         log.info("%s A message with no label may still be urgent.", NOT_SCORED)
     if redact:
         log.info("%s", CAUTION)
@@ -143,7 +143,7 @@ def _layout(inbox: Inbox) -> Layout:
 
 
 def _write_labelled(file: IO[bytes], write: Writer, inbox: Inbox, tally: Tally, sort: bool) -> None:
-    added = [*tally.question([]).table, *_cut_off_columns(tally.question)]
+    added = [*tally.predictor([]).table, *_cut_off_columns(tally.predictor)]
     for name in added:
         if name in inbox.header:
             raise ReliefbenchError(
@@ -155,12 +155,12 @@ def _write_labelled(file: IO[bytes], write: Writer, inbox: Inbox, tally: Tally, 
         write(file, [*inbox.header, *added], chunks)
 
 
-def _cut_off_columns(question: Question) -> dict[str, float]:
+def _cut_off_columns(predictor: Predictor) -> dict[str, float]:
     """The cut-offs that yes/no answers follow, without which `adapt` would take them for corrections."""
-    task = question.model.task_
+    task = predictor.model.task_
     if task.multiclass:
         return {}
-    cuts = question.cuts.items()
+    cuts = predictor.cuts.items()
     return {CUT_OFF + task.columns[column]: cut.score for column, cut in cuts if cut.score is not None}
 
 
@@ -176,16 +176,16 @@ def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:
             yield rows.inputs
 
     # An encoder uses every core by itself, and a copy of it in each process would take too much memory.
-    apply = map if tally.question.model.encoder_name in ONNX_KINDS else parallel.stream
+    apply = map if tally.predictor.model.encoder_name in ONNX_KINDS else parallel.stream
     with tqdm(desc="labelling", unit=" rows", delay=1, disable=None) as progress:
-        for answers in apply(tally.question, batches()):
+        for answers in apply(tally.predictor, batches()):
             tally.add(answers)
             rows = waiting.popleft()
             empty_messages += sum(not text.strip() for text in rows.inputs)
             columns: list[Cells] = list(rows.columns)
             for _, values in answers.table.round(DECIMALS).items():
                 columns.append(values.tolist() if values.dtype == "str" else np.asarray(values))
-            for cut_off in _cut_off_columns(tally.question).values():
+            for cut_off in _cut_off_columns(tally.predictor).values():
                 columns.append(np.full(len(rows.inputs), round(cut_off, DECIMALS)))
             yield _LabelledRows(columns, answers.priority)
             progress.update(len(answers.table))

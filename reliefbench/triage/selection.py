@@ -9,9 +9,9 @@ from sklearn.preprocessing import normalize
 
 from reliefbench import duplicates
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.adapted import log_odds_of, term_features
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebooks.adapted import log_odds_of, term_features
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.fit_arguments import as_inputs

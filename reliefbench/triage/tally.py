@@ -8,10 +8,10 @@ from reliefbench.errors import first_few, log
 from reliefbench.metrics import score
 from reliefbench.models.card import card_of, majority_score
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebook import CodebookModel, codebook_model_of
+from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_of
+from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
-from reliefbench.models.familiarity import FamiliarityCheck, floor_of
-from reliefbench.triage.answers import Answers, Question
+from reliefbench.triage.answers import Answers, Predictor
 from reliefbench.triage.cutoffs import SHEETS, CutOff, short_names
 
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
@@ -23,29 +23,29 @@ class Tally:
 
     Parameters
     ----------
-    question : What is asked of the model.
+    predictor : What is asked of the model.
 
     Attributes
     ----------
     rows : The number of messages so far.
-    counts : How many of them are flagged for each of the question's columns.
+    counts : How many of them are flagged for each of the predictor's columns.
     to_read : How many are flagged for any.
     familiarity : How many of a sample are unfamiliar to the model.
 
     Examples
     --------
-    >>> tally = Tally(question)  # doctest: +SKIP
-    >>> tally.add(question(["Nou bezwen dlo"]))  # doctest: +SKIP
+    >>> tally = Tally(predictor)  # doctest: +SKIP
+    >>> tally.add(predictor(["Nou bezwen dlo"]))  # doctest: +SKIP
     >>> tally.warnings()  # doctest: +SKIP
     ['100% of the messages have far fewer words that the model knows than is usual for it...']
     """
 
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
         self.rows = 0
-        self.counts = np.zeros(len(question.columns), int)
+        self.counts = np.zeros(len(predictor.columns), int)
         self.to_read = 0
-        self.familiarity = FamiliarityCheck(floor_of(question.model))
+        self.familiarity = FamiliarityCheck(floor_of(predictor.model))
 
     def add(self, answers: Answers) -> None:
         """Count one batch."""
@@ -65,9 +65,9 @@ class Tally:
                 "those alone. If the messages are in another language, the counts are far too low: add words "
                 f"in that language, or {_HOW_TO_TEACH}. --sort still puts the likeliest messages first."
             )
-        if _no_better_than_majority(self.question.model):
+        if _no_better_than_majority(self.predictor.model):
             warnings.append(
-                f"on {_scored_examples(self.question.model)}, this model scored no better than giving every "
+                f"on {_scored_examples(self.predictor.model)}, this model scored no better than giving every "
                 "message the most common answer (the majority class). Do not rely on its labels. "
                 f"Use another, or {_HOW_TO_TEACH}."
             )
@@ -78,32 +78,32 @@ class Tally:
         for warning in self.warnings():
             log.warning("warning: %s", warning)
         summary = f"Labelled {self.rows:,} rows into {output}." if output else f"Labelled {self.rows:,} rows."
-        if card_of(self.question.model).synthetic:
+        if card_of(self.predictor.model).synthetic:
             summary += " The model was trained on synthetic data."
         log.info("%s", summary)
-        names = short_names(self.question.model.task_)
-        if self.question.recall is not None:
-            self._report_recall(self.question.recall, names)
-        for column, count in zip(self.question.columns, self.counts.tolist(), strict=True):
+        names = short_names(self.predictor.model.task_)
+        if self.predictor.recall is not None:
+            self._report_recall(self.predictor.recall, names)
+        for column, count in zip(self.predictor.columns, self.counts.tolist(), strict=True):
             line = f"{count:>9,}  {names[column]}"
-            if column in self.question.cuts:
-                line += f" ({self._evidence(self.question.cuts[column])})"
+            if column in self.predictor.cuts:
+                line += f" ({self._evidence(self.predictor.cuts[column])})"
             log.info("%s", line)
 
     def _words_hardly_match(self) -> bool:
         """An encoder that reads the language does not make up for a codebook with no words in it."""
-        model = self.question.model
+        model = self.predictor.model
         if (
             not isinstance(model, CodebookModel)
             or model.task_.multiclass
             or len(self.counts) < len(model.codes)
         ):
             return False
-        has_words = [bool(model.codes[column].words) for column in self.question.columns]
+        has_words = [bool(model.codes[column].words) for column in self.predictor.columns]
         return any(has_words) and bool(self.counts[has_words].sum() < _HARDLY_ANY * self.rows)
 
     def _language_warning(self) -> str:
-        model = self.question.model
+        model = self.predictor.model
         share = f"{self.familiarity.unfamiliar / self.familiarity.checked:.0%}"
         if self.familiarity.checked < self.rows:
             share = f"about {share}"
@@ -128,14 +128,14 @@ class Tally:
         )
 
     def _report_recall(self, recall: float, names: list[str]) -> None:
-        question = self.question
+        predictor = self.predictor
         summary = f"A recall of {recall:g} leaves {self.to_read:,} of them to read"
-        if question.model.task_.multiclass and len(question.columns) == len(names):
+        if predictor.model.task_.multiclass and len(predictor.columns) == len(names):
             summary += " for all classes together (--label names those that matter)"
         log.info("%s.", summary)
-        unpromised = [names[column] for column, cut in question.cuts.items() if not self._promises(cut)]
-        if len(unpromised) < len(question.cuts):
-            if card_of(question.model).held_out[0].events is None:
+        unpromised = [names[column] for column, cut in predictor.cuts.items() if not self._promises(cut)]
+        if len(unpromised) < len(predictor.cuts):
+            if card_of(predictor.model).held_out[0].events is None:
                 condition = "if these messages are like the examples that set its cut-off"
             else:
                 condition = "going by how much past events differed"

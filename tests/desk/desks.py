@@ -20,7 +20,7 @@ from reliefbench.desk.app import create_app
 from reliefbench.desk.database import Database
 from reliefbench.desk.open_desk import OpenDesk
 from reliefbench.desk.services import Services
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks.entries import Code
 
 TOKEN = "a-token-for-the-tests"
 CODES = [

@@ -4,7 +4,7 @@ import pytest
 import reliefbench
 from reliefbench.desk.training_examples import training_examples
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.codebook import codes_of
+from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.triage.first_model import start
 from tests.desk.desks import CODES, Desk, invented, words_of
 
@@ -151,7 +151,7 @@ def test_new_priorities_reorder_the_inbox_at_once_and_go_into_the_model(desk, tm
     desk.clinic.edit_codebook([water, rescue, food | {"priority": 5}])
     assert desk.clinic.rows() == [["We need food"], ["My son is trapped"]]
     (tmp_path / "new.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
-    assert [code.priority for code in codes_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
+    assert [code.priority for code in codebook_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
 
 
 def test_a_stale_or_unusable_codebook_is_refused(desk):

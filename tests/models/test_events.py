@@ -8,9 +8,9 @@ import pytest
 
 from reliefbench import Model
 from reliefbench.metrics import score
-from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import TrainingData
 from reliefbench.models.features.corpus import Corpus
+from reliefbench.models.features.masking import masked
 from reliefbench.models.features.term_digests import digest_terms
 from reliefbench.tasks import Task
 from tests.examples import text_training_data

@@ -10,7 +10,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from reliefbench import Classifier, Model, ReliefbenchError, load_model, save_model
 from reliefbench.models import archives
-from reliefbench.models.adapted import Adapted
+from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.model_file import FORMAT_VERSION
 from tests.examples import text_training_data
 from tests.released import unpack

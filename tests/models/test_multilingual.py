@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from reliefbench import Model, load_model, parallel, predict_file, save_model
 from reliefbench.config.networks import ONNX_KINDS, Encoder
 from reliefbench.metrics import score
-from reliefbench.models.adapted import Adapted
 from reliefbench.models.blend import Blend
+from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.encoders.catalogue import ENCODERS
 from reliefbench.models.encoders.vectors import encode_images, encode_texts
 from reliefbench.models.features.corpus import Corpus

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reliefbench.models.stems import Stems, plain_spellings, split_words
+from reliefbench.models.codebooks.stems import Stems, plain_spellings, split_words
 
 # A stem, the texts that it matches, and those that it must not.
 CASES = [

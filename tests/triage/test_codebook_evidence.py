@@ -8,15 +8,15 @@ from reliefbench import Model, ReliefbenchError, load_model, save_model
 from reliefbench.config.replays import Replay
 from reliefbench.errors import SettingError
 from reliefbench.evaluation.replays import AGAIN, ALONE, FILTERS, SUGGESTED, replay
-from reliefbench.models import codebook_scoring
 from reliefbench.models.classifier import TrainingData
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks import scoring
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.models.encoders.vectors import encode_texts
-from reliefbench.models.familiarity import FamiliarityCheck, floor_of
 from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.tasks import Task
 from reliefbench.triage.adaptation import adapt_to
-from reliefbench.triage.answers import Question
+from reliefbench.triage.answers import Predictor
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.first_model import start
 from reliefbench.triage.tally import Tally
@@ -42,26 +42,26 @@ def language_may_differ(model, inbox):
 
 def test_words_decide_as_filters_do_whatever_the_descriptions_say():
     counts, similarity, lengths = random_evidence()
-    logits = codebook_scoring.yes_no_logits(CODES, counts, similarity, lengths)
+    logits = scoring.yes_no_logits(CODES, counts, similarity, lengths)
     assert np.array_equal(logits[:, :2] > 0, counts[:, :2] > 0)
     assert np.array_equal(logits[:, 2] > 0, similarity[:, 2] > 0.4)
 
-    classes = codebook_scoring.class_logits(CODES, counts, similarity).argmax(axis=1)
+    classes = scoring.class_logits(CODES, counts, similarity).argmax(axis=1)
     assert np.array_equal(counts[np.arange(len(counts)), classes] > 0, counts.any(axis=1))
 
 
 def test_the_most_urgent_class_with_a_word_wins_whatever_the_descriptions_say():
     counts, similarity, _ = random_evidence()
     codes = [CODES[0], Code("rescue", words="trapped", priority=4), CODES[2]]
-    classes = codebook_scoring.class_logits(codes, counts, similarity).argmax(axis=1)
+    classes = scoring.class_logits(codes, counts, similarity).argmax(axis=1)
     assert (classes[counts[:, 1] > 0] == 1).all()
 
 
 def test_counts_of_zero_come_with_a_warning_where_the_codebook_lacks_the_languages_words(tiny_encoders):
     def warnings(codes):
-        question = Question(start(codes))
-        tally = Tally(question)
-        tally.add(question(FRENCH))
+        predictor = Predictor(start(codes))
+        tally = Tally(predictor)
+        tally.add(predictor(FRENCH))
         return tally.warnings()
 
     assert "hardly any message has one of the codebook's words" in warnings(CODES)[0]
@@ -70,8 +70,8 @@ def test_counts_of_zero_come_with_a_warning_where_the_codebook_lacks_the_languag
 
 def test_descriptions_rank_on_both_sides_of_the_filter():
     counts, similarity, lengths = random_evidence()
-    logits = codebook_scoring.yes_no_logits(CODES, counts, similarity, lengths)
-    assert (codebook_scoring.yes_no_logits(CODES, counts, similarity + 0.1, lengths) > logits).all()
+    logits = scoring.yes_no_logits(CODES, counts, similarity, lengths)
+    assert (scoring.yes_no_logits(CODES, counts, similarity + 0.1, lengths) > logits).all()
 
 
 def test_a_description_says_nothing_in_a_language_that_the_encoder_does_not_know(tiny_encoders):

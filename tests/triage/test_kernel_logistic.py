@@ -6,7 +6,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from reliefbench import Task
-from reliefbench.models.kernel_logistic import fit_duals, probabilities
+from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ from reliefbench import (
     write_codebook,
 )
 from reliefbench.cli import app
-from reliefbench.models.codebook import codes_of
+from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.models.encoders import vectors
 from reliefbench.models.encoders.catalogue import EncoderUnreachable
 from tests.examples import text_training_data
@@ -150,7 +150,7 @@ def test_a_message_gets_the_same_score_alone_and_after_saving(tmp_path, tiny_enc
     together = start(CODES, tmp_path / "today.zip").predict_scores(INBOX).to_numpy()
     saved = load_model(tmp_path / "today.zip")
     assert np.array_equal(together, np.vstack([saved.predict_scores([text]) for text in INBOX]))
-    assert codes_of(saved) == CODES
+    assert codebook_of(saved) == CODES
 
 
 def test_a_description_finds_a_label_that_has_no_words_and_is_named(tiny_encoders):
@@ -191,7 +191,7 @@ def test_a_sheet_brings_a_label_and_the_explanation_says_what_was_learnt(tmp_pat
     answers = {"sitèn": ["x", "", "", ""], "diesel": ["", "", "x", ""], "hello": ["", "", "", "x"]}
     sheet = filled_sheet(tmp_path, ["water", "rescue", "Fuel", "none_of_these"], answers)
     model = adapt(start(CODES), sheet, tmp_path / "adapted.zip", empty_labels="none").model
-    assert codes_of(load_model(tmp_path / "adapted.zip")) == [*CODES, Code("Fuel")]
+    assert codebook_of(load_model(tmp_path / "adapted.zip")) == [*CODES, Code("Fuel")]
 
     texts = ["trapped", "diesel at camp 40", "hello at camp 40"]
     trapped, diesel, hello = predict(model, texts, explain=True)["explanation"]

@@ -15,12 +15,12 @@ from reliefbench.config.runs import Run
 from reliefbench.evaluation.replays import FILTERS, METHODS, replay
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.familiarity import PLAIN_ENGLISH, familiarity_of
+from reliefbench.models.codebooks.familiarity import PLAIN_ENGLISH, familiarity_of
 from reliefbench.runs.cards import save_run
 from reliefbench.runs.partition_fits import run_model, training_data_of
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.triage import inbox as inboxes
-from reliefbench.triage.answers import Question
+from reliefbench.triage.answers import Predictor
 from reliefbench.triage.cutoffs import SHEETS, CutOff, cut_offs
 from reliefbench.triage.tally import Tally
 from tests.examples import study, text_experiment, text_table, text_training_data
@@ -146,9 +146,9 @@ def test_the_explanation_leads_with_each_labels_cue(estimator):
 
 
 def warnings_about(model, texts):
-    question = Question(model, None, False, ())
-    tally = Tally(question)
-    tally.add(question(texts))
+    predictor = Predictor(model, None, False, ())
+    tally = Tally(predictor)
+    tally.add(predictor(texts))
     return " ".join(tally.warnings())
 
 

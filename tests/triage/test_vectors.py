@@ -10,7 +10,7 @@ from reliefbench import Model, load_model, save_model
 from reliefbench.config.networks import Encoder
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import TrainingData
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.features.encoders import encode, pinned
 from reliefbench.models.features.frozen import Frozen
 from reliefbench.tasks import UNLABELLED, Task

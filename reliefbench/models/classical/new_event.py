@@ -1,7 +1,5 @@
 """`new-event`: a model for a disaster that it has not seen, with no pretrained weights."""
 
-import html
-import re
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,16 +10,12 @@ from sklearn.preprocessing import normalize
 
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
-from reliefbench.models.features.corpus import as_corpus, as_strings
-from reliefbench.models.features.scripts import ANY_SCRIPT, marks, standard
+from reliefbench.models.features.corpus import as_corpus
+from reliefbench.models.features.masking import masked
+from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.tasks import UNLABELLED
 
-_LINK = re.compile(r"https?:\S*")
-_MENTION = re.compile(r"@\w+", re.ASCII)
-_DIGIT = re.compile(r"\d")
-_HASHTAG = re.compile(r"#\w+")
-_CAMEL_CASE_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 # Pseudo-counts. They keep a small event near the whole table's mix, and a rare term near no emphasis.
 _EVENT_SMOOTHING = 10
 _TERM_SMOOTHING = 4
@@ -80,27 +74,6 @@ class NewEvent(Classifier):
             matrix.data *= emphasis[matrix.indices]
             blocks.append(normalize(matrix, copy=False).astype(np.float32))
         return sparse.hstack(blocks, format="csr")
-
-
-def masked(texts: Any) -> np.ndarray:
-    """Texts with one word for every link and for every mention, one digit for all, and hashtags as words.
-
-    Examples
-    --------
-    >>> masked(["@aid 17 hurt #PrayForTown"])[0].split()
-    ['@', '00', 'hurt', '#', 'Pray', 'For', 'Town']
-    """
-    punctuation = re.compile(rf"[^\w\s{marks()}]")
-
-    def mask(text: str) -> str:
-        text = standard(html.unescape(text))
-        text = _LINK.sub(" _link ", text)
-        text = _MENTION.sub("@", text)
-        text = _HASHTAG.sub(lambda hashtag: _CAMEL_CASE_BOUNDARY.sub(" ", hashtag[0]), text)
-        text = _DIGIT.sub("0", text)
-        return punctuation.sub(r" \g<0> ", text)
-
-    return np.array([mask(text) for text in as_strings(texts)], object)
 
 
 def _term_emphasis(matrix: sparse.csr_array, training_data: TrainingData) -> np.ndarray:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reliefbench.models.codes import Code
-from reliefbench.models.comprehension import comprehension
+from reliefbench.models.codebooks.comprehension import comprehension
+from reliefbench.models.codebooks.entries import Code
 
 _WORDS_IN_A_WORDING = 10
 _USUAL_SIMILARITY = 0.25  # of a message to a description that is not about it

@@ -5,7 +5,7 @@ words of all six languages. So a word that also starts a common word of another 
 quotation marks, or is part of a phrase: Creole's "tant" is a tent, and French's is not.
 """
 
-from reliefbench.models.codes import PRIORITIES, Code
+from reliefbench.models.codebooks.entries import PRIORITIES, Code
 
 NEEDS = "needs"
 UNCHECKED = "Its words were written by a language model, and no native speaker has checked them."

@@ -13,15 +13,15 @@ from scipy.special import expit, log_softmax, logit
 
 from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.classical.new_event import masked
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.codebook import codebook_model_of
-from reliefbench.models.comprehension import comprehension
+from reliefbench.models.codebooks.codebook import codebook_model_of
+from reliefbench.models.codebooks.comprehension import comprehension
+from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities, target_sums
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.features.corpus import Corpus, as_corpus, as_strings
+from reliefbench.models.features.masking import masked
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
-from reliefbench.models.kernel_logistic import fit_duals, probabilities, target_sums
 from reliefbench.tasks import UNLABELLED, Task
 
 # The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reliefbench.models.stems import split_words
+from reliefbench.models.codebooks.stems import split_words
 
 PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
 

@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from reliefbench.errors import nearest, quoted
-from reliefbench.models import codebook_scoring
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.codes import Code
+from reliefbench.models.codebooks import scoring
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.models.codebooks.needs import NEEDS, needs
+from reliefbench.models.codebooks.stems import Stems, plain_spellings
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
 from reliefbench.models.features.corpus import as_strings
 from reliefbench.models.fit_arguments import DataError
 from reliefbench.models.logits import probabilities_of
-from reliefbench.models.needs import NEEDS, needs
-from reliefbench.models.stems import Stems, plain_spellings
 from reliefbench.tasks import Task
 
 
@@ -56,7 +56,7 @@ class CodebookModel(Classifier):
             installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
             self.encoder_ = TEXT_ENCODER.name
             self.notes_ = [f"Weights {TEXT_ENCODER.weights}, revision {TEXT_ENCODER.revision}, in 8 bits."]
-            wordings = [codebook_scoring.wording(code) for code in self.codes]
+            wordings = [scoring.wording(code) for code in self.codes]
             self.code_vectors_ = self.vectors(wordings).astype(np.float16)
         return self
 
@@ -102,12 +102,12 @@ class CodebookModel(Classifier):
         counts = self.word_counts(inputs)
         similarity = None
         if not self.words_only:
-            similarity = codebook_scoring.similarities(self.vectors(inputs), self.code_vectors_)
+            similarity = scoring.similarities(self.vectors(inputs), self.code_vectors_)
         if self.one_of:
-            logits = codebook_scoring.class_logits(self.codes, counts, similarity)
+            logits = scoring.class_logits(self.codes, counts, similarity)
         else:
             lengths = np.array([len(text.strip()) for text in as_strings(inputs)])
-            logits = codebook_scoring.yes_no_logits(self.codes, counts, similarity, lengths)
+            logits = scoring.yes_no_logits(self.codes, counts, similarity, lengths)
         scores = probabilities_of(self.task_, logits)
         return self.task_.decide(scores, self.threshold_), scores
 
@@ -142,7 +142,7 @@ def codebook_model_of(model: Classifier) -> CodebookModel | None:
     return inner
 
 
-def codes_of(model: Classifier) -> list[Code] | None:
+def codebook_of(model: Classifier) -> list[Code] | None:
     """The codebook behind a model, or None. A label that a sheet brought has a code with just its name.
 
     Returns
@@ -151,7 +151,7 @@ def codes_of(model: Classifier) -> list[Code] | None:
 
     Examples
     --------
-    >>> [code.label for code in codes_of(load_model("today.zip"))]  # doctest: +SKIP
+    >>> [code.label for code in codebook_of(load_model("today.zip"))]  # doctest: +SKIP
     ['rescue', 'water']
     """
     origin = codebook_model_of(model)

@@ -1,0 +1,1 @@
+"""The models of triage: codebooks, their words and examples, `needs`, and what adapts them."""
