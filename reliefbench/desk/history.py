@@ -95,7 +95,7 @@ class History:
 
     def picked_as(self, digest: int) -> str:
         """How a labelled text was chosen. One that was drawn at random stays so if it is corrected later."""
-        changes = (change for change in self._labels_of_text[digest] if not self.is_undone(change))
+        changes = self._in_force(self._labels_of_text[digest], "labels")
         return next((change.value["picked_as"] for change in changes if change.value["picked_as"]), "")
 
     def skipped(self) -> dict[int, list[Change]]:
@@ -126,10 +126,10 @@ class History:
         return [found[number] for number in sorted(found)]
 
     def _latest(self, changes: list[Change], kind: str) -> Change | None:
-        for change in reversed(changes):
-            if change.kind == kind and not self.is_undone(change):
-                return change
-        return None
+        return next(reversed(self._in_force(changes, kind)), None)
+
+    def _in_force(self, changes: list[Change], kind: str) -> list[Change]:
+        return [change for change in changes if change.kind == kind and not self.is_undone(change)]
 
     def _apply(self, change: Change) -> None:
         self.changes.append(change)

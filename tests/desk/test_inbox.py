@@ -186,3 +186,14 @@ def test_a_reopened_desk_is_in_order_before_any_work_is_done(desk, monkeypatch):
     desk.services.save_scores()
     monkeypatch.setattr(Desk, "settle", lambda self: None)
     assert Desk(desk.path).clinic.rows() == [["My son is trapped"], ["Thank you"]]
+
+
+def test_a_message_can_be_labelled_again_after_an_undo(desk):
+    (message,) = desk.clinic.send("Help us")
+    desk.clinic.change("undo", change=desk.clinic.label(message, "water").json()["change"])
+    desk.clinic.label(message, "food")
+    desk.clinic.send("My son is trapped")
+    desk.settle()
+    assert not desk.clinic.status()["notices"]
+    assert desk.clinic.rows() == [["My son is trapped"], ["Help us"]]
+    assert Desk(desk.path).clinic.exported(message)["labels"] == "food"
