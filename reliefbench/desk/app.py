@@ -8,39 +8,23 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from reliefbench.desk import actions, pages
 from reliefbench.desk.access import Gate
-from reliefbench.desk.actions import with_body
 from reliefbench.desk.database import StorageError
 from reliefbench.desk.open_desk import OpenDesk
+from reliefbench.desk.screens import add, api, codebook, export, inbox, labelling, summary
 from reliefbench.desk.worker import GONE
 from reliefbench.errors import ReliefbenchError
+
+_SCREENS = (inbox, labelling, add, summary, codebook, export, api)
 
 
 def create_app(desk: OpenDesk, token: str) -> Starlette:
     """The web application of an open desk. Every request needs the token."""
-    routes = [
-        Route("/", pages.inbox),
-        Route("/entry", pages.entry),
-        Route("/label", pages.labelling),
-        Route("/findings", pages.findings),
-        Route("/codebook", pages.codebook),
-        Route("/add", pages.new_messages),
-        Route("/summary", pages.summary_page),
-        Route("/summary/{plot}.svg", pages.summary_plot),
-        Route("/export", pages.export),
-        Route("/status", pages.status),
-        Route("/changes", with_body(actions.change), methods=["POST"]),
-        Route("/label", with_body(actions.next_to_label), methods=["POST"]),
-        Route("/codebook", with_body(actions.change_codebook), methods=["POST"]),
-        Route("/add", actions.upload, methods=["POST"]),
-        Route("/export", with_body(actions.download), methods=["POST"]),
-        Route("/api/messages", with_body(actions.post_messages), methods=["POST"]),
-        Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-    ]
+    routes: list[BaseRoute] = [route for screen in _SCREENS for route in screen.ROUTES]
+    routes.append(Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))))
     failures = (HTTPException, ReliefbenchError, ValidationError, ClientDisconnect, OSError, EOFError)
     app = Starlette(
         routes=routes,

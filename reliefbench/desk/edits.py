@@ -4,11 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from reliefbench.desk.codebooks import Codebook, Label
 from reliefbench.desk.database import Change
 from reliefbench.desk.history import History
 from reliefbench.errors import ReliefbenchError
-from reliefbench.models.codebooks.stems import split_words
 
 MOST_MESSAGES = 5_000
 NOTE_CHARACTERS = 2_000
@@ -22,7 +20,7 @@ class Conflict(ReliefbenchError):
         self.changes = changes
 
 
-class _Request(BaseModel):
+class Submission(BaseModel):
     """`seen` is the id of the latest change when the page was loaded. A retry has the same `request`."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -30,7 +28,7 @@ class _Request(BaseModel):
     request: str = Field(min_length=1, max_length=64)
 
 
-class Edit(_Request):
+class Edit(Submission):
     """One action on some messages. The kind says which of the other fields counts."""
 
     kind: Literal["labels", "note", "done", "reopen", "skip", "undo"]
@@ -39,21 +37,6 @@ class Edit(_Request):
     picked_as: Literal["random", "uncertain", ""] = ""
     note: Annotated[str, StringConstraints(strip_whitespace=True, max_length=NOTE_CHARACTERS)] = ""
     change: int = 0
-
-
-class _EditedLabel(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, str_strip_whitespace=True)
-    key: str = ""
-    name: str = Field(max_length=200)
-    description: str = Field("", max_length=1_000)
-    words: str = Field("", max_length=100_000)
-    priority: float = Field(0, ge=-1_000, le=1_000)
-
-
-class CodebookEdit(_Request):
-    """The whole codebook, as a person wants it. A new label has no key."""
-
-    labels: list[_EditedLabel]
 
 
 def checked(edit: Edit, who: str, history: History) -> dict[str, Any]:
@@ -77,17 +60,6 @@ def checked(edit: Edit, who: str, history: History) -> dict[str, Any]:
     # Whoever closes a message must have read its latest note, and must know if someone else has closed it.
     _refuse([change for change in unseen if change.who != who or history.original_of(change).kind == "done"])
     return {"kind": "done", "messages": messages, "value": edit.kind == "done"}
-
-
-def checked_codebook(edit: CodebookEdit, history: History) -> Codebook:
-    """The codebook that an edit asks for, if it may be made."""
-    if history.codebook_change.id > edit.seen:
-        raise Conflict([history.codebook_change])
-    labels = [
-        Label(label.key, label.name, "", label.description, tuple(split_words(label.words)), label.priority)
-        for label in edit.labels
-    ]
-    return history.codebook.edited(labels, history.every_label)
 
 
 def _refuse(unseen: list[Change]) -> None:

@@ -66,7 +66,7 @@ def test_what_people_write_stays_text_on_every_page(desk):
 
 
 def test_bodies_and_uploads_have_limits(desk, monkeypatch):
-    monkeypatch.setattr("reliefbench.desk.actions.UPLOAD_MEGABYTES", 1)
+    monkeypatch.setattr("reliefbench.desk.screens.add.UPLOAD_MEGABYTES", 1)
     assert "limit of 1 MB" in desk.clinic.upload(b"text\n" + b"help\n" * 300_000).json()["error"]
     without_a_length = (b" " * 1_000_000 for _ in range(3))
     response = desk.client.post("/api/messages", content=without_a_length, headers=desk.clinic.headers)

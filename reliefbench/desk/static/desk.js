@@ -17,6 +17,12 @@ export function button(text, onclick, className = "") {
   return element("button", { type: "button", textContent: text, onclick, className });
 }
 
+export function showProgress(form, isBusy) {
+  form.querySelector("progress").hidden = !isBusy;
+  form.querySelector("progress").removeAttribute("value");
+  for (const control of form.querySelectorAll("button")) control.disabled = isBusy;
+}
+
 // crypto.randomUUID needs TLS, which a desk on a local network may not have.
 export function randomId() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
