@@ -1,35 +1,46 @@
 """Whole files or none, and the digests that tell one file from another."""
 
-import fcntl
 import glob
 import hashlib
 import json
-import os
 import secrets
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+_DRAFT = ".partial"
+_LOCK = ".lock.partial"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which takes the place and the mode of `path` only once it is complete.
 
-    Each writer has a draft of its own, and holds a lock on it. One that a kill has left has no lock, and
-    the next writer deletes it. Git and DVC ignore its suffix, so it is never hashed or committed.
+    Each writer has a draft of its own, and holds a lock beside it. A kill releases that lock, and the next
+    writer then deletes the draft. Git and DVC ignore the suffix of both, so they are never committed.
+    Close the draft before the block ends, since Windows cannot rename an open file.
 
     Examples
     --------
     >>> with replacing(Path("scores.csv")) as draft:
-    ...     table.to_csv(draft)
+    ...     pd.DataFrame({"score": [0.9]}).to_csv(draft)
     """
+    from filelock import FileLock
+
     path.parent.mkdir(parents=True, exist_ok=True)
+    stem = f".{path.name[:50]}."  # so that the draft of a long name is not over the limit of 255 bytes
+    _delete_dead_drafts(path.parent, stem)
     mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
-    draft, lock = _new_draft(path, private=mode is not None)
+    draft = path.with_name(f"{stem}{secrets.token_hex(4)}{_DRAFT}")
+    lock = FileLock(draft.with_suffix(_LOCK))
     try:
+        with suppress(OSError):  # some network disks have no locks, and there no draft is deleted either
+            lock.acquire()
+        draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
         yield draft
         if mode is not None:
             with suppress(PermissionError):  # a USB stick has no modes
@@ -37,34 +48,30 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-        os.close(lock)
+        lock.release()
+        with suppress(OSError):  # Windows deletes it itself, or another writer is looking at it
+            draft.with_suffix(_LOCK).unlink()
 
 
-def _new_draft(path: Path, *, private: bool) -> tuple[Path, int]:
-    stem = f".{path.name[:50]}."  # so that the draft of a long name is not over the limit of 255 bytes
-    for other in path.parent.glob(f"{glob.escape(stem)}*partial"):
-        with suppress(OSError), other.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            other.unlink()
-    while True:
-        draft = path.with_name(f"{stem}{secrets.token_hex(4)}.partial")
-        lock = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666)
-        with suppress(OSError):  # some network disks have no locks, and there no draft is deleted either
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        if draft.exists():  # until it was locked, another writer could take it for a dead one
-            return draft, lock
-        os.close(lock)
+def _delete_dead_drafts(folder: Path, stem: str) -> None:
+    from filelock import FileLock
+
+    for lock in folder.glob(f"{glob.escape(stem)}*{_LOCK}"):
+        with suppress(OSError):  # such as the time-out on a lock that a living writer holds
+            with FileLock(lock, blocking=False):
+                lock.with_name(lock.name.removesuffix(_LOCK) + _DRAFT).unlink(missing_ok=True)
+            lock.unlink()
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Wait until no other process holds a lock on a folder, and hold it. A kill releases it too."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    """Wait until no other command of this user holds a lock on a folder, and hold it. A kill releases it."""
+    from filelock import FileLock
+
+    # The lock is outside the folder, so that a dry run leaves nothing there.
+    name = fingerprint([str(Path.home()), str(folder.resolve())])
+    with FileLock(Path(tempfile.gettempdir(), f"reliefbench-{name}.lock")):
         yield
-    finally:
-        os.close(descriptor)
 
 
 def remove(path: Path) -> None:

@@ -38,7 +38,7 @@ def test_the_next_writer_deletes_a_draft_that_a_kill_has_left(tmp_path):
     dying = "import os, pathlib; from reliefbench.store.files import replacing\n"
     dying += "with replacing(pathlib.Path('a[1].csv')): os._exit(9)"
     subprocess.run([sys.executable, "-c", dying], cwd=tmp_path)
-    assert [file.suffix for file in tmp_path.iterdir()] == [".partial"]
+    assert {file.suffix for file in tmp_path.iterdir()} == {".partial"}
     write_text(tmp_path / "a[1].csv", "whole")
     assert [file.name for file in tmp_path.iterdir()] == ["a[1].csv"]
 
