@@ -8,7 +8,7 @@ import numpy as np
 
 from reliefbench.desk.codebooks import Codebook
 from reliefbench.desk.history import History
-from reliefbench.triage.urgency import urgency
+from reliefbench.triage.urgency import SIGNALS, urgency
 
 # As a score, a person's answer outranks any model's.
 _CERTAIN = 1e3
@@ -27,6 +27,7 @@ class ModelScores:
     scores : The model's scores.
     groups : For each message, the position of the first of its near-duplicates.
     learnt_up_to : The id of the latest change that the model has learnt from.
+    signals : What `urgency.signals_of` gives for each message.
     """
 
     keys: list[str] = field(default_factory=list)
@@ -34,6 +35,7 @@ class ModelScores:
     scores: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.float32))
     groups: np.ndarray = field(default_factory=lambda: np.empty(0, np.int32))
     learnt_up_to: int = 0
+    signals: np.ndarray = field(default_factory=lambda: np.empty(0, SIGNALS))
 
     def __len__(self) -> int:
         return len(self.scores)
@@ -48,14 +50,15 @@ class ModelScores:
         if content is None:
             return cls()
         with np.load(io.BytesIO(content)) as saved:
-            keys = saved["keys"].tolist()
-            return cls(keys, saved["flagged"], saved["scores"], saved["groups"], int(saved["learnt_up_to"]))
+            arrays = dict(saved)
+        return cls(**arrays | {"keys": arrays["keys"].tolist(), "learnt_up_to": int(arrays["learnt_up_to"])})
 
 
 class MessageLabels(NamedTuple):
     """For each of some messages, and each label of the current codebook: who gave it that label.
 
     `is_answered` says whether a person has said yes or no. Only where none has is a label `guessed`.
+    The last three have one value for each message, as `Urgency` describes them.
     """
 
     by_people: np.ndarray
@@ -63,6 +66,8 @@ class MessageLabels(NamedTuple):
     is_answered: np.ndarray
     scores: np.ndarray
     urgency: np.ndarray
+    is_threat: np.ndarray
+    not_understood: np.ndarray
 
 
 def message_labels(
@@ -91,9 +96,13 @@ def message_labels(
     guessed = flagged & ~is_answered
     ranked_by = np.where(is_answered | np.isnan(scores), -_CERTAIN, scores)
     ranked_by[by_people] = _CERTAIN
-    urgencies = urgency(by_people | guessed, ranked_by, [label.priority for label in codebook.labels])
-    urgencies[~is_sorted & ~is_answered.any(axis=1)] = _URGENCY_UNSORTED
-    return MessageLabels(by_people, guessed, is_answered, scores, urgencies)
+    signals = np.zeros(len(rows), SIGNALS)
+    has_signals = rows < len(model_scores.signals)
+    signals[has_signals] = model_scores.signals[rows[has_signals]]
+    signals["is_understood"] |= ~has_signals | is_answered.any(axis=1)
+    found = urgency(by_people | guessed, ranked_by, [label.priority for label in codebook.labels], signals)
+    found.score[~is_sorted & ~is_answered.any(axis=1)] = _URGENCY_UNSORTED
+    return MessageLabels(by_people, guessed, is_answered, scores, *found)
 
 
 def answer_row(codebook: Codebook, answers: dict[str, bool]) -> tuple[list[bool], list[bool]]:

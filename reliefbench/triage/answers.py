@@ -14,7 +14,7 @@ from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.cutoffs import CutOff, chosen_columns, cut_offs, flags, short_names
 from reliefbench.triage.explanations import explanations
-from reliefbench.triage.urgency import urgency
+from reliefbench.triage.urgency import signals_of, urgency
 
 # What the names of the added columns start with.
 PREDICTED = "predicted_"
@@ -97,7 +97,7 @@ class Predictor:
         return Answers(
             table=pd.concat(tables, axis=1),
             flagged=flagged[:, self.columns],
-            priority=self._priority(flagged[:, self.columns], scores[:, self.columns]),
+            priority=self._priority(inputs, flagged[:, self.columns], scores[:, self.columns]),
             familiarity=coverage_of(self.model, inputs),
         )
 
@@ -111,10 +111,11 @@ class Predictor:
                 f"The classes are {', '.join(map(quoted, short_names(task)))}."
             )
 
-    def _priority(self, flagged: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def _priority(self, inputs: np.ndarray, flagged: np.ndarray, scores: np.ndarray) -> np.ndarray:
         if not self.priorities:
             return scores.max(axis=1)
-        return urgency(flagged, scores, [self.priorities[column] for column in self.columns])
+        priorities = [self.priorities[column] for column in self.columns]
+        return urgency(flagged, scores, priorities, signals_of(self.model, inputs)).score
 
     def _to_explain(self, codes: np.ndarray, flagged: np.ndarray) -> np.ndarray:
         """For each message and column: 1 to explain a yes, -1 to explain a no, or 0."""

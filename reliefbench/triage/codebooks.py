@@ -36,6 +36,7 @@ _ROLES = {
     "description": {"description", "descriptions", "definition"},
     "words": {"words", "word", "keywords", "keyword", "stems"},
     "priority": {"priority", "priorities", "urgency"},
+    "sensitive": {"sensitive"},
     "note": {"note", "notes", "comment", "comments"},
 }
 _COLUMNS = "A codebook has the columns label, description, words and priority."
@@ -122,6 +123,7 @@ def write_codebook(codebook: Codebook, output: str | Path, *, force: bool = Fals
         "words": ["; ".join(code.words) for code in codes],
         "priority": priorities,
     }
+    columns["sensitive"] = ["yes" if code.sensitive else "" for code in codes]
     if is_needs(codes):
         columns["note"] = [UNCHECKED] * len(codes)
     write = writer_for(Path(output), layout=Layout(wrapped=[0, 1, 2, 3, 4], choices={3: list(PRIORITIES)}))
@@ -198,7 +200,13 @@ def _code(row: _Row) -> Code:
             row.place,
             quoted(words[0]),
         )
-    return Code(row.label, description, usable_words, _priority(row))
+    return Code(
+        row.label,
+        description,
+        usable_words,
+        _priority(row),
+        sensitive=_texts(row.cells["sensitive"]) == ["yes"],
+    )
 
 
 def _priority(row: _Row) -> float:

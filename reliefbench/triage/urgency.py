@@ -1,29 +1,50 @@
-"""The one rule for the order of an inbox: by priority, and within a priority by score."""
+"""The one rule for the order of an inbox: threats to life first, then by the priorities of the labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebooks.codebook import codebook_model_of
+from reliefbench.models.codebooks.comprehension import comprehension
+from reliefbench.models.encoders.catalogue import TEXT_ENCODER
+from reliefbench.models.fit_arguments import as_inputs
 
-def urgency(flagged: np.ndarray, scores: np.ndarray, priorities: Sequence[float]) -> np.ndarray:
-    """A number for each message, which is higher for one that should be read sooner.
+# What is known of a message whatever its labels are. No correction of a label changes it.
+SIGNALS = np.dtype([("threat", np.float32), ("request", np.float32), ("is_understood", bool)])
 
-    Messages that have a label come first, by their label of the highest priority and then by its score.
-    Their numbers are above 1. The others follow by their highest score, with numbers between 0 and 1.
 
-    Parameters
-    ----------
-    flagged : For each message and label, whether the message has the label.
-    scores : For each message and label, a probability or a margin.
-    priorities : For each label, a number that is higher for a more urgent one.
+class Urgency(NamedTuple):
+    """For each message: a `score` above 0 that is higher for one to read sooner, and two warnings."""
 
-    Examples
-    --------
-    >>> scores = np.array([[0.1, 0.99], [0.6, 0.1], [0.4, 0.4]])
-    >>> np.argsort(-urgency(scores > 0.5, scores, priorities=[3, 1])).tolist()
-    [1, 0, 2]
-    """
+    score: np.ndarray
+    is_threat: np.ndarray
+    not_understood: np.ndarray
+
+
+def signals_of(model: Classifier, texts: Iterable[str]) -> np.ndarray:
+    """The `SIGNALS` of each text, for any model that reads text."""
+    texts = as_inputs(texts)
+    signals = np.zeros(len(texts), SIGNALS)
+    if not len(texts):
+        return signals
+    if model.encoder_name == TEXT_ENCODER.name:
+        signals["is_understood"] = comprehension(model.vectors(texts)) >= 0.5
+    codebook = codebook_model_of(model)
+    if codebook:
+        signals["is_understood"] |= codebook.word_counts(texts).any(axis=1)
+    elif (unknown := model.unknown(texts)) is not None:
+        signals["is_understood"] |= ~unknown
+    return signals
+
+
+def urgency(
+    flagged: np.ndarray, scores: np.ndarray, priorities: Sequence[float], signals: np.ndarray
+) -> Urgency:
+    """How soon each message should be read."""
     scores = np.asarray(scores, np.float64)
     levels = 1 + np.unique(priorities, return_inverse=True)[1]
     between_0_and_1 = (1 + scores / (1 + abs(scores))) / 2
-    return (flagged * levels + between_0_and_1).max(axis=1)
+    score = (flagged * levels + between_0_and_1).max(axis=1)
+    return Urgency(score, signals["threat"] > 0.5, ~signals["is_understood"])

@@ -89,6 +89,7 @@ def needs() -> list[Code]:
                 "bandi"; kadejak; vyolans; ensekirite; piyaj; anpil vòlè; sekirite
             """,
             priority=PRIORITIES["high"],
+            sensitive=True,
         ),
         Code(
             "water",
