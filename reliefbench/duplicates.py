@@ -68,6 +68,18 @@ def digests(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer(b"".join(hashes), "<u8")
 
 
+def text_digest(text: str) -> int:
+    """A number that only the same text has. Letter case and spacing do not count, and all else does.
+
+    A person's answer holds for the texts with this number. Desks and saved models store it.
+
+    >>> [text_digest(text) == text_digest("Trapped?") for text in (" trapped? ", "Trapped!")]
+    [True, False]
+    """
+    plain = " ".join(text.casefold().split())
+    return int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8).digest(), signed=True)
+
+
 def similarity(first: Iterable[str], second: Iterable[str]) -> np.ndarray:
     """The similarity, from 0 to 1, of each text in `first` to the text at its position in `second`.
 
