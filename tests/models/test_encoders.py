@@ -13,7 +13,8 @@ from huggingface_hub import try_to_load_from_cache
 from reliefbench import ReliefbenchError, parallel
 from reliefbench.models.encoders import catalogue, vectors
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
-from reliefbench.models.encoders.vectors import encode_images, encode_texts
+from reliefbench.models.encoders.vector_cache import VectorCache
+from reliefbench.models.encoders.vectors import encode_images, encode_texts, forget_texts
 from reliefbench.workspace.sample.pictures import picture
 from tests.encoders import tiny_bert, tiny_dinov2
 from tests.servers import free_port
@@ -87,12 +88,77 @@ def test_the_cache_is_private_and_holds_no_text(tiny_encoders):
     assert not any(b"insulin" in file.read_bytes() for file in files)
 
 
+def cut_short(content):
+    return content[:500]
+
+
+def with_a_changed_byte(content, place=None):
+    changed = bytearray(content)
+    changed[len(content) // 2 if place is None else place] ^= 0x55
+    return bytes(changed)
+
+
 @pytest.mark.parametrize("name", [catalogue.GRAPH, catalogue.TOKENIZER])
-def test_a_file_that_was_copied_in_part_is_named(tiny_encoders, name):
+@pytest.mark.parametrize("damage", [cut_short, with_a_changed_byte])
+def test_a_damaged_encoder_is_named_and_works_once_it_is_repaired(tiny_encoders, name, damage):
     file = TEXT_ENCODER.folder / name
-    file.write_bytes(file.read_bytes()[:500])
+    whole = file.read_bytes()
+    file.write_bytes(damage(whole))
     with pytest.raises(ReliefbenchError, match=f"{name} is damaged"):
         encode_texts(["We need water"])
+    file.write_bytes(whole)
+    assert encode_texts(["We need water"]).shape == (1, vectors.WIDTH)
+
+
+def test_a_damaged_download_is_not_built(tmp_path, monkeypatch):
+    monkeypatch.setenv("RELIEFBENCH_CACHE", str(tmp_path / "cache"))
+    checkpoint = tiny_bert(tmp_path / "hub")
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda weights, name, revision: checkpoint / name)
+    with pytest.raises(ReliefbenchError, match=r"config\.json is damaged"):
+        catalogue.installed(TEXT_ENCODER)
+    assert not TEXT_ENCODER.folder.exists()
+
+
+def test_a_damaged_cache_is_rebuilt_and_changes_no_vector(tiny_encoders):
+    texts = [f"water {letter}" for letter in "abcdefghijkl"]
+    expected = encode_texts(texts)
+    file = VectorCache(TEXT_ENCODER).file
+    whole = file.read_bytes()
+    random = Random(0)
+    places = [*range(0, 100, 3), *range(3900, 4130, 3), *random.sample(range(len(whole)), 60)]
+    damaged = [cut_short(whole), b"no database" * 500, *(with_a_changed_byte(whole, at) for at in places)]
+    for content in damaged:
+        file.write_bytes(content)
+        assert np.array_equal(encode_texts(texts), expected)
+    file.write_bytes(cut_short(whole))
+    encode_texts(texts)
+    assert file.read_bytes().count(expected[0].astype(np.float16).tobytes()) == 1
+
+
+def test_the_unchecked_vectors_of_an_earlier_release_are_removed(tiny_encoders):
+    old_cache = tiny_encoders / "vectors" / TEXT_ENCODER.folder.name
+    old_cache.mkdir(parents=True)
+    (old_cache / "cache.db").write_bytes(b"vectors")
+    encode_texts(["We need water"])
+    assert not old_cache.exists()
+
+
+def test_a_full_cache_drops_its_oldest_vectors(tiny_encoders, monkeypatch):
+    monkeypatch.setattr("reliefbench.models.encoders.vector_cache._MOST_VECTORS", 2)
+    cache = VectorCache(TEXT_ENCODER)
+    for key in (b"a", b"b", b"c"):
+        cache.put({key: b"vector"})
+    assert list(cache.get([b"a", b"b", b"c"])) == [b"b", b"c"]
+
+
+def test_a_forgotten_text_leaves_no_byte_in_the_cache(tiny_encoders):
+    texts = [f"water {first} {second}" for first in "abcdefghijklmnopqrst" for second in "abcdefghijklmno"]
+    stored = [vector.tobytes() for vector in encode_texts(texts).astype(np.float16)]
+    forget_texts(f"{text} https://example.org" for text in texts[::7])
+    content = b"".join(file.read_bytes() for file in (tiny_encoders / "vectors").iterdir())
+    is_kept = [row % 7 != 0 for row in range(len(texts))]
+    assert [vector[:32] in content for vector in stored] == is_kept
+    assert [vectors._digest(text.encode()) in content for text in texts] == is_kept
 
 
 @pytest.mark.slow

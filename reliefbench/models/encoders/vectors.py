@@ -7,7 +7,7 @@ inputs nor on the number of cores, and it can be cached.
 import hashlib
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -15,22 +15,20 @@ from typing import TypeVar
 
 import numpy as np
 import onnxruntime
-from diskcache import Cache
 from tokenizers import Tokenizer
 from tqdm import tqdm
 
 from reliefbench import parallel
 from reliefbench.config.networks import Encoder
 from reliefbench.datasets import images
-from reliefbench.errors import ReliefbenchError
 from reliefbench.models.encoders import catalogue
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, IMAGE_SIDE, TEXT_ENCODER, PinnedEncoder
+from reliefbench.models.encoders.vector_cache import VectorCache
 
 WIDTH = 384
 MAX_TOKENS = 128
 _MAX_CHARACTERS = 16 * MAX_TOKENS  # spares the tokenizer the rest of a very long text
 _LINK_OR_MENTION = re.compile(r"https?://\S+|^RT\b|(?<!\w)@\w+:?")
-_CACHE_BYTES = 500_000_000
 _BATCH_SIZE = 64  # inputs between two writes to the cache
 _IMAGENET_MEAN = 255 * np.array([0.485, 0.456, 0.406], np.float32)
 _IMAGENET_DEVIATION = 255 * np.array([0.229, 0.224, 0.225], np.float32)
@@ -51,6 +49,14 @@ def encode_texts(texts: Sequence[str] | np.ndarray) -> np.ndarray:
     return _encode(TEXT_ENCODER, wordings, keys, token_ids, "reading messages")
 
 
+def forget_texts(texts: Iterable[str]) -> None:
+    """Remove these texts' vectors from the cache, so that no byte of them stays in its files.
+
+    It writes the whole cache anew, so give it all the texts at once. It needs no encoder and no network.
+    """
+    VectorCache(TEXT_ENCODER).forget(_digest(_wording(text).encode()) for text in texts)
+
+
 def encode_images(sources: Sequence[str | bytes] | np.ndarray) -> np.ndarray:
     """A vector of length 1 for each image, which is given by its path or its bytes."""
     keys = [_digest(images.opened(source)[0]) for source in sources]
@@ -64,7 +70,7 @@ def embed(encoder: Encoder, inputs: np.ndarray) -> np.ndarray:
 
 def token_ids(text: str) -> np.ndarray:
     """What the text encoder's graph reads."""
-    return np.array([_tokenizer(TEXT_ENCODER.folder).encode(text).ids], np.int64)
+    return np.array([_tokenizer(TEXT_ENCODER.folder / catalogue.TOKENIZER).encode(text).ids], np.int64)
 
 
 def pixels(source: str | bytes) -> np.ndarray:
@@ -97,9 +103,8 @@ def _encode(
 ) -> np.ndarray:
     """Take each distinct input's vector from the cache, or else compute it and put it there."""
     input_of = dict(zip(keys, inputs, strict=True))
-    cached = _vector_cache(encoder)  # left open, since closing it waits for the disk
-    vector_of = {key: cached.get(key) for key in input_of}
-    new_keys = [key for key, vector in vector_of.items() if vector is None]
+    vector_of = VectorCache(encoder).get(input_of)
+    new_keys = [key for key in input_of if key not in vector_of]
     if new_keys:
         run = _runner(encoder)
         prepare(input_of[new_keys[0]])  # loads any tokenizer once, before the threads would each do so
@@ -108,34 +113,17 @@ def _encode(
             for start in range(0, len(new_keys), _BATCH_SIZE):
                 batch = new_keys[start : start + _BATCH_SIZE]
                 vectors = threads.map(lambda key: run(prepare(input_of[key])), batch)
-                vector_of.update(zip(batch, vectors, strict=True))
-                with cached.transact(retry=True):
-                    for key in batch:
-                        cached.set(key, vector_of[key])
+                new_vectors = dict(zip(batch, vectors, strict=True))
+                VectorCache(encoder).put(new_vectors)
+                vector_of |= new_vectors
                 progress.update(len(batch))
     content = b"".join(vector_of[key] for key in keys)
     return np.frombuffer(content, np.float16).reshape(-1, WIDTH).astype(np.float32)
 
 
-def _vector_cache(encoder: PinnedEncoder) -> Cache:
-    """It lies apart from the encoder, which people copy, since a vector tells much of what a message says."""
-    private = catalogue.cache_folder() / "vectors"
-    private.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder = private / encoder.folder.name
-    if not folder.is_dir():  # someone may delete it while a desk is running
-        _cache_in.cache_clear()
-    return _cache_in(folder)
-
-
-@cache
-def _cache_in(folder: Path) -> Cache:
-    """Setting up a cache takes about as long as encoding a message."""
-    return Cache(folder, size_limit=_CACHE_BYTES)
-
-
 def _runner(encoder: PinnedEncoder) -> Callable[[np.ndarray], bytes]:
     """A function from one prepared input to its vector, in the half precision that the cache keeps."""
-    session = _session(catalogue.installed(encoder))
+    session = _session(catalogue.installed(encoder) / catalogue.GRAPH)
     input_name = session.get_inputs()[0].name
 
     def run(prepared: np.ndarray) -> bytes:
@@ -146,25 +134,17 @@ def _runner(encoder: PinnedEncoder) -> Callable[[np.ndarray], bytes]:
 
 
 @cache
-def _session(folder: Path) -> onnxruntime.InferenceSession:
+def _session(graph: Path) -> onnxruntime.InferenceSession:
+    catalogue.verify(graph)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    try:
-        return onnxruntime.InferenceSession(folder / catalogue.GRAPH, options, ["CPUExecutionProvider"])
-    except Exception:  # ONNX Runtime's errors share no base class
-        raise _damaged(folder / catalogue.GRAPH) from None
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 @cache
-def _tokenizer(folder: Path) -> Tokenizer:
-    try:
-        tokenizer = Tokenizer.from_file(str(folder / catalogue.TOKENIZER))
-    except Exception:  # which is all that the tokenizers library raises
-        raise _damaged(folder / catalogue.TOKENIZER) from None
+def _tokenizer(file: Path) -> Tokenizer:
+    catalogue.verify(file)
+    tokenizer = Tokenizer.from_file(str(file))
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     return tokenizer
-
-
-def _damaged(file: Path) -> ReliefbenchError:
-    return ReliefbenchError(f"{file} is damaged. Copy it again, or delete it so that it is downloaded again.")
