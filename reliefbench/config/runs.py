@@ -1,6 +1,7 @@
 """The entries that set models to work on studies, and the table of the kinds of run."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -110,7 +111,7 @@ class BlendRun(Run):
 class External(Settings):
     """A file of predictions that were made elsewhere, scored under the name `model`.
 
-    `answered_by` and `prompt` are a record for the report. docs/outside-answers.md explains each key.
+    `answered_by` and `prompt` are a record for the report. docs/researchers/models.md explains each key.
     """
 
     study: Name
@@ -120,9 +121,18 @@ class External(Settings):
     sheet: str | None = None
     column: Verbatim | None = None
     aliases: dict[int | str | bool, int | str | bool] = {}
+    extract: Verbatim | None = None
     unanswered: Literal["stop", "wrong"] = "stop"
     answered_by: Verbatim = ""
     prompt: Verbatim = ""
+
+    @model_validator(mode="after")
+    def _extracts_by_a_pattern(self) -> Self:
+        try:
+            re.compile(self.extract or "")
+        except re.error as error:
+            raise ValueError(f"`extract` is not a regular expression: {error}") from None
+        return self
 
 
 class Curve(Settings):
