@@ -1,15 +1,26 @@
 """What a person can do to messages, and the rule that no one overwrites a change that they have not seen."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from reliefbench.desk.database import Change
-from reliefbench.desk.history import History
+from reliefbench.desk.history import UNDOABLE, History, person_key
 from reliefbench.errors import ReliefbenchError
 
 MOST_MESSAGES = 5_000
 NOTE_CHARACTERS = 2_000
+NAME_CHARACTERS = 40
+
+# For each action, the kinds of change that a person must have seen first. A note overwrites nothing.
+_MUST_HAVE_SEEN = {
+    "labels": {"labels"},
+    "done": {"labels", "note", "done", "owner", "upload", "details"},
+    "reopen": {"done"},
+    "take": {"owner", "done"},
+    "hand over": {"owner", "done"},
+    "put back": {"owner"},
+}
 
 
 class Conflict(ReliefbenchError):
@@ -29,42 +40,84 @@ class Submission(BaseModel):
 
 
 class Edit(Submission):
-    """One action on some messages. The kind says which of the other fields counts."""
+    """One action on some messages, which is stored whole or not at all.
 
-    kind: Literal["labels", "note", "done", "reopen", "skip", "undo"]
+    A `note` and `answers` may come with any kind, as when someone writes a note and presses Done.
+    `to` is for "hand over", and `changes` for "undo".
+    """
+
+    kind: Literal["labels", "note", "done", "reopen", "take", "hand over", "put back", "skip", "undo"]
     messages: list[int] = Field([], max_length=MOST_MESSAGES)
     answers: dict[str, bool] = {}
     picked_as: Literal["random", "uncertain", ""] = ""
     note: Annotated[str, StringConstraints(strip_whitespace=True, max_length=NOTE_CHARACTERS)] = ""
-    change: int = 0
+    to: str = Field("", max_length=NAME_CHARACTERS)
+    changes: list[int] = Field([], max_length=10)
 
 
-def checked(edit: Edit, who: str, history: History) -> dict[str, Any]:
-    """The kind, messages and value of the change that an edit asks for, if it may be made."""
+class NewChange(NamedTuple):
+    """A change that is not stored yet."""
+
+    kind: str
+    messages: list[int]
+    value: Any
+
+
+def changes_for(edit: Edit, who: str, history: History) -> list[NewChange]:
+    """The changes that an edit asks for, if it may be made. There are none if all is as it asks already."""
     if edit.kind == "undo":
-        return {"kind": "undo", "messages": _messages_to_undo(edit, history), "value": edit.change}
+        return [_undo(number, edit.seen, history) for number in dict.fromkeys(edit.changes)]
     messages = list(dict.fromkeys(edit.messages))
-    if not messages or not all(1 <= message <= len(history.digests) for message in messages):
-        raise ReliefbenchError("These are not this desk's messages. Load the page again.")
-    if edit.kind == "note":  # notes are added to each other, so one cannot overwrite another
-        if not edit.note:
-            raise ReliefbenchError("The note is empty. Write something first.")
-        return {"kind": "note", "messages": messages, "value": edit.note}
+    if not messages or not all(map(history.has, messages)):
+        raise ReliefbenchError("That message is not at this desk any more. Load the page again.")
+
+    changes = []
+    actions: list[str] = [edit.kind]
+    if edit.answers or edit.kind == "labels":
+        changes.append(NewChange("labels", messages[:1], _labels(edit, messages, history)))
+        actions.append("labels")
+    if edit.note or edit.kind == "note":
+        changes += _note(edit, messages, who, history)
+    if edit.kind in ("done", "reopen") or edit.note:  # no one would read a note on a closed message
+        is_done = edit.kind == "done"
+        differing = [message for message in messages if history.done[message - 1] != is_done]
+        changes.append(NewChange("done", differing, is_done))
+    if edit.kind in ("take", "hand over", "put back"):
+        changes.append(NewChange("owner", messages, _owner(edit, who, history)))
     if edit.kind == "skip":
-        return {"kind": "skip", "messages": messages[:1], "value": {"picked_as": edit.picked_as}}
-
-    unseen = [change for change in history.changes_to(messages) if change.id > edit.seen]
-    if edit.kind == "labels":
-        _refuse([change for change in unseen if history.original_of(change).kind == "labels"])
-        return {"kind": "labels", "messages": messages[:1], "value": _labels(edit, messages, history)}
-    # Whoever closes a message must have read its latest note, and must know if someone else has closed it.
-    _refuse([change for change in unseen if change.who != who or history.original_of(change).kind == "done"])
-    return {"kind": "done", "messages": messages, "value": edit.kind == "done"}
+        changes.append(NewChange("skip", messages[:1], {"picked_as": edit.picked_as}))
+    _require_seen(actions, messages, edit.seen, history)
+    return [change for change in changes if change.messages]
 
 
-def _refuse(unseen: list[Change]) -> None:
+def _require_seen(actions: list[str], messages: list[int], seen: int, history: History) -> None:
+    kinds = {kind for action in actions for kind in _MUST_HAVE_SEEN.get(action, ())}
+    later = [change for change in history.changes_to(messages) if change.id > seen]
+    unseen = [change for change in later if history.original_of(change).kind in kinds]
     if unseen:
         raise Conflict(unseen)
+
+
+def _note(edit: Edit, messages: list[int], who: str, history: History) -> list[NewChange]:
+    if not edit.note:
+        raise ReliefbenchError("The note is empty. Write something first.")
+    if len(messages) > 1:
+        raise ReliefbenchError("A note belongs to one message.")
+    since = [(note.who, note.value) for note in history.notes_on(messages) if note.id > edit.seen]
+    is_sent_twice = (who, edit.note) in since
+    return [] if is_sent_twice else [NewChange("note", messages, edit.note)]
+
+
+def _owner(edit: Edit, who: str, history: History) -> str:
+    """Who gets the message, spelt as they spell their own name. It is "" for nobody."""
+    if edit.kind == "take":
+        return who
+    if edit.kind == "put back":
+        return ""
+    name = " ".join(edit.to.split())
+    if not name:
+        raise ReliefbenchError("Say who gets this message.")
+    return history.people.get(person_key(name), name)
 
 
 def _labels(edit: Edit, messages: list[int], history: History) -> dict[str, Any]:
@@ -84,14 +137,16 @@ def _labels(edit: Edit, messages: list[int], history: History) -> dict[str, Any]
     return {"answers": answers, "picked_as": edit.picked_as}
 
 
-def _messages_to_undo(edit: Edit, history: History) -> list[int]:
-    change = history.changes[edit.change - 1] if 1 <= edit.change <= len(history.changes) else None
-    if change is None or change.kind not in ("labels", "note", "done", "skip"):
+def _undo(number: int, seen: int, history: History) -> NewChange:
+    change = history.changes[number - 1] if 1 <= number <= len(history.changes) else None
+    if change is None or change.kind not in UNDOABLE:
         raise ReliefbenchError("That cannot be undone. Load the page again.")
     if history.is_undone(change):
         raise ReliefbenchError("That has been undone already.")
     if not history.can_undo(change):
         raise ReliefbenchError(
-            "That has been changed again since, so it was not undone. The message's history shows by whom."
+            "That has been changed again since, so nothing was undone. The message's history shows by whom."
         )
-    return change.messages
+    if change.kind == "done" and not change.value:  # this closes the message again
+        _require_seen(["done"], change.messages, seen, history)
+    return NewChange("undo", change.messages, number)

@@ -1,7 +1,7 @@
 """What people have done, worked out from the record of changes.
 
-Labels belong to a text, so they hold for its exact copies, later ones included. Notes and being done
-belong to a message, since each copy may be from another person who needs help.
+Labels belong to a text, so they hold for its exact copies, later ones included. Notes, being done and
+who has taken it belong to a message, since each copy may be from another person who needs help.
 """
 
 from collections import defaultdict
@@ -12,6 +12,13 @@ import numpy as np
 from reliefbench.desk.codebooks import Codebook, Label
 from reliefbench.desk.database import Change, Database
 
+UNDOABLE = ("labels", "note", "done", "owner", "skip")
+
+
+def person_key(name: str) -> str:
+    """What all spellings of a person's name share."""
+    return name.casefold()
+
 
 class History:
     """The record of changes, in memory. `catch_up` reads what has been added. It is for one thread at a time.
@@ -21,6 +28,8 @@ class History:
     changes : Every change so far. A change's position is its id less 1.
     digests : Each message's digest.
     done : Whether each message is marked as done.
+    owners : Who has each message that is taken, by its id.
+    people : The names of those who have worked at the desk, by `person_key`.
     codebooks : Every version of the codebook, from the first to the current one.
     codebook_change : The change that made the current one.
     text_columns : The columns that have held messages so far, the latest first.
@@ -32,6 +41,8 @@ class History:
         self.changes: list[Change] = []
         self.digests = np.empty(0, np.int64)
         self.done = np.empty(0, bool)
+        self.owners: dict[int, str] = {}
+        self.people: dict[str, str] = {}
         self.codebooks: list[Codebook] = []
         self.text_columns: list[str] = []
         self.last_change_to_learn = 0
@@ -62,6 +73,10 @@ class History:
             self._apply(change)
         return changes
 
+    def has(self, message: int) -> bool:
+        """Whether there is a message with this id."""
+        return 1 <= message <= len(self.digests)
+
     def is_undone(self, change: Change) -> bool:
         return change.id in self._undone_by
 
@@ -69,8 +84,10 @@ class History:
         """Whether a change still holds, so that taking it back takes back no one else's."""
         if change.kind == "labels":
             return self.labelling_of(self.digest(change.messages[0])) is change
-        if change.kind == "done":
-            return all(self.status_of(message) is change for message in change.messages)
+        if change.kind in ("done", "owner"):
+            return any(
+                self._latest(self._of_message[each], change.kind) is change for each in change.messages
+            )
         return change.kind in ("note", "skip") and not self.is_undone(change)
 
     def original_of(self, change: Change) -> Change:
@@ -110,6 +127,11 @@ class History:
         """The change that last marked a message as done, or reopened it."""
         return self._latest(self._of_message.get(message, []), "done")
 
+    def owner_of(self, message: int) -> Change | None:
+        """The change that gave a message to whoever has it now. Its value is their name."""
+        change = self._latest(self._of_message.get(message, []), "owner")
+        return change if change and change.value else None
+
     def notes_on(self, messages: Iterable[int]) -> list[Change]:
         changes = self.changes_to(messages)
         return [change for change in changes if change.kind == "note" and not self.is_undone(change)]
@@ -134,6 +156,8 @@ class History:
     def _apply(self, change: Change) -> None:
         self.changes.append(change)
         original = self.original_of(change)
+        if change.kind in UNDOABLE:
+            self.people[person_key(change.who)] = change.who
         if change.kind == "undo":
             self._undone_by[original.id] = change
         elif change.kind == "skip":
@@ -149,8 +173,15 @@ class History:
         elif original.kind == "labels":
             self._labels_of_text[self.digest(original.messages[0])].append(change)
             self.last_change_to_learn = change.id
-        elif original.kind in ("note", "done"):
+        elif original.kind != "skip":
             for message in original.messages:
                 self._of_message[message].append(change)
-                status = self.status_of(message)
-                self.done[message - 1] = bool(status and status.value)
+                self._update(message)
+
+    def _update(self, message: int) -> None:
+        status = self.status_of(message)
+        self.done[message - 1] = bool(status and status.value)
+        self.owners.pop(message, None)
+        owner = self.owner_of(message)
+        if owner:
+            self.owners[message] = owner.value

@@ -53,12 +53,21 @@ class OpenDesk:
         if model_scores is not None:
             memory.release_unused()
 
-    def save(self, edit: edits.Edit, who: str) -> int:
-        """Store an edit, once however often it is sent, and return its id when it is on the disk."""
+    def save(self, edit: edits.Edit, who: str) -> list[int]:
+        """Store an edit, once however often it is sent, and return its changes' ids once they are on disk."""
         with self.database.writing():
-            number = self.database.change_of_request(edit.request)
-            if number is None:
-                with self.reading() as state:
-                    change = edits.checked(edit, who, state.history)
-                number = self.database.add_change(who, **change, request=edit.request)
-        return number
+            stored = self._changes_of(edit.request)
+            if stored:
+                return stored
+            with self.reading() as state:
+                changes = edits.changes_for(edit, who, state.history)
+            return [
+                self.database.add_change(who, *change, request=f"{edit.request}/{position}")
+                for position, change in enumerate(changes)
+            ]
+
+    def _changes_of(self, request: str) -> list[int]:
+        numbers: list[int] = []
+        while number := self.database.change_of_request(f"{request}/{len(numbers)}"):
+            numbers.append(number)
+        return numbers

@@ -40,6 +40,7 @@ TEMPLATES.filters |= {"when": _when, "spaced": lambda name: name.replace("_", " 
 TEMPLATES.globals |= {
     "zip": zip,
     "described": described,
+    "MANY_LABELS": 20,  # a longer list of labels gets a box to find one
     "NO_LABEL": NO_LABEL,
     "NOTE_CHARACTERS": NOTE_CHARACTERS,
 }

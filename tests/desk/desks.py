@@ -78,6 +78,8 @@ class Person:
         return self.post("/add", files={"file": (name, content)}, data=form)
 
     def change(self, kind, *messages, **fields):
+        if "change" in fields:
+            fields["changes"] = [fields.pop("change")]
         if "seen" not in fields:
             fields["seen"] = self.status()["seen"]
         return self.post(

@@ -76,10 +76,10 @@ def status(request: Request) -> Response:
 def change(request: Request, body: bytes) -> Response:
     edit = Edit.model_validate_json(body)
     try:
-        number = desk_of(request).save(edit, person(request))
+        numbers = desk_of(request).save(edit, person(request))
     except Conflict as conflict:
         return refusal(request, conflict)
-    return JSONResponse({"change": number})
+    return JSONResponse({"changes": numbers, "change": max(numbers, default=None)})
 
 
 def _message_ids(state: InboxState, text: str) -> list[int]:

@@ -3,9 +3,15 @@
 const STATUS_SECONDS = 2;
 const TIMEOUT_SECONDS = 30;
 const UNREACHABLE = "The desk did not answer. Check that it is running and that you are connected.";
+const TOAST_SECONDS = 8;
+const MOMENT_MILLISECONDS = 500;
+const FINGER_PIXELS = 40;
 
 let unsaved = 0;
 let undoLatest = null;
+let toastTimer = null;
+let lastTap = null;
+let movedAt = -Infinity;
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -49,17 +55,55 @@ export async function load(address) {
   }
 }
 
-// Store a change, and return the answer, or null if the person gives up. A retry is the same request,
-// so a change whose answer was lost on the way is not stored twice.
+// A second tap does nothing, even if the first has put another button under the finger. Every button of
+// every page passes through here.
+function dropSecondTap(event) {
+  const control = event.target.closest("button, .button");
+  if (!control || control.download) return;
+  const tap = { control, x: event.clientX, y: event.clientY, isByKey: !event.detail, time: performance.now() };
+  const isRecent = lastTap && tap.time - lastTap.time < MOMENT_MILLISECONDS;
+  const isSecond = isRecent && (control === lastTap.control || isAtSamePlace(tap, lastTap));
+  const hasJustMoved = !tap.isByKey && tap.time - movedAt < MOMENT_MILLISECONDS;
+  if (isSecond || hasJustMoved || control.closest("[aria-busy=true]")) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else {
+    lastTap = tap;
+  }
+}
+
+function isAtSamePlace(tap, other) {
+  return !tap.isByKey && !other.isByKey && Math.hypot(tap.x - other.x, tap.y - other.y) < FINGER_PIXELS;
+}
+
+// Call this when the page has moved by itself: a finger on its way was aimed at something else.
+export function ignoreTapsForAMoment() {
+  movedAt = performance.now();
+}
+
+// Run one action at a time in a part of the page. Meanwhile its buttons are dim and dead, and typing goes on.
+export async function whileBusy(area, action) {
+  if (area.ariaBusy === "true") return;
+  area.ariaBusy = "true";
+  try {
+    await action();
+  } finally {
+    area.ariaBusy = "false";
+    if (lastTap) lastTap.time = performance.now(); // an impatient tap must not land on what came next
+  }
+}
+
+// Store a change, and return the answer. It is false if the person keeps someone else's change instead, and
+// null if they give up. A retry is the same request, so a change whose answer was lost is not stored twice.
 export async function save(address, change) {
   const request = { ...change, request: randomId() };
   unsaved += 1;
   try {
     for (;;) {
-      const answer = await post(address, request);
+      const answer = await sayingSo(post(address, request));
       if (answer.status === 200) return answer;
       if (answer.status === 409) {
-        if (!(await ask(element("div", { innerHTML: answer.html }), "Save mine anyway", "Keep theirs"))) return null;
+        if (!(await ask(element("div", { innerHTML: answer.html }), "Save mine anyway", "Keep theirs"))) return false;
         request.seen = answer.seen;
       } else if (answer.status === 400) {
         await ask(failure("Not saved.", answer.error), null, "Close");
@@ -73,11 +117,20 @@ export async function save(address, change) {
   }
 }
 
+// The style sheet shows this only once the save has taken a moment.
+async function sayingSo(saving) {
+  const notice = element("p", {}, "Saving…");
+  document.querySelector("#saving").append(notice);
+  const answer = await saving;
+  notice.remove();
+  return answer;
+}
+
 export function failure(title, reason = UNREACHABLE) {
   return element("p", {}, element("b", { textContent: `${title} ` }), reason);
 }
 
-// Show a problem until the person answers. The result says whether they chose to go on.
+// Show a problem or a question until the person answers. The result says whether they chose to go on.
 export function ask(content, yes, no) {
   const focused = document.activeElement;
   document.querySelector("#toast").replaceChildren();
@@ -91,35 +144,42 @@ export function ask(content, yes, no) {
     const buttons = [button(no, answer(false))];
     if (yes) buttons.unshift(button(yes, answer(true), "primary"));
     box.append(element("p", { className: "actions" }, ...buttons));
+    box.onkeydown = ({ key }) => key === "Escape" && answer(false)();
     document.querySelector("#failures").append(box);
     box.focus(); // and not a button, which a quick second Enter would press unread
   });
 }
 
-// Say what was saved, and offer to take it back. If that happens, `afterwards` gets the undo's id.
-export function offerUndo(text, changes, afterwards) {
-  const toast = document.querySelector("#toast");
-  undoLatest = async () => {
-    undoLatest = null;
-    toast.replaceChildren();
-    let undo;
-    for (const change of changes) {
-      undo = await save("/changes", { kind: "undo", change, seen: change });
-      if (!undo) return;
-    }
-    toast.replaceChildren(element("p", { textContent: "Undone." }));
-    await afterwards(undo.change);
-  };
-  toast.replaceChildren(element("p", {}, text, button("Undo", undoLatest, "quiet")));
+// Say something for a few seconds, at the top of the screen, where it covers no message's buttons.
+export function toast(...content) {
+  const place = document.querySelector("#toast");
+  place.replaceChildren(element("p", {}, ...content));
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => place.replaceChildren(), 1000 * TOAST_SECONDS);
 }
 
-// Run a function when a key is pressed outside a text box. The keys are places on the keyboard, such as
-// KeyD, where the layout has no Latin letter or digit to offer.
+// Say what was saved, and offer to take all those changes back. If that happens, `afterwards` gets the
+// undo's id.
+export function offerUndo(text, changes, afterwards) {
+  const undo = async () => {
+    undoLatest = null;
+    document.querySelector("#toast").replaceChildren();
+    const undone = await save("/changes", { kind: "undo", changes, seen: Math.max(...changes) });
+    if (!undone) return;
+    toast("Undone.");
+    await afterwards(undone.change);
+  };
+  undoLatest = undo;
+  toast(element("span", {}, text), button("Undo", undo, "quiet"));
+}
+
+// Run a function when a key is pressed outside a text box, or Escape anywhere. The keys are places on
+// the keyboard, such as KeyD, where the layout has no Latin letter or digit to offer.
 export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox]), dialog *");
-    const isAsked = document.querySelector(".failure");
-    if (isTyping || isAsked || event.ctrlKey || event.metaKey || event.altKey) return;
+    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+    const isAsked = event.target.closest(".failure") || document.querySelector(".failure, dialog[open]");
+    if ((isTyping && event.key !== "Escape") || isAsked || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
     const byPlace = /^[a-z]$/.test(key) ? key : event.code.replace(/^(Key|Digit|Numpad)/, "").toLowerCase();
     const all = { u: () => undoLatest?.(), ...actions };
@@ -138,6 +198,20 @@ function untickRivals({ target: box }) {
   if (!box.dataset.target || !box.checked) return;
   for (const other of box.form.querySelectorAll("[data-target]")) {
     if (other !== box && other.dataset.target === box.dataset.target) other.checked = false;
+  }
+}
+
+// A box of the class `find` hides the labels beside it whose names lack what is typed. Ticked ones stay.
+function narrowLabels({ target: box }) {
+  if (!box.matches(".find")) return;
+  const words = box.value.toLowerCase().split(/\s+/);
+  for (const label of box.parentElement.querySelectorAll("[data-name]")) {
+    const isMatch = words.every((word) => label.dataset.name.toLowerCase().includes(word));
+    label.hidden = !isMatch && !label.querySelector(":checked");
+  }
+  for (const group of box.parentElement.querySelectorAll("details")) {
+    group.hidden = !group.querySelector("[data-name]:not([hidden])");
+    group.open = Boolean(box.value);
   }
 }
 
@@ -175,8 +249,15 @@ async function followStatus() {
   setTimeout(followStatus, 1000 * STATUS_SECONDS);
 }
 
+document.addEventListener("click", dropSecondTap, { capture: true });
 document.addEventListener("change", untickRivals);
-document.addEventListener("input", ({ target }) => target.closest(".editor, #codebook")?.classList.add("edited"));
+document.addEventListener("input", narrowLabels);
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches(".find")) event.preventDefault(); // it would send the form
+});
+document.addEventListener("input", ({ target }) => {
+  if (!target.matches(".find")) target.closest(".editor, #codebook")?.classList.add("edited");
+});
 window.addEventListener("beforeunload", (event) => {
   if (unsaved || document.querySelector(".edited")) event.preventDefault();
 });

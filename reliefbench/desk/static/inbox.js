@@ -79,7 +79,7 @@ const actions = {
   reopen: (entry) => setStatus([entry], "reopen"),
   edit: (entry) => (entry.querySelector("form") ? submit(entry, false) : reload(entry, true)),
   async undo(entry, control) {
-    await change([entry], { kind: "undo", change: Number(control.dataset.change) });
+    await change([entry], { kind: "undo", changes: [Number(control.dataset.change)] });
     await reload(entry, true);
   },
   async "all-done"(_, control) {
