@@ -63,8 +63,8 @@ def starting_model(history: History, saved: Classifier | None, *, words_only: bo
 
 
 def model_of(codebook: Codebook, *, words_only: bool) -> Classifier:
-    codes = [Code(label.name, label.description, label.words, label.priority) for label in codebook.labels]
-    return start(codes, one_of=codebook.labels[0].target or None, words_only=words_only)
+    entries = [Code(label.name, label.description, label.words, label.priority) for label in codebook.labels]
+    return start(entries, one_of=codebook.labels[0].target or None, words_only=words_only)
 
 
 def with_priorities(model: Classifier, codebook: Codebook) -> Classifier:
@@ -73,7 +73,7 @@ def with_priorities(model: Classifier, codebook: Codebook) -> Classifier:
     origin = codebook_model_of(model)
     priorities = {label.name: label.priority for label in codebook.labels}
     if origin:
-        origin.codes = [replace(code, priority=priorities.get(code.label, 0)) for code in origin.codes]
+        origin.entries = [replace(code, priority=priorities.get(code.label, 0)) for code in origin.entries]
     return model
 
 
@@ -87,13 +87,13 @@ def keys_of(task: Task, codebook: Codebook) -> list[str]:
 
 def _codebook_of(model: Classifier) -> Codebook:
     task = model.task_
-    codes = {name_key(code.label): code for code in codebook_of(model) or []}
+    entries = {name_key(code.label): code for code in codebook_of(model) or []}
     targets = [target for target in task.targets for _ in task.classes.get(target, [""])]
     labels = [
-        _label(name, target if task.multiclass else "", codes.get(name_key(name)))
+        _label(name, target if task.multiclass else "", entries.get(name_key(name)))
         for name, target in zip(short_names(task), targets, strict=True)
     ]
-    return Codebook(tuple(labels), has_words=bool(codes))
+    return Codebook(tuple(labels), has_words=bool(entries))
 
 
 def _label(name: str, target: str, code: Code | None) -> Label:

@@ -82,20 +82,20 @@ def read_codebook(
         raise ReliefbenchError(
             f"{path}: there is no such file. Name a table of labels, or the built-in codebook {NEEDS}."
         )
-    codes: dict[str, Code] = {}
+    entries: dict[str, Code] = {}
     problems = []
     for row in _rows(Source(path, encoding, sheet)):
         try:
             code = _code(row)
             key = name_key(code.label)
-            codes[key] = _joined(codes[key], code, row.place) if key in codes else code
+            entries[key] = _joined(entries[key], code, row.place) if key in entries else code
         except ReliefbenchError as error:
             problems.append(str(error))
     if problems:
         raise ReliefbenchError("\n".join(problems))
-    if not codes:
+    if not entries:
         raise ReliefbenchError(f"{path} has a header, and no label under it. Add a row for each label.")
-    return list(codes.values())
+    return list(entries.values())
 
 
 def write_codebook(codebook: Codebook, output: str | Path, *, force: bool = False) -> None:
@@ -112,29 +112,29 @@ def write_codebook(codebook: Codebook, output: str | Path, *, force: bool = Fals
     >>> write_codebook("needs", "codes.xlsx")  # doctest: +SKIP
     """
     is_named = isinstance(codebook, str | Path)
-    codes = read_codebook(codebook) if isinstance(codebook, str | Path) else list(codebook)
+    entries = read_codebook(codebook) if isinstance(codebook, str | Path) else list(codebook)
     priority_names = {number: name for name, number in PRIORITIES.items()} | {0: ""}
-    priorities: list[Cell] = [code.priority for code in codes]
+    priorities: list[Cell] = [code.priority for code in entries]
     if all(priority in priority_names for priority in priorities):
         priorities = [priority_names[priority] for priority in priorities]
     columns = {
-        "label": [code.label for code in codes],
-        "description": [code.description for code in codes],
-        "words": ["; ".join(code.words) for code in codes],
+        "label": [code.label for code in entries],
+        "description": [code.description for code in entries],
+        "words": ["; ".join(code.words) for code in entries],
         "priority": priorities,
     }
-    columns["sensitive"] = ["yes" if code.sensitive else "" for code in codes]
-    if is_needs(codes):
-        columns["note"] = [UNCHECKED] * len(codes)
+    columns["sensitive"] = ["yes" if code.sensitive else "" for code in entries]
+    if is_needs(entries):
+        columns["note"] = [UNCHECKED] * len(entries)
     write = writer_for(Path(output), layout=Layout(wrapped=[0, 1, 2, 3, 4], choices={3: list(PRIORITIES)}))
     inputs = [Path(str(codebook))] if is_named else []
     with writing_output(Path(output), inputs=inputs, force=force) as draft, draft.open("wb") as file:
         write(file, list(columns), [list(columns.values())])
 
 
-def is_needs(codes: Sequence[Code]) -> bool:
-    """Whether these are the codes of the built-in codebook, unchanged."""
-    return list(codes) == needs()
+def is_needs(entries: Sequence[Code]) -> bool:
+    """Whether these are the entries of the built-in codebook, unchanged."""
+    return list(entries) == needs()
 
 
 def _rows(source: Source) -> Iterator[_Row]:

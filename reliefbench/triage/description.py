@@ -35,7 +35,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     """
     card, task, notes = read_card(path, trust)
     # Any other model stays unopened, since it may need packages that this computer lacks.
-    codes = codebook_of(load_model(path, trust)) if has_codebook(card) else None
+    entries = codebook_of(load_model(path, trust)) if has_codebook(card) else None
     figures = [NOT_SCORED] if is_unscored(card) else card.figures
     lines = [
         ("Model", card.name or "Its file has no record of its training."),
@@ -43,7 +43,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
         ("SHA-256", f"{sha256(Path(path))} (the file's fingerprint)"),
         *_data(card),
         ("Task", _task(task)),
-        *(_codebook(card, task, codes) if codes else _labels(card, task)),
+        *(_codebook(card, task, entries) if entries else _labels(card, task)),
         *(("Scores", sentence) for sentence in figures),
         *_cut_offs(card),
         *(("Notes", note) for note in notes),
@@ -85,21 +85,24 @@ def _labels(card: Card, task: Task) -> Iterator[Line]:
             yield "Labels", name
 
 
-def _codebook(card: Card, task: Task, codes: Sequence[Code]) -> Iterator[Line]:
-    for code, column in zip(codes, task.columns, strict=True):
+def _codebook(card: Card, task: Task, entries: Sequence[Code]) -> Iterator[Line]:
+    for code, column in zip(entries, task.columns, strict=True):
         examples = f" ({card.positives.get(column, 0):,} of {card.examples:,} examples)"
         yield "Labels", code.label + examples if card.examples else code.label
         if code.description:
             yield "Labels", f"  {code.description}"
         if code.words:
             yield "Labels", f"  Words: {first_few(code.words)}"
-    order = order_of(codes)
+    order = order_of(entries)
     if order:
         yield "Priority", order
 
 
 def _cut_offs(card: Card) -> Iterator[Line]:
     for held_out in card.held_out:
-        yield "Cut-offs", f"for `predict --recall`, from {len(held_out.codes):,} examples in {held_out.about}"
+        yield (
+            "Cut-offs",
+            f"for `predict --recall`, from {len(held_out.entries):,} examples in {held_out.about}",
+        )
     if not card.held_out:
         yield "Cut-offs", "none, so `predict --recall` cannot be used"

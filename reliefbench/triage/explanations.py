@@ -92,7 +92,7 @@ def _codebook_reasons(
 
 def _matches(origin: CodebookModel, messages: np.ndarray, column: int) -> list[str]:
     """For each message, the label's words in it, or the description if that alone gives the label, or ""."""
-    code = origin.codes[column]
+    code = origin.entries[column]
     matches = [", ".join(words[:WORDS_SHOWN]) for words in origin.found_words(list(messages), column)]
     wordless = [position for position, match in enumerate(matches) if not match]
     predicted, _ = origin.label(messages[wordless])

@@ -18,7 +18,7 @@ from reliefbench.triage.codebooks import Codebook, is_needs, read_codebook
 from reliefbench.triage.sheets import PICK_NUMBER, PICKED
 from reliefbench.triage.ticks import NONE_OF_THESE
 
-MOST_CODES = 200
+MOST_LABELS = 200
 MOST_WORDS = 2_000  # of one label
 NOT_SCORED = "This model has not been scored yet, so nobody knows how often it is right."
 _COLUMNS_OF_A_SHEET = ("text", "message", PICKED, PICK_NUMBER, NONE_OF_THESE)
@@ -57,19 +57,19 @@ def start(
     [{'water': 1, 'food': 0}]
     """
     if isinstance(codebook, str | Path):
-        codes = read_codebook(codebook, encoding=encoding, sheet=sheet)
-        _require_words_or_descriptions(codes, one_of, codebook)
+        entries = read_codebook(codebook, encoding=encoding, sheet=sheet)
+        _require_words_or_descriptions(entries, one_of, codebook)
     else:
-        codes = list(codebook)
-    _require_usable(codes, one_of)
+        entries = list(codebook)
+    _require_usable(entries, one_of)
     if output:
         if Path(output).suffix.lower() != ".zip":
             raise ReliefbenchError(f"{output}: the name of a model's file must end in .zip.")
         inputs = [Path(codebook)] if isinstance(codebook, str | Path) else []
         require_replaceable(Path(output), inputs=inputs, force=force)
 
-    model = CodebookModel(codes, tidy(one_of) or None, words_only).prepare()
-    model.card_ = _card(codes)
+    model = CodebookModel(entries, tidy(one_of) or None, words_only).prepare()
+    model.card_ = _card(entries)
     if output:
         with writing_output(Path(output), force=force) as draft:
             save_model(model, draft)
@@ -87,9 +87,9 @@ def is_unscored(card: Card) -> bool:
     return has_codebook(card) and card.score is None
 
 
-def order_of(codes: Sequence[Code]) -> str | None:
+def order_of(entries: Sequence[Code]) -> str | None:
     """The labels from the most urgent down, in words. None if they all have the same priority."""
-    by_priority = sorted(codes, key=lambda code: -code.priority)
+    by_priority = sorted(entries, key=lambda code: -code.priority)
     levels = [
         ", ".join(code.label for code in equals)
         for _, equals in groupby(by_priority, key=lambda code: code.priority)
@@ -97,9 +97,9 @@ def order_of(codes: Sequence[Code]) -> str | None:
     return "; then ".join(levels) if len(levels) > 1 else None
 
 
-def _require_words_or_descriptions(codes: Sequence[Code], one_of: str | None, file: str | Path) -> None:
+def _require_words_or_descriptions(entries: Sequence[Code], one_of: str | None, file: str | Path) -> None:
     """Among classes, one may have neither. It takes the messages that fit no other."""
-    bare = [quoted(code.label) for code in codes if not code.words and not code.description]
+    bare = [quoted(code.label) for code in entries if not code.words and not code.description]
     if len(bare) > (1 if one_of else 0):
         raise ReliefbenchError(
             f"{file}: there are no words and no description for {first_few(bare)}. "
@@ -107,18 +107,18 @@ def _require_words_or_descriptions(codes: Sequence[Code], one_of: str | None, fi
         )
 
 
-def _require_usable(codes: Sequence[Code], one_of: str | None) -> None:
+def _require_usable(entries: Sequence[Code], one_of: str | None) -> None:
     if one_of is not None and not tidy(one_of):
         raise ReliefbenchError("--one-of needs a name for the column of answers, such as --one-of need.")
-    if one_of and len(codes) < 2:
+    if one_of and len(entries) < 2:
         raise ReliefbenchError("--one-of needs two labels or more. Add a label, or leave the option out.")
-    if not 1 <= len(codes) <= MOST_CODES:
-        raise ReliefbenchError(f"A codebook has from 1 to {MOST_CODES} labels. Found {len(codes):,}.")
-    for name in [one_of] if one_of else [code.label for code in codes]:
+    if not 1 <= len(entries) <= MOST_LABELS:
+        raise ReliefbenchError(f"A codebook has from 1 to {MOST_LABELS} labels. Found {len(entries):,}.")
+    for name in [one_of] if one_of else [code.label for code in entries]:
         if name_key(name) in map(name_key, _COLUMNS_OF_A_SHEET):
             raise ReliefbenchError(f"A sheet already has a column {quoted(name)}. Choose another name.")
-    times_named = Counter(name_key(code.label) for code in codes)
-    for code in codes:
+    times_named = Counter(name_key(code.label) for code in entries)
+    for code in entries:
         if not tidy(code.label) or times_named[name_key(code.label)] > 1:
             raise ReliefbenchError(f"Each label needs a name of its own. Found {quoted(code.label)}.")
         if len(code.words) > MOST_WORDS:
@@ -133,28 +133,28 @@ def _require_usable(codes: Sequence[Code], one_of: str | None) -> None:
             )
 
 
-def _card(codes: Sequence[Code]) -> Card:
+def _card(entries: Sequence[Code]) -> Card:
     source = {"about": "A team's own codebook.", "licence": "", "citation": "", "synthetic": False}
     name = "From a codebook"
-    if is_needs(codes):
+    if is_needs(entries):
         source |= {"about": f"The built-in codebook {NEEDS}. {UNCHECKED}", "licence": "MIT"}
         name = f"From the codebook {NEEDS}"
     return Card(name=name, data=[source | {"codebook": True}])
 
 
 def _report(model: CodebookModel, output: Path) -> None:
-    codes = model.codes
-    labels = ", ".join(code.label for code in codes)
+    entries = model.entries
+    labels = ", ".join(code.label for code in entries)
     if model.one_of:
         log.info("Wrote %s, which gives each message exactly one of: %s.", output, labels)
     else:
         log.info("Wrote %s, which says yes or no to each of: %s.", output, labels)
-    if order_of(codes):
-        log.info("A higher priority is more urgent, so `predict --sort` puts first %s.", order_of(codes))
-    if is_needs(codes):
+    if order_of(entries):
+        log.info("A higher priority is more urgent, so `predict --sort` puts first %s.", order_of(entries))
+    if is_needs(entries):
         log.info("The codebook %s is a starting point. %s", NEEDS, UNCHECKED)
 
-    wordless = [quoted(code.label) for code in codes if not code.words]
+    wordless = [quoted(code.label) for code in entries if not code.words]
     if model.words_only and len(wordless) > (1 if model.one_of else 0):
         log.warning(
             "warning: there are no words for %s, and --words-only ignores descriptions. So the model cannot "

@@ -96,10 +96,10 @@ class Tally:
         if (
             not isinstance(model, CodebookModel)
             or model.task_.multiclass
-            or len(self.counts) < len(model.codes)
+            or len(self.counts) < len(model.entries)
         ):
             return False
-        has_words = [bool(model.codes[column].words) for column in self.predictor.columns]
+        has_words = [bool(model.entries[column].words) for column in self.predictor.columns]
         return any(has_words) and bool(self.counts[has_words].sum() < _HARDLY_ANY * self.rows)
 
     def _language_warning(self) -> str:

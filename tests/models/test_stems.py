@@ -21,7 +21,12 @@ CASES = [
     ("ilaç", ["İLAÇ", "ILAC"], ["bilaç"]),
     ("вод", ["Нет ВОДЫ"], ["завод"]),
     ("collaps build", ["Collapsed\n buildings"], ["collapsed near a building"]),
-    ("no food", ["No food!", "no  foodstuff"], ["northern food", "piano food"]),
+    ("no food", ["No food!", "no  foods"], ["northern food", "piano food"]),
+    ("a fire", ["A fire!", "a fires"], ["Sono a Firenze", "a firewall"]),
+    ("no bed", ["no bed", "no beds"], ["no bedouins"]),
+    ("no water", ["no water", "no waters"], ["no watermelon"]),
+    ("a fire*", ["a firefighter"], []),
+    ("1,000 people", ["1,000 people", "1000 people", "1.000 People"], ["1 person", "21,000 people"]),
     ("112", ["call 112."], ["call 1123", "4112"]),
     ("ماء", ["نحتاج الماء", "وبالماء", "للماء", "مَاءٌ", "مـــاء"], ["السماء", "مساء"]),
     ("الماء", ["ماء"], ["أسماء"]),
@@ -51,6 +56,10 @@ def test_a_stem_matches_as_a_person_would_expect(stem, matching, others):
 
 def test_a_stem_with_no_letter_matches_nothing():
     assert Stems(["*", "?", '""', "* *", "-"]).counts(plain_spellings(["Any ? text - *"])).tolist() == [0]
+
+
+def test_a_number_is_not_split_at_its_comma():
+    assert split_words("1,000 people, 24/7,crowd,9") == ["1,000 people", "24/7", "crowd", "9"]
 
 
 def test_words_are_split_at_whatever_people_put_between_them():

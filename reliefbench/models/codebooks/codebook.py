@@ -25,7 +25,7 @@ class CodebookModel(Classifier):
 
     Parameters
     ----------
-    codes : The labels.
+    entries : The labels.
     one_of : The name of the target whose classes they are. Without it, each is a yes/no label.
     words_only : Whether to do without the encoder, and so without the descriptions.
 
@@ -36,14 +36,14 @@ class CodebookModel(Classifier):
     [1, 0]
     """
 
-    def __init__(self, codes: Sequence[Code], one_of: str | None = None, words_only: bool = False) -> None:
-        self.codes = codes
+    def __init__(self, entries: Sequence[Code], one_of: str | None = None, words_only: bool = False) -> None:
+        self.entries = entries
         self.one_of = one_of
         self.words_only = words_only
 
     def prepare(self) -> Self:
         """Make the model ready to label. This takes the place of fitting, since there are no examples."""
-        labels = [code.label for code in self.codes]
+        labels = [code.label for code in self.entries]
         if self.one_of:
             self.task_ = Task("multiclass", [self.one_of], {self.one_of: labels})
         else:
@@ -56,22 +56,22 @@ class CodebookModel(Classifier):
             installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
             self.encoder_ = TEXT_ENCODER.name
             self.notes_ = [f"Weights {TEXT_ENCODER.weights}, revision {TEXT_ENCODER.revision}, in 8 bits."]
-            wordings = [scoring.wording(code) for code in self.codes]
+            wordings = [scoring.wording(code) for code in self.entries]
             self.code_vectors_ = self.vectors(wordings).astype(np.float16)
         return self
 
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
-        """Keep the codes of the task's labels, in its order. Only `Adapted` learns from the examples."""
+        """Keep the entries of the task's labels, in its order. Only `Adapted` learns from the examples."""
         task = training_data.task
         if task.multiclass and len(task.targets) > 1:
             raise DataError("A codebook holds the classes of one target, and the study has several.")
         self.one_of = task.targets[0] if task.multiclass else None
         labels = task.classes[task.targets[0]] if task.multiclass else task.targets
-        code_of = {code.label: code for code in self.codes}
+        code_of = {code.label: code for code in self.entries}
         for label in labels:
             if label not in code_of:
                 raise DataError(f"The codebook has no label {quoted(label)}. {nearest(label, code_of)}")
-        self.codes = [code_of[label] for label in labels]
+        self.entries = [code_of[label] for label in labels]
         return self.prepare()
 
     @property
@@ -96,7 +96,7 @@ class CodebookModel(Classifier):
 
     @cached_property
     def _stems(self) -> list[Stems]:
-        return [Stems(code.words) for code in self.codes]
+        return [Stems(code.words) for code in self.entries]
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         counts = self.word_counts(inputs)
@@ -104,10 +104,10 @@ class CodebookModel(Classifier):
         if not self.words_only:
             similarity = scoring.similarities(self.vectors(inputs), self.code_vectors_)
         if self.one_of:
-            logits = scoring.class_logits(self.codes, counts, similarity)
+            logits = scoring.class_logits(self.entries, counts, similarity)
         else:
             lengths = np.array([len(text.strip()) for text in as_strings(inputs)])
-            logits = scoring.yes_no_logits(self.codes, counts, similarity, lengths)
+            logits = scoring.yes_no_logits(self.entries, counts, similarity, lengths)
         scores = probabilities_of(self.task_, logits)
         return self.task_.decide(scores, self.threshold_), scores
 
@@ -122,7 +122,7 @@ def from_settings(codes: str | dict[str, dict[str, Any]] = NEEDS, words_only: bo
 
     Examples
     --------
-    >>> from_settings({"water": {"words": "water; dlo"}}).codes[0].words
+    >>> from_settings({"water": {"words": "water; dlo"}}).entries[0].words
     ('water', 'dlo')
     """
     if codes == NEEDS:
@@ -159,6 +159,6 @@ def codebook_of(model: Classifier) -> list[Code] | None:
         return None
     task = model.task_
     # A saved file holds lists, and `replace` makes tuples of them again.
-    codes = {code.label: replace(code) for code in origin.codes}
+    entries = {code.label: replace(code) for code in origin.entries}
     labels = task.classes[task.targets[0]] if task.multiclass else task.targets
-    return [codes.get(label) or Code(label) for label in labels]
+    return [entries.get(label) or Code(label) for label in labels]

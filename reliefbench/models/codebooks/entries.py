@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from reliefbench.models.codebooks.stems import split_words
 
 PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
+# From this score on a message may have a sensitive label. To hold back too many is the lesser harm.
+MAY_BE_SENSITIVE = 0.2
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ UNCHECKED = "Its words were written by a language model, and no native speaker h
 
 
 def needs() -> list[Code]:
-    """Its codes, the most urgent first.
+    """Its entries, the most urgent first.
 
     Each has a line of words for English, French, Spanish, Portuguese, Arabic and Haitian Creole.
     """

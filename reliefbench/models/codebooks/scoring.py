@@ -50,13 +50,13 @@ def similarities(vectors: np.ndarray, code_vectors: np.ndarray) -> np.ndarray:
 
 
 def yes_no_logits(
-    codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None, lengths: np.ndarray
+    entries: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None, lengths: np.ndarray
 ) -> np.ndarray:
     """The log-odds of each yes/no label for each message.
 
     Parameters
     ----------
-    codes : The labels.
+    entries : The labels.
     counts : For each message and label, how many times the label's words occur in the message.
     similarity : The result of `similarities`, or None if there is no encoder.
     lengths : Each message's number of characters.
@@ -74,27 +74,27 @@ def yes_no_logits(
     by_words = np.where(matches, above_zero, below_zero)
     if similarity is None:
         return by_words
-    has_words = np.array([bool(code.words) for code in codes])
+    has_words = np.array([bool(code.words) for code in entries])
     return np.where(has_words, by_words, _LOGIT_PER_SIMILARITY * (similarity - _DESCRIBED_SIMILARITY))
 
 
-def class_logits(codes: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None) -> np.ndarray:
+def class_logits(entries: Sequence[Code], counts: np.ndarray, similarity: np.ndarray | None) -> np.ndarray:
     """The logit of each class for each message. The parameters are those of `yes_no_logits`.
 
     A message with a word of some classes gets the most urgent of those. A message that matches nothing and
     resembles nothing goes to a class with no words, such as "other", or else to the least urgent.
     """
     matches = counts > 0
-    least_urgent_first = sorted(range(len(codes)), key=lambda column: (codes[column].priority, -column))
-    urgency = np.argsort(least_urgent_first) / len(codes)
-    has_words = np.array([bool(code.words) for code in codes])
+    least_urgent_first = sorted(range(len(entries)), key=lambda column: (entries[column].priority, -column))
+    urgency = np.argsort(least_urgent_first) / len(entries)
+    has_words = np.array([bool(code.words) for code in entries])
     logits = _CLASS_WORD_LOGIT * matches + _further_words(counts)
     logits += _TIE_BREAK * np.where(matches, urgency, ~has_words - urgency)
     if similarity is not None:
-        is_catch_all = np.array([not code.words and not code.description for code in codes])
+        is_catch_all = np.array([not code.words and not code.description for code in entries])
         logits += _LOGIT_PER_SIMILARITY * np.where(is_catch_all, _DESCRIBED_SIMILARITY, similarity)
 
-    priorities = np.broadcast_to([float(code.priority) for code in codes], counts.shape)
+    priorities = np.broadcast_to([float(code.priority) for code in entries], counts.shape)
     must_lead = matches & (priorities == _highest(priorities, matches))
     lead = _highest(logits, must_lead) - _highest(logits, ~must_lead)
     return logits + np.where(must_lead, np.maximum(_LEAST_LEAD - lead, 0), 0)

@@ -16,7 +16,10 @@ import pyarrow.compute as pc
 
 from reliefbench.models.features.scripts import UNSPACED, marks, standard
 
-_SEPARATOR = re.compile(r"[;,|/\n\r\t\u060c\u061b\u3001\uff0c\uff1b\u1363\u1364]")
+# A comma or a slash between two digits belongs to a number, as in "1,000 people".
+_SEPARATOR = re.compile(r"[;|\n\r\t\u060c\u061b\u3001\uff0c\uff1b\u1363\u1364]|(?<!\d)[,/]|[,/](?!\d)")
+_THOUSANDS_SEPARATOR = re.compile(r"[,.\u066c](?<=\d.)(?=\d{3}(?!\d))")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _QUOTATION_MARKS = '"\u201c\u201d\u201e\u00ab\u00bb'
 _LINK_OR_MENTION = re.compile(r"https?://\S+|www\.\S+|(?<!\w)@\w+")
 _HASHTAG = re.compile(r"#\w+")
@@ -38,6 +41,7 @@ _ANY_LETTERS = "[^ ]*"
 _STAND_IN = "\U00010000"  # a letter of Linear B, which keeps an asterisk's place while punctuation is removed
 _LOOSE_ASTERISKS = re.compile(r"^ \*+ | \*+ $")
 _SHORT = 3  # letters
+_ALPHABETIC = re.compile("[a-z\u00df-\u052f]+")  # Latin, Greek and Cyrillic
 
 _ARABIC = re.compile("[\u0620-\u064a]")
 _ARABIC_ARTICLE = "ال"
@@ -67,11 +71,25 @@ def plain_spellings(texts: Iterable[str]) -> pa.Array:
     return pa.array([_plain_spelling(text) for text in texts], pa.large_string())
 
 
+def plain_letters(text: str) -> str:
+    """A text without case, accents and the variants of letters and digits. Its punctuation stays.
+
+    >>> plain_letters("Léogâne, ٣!")
+    'leogane, 3!'
+    """
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFD", standard(text).casefold())
+    letters = unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), letters)
+
+
 class Stems:
     """The words of one label.
 
     A stem matches the start of a word. In quotation marks it matches only the whole word, and `*` stands
-    for any letters. Stems that have no letter, digit or emoji are passed over.
+    for any letters. In a phrase, the shorter a word is, the shorter its ending must be.
+    Stems that have no letter, digit or emoji are passed over.
 
     Examples
     --------
@@ -107,11 +125,9 @@ class Stems:
 def _plain_spelling(text: str) -> str:
     text = _LINK_OR_MENTION.sub(" ", text)
     text = _HASHTAG.sub(lambda hashtag: _INNER_CAPITAL.sub(" ", hashtag[0]), text)
-    if text.isascii():
-        return " ".join(["", *_ASCII_WORD.findall(text.lower()), ""])
-    decomposed = unicodedata.normalize("NFD", standard(text).casefold())
-    letters = unicodedata.normalize("NFC", _ACCENT.sub("", decomposed)).translate(_PLAIN_LETTERS)
-    return " ".join(["", *_word().findall(letters), ""])
+    letters = _THOUSANDS_SEPARATOR.sub("", plain_letters(text))
+    word = _ASCII_WORD if letters.isascii() else _word()
+    return " ".join(["", *word.findall(letters), ""])
 
 
 @cache
@@ -133,12 +149,20 @@ def _pattern(stem: str, words: list[str]) -> str:
             word = _arabic(word, is_whole, is_feminine=is_last and ends_in_feminine)
         elif _HEBREW.match(word):
             word = _HEBREW_PREFIXES + (word if is_whole else f"{word}*")
+        elif len(words) > 1 and _ALPHABETIC.fullmatch(word) and not is_whole:
+            word += _ending_in_a_phrase(word)
         elif not is_whole:
             word += "*"
         pattern += f" {word}"
     # A pattern that ends in the space after its word would hide the start of the next word.
     pattern = pattern.rstrip("*") if pattern.endswith("*") else f"{pattern} "
     return re.sub(r"\*+", _ANY_LETTERS, pattern)
+
+
+def _ending_in_a_phrase(word: str) -> str:
+    """A short word is meant whole, so "a fire" is not in "a Firenze". A longer one may be a stem."""
+    letters = 2 * (len(word) - _SHORT)
+    return f"[^ ]{{0,{letters}}}" if letters > 0 else "s?"
 
 
 def _arabic(word: str, is_whole: bool, is_feminine: bool) -> str:
