@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from reliefbench.errors import ReliefbenchError
+from reliefbench.models.codebooks.entries import Code
 from reliefbench.tables.cells import name_key, tidy
 
 
@@ -18,6 +19,27 @@ class Label:
     description: str = ""
     words: tuple[str, ...] = ()
     priority: float = 0
+    examples: tuple[str, ...] = ()
+    counter_examples: tuple[str, ...] = ()
+    sensitive: bool = False
+    groups: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, code: Code, target: str = "") -> Self:
+        """The label of a codebook's entry. Its name is its key."""
+        fields = asdict(code)
+        name = fields.pop("label")
+        fields["description"] = " ".join(code.description.split())  # as the page's form will send it back
+        return cls(name, name, target, **fields)
+
+    def code(self) -> Code:
+        fields = {name: value for name, value in vars(self).items() if name not in ("key", "name", "target")}
+        return Code(self.name, **fields)
+
+    @property
+    def wording(self) -> tuple[object, ...]:
+        """What a model finds the label's messages by."""
+        return self.description, self.words, self.examples, self.counter_examples
 
 
 @dataclass(frozen=True)
@@ -35,7 +57,10 @@ class Codebook:
 
     @classmethod
     def from_json(cls, value: dict[str, Any]) -> Self:
-        labels = [Label(**label | {"words": tuple(label["words"])}) for label in value["labels"]]
+        labels = []
+        for fields in value["labels"]:
+            lists = {name: tuple(items) for name, items in fields.items() if isinstance(items, list)}
+            labels.append(Label(**fields | lists))
         return cls(tuple(labels), value["has_words"])
 
     def to_json(self) -> dict[str, Any]:
@@ -55,9 +80,22 @@ class Codebook:
         return sorted(self.labels, key=lambda label: -label.priority)
 
     def makes_the_same_model_as(self, other: "Codebook") -> bool:
-        """Whether the two differ in nothing but priorities."""
-        ours = [replace(label, priority=0) for label in self.labels]
-        return ours == [replace(label, priority=0) for label in other.labels]
+        """Whether the two have the same labels, with the same names and wording."""
+        ours = [(label.key, label.name, label.wording) for label in self.labels]
+        return ours == [(label.key, label.name, label.wording) for label in other.labels]
+
+    def scores_like(self, other: "Codebook") -> bool:
+        """Whether the two give a message the same scores. Priorities decide between classes that both fit."""
+        has_same_priorities = [label.priority for label in self.labels] == [
+            label.priority for label in other.labels
+        ]
+        priorities_count = self.has_words and bool(self.targets)
+        return self.makes_the_same_model_as(other) and (has_same_priorities or not priorities_count)
+
+    def reworded_since(self, earlier: "Codebook") -> list[Label]:
+        """The labels that are new, or whose wording has changed."""
+        wordings = {label.key: label.wording for label in earlier.labels}
+        return [label for label in self.labels if label.wording != wordings.get(label.key)]
 
     def edited(self, labels: Sequence[Label], earlier: Iterable[Label]) -> Self:
         """The codebook with these labels, of which the new ones have no key yet.

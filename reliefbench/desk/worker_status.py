@@ -15,8 +15,8 @@ class Suggestion(NamedTuple):
 class Finding:
     """How well the model does on one label, in plain sentences."""
 
-    finds: str
-    advice: str
+    counts: str
+    verdict: str
     is_usable: bool
 
 
@@ -30,7 +30,7 @@ class WorkerStatus:
     progress : How many messages of how many that work has got through, where it can tell.
     notices : What everyone at the desk should know, such as that the model has words alone to go by.
     suggestions : The messages to label next.
-    findings : By key, for the labels with enough examples. None while the random sample is too small.
+    findings : How well the model does on each label, by key. There are none while the random sample is small.
     caveat : Why there are no findings, or why they should not be trusted.
     scores_version : It grows whenever there are new scores.
     """
@@ -39,6 +39,6 @@ class WorkerStatus:
     progress: tuple[int, int] | None = None
     notices: dict[str, str] = field(default_factory=dict)
     suggestions: list[Suggestion] = field(default_factory=list)
-    findings: dict[str, Finding] | None = None
+    findings: dict[str, Finding] = field(default_factory=dict)
     caveat: str = ""
     scores_version: int = 0

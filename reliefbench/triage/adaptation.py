@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.card import Card, HeldOut, card_of, majority_score
@@ -23,12 +24,11 @@ from reliefbench.triage.cutoffs import SHEETS
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
 from reliefbench.triage.inbox import ModelOrPath, opened
+from reliefbench.triage.labelled_examples import AT_RANDOM, PICKED, LabelledExamples
 from reliefbench.triage.photos import input_digests
-from reliefbench.triage.sheets import AT_RANDOM, PICKED, UNCERTAIN, read_sheets, sheet_files
+from reliefbench.triage.sheets import read_sheets, sheet_files
 
 _FOLDS = 5
-# A target that is answered on fewer of the suggested rows was answered selectively.
-_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
@@ -122,10 +122,11 @@ def adapt(
 
     Examples
     --------
-    >>> done = adapt("past.zip", ["sheet.xlsx"], "today.zip")  # doctest: +SKIP
-    >>> done.estimate.advice  # doctest: +SKIP
-    'label more'
-    >>> labels = done.model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
+    >>> model = reliefbench.start([reliefbench.Code("water", words="water")], words_only=True)
+    >>> pd.DataFrame({"text": ["Nou bezwen dlo", "Mesi"], "water": ["yes", "no"]}).to_csv("labels.csv")
+    >>> done = adapt(model, "labels.csv", "adapted.zip")
+    >>> done.model.predict(["Nou bezwen dlo"])["water"].tolist(), done.estimate.advice
+    ([1], 'label more')
     """
     parent = opened(model, trust)
     paths = [Path(sheets)] if isinstance(sheets, str | Path) else [Path(path) for path in sheets]
@@ -137,23 +138,23 @@ def adapt(
         require_replaceable(Path(output), inputs=inputs, force=force)
 
     sources = [Source(path, encoding, sheet) for path in paths]
-    training_data, picked_as = read_sheets(parent, sources, column, empty_labels)
-    done = adapt_to(parent, training_data, picked_as)
+    examples = read_sheets(parent, sources, column, empty_labels)
+    done = adapt_to(parent, examples)
     origin = {
         "parent": checksum(model) if isinstance(model, Classifier) else sha256(Path(model)),
         "sheets": sorted({sha256(file) for file in files}),
-        "labels": len(training_data.codes),
+        "labels": len(examples),
     }
     card = card_of(done.model)
     done.model.card_ = replace(card, adaptations=[*card.adaptations, origin])
 
-    summary = f"Learnt from {len(training_data.codes):,} labelled rows"
+    summary = f"Learnt from {len(examples):,} labelled rows"
     if output:
         with writing_output(Path(output), inputs=inputs, force=force) as draft:
             save_model(done.model, draft)
         summary += f", and wrote {output}"
     log.info("%s.", summary)
-    hand_picked_rows = _hand_picked(training_data, picked_as).all(axis=1).sum()
+    hand_picked_rows = examples.hand_picked().all(axis=1).sum()
     if hand_picked_rows:
         log.info(
             "%s of them may have been picked for their labels, as when only the urgent messages are "
@@ -168,54 +169,59 @@ def adapt(
     return done
 
 
-def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndarray) -> Adaptation:
+def adapt_to(
+    parent: Classifier, examples: LabelledExamples, picked_as=None, *, find_plateaus: bool = True
+) -> Adaptation:
     """Correct a model with labels that are in memory. It writes and logs nothing.
 
     Parameters
     ----------
     parent : The fitted model to correct.
-    training_data : The labelled messages or paths of photos, each once. Its task is the parent's, with
-        any new classes or yes/no labels after the old ones.
-    picked_as : For each, "random" or "uncertain" if `suggest` chose it, and "" if a person did.
+    examples : People's labels.
+    find_plateaus : Whether to fit again on half of the labels, to see if more of them still help.
 
     Returns
     -------
     The new model with its card, and how good it is.
-
-    Examples
-    --------
-    >>> rows, at_random = choose(model, inbox, count=50, seed=0)  # doctest: +SKIP
-    >>> labelled = TrainingData(model.task_, inbox[rows], codes, "f1")  # doctest: +SKIP
-    >>> done = adapt_to(model, labelled, np.where(at_random, "random", "uncertain"))  # doctest: +SKIP
     """
+    if isinstance(examples, TrainingData):
+        examples = LabelledExamples(examples, picked_as)
+    training_data = examples.training_data
     texts = training_data.inputs
     cached_parent = CachedModel(parent, texts)
     task = training_data.task
     counted = replace(training_data, inputs=Corpus(texts)) if task.input == "text" else training_data
-    hand_picked = _hand_picked(training_data, picked_as)
+    hand_picked = examples.hand_picked()
     model = Adapted(cached_parent).learn(counted, hand_picked=hand_picked)
 
     # Whatever the folds, a row that the old model has learnt from is not held out.
     digests = input_digests(parent, texts)
-    is_new = ~np.isin(digests, card_of(parent).seen) & (len(texts) > 1)
+    test_data = examples.test_data()
+    is_new = ~np.isin(digests, card_of(parent).seen) & (test_data.codes != UNLABELLED).any(axis=1)
+    # Rows with one wording share a fold, and a single fold would leave nothing to learn from.
+    folds = pd.factorize(digests)[0] % _FOLDS
+    is_new &= folds.any()
     is_fair = is_new & ~hand_picked.all(axis=1)
-    is_random = is_fair & (picked_as == AT_RANDOM)
+    is_random = is_fair & (examples.picked_as == AT_RANDOM)
     before = _with_new_labels(task, cached_parent.label(texts)[0], 0)
-    held_out = _cross_fit(cached_parent, counted, hand_picked, is_new)
+    held_out = _cross_fit(cached_parent, counted, hand_picked, folds, is_new)
+    result = estimate(test_data.rows(is_random), before[is_random], held_out.codes[is_random])
+    if find_plateaus and result.could_show_a_gain:
+        halved = _cross_fit(cached_parent, counted, hand_picked, folds, is_random, step=2)
+        result = result.with_plateaus(test_data.rows(is_random), halved.codes[is_random])
     model.parent = parent
     if task.input == "text":
         model.remember(texts, training_data.codes)
 
-    result = estimate(training_data.rows(is_random), before[is_random], held_out.codes[is_random])
     compared = is_random if result.after else is_new
-    harm = harm_on_new_rows(training_data.rows(compared), before[compared], held_out.codes[compared])
-    result = replace(result, harm=harm or harm_on_old_data(model, training_data))
+    harm = harm_on_new_rows(test_data.rows(compared), before[compared], held_out.codes[compared])
+    result = replace(result, harm=harm or harm_on_old_data(model, training_data), reworded=examples.reworded)
 
     card = _card_after_learning(model, training_data, digests)
-    sheets = HeldOut(SHEETS, training_data.codes[is_fair], held_out.scores[is_fair])
+    sheets = HeldOut(SHEETS, test_data.codes[is_fair], held_out.scores[is_fair])
     is_picked = is_new & ~is_fair
     picked = HeldOut(
-        "hand-picked rows", training_data.codes[is_picked], held_out.scores[is_picked], hand_picked=True
+        "hand-picked rows", test_data.codes[is_picked], held_out.scores[is_picked], hand_picked=True
     )
     card = replace(card, held_out=[rows for rows in (sheets, *card.held_out, picked) if len(rows.codes)])
     if result.after:
@@ -224,30 +230,11 @@ def adapt_to(parent: Classifier, training_data: TrainingData, picked_as: np.ndar
             card,
             figures=[*card.figures, sentence],
             score=result.after.score,
-            majority_score=majority_score(model.task_, training_data.codes[is_random], result.metric),
+            majority_score=majority_score(model.task_, test_data.codes[is_random], result.metric),
             familiarity_floor=held_out.familiarity_floor,
         )
     model.card_ = card
     return Adaptation(model, result)
-
-
-def _hand_picked(training_data: TrainingData, picked_as: np.ndarray) -> np.ndarray:
-    """For each row and score column, whether the label may be the reason why the row was labelled."""
-    task = training_data.task
-    suggested = np.isin(picked_as, [AT_RANDOM, UNCERTAIN])
-    hand_picked = np.ones((len(suggested), len(task.columns)), bool)
-    if not suggested.any():
-        return hand_picked
-    answered = task.labelled(training_data.codes[suggested])
-    positive = task.indicators(training_data.codes[suggested])
-    for span in task.spans():
-        answers = answered[:, span.start].sum()
-        partly_answered = answers < _NEARLY_ALL * suggested.sum()
-        always_the_same = positive[:, span].sum(axis=0).max() == answers
-        # A yes/no label that is answered on some rows only still counts as fair if it is mostly a no.
-        mostly_yes = task.multiclass or positive[:, span].sum() > answers / 2
-        hand_picked[suggested, span] = always_the_same or (partly_answered and mostly_yes)
-    return hand_picked
 
 
 @dataclass(frozen=True)
@@ -260,16 +247,23 @@ class _CrossFit:
 
 
 def _cross_fit(
-    parent: Classifier, training_data: TrainingData, hand_picked: np.ndarray, wanted: np.ndarray
+    parent: Classifier,
+    training_data: TrainingData,
+    hand_picked: np.ndarray,
+    folds: np.ndarray,
+    wanted: np.ndarray,
+    step: int = 1,
 ) -> _CrossFit:
-    """Only the `wanted` rows are scored. The familiarity is that of the first fold, which is enough."""
+    """Only the `wanted` rows are scored, and with a `step` of 2 only every second row is learnt from.
+
+    The familiarity is that of the first fold, which is enough.
+    """
     codes = np.zeros_like(training_data.codes)
     scores = np.zeros(hand_picked.shape)
     floor = None
-    fold_of_row = np.arange(len(codes)) % _FOLDS
-    for fold in np.unique(fold_of_row[wanted]):
-        train = np.flatnonzero(fold_of_row != fold)
-        held_out = np.flatnonzero((fold_of_row == fold) & wanted)
+    for fold in np.unique(folds[wanted]):
+        train = np.flatnonzero(folds != fold)[::step]
+        held_out = np.flatnonzero((folds == fold) & wanted)
         model = Adapted(parent).learn(training_data.rows(train), hand_picked=hand_picked[train])
         codes[held_out], scores[held_out] = model.label(training_data.inputs[held_out])
         if floor is None:

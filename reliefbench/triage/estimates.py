@@ -1,7 +1,7 @@
 """How good a model is on an inbox, before and after adapting, from the rows that were drawn at random."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 from scipy.special import betaincinv
@@ -12,7 +12,7 @@ from reliefbench.metrics.intervals import score_interval
 from reliefbench.models.classifier import TrainingData
 from reliefbench.tasks import UNLABELLED
 from reliefbench.triage.cutoffs import short_names
-from reliefbench.triage.sheets import AT_RANDOM, PICKED
+from reliefbench.triage.labelled_examples import AT_RANDOM, PICKED
 
 FEWEST_ROWS = 15
 _ROWS_FOR_A_RANDOM_ONE = 3  # in a suggested sheet
@@ -20,6 +20,9 @@ _ROWS_FOR_A_RANDOM_ONE = 3  # in a suggested sheet
 _FEWEST_FOR_A_RATE = 5
 # The recall and the precision from which a label is worth using.
 _USABLE = 0.65
+# With fewer examples among the random rows, a gain from more labels could not show.
+_FEWEST_FOR_A_GAIN = 10
+_LEAST_GAIN = 0.02  # in F1
 
 Advice = Literal["use", "label more", "keep the old model"]
 
@@ -46,6 +49,7 @@ class LabelEstimate:
     examples : How many of the random rows have it.
     flagged : How many the model gives it to.
     found : How many do both.
+    has_levelled_off : Whether it did as well with half of the labels.
 
     Examples
     --------
@@ -57,6 +61,7 @@ class LabelEstimate:
     examples: int
     flagged: int
     found: int
+    has_levelled_off: bool = False
 
     @property
     def recall(self) -> float | None:
@@ -77,14 +82,27 @@ class LabelEstimate:
         lower_bound = betaincinv(self.found, errors + 1, 0.1)
         return "use" if lower_bound > 0.5 else "label more"
 
-    def __str__(self) -> str:
+    @property
+    def f1(self) -> float:
+        return 2 * self.found / max(self.examples + self.flagged, 1)
+
+    @property
+    def counts_in_words(self) -> str:
+        return f"{self._recall_in_words()}; {self._precision_in_words()}."
+
+    @property
+    def verdict(self) -> str:
+        """The advice, in words."""
         if self.advice == "use":
-            advice = "Good to use."
-        elif self.recall is None:
-            advice = "Too few to tell: label more."
-        else:
-            advice = "Label more."
-        return f"{self.label}: {self._recall_in_words()}; {self._precision_in_words()}. {advice}"
+            return (
+                "Good to use. More labels have stopped helping." if self.has_levelled_off else "Good to use."
+            )
+        if self.has_levelled_off:
+            return "Do not rely on it. More labels have stopped helping, so try other words or examples."
+        return "Too few to tell: label more." if self.recall is None else "Label more."
+
+    def __str__(self) -> str:
+        return f"{self.label}: {self.counts_in_words} {self.verdict}"
 
     def _recall_in_words(self) -> str:
         if not self.examples:
@@ -117,12 +135,12 @@ class Estimate:
     accuracy_after : The same for the adapted model.
     labels : How the adapted model does on each label or class.
     harm : Why the adapted model may be much worse than the old one, or "" if nothing shows that.
+    reworded : The targets whose words or examples were changed after some of the rows were labelled.
 
     Examples
     --------
-    >>> done = reliefbench.adapt("past.zip", "sheet.xlsx")  # doctest: +SKIP
-    >>> {label.label: label.advice for label in done.estimate.labels}  # doctest: +SKIP
-    {'water': 'use', 'food': 'label more'}
+    >>> Estimate("f1", rows=4).advice
+    'label more'
     """
 
     metric: str
@@ -133,6 +151,7 @@ class Estimate:
     accuracy_after: Interval | None = None
     labels: tuple[LabelEstimate, ...] = ()
     harm: str = ""
+    reworded: tuple[str, ...] = ()
 
     @property
     def advice(self) -> Advice:
@@ -142,17 +161,48 @@ class Estimate:
         verdicts = {label.advice for label in self.labels if label.examples}
         return "use" if verdicts == {"use"} else "label more"
 
+    @property
+    def shortfall(self) -> str:
+        """How many more labels it takes to get an estimate, in words, or "" if there is one."""
+        if self.rows >= FEWEST_ROWS:
+            return ""
+        more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
+        return (
+            f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled messages that were drawn "
+            f"at random, and there are {self.rows}. Label about {more_rows} more of the suggested ones."
+        )
+
+    @property
+    def left_out(self) -> str:
+        """Which answers do not count, in words, or "" if all do."""
+        if not self.reworded:
+            return ""
+        return (
+            f"The codebook has been changed for {first_few(self.reworded)}. There, only the messages that "
+            "were labelled since then count, because the new words may have come from the earlier ones."
+        )
+
+    @property
+    def could_show_a_gain(self) -> bool:
+        return any(label.examples >= _FEWEST_FOR_A_GAIN for label in self.labels)
+
+    def with_plateaus(self, rows: TrainingData, halved: np.ndarray) -> Self:
+        """The estimate, given the codes that the random rows get when half of the labels are left out."""
+        labels = []
+        for now, before in zip(self.labels, _label_estimates(rows, halved), strict=True):
+            has_levelled_off = now.examples >= _FEWEST_FOR_A_GAIN and now.f1 - before.f1 < _LEAST_GAIN
+            labels.append(replace(now, has_levelled_off=has_levelled_off))
+        return replace(self, labels=tuple(labels))
+
     def __str__(self) -> str:
-        if self.after is None:
-            more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
+        if self.shortfall:
             lines = [
-                f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled rows that were drawn "
-                f'at random ("{AT_RANDOM}" in the column {PICKED}), and there are {self.rows}. '
-                f"About {more_rows} more rows of a suggested sheet would do."
+                self.shortfall,
+                f'On a sheet, the random ones have "{AT_RANDOM}" in the column {PICKED}.',
             ]
         else:
             lines = [*self._label_lines(), *self._score_lines()]
-        return "\n".join([*lines, self._advice_sentence()])
+        return "\n".join(filter(None, [*lines, self.left_out, self._advice_sentence()]))
 
     def _label_lines(self) -> list[str]:
         lines = [
@@ -210,11 +260,6 @@ def estimate(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> Estim
     """
     if len(rows.codes) < FEWEST_ROWS:
         return Estimate(rows.metric, len(rows.codes))
-    hits, false_alarms, misses = outcomes(rows.task, rows.codes, after).sum(axis=0).tolist()
-    labels = [
-        LabelEstimate(name, examples=hits[i] + misses[i], flagged=hits[i] + false_alarms[i], found=hits[i])
-        for i, name in enumerate(short_names(rows.task))
-    ]
     return Estimate(
         metric=rows.metric,
         rows=len(rows.codes),
@@ -222,7 +267,15 @@ def estimate(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> Estim
         after=_main_metric(rows, after),
         accuracy_before=_accuracy(rows, before),
         accuracy_after=_accuracy(rows, after),
-        labels=tuple(labels),
+        labels=_label_estimates(rows, after),
+    )
+
+
+def _label_estimates(rows: TrainingData, predicted: np.ndarray) -> tuple[LabelEstimate, ...]:
+    hits, false_alarms, misses = outcomes(rows.task, rows.codes, predicted).sum(axis=0).tolist()
+    return tuple(
+        LabelEstimate(name, examples=hits[i] + misses[i], flagged=hits[i] + false_alarms[i], found=hits[i])
+        for i, name in enumerate(short_names(rows.task))
     )
 
 

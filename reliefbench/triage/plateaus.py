@@ -6,7 +6,7 @@ from reliefbench.metrics import outcomes
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.triage.adaptation import adapt_to
 from reliefbench.triage.estimates import Estimate
-from reliefbench.triage.sheets import AT_RANDOM
+from reliefbench.triage.labelled_examples import AT_RANDOM
 
 # With fewer examples among the random rows, a gain could not show.
 _FEWEST_EXAMPLES = 10

@@ -10,8 +10,7 @@ import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import card_of
-from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.fit_arguments import as_inputs
+from reliefbench.models.classifier import Classifier
 from reliefbench.tables.cells import folded, tidy, unguarded
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import files_under, unpacked
@@ -19,25 +18,29 @@ from reliefbench.tables.labels import column_named, read_answers
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
-from reliefbench.tables.votes import majority_vote
-from reliefbench.tasks import HEADLINES, Task
+from reliefbench.tasks import Task
 from reliefbench.triage.answers import PREDICTED
 from reliefbench.triage.corrections import CHECKED, is_output_of_predict, read_corrections
 from reliefbench.triage.inbox import table_of
+from reliefbench.triage.labelled_examples import (
+    AT_RANDOM,
+    BY_A_PERSON,
+    EDITED_LATER,
+    MANY_SKIPS,
+    MOST_LABELS,
+    PICKED,
+    UNCERTAIN,
+    LabelledExamples,
+    copy_keys,
+    is_fair_sample,
+)
 from reliefbench.triage.new_labels import new_labels, with_new_labels
-from reliefbench.triage.photos import FULL_PATH, input_digests, located
+from reliefbench.triage.photos import FULL_PATH, located
 from reliefbench.triage.ticks import NONE_OF_THESE, ambiguity, read_marks, with_noes
 from reliefbench.triage.unread_columns import check_unread_columns
 
-# The column in which `suggest` says why it took each row, and its two values.
-PICKED = "picked_as"
-AT_RANDOM = "random"
-UNCERTAIN = "uncertain"
-BY_A_PERSON = ""
 # The column that numbers the rows, so that it shows which were skipped even after sorting or deleting.
 PICK_NUMBER = "pick_number"
-MOST_LABELS = 5_000
-MOST_SKIPPED = 0.2  # with more of its rows skipped, a sheet's labelled rows are people's choice
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class _Sheet:
 
 def read_sheets(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
-) -> tuple[TrainingData, np.ndarray]:
+) -> LabelledExamples:
     """Read people's labels, and report everything that is wrong with them in one error.
 
     Parameters
@@ -81,17 +84,6 @@ def read_sheets(
     column : The column of messages, as in `predict_file`.
     empty_labels : "none" if every empty yes/no cell is a no, "skip" if none is, or None to let each sheet
         decide.
-
-    Returns
-    -------
-    The labelled messages or photos, each once, and for each how it was chosen: "random", "uncertain", or ""
-    where a person chose it. Their order does not depend on that of the rows, and the random ones come first.
-    Their task has any new labels or classes after the model's own.
-
-    Examples
-    --------
-    >>> sources = [Source(Path("sheet.xlsx"))]
-    >>> training_data, picked_as = read_sheets(model, sources, (), None)  # doctest: +SKIP
     """
     if not sources:
         raise ReliefbenchError("Name at least one sheet of labels.")
@@ -104,15 +96,15 @@ def read_sheets(
             f"{first_few(sources)}: no message has a label yet. Fill in {first_few(task.targets)}."
         )
 
-    rows, answers = _merge_duplicates(rows, answers)
-    if rows.empty:
+    examples = LabelledExamples.of(model, task, rows, answers)
+    if not len(examples):
         raise ReliefbenchError(
             f"{first_few(sources)}: the labellers disagree on every message. Settle some, and try again."
         )
-    if len(rows) > MOST_LABELS:
+    if len(examples) > MOST_LABELS:
         raise ReliefbenchError(
-            f"{first_few(sources)}: {len(rows):,} messages are labelled, over the limit of {MOST_LABELS:,}. "
-            "With so many, train a model on them: `reliefbench add`."
+            f"{first_few(sources)}: {len(examples):,} messages are labelled, over the limit of "
+            f"{MOST_LABELS:,}. With so many, train a model on them: `reliefbench add`."
         )
     for target, classes in task.classes.items():
         new_classes = classes[len(model.task_.classes[target]) :]
@@ -124,11 +116,7 @@ def read_sheets(
             quoted(label),
             f"{answers[label].eq(1).sum():,}",
         )
-    metric = card_of(model).metric
-    if not metric or task.kind != model.task_.kind:
-        metric = HEADLINES[task.kind][0]
-    training_data = TrainingData(task, as_inputs(rows["text"]), task.encode(answers), metric)
-    return training_data, rows[PICKED].to_numpy(str)
+    return examples
 
 
 def labelled_texts(model: Classifier, source: Source, column: str | Sequence[str]) -> list[str]:
@@ -201,7 +189,10 @@ def _read_all(
                 f"{is_passed_over.sum():,}",
                 NONE_OF_THESE,
             )
-        if is_passed_over.any() or _skipped_share(sheet, sheets, labelled) > MOST_SKIPPED:
+        has_many_skips = not is_fair_sample(_skipped_share(sheet, sheets, labelled))
+        if has_many_skips and (sheet.rows[PICKED] != BY_A_PERSON).any():
+            log.warning("warning: %s: %s", sheet.table.source, MANY_SKIPS)
+        if is_passed_over.any() or has_many_skips:
             sheet.rows[PICKED] = BY_A_PERSON
     if problems:
         raise ReliefbenchError("\n".join(problems))
@@ -214,7 +205,7 @@ def _may_hold_corrections(model: Classifier, table: Table) -> bool:
 
 
 def _our_columns(model: Classifier, table: Table) -> list[str]:
-    names = [PICKED, PICK_NUMBER]
+    names = [PICKED, PICK_NUMBER, EDITED_LATER]
     if not model.task_.multiclass:
         names.append(NONE_OF_THESE)
     if _may_hold_corrections(model, table):
@@ -254,8 +245,11 @@ def _read(
 
     if task.input == "image":
         texts = _without_lost_photos(table, texts, answers)
-    rows = pd.DataFrame({"text": texts, "digest": input_digests(model, texts)}, index=answers.index)
+    rows = pd.DataFrame({"text": texts, "digest": copy_keys(model, texts)}, index=answers.index)
     rows = rows.assign(picked_as=picked_as, pick_number=_pick_numbers(table), is_ambiguous=is_ambiguous)
+    rows[EDITED_LATER] = ""
+    if table.has(EDITED_LATER):
+        rows[EDITED_LATER] = read_columns([table], [EDITED_LATER])[EDITED_LATER].each(tidy, "str")
     has_text = rows["text"].str.strip() != ""
     lost = answers[~has_text].notna().any(axis=1).sum()
     if lost:
@@ -360,21 +354,3 @@ def _with_new_classes(task: Task, tables: Sequence[pd.DataFrame]) -> Task:
         found = {name for answers in tables for name in answers[target].dropna()}
         classes[target] = old_classes + sorted(found - set(old_classes))
     return replace(task, classes=classes)
-
-
-def _merge_duplicates(rows: pd.DataFrame, answers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Make each message one row, with the labels that most of its copies have."""
-    vote = majority_vote(answers, rows["digest"].to_numpy())
-    if len(vote.answers) < len(rows):
-        log.info("Copies of a message count once, with the majority's labels. %s", vote.summary())
-    tied_rows = rows.index[vote.tied.loc[rows["digest"]].to_numpy()]
-    if len(tied_rows):
-        places = first_few(f"{file} row {row}" for file, row in tied_rows)
-        log.warning("warning: to settle the ties, correct %s.", places)
-
-    by_digest = rows.groupby("digest")
-    merged = by_digest[["text", PICKED]].max()
-    is_random = (rows[PICKED] == AT_RANDOM).groupby(rows["digest"]).any()
-    merged.loc[is_random, PICKED] = AT_RANDOM
-    order = is_random[vote.answers.notna().any(axis=1)].sort_values(ascending=False, kind="stable").index
-    return merged.loc[order], vote.answers.loc[order]

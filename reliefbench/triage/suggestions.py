@@ -18,8 +18,9 @@ from reliefbench.tasks import Task
 from reliefbench.triage import photos
 from reliefbench.triage.estimates import FEWEST_ROWS
 from reliefbench.triage.inbox import Inbox, ModelOrPath, expected_columns, opened, reading
+from reliefbench.triage.labelled_examples import AT_RANDOM, MOST_LABELS, PICKED, UNCERTAIN
 from reliefbench.triage.selection import choose
-from reliefbench.triage.sheets import AT_RANDOM, MOST_LABELS, PICK_NUMBER, PICKED, UNCERTAIN, labelled_texts
+from reliefbench.triage.sheets import PICK_NUMBER, labelled_texts
 from reliefbench.triage.ticks import NONE_OF_THESE
 from reliefbench.triage.unread_columns import is_tick
 

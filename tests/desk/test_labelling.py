@@ -1,8 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 import reliefbench
-from reliefbench.desk.training_examples import training_examples
+from reliefbench.desk.team_labels import labelled_examples
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.triage.first_model import start
@@ -20,7 +22,7 @@ def as_form(*codes):
 def examples(desk):
     scoring_loop = desk.services.scoring_loop
     desk.settle()
-    return training_examples(*scoring_loop.current, scoring_loop.history)
+    return labelled_examples(*scoring_loop.current, scoring_loop.history)
 
 
 def label_suggestions(desk, count):
@@ -62,9 +64,8 @@ def test_a_correction_in_the_inbox_is_no_random_sample(desk):
     desk.clinic.label(drawn, picked_as="random")
     desk.clinic.label(corrected, "water")
     desk.depot.label(drawn, "water")
-    training_data, picked_as = examples(desk)
-    assert picked_as.tolist() == ["random", ""]
-    assert training_data.codes.tolist() == [[1, 0, 0], [1, 0, 0]]
+    assert examples(desk).picked_as.tolist() == ["random", ""]
+    assert examples(desk).training_data.codes.tolist() == [[1, 0, 0], [1, 0, 0]]
 
 
 def test_with_many_skips_the_rest_is_no_random_sample(desk):
@@ -89,9 +90,9 @@ def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helpin
     )
     assert [row["picked_as"] for row in desk.clinic.export("labels")].count("random") == 54
     findings = words_of(desk.clinic.get("/findings").text)
-    assert "food Finds over 9 in 10 of these messages" in findings
+    assert re.search(r"food \d+ labelled Finds over 9 in 10", findings)
     assert "Good to use. More labels have stopped helping." in findings
-    assert "Too few examples to tell yet: rescue." in findings
+    assert "rescue 0 labelled No row has it; flags none. Too few to tell" in findings
 
     (tmp_path / "learnt.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
     scores = reliefbench.predict(tmp_path / "learnt.zip", [row["text"] for row in rows])["score_water"]

@@ -20,9 +20,15 @@ from reliefbench.triage.adaptation import adapt_to
 from reliefbench.triage.cutoffs import cut_offs
 from reliefbench.triage.estimates import Estimate, LabelEstimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows
+from reliefbench.triage.labelled_examples import LabelledExamples
 from reliefbench.workspace.sample.texts import delimited, in_new_words
+from tests.desk.desks import CODES, invented
 from tests.examples import KINDS, text_table, text_training_data
 from tests.workspaces import Workspace
+
+
+def learnt(model, training_data, picked_as):
+    return adapt_to(model, LabelledExamples(training_data, picked_as))
 
 
 def today(kind, count=300, seed=1):
@@ -148,17 +154,17 @@ def test_the_estimate_never_scores_a_row_with_a_fit_that_saw_it(tmp_path):
         model.task_, texts, np.array([[random.randrange(2)] for _ in texts], np.int16), "f1"
     )
     everything = np.full(200, "random")
-    done = adapt_to(model, training_data, everything)
+    done = learnt(model, training_data, everything)
     assert score(model.task_, training_data.codes, done.model.label(texts)[0], "f1") > 0.9
     assert done.estimate.after.score < 0.65
-    assert adapt_to(done.model, training_data, everything).estimate.rows == 0
+    assert learnt(done.model, training_data, everything).estimate.rows == 0
 
 
 def test_a_label_that_the_old_data_lacked_is_learnt_and_leaves_the_others_alone():
     training_data, new = text_training_data("multilabel"), text_training_data("multilabel", 400, seed=1)
     training_data.codes[:, 0] = 0
     old = Model({"kind": "lr", "C": 10}, {"kind": "tfidf"}).learn(training_data, warn=False)
-    model = adapt_to(old, new.rows(np.arange(60)), np.full(60, "uncertain")).model
+    model = learnt(old, new.rows(np.arange(60)), np.full(60, "uncertain")).model
     assert ((model.label(new.inputs[60:])[0] == new.codes[60:]).mean(axis=0) > 0.88).all()
 
 
@@ -173,7 +179,7 @@ def test_a_few_labels_do_not_spoil_a_model_that_is_right_but_timid():
     new = text_training_data("multiclass", 400, seed=1)
     old = Model({"kind": "linear-svc", "C": 1e-3, "class_weight": "balanced"}, {"kind": "tfidf"})
     old.learn(text_training_data("multiclass"))
-    model = adapt_to(old, new.rows(np.arange(10)), np.full(10, "uncertain")).model
+    model = learnt(old, new.rows(np.arange(10)), np.full(10, "uncertain")).model
     before, after = ((one.label(new.inputs)[0] == new.codes).mean() for one in (old, model))
     assert after > before - 0.05 > 0.75
 
@@ -205,7 +211,7 @@ def test_labelling_only_the_urgent_messages_leaves_the_class_mix_alone(kind, pic
     old, inbox = unsure_model(kind), noisy(kind, 400, 2)
     rarest = old.task_.indicators(old.label(inbox.inputs)[0]).sum(axis=0).argmin()
     urgent = np.flatnonzero(old.task_.indicators(inbox.codes)[:, rarest])[:30]
-    done = adapt_to(old, inbox.rows(urgent), np.full(30, picked_as))
+    done = learnt(old, inbox.rows(urgent), np.full(30, picked_as))
     others = inbox.rows(np.setdiff1d(np.arange(400), urgent))
     assert share_flagged(done.model, others, rarest) < share_flagged(old, others, rarest) + 0.05
 
@@ -221,7 +227,7 @@ def test_a_sheet_of_urgent_messages_gives_no_estimate_and_no_promise(tmp_path):
 def test_a_sheet_of_the_models_mistakes_does_not_turn_it_upside_down():
     old, inbox = unsure_model("multiclass"), noisy("multiclass", 600, 2)
     was_right = (old.label(inbox.inputs)[0] == inbox.codes)[:, 0]
-    model = adapt_to(old, inbox.rows(np.flatnonzero(~was_right)[:80]), np.full(80, "")).model
+    model = learnt(old, inbox.rows(np.flatnonzero(~was_right)[:80]), np.full(80, "")).model
     assert (model.label(inbox.inputs)[0] == inbox.codes).mean() > was_right.mean() - 0.05
 
 
@@ -229,10 +235,10 @@ def test_a_skewed_sheet_that_passes_for_a_fair_one_gets_a_warning_with_no_random
     old, inbox = unsure_model("binary"), noisy("binary", 600, 2)
     positive = inbox.codes[:, 0] == 1
     skewed = np.append(np.flatnonzero(positive)[:57], np.flatnonzero(~positive)[:3])
-    estimated = adapt_to(old, inbox.rows(skewed), np.full(60, "uncertain")).estimate
+    estimated = learnt(old, inbox.rows(skewed), np.full(60, "uncertain")).estimate
     assert "may be much worse" in estimated.harm
     assert estimated.advice == "keep the old model"
-    assert not adapt_to(old, inbox.rows(np.arange(60)), np.full(60, "uncertain")).estimate.harm
+    assert not learnt(old, inbox.rows(np.arange(60)), np.full(60, "uncertain")).estimate.harm
 
 
 def test_a_loss_on_the_new_rows_is_reported_only_beyond_chance():
@@ -248,7 +254,7 @@ def test_each_label_has_its_counts_and_advice():
     after = np.array([[0, 1, 0]] * 2 + [[1, 0, 0]] * 22 + [[0, 0, 0]] * 6 + [[0, 1, 0]])
     task = reliefbench.Task("multilabel", ["water", "food", "cash"])
     estimated = estimate(TrainingData(task, np.arange(31), truth, "micro_f1"), truth, after)
-    assert [astuple(label) for label in estimated.labels] == [
+    assert [astuple(label)[:4] for label in estimated.labels] == [
         ("water", 20, 22, 18),
         ("food", 3, 2, 2),
         ("cash", 0, 0, 0),
@@ -263,3 +269,15 @@ def test_each_label_has_its_counts_and_advice():
     assert "Use the new model for water. For the other labels" in str(estimated)
     assert replace(estimated, labels=estimated.labels[:1]).advice == "use"
     assert LabelEstimate("water", 40, 100, 38).advice == Estimate("f1", 3).advice == "label more"
+
+
+def test_a_label_has_not_levelled_off_while_further_labels_teach_new_words():
+    model = reliefbench.start(CODES, words_only=True)
+    chance = Random(0)
+    rare_words = ["".join(chance.choices("bcdfgjkqvxz", k=9)) for _ in range(12)]
+    texts = invented(144, [word for rare in rare_words for word in (rare, "food", "thanks")])
+    codes = [[any(word in text for word in rare_words), 0, "food" in text] for text in texts]
+    rows = TrainingData(model.task_, np.array(texts, object), np.array(codes, np.int16), "micro_f1")
+    labels = learnt(model, rows, np.full(144, "random")).estimate.labels
+    assert [label.has_levelled_off for label in labels] == [False, False, True]
+    assert labels[2].verdict == "Good to use. More labels have stopped helping."

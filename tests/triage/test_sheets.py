@@ -30,12 +30,13 @@ def sheet_of(folder, rows, name="sheet.csv"):
 
 def read(model, *paths, empty_labels=None):
     """The labels of each message that is learnt from, and how it was picked."""
-    training_data, picked_as = read_sheets(model, list(map(Source, paths)), (), empty_labels)
+    examples = read_sheets(model, list(map(Source, paths)), (), empty_labels)
+    training_data = examples.training_data
     if training_data.task.multiclass:
         labels = training_data.task.decode(training_data.codes)
     else:
         labels = pd.DataFrame(training_data.codes, columns=training_data.task.targets)
-    return labels.assign(picked_as=picked_as).set_axis(training_data.inputs).sort_index()
+    return labels.assign(picked_as=examples.picked_as).set_axis(training_data.inputs).sort_index()
 
 
 def numbered(header, cells):

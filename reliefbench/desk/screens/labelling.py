@@ -1,5 +1,6 @@
 """The Label screen, which offers one message after another."""
 
+from collections import Counter
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -7,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from reliefbench.desk.history import History
 from reliefbench.desk.web import desk_of, person, rendered, with_body
 from reliefbench.desk.worker_status import Suggestion
 
@@ -20,13 +22,13 @@ class _Labeller(BaseModel):
 
 
 def labelling(request: Request) -> Response:
-    with desk_of(request).reading():
-        return HTMLResponse(rendered(request, "labelling.html"))
+    with desk_of(request).reading() as state:
+        return HTMLResponse(rendered(request, "labelling.html", yeses=_yeses(state.history)))
 
 
 def findings(request: Request) -> Response:
-    with desk_of(request).reading():
-        return HTMLResponse(rendered(request, "findings.html"))
+    with desk_of(request).reading() as state:
+        return HTMLResponse(rendered(request, "findings.html", yeses=_yeses(state.history)))
 
 
 def next_to_label(request: Request, body: bytes) -> Response:
@@ -41,6 +43,12 @@ def next_to_label(request: Request, body: bytes) -> Response:
             return JSONResponse({"message": None, "busy": bool(desk.worker_status.doing)})
         text = desk.database.messages([suggestion.message])[suggestion.message].text
         return JSONResponse({**suggestion._asdict(), "text": text, "seen": len(state.history.changes)})
+
+
+def _yeses(history: History) -> Counter[str]:
+    """To how many texts people have given each label."""
+    answers = (change.value["answers"] for change in history.labellings().values())
+    return Counter(key for answer in answers for key, is_yes in answer.items() if is_yes)
 
 
 ROUTES = [
