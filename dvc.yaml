@@ -120,7 +120,7 @@ stages:
       cmd: python -m stages.evaluate ${key}
       deps: ["data/studies/${key}", "data/audits/${key}.parquet", "data/predictions/${key}", "data/scores/${key}",
              "data/slices/${key}.parquet", "data/stamps/evaluate/${key}"]
-      outs: ["data/summaries/${key}.json"]
+      outs: ["data/summaries/${key}.json", {"metrics/${key}.details.json": {cache: false}}]
       metrics: [{"metrics/${key}": {cache: false}}]
       plots:
         - reports/plots/${key}/labels.json: {template: stages/plots/dots.json, x: f1, y: label}

@@ -12,7 +12,7 @@ def problems_of(committed: Revision, built: Revision, study: str, model: str) ->
     far = beyond_tolerance(
         committed.metrics[study, model],
         built.metrics[study, model],
-        lambda: (built.experiment(study), built.predictions(study, model)),
+        lambda: (built.experiment(study), built.result(study, model).codes),
     )
     return [f"{study}/{model}, {key}: {old} committed, {new} built" for key, (old, new) in far.items()]
 

@@ -6,6 +6,7 @@ import schemas
 from reliefbench.config.params import Params
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.evaluation.slices import Slices
+from reliefbench.evaluation.stored_scores import write_scores
 from reliefbench.evaluation.summary import StoredRun, plot_rows, summarise_study
 from reliefbench.pipeline.digests import Cache
 from reliefbench.pipeline.stamps import Stamper
@@ -27,11 +28,11 @@ def main(params: Params, name: str) -> None:
     summary = summarise_study(experiment, runs, duplicates, cache.get, slices)
     cache.save()
 
-    for model, run_summary in summary["runs"].items():
-        write_json(paths.metrics(name, model), run_summary["metrics"], sort_keys=True)
+    summary |= {"audit": findings, "near_duplicates": findings["twins"].get("test")}
+    write_scores(name, summary)
     for plot in paths.PLOTS:
         write_plot(paths.plots(name) / f"{plot}.json", plot_rows(summary["runs"], plot))
-    write_json(paths.summary(name), summary | {"audit": findings})
+    write_json(paths.summary(name), summary)
 
 
 def stored_runs(study: str, models: list[str], experiment: Experiment) -> dict[str, StoredRun]:

@@ -1,6 +1,5 @@
 """Real workspaces, driven as a user would: through the command line, Git and DVC."""
 
-import json
 import os
 import re
 import shlex
@@ -10,6 +9,8 @@ import sys
 from pathlib import Path
 
 from ruamel.yaml import YAML
+
+from reliefbench.evaluation.stored_scores import read_metrics
 
 ROOT = Path(__file__).parents[1]
 
@@ -81,7 +82,7 @@ class Workspace:
         YAML().dump(params, self / "params.yaml")
 
     def metrics(self, study, model):
-        return json.loads((self / f"metrics/{study}/{model}.json").read_text())
+        return read_metrics(study, model, self / "metrics")
 
     def contents(self, *patterns):
         files = (file for pattern in patterns for file in self.path.glob(pattern) if file.is_file())

@@ -10,11 +10,11 @@ import pandas as pd
 
 from reliefbench.config.runs import External, Run
 from reliefbench.errors import ReliefbenchError, first_few, nearest, quoted
-from reliefbench.evaluation.metric_files import MetricFile
 from reliefbench.evaluation.paired_tests import LEVEL, Pair, judge
 from reliefbench.evaluation.revisions import OutOfReach, Revision
 from reliefbench.evaluation.run_settings import Differences, differences, run_of, settings_of, variants_of
 from reliefbench.evaluation.sections import Part, nothing_to_choose_on, require_part, section_for, sections_of
+from reliefbench.evaluation.stored_scores import MetricFile
 from reliefbench.evaluation.units import resampler_of, units_of
 from reliefbench.metrics import score
 from reliefbench.metrics.intervals import SWAPS
@@ -120,7 +120,7 @@ class _Side:
 
     @property
     def predictions(self) -> np.ndarray:
-        return self.revision.predictions_by_seed(self.study, self.model)
+        return self.revision.result(self.study, self.model).codes_by_seed
 
     @property
     def rows(self) -> pd.DataFrame:

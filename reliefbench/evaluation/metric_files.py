@@ -1,4 +1,4 @@
-"""The content of a metric file. docs/metrics.md describes its keys."""
+"""All of a run's scores, by the keys that docs/researchers/results.md describes."""
 
 from collections import defaultdict
 from typing import Any
@@ -9,6 +9,7 @@ import pandas as pd
 from reliefbench.evaluation.events import event_scores, events_section
 from reliefbench.evaluation.matrix import matrix_section
 from reliefbench.evaluation.slices import Slices
+from reliefbench.evaluation.stored_scores import MetricFile, rounded
 from reliefbench.evaluation.units import resampler_of, units_of, with_positives
 from reliefbench.metrics import label_metrics, ranking_metrics, score
 from reliefbench.runs.result import Result
@@ -17,8 +18,6 @@ from reliefbench.studies import Experiment
 # A score's key in its section: a metric, or a multiclass target and a metric.
 Key = tuple[str, ...]
 Scores = dict[Key, float]
-# Sections that hold numbers, or mappings of numbers.
-MetricFile = dict[str, dict[str, Any]]
 _DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy")
 
 
@@ -27,13 +26,6 @@ def metric_file(
 ) -> MetricFile:
     """A run's scores to four decimals, as in `metric_file(experiment, result)["test"]["f1"]`."""
     return rounded(all_scores(experiment, result, intervals=intervals, slices=slices))
-
-
-def rounded(content: Any) -> Any:
-    """Nested scores to four decimals."""
-    if isinstance(content, dict):
-        return {key: rounded(value) for key, value in content.items()}
-    return round(content, 4) if isinstance(content, float) else content
 
 
 def all_scores(

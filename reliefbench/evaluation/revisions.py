@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import logging
 from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
@@ -10,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import yaml
 
 from reliefbench.config.params import Params, parse_params
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.evaluation.metric_files import MetricFile
+from reliefbench.evaluation.stored_scores import MetricFile, read_scores
+from reliefbench.runs.result import Result
 from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
 from reliefbench.store.programs import call
@@ -46,22 +45,23 @@ class Revision:
         self._commit = _commit_of(name) if name else None
         self._stale_runs = stale_runs
         self._experiments: dict[str, Experiment] = {}
-        self._predictions: dict[tuple[str, str], np.ndarray] = {}
+        self._results: dict[tuple[str, str], Result] = {}
         self._switched = ExitStack()
 
     @cached_property
     def metrics(self) -> dict[tuple[str, str], MetricFile]:
-        """Each metric file, by its study and its model."""
+        """All the scores of each run, by its study and its model."""
         if self._commit:
             listing = call(Path(), "git", "ls-tree", "-rz", "--name-only", self._commit, str(paths.METRICS))
             files = [Path(name) for name in listing.split("\0")]
         else:
             files = list(paths.METRICS.rglob("*"))
-        metrics = {
-            (file.parent.name, file.stem): self._metric_file(file)
-            for file in sorted(files)
-            if file.parent.parent == paths.METRICS and file.suffix == ".json"
-        }
+        files = [file for file in files if file.parent.parent == paths.METRICS and file.suffix == ".json"]
+        metrics = {}
+        for study in sorted({file.parent.name for file in files}):
+            models = sorted(file.stem for file in files if file.parent.name == study)
+            runs = read_scores(study, models, read_text=self._text)["runs"]
+            metrics |= {(study, model): run["metrics"] for model, run in runs.items()}
         if not metrics:
             raise ReliefbenchError(f"{self.name} has no metric files. Run `dvc repro`, and commit metrics/.")
         return metrics
@@ -105,16 +105,11 @@ class Revision:
             self._experiments[study] = read_experiment(study, read=self._table)
         return self._experiments[study]
 
-    def predictions(self, study: str, model: str) -> np.ndarray:
-        """A run's predicted codes, with a row for each scored example. They are the first seed's."""
-        return self.predictions_by_seed(study, model)[0]
-
-    def predictions_by_seed(self, study: str, model: str) -> np.ndarray:
-        """The same for every seed, along a first axis."""
-        if (study, model) not in self._predictions:
-            result = read_result(study, model, self.experiment(study), read=self._table)
-            self._predictions[study, model] = result.codes_by_seed
-        return self._predictions[study, model]
+    def result(self, study: str, model: str) -> Result:
+        """A run's predictions and scores."""
+        if (study, model) not in self._results:
+            self._results[study, model] = read_result(study, model, self.experiment(study), read=self._table)
+        return self._results[study, model]
 
     def _table(self, path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
         if not self._commit and path.exists():
@@ -127,24 +122,21 @@ class Revision:
             ) from error
         return read_parquet(io.BytesIO(content))
 
-    def _metric_file(self, path: Path) -> MetricFile:
-        try:
-            return json.loads(self._text(path))
-        except ValueError as error:
-            raise ReliefbenchError(f"{path} in {self.name} is not valid JSON: {error}") from None
-
     def _text(self, path: Path) -> str:
         """The text of a file that Git tracks."""
-        if self._commit:
+        if not self._commit:
+            return path.read_text("utf-8")
+        try:
             return call(Path(), "git", "show", f"{self._commit}:./{path.as_posix()}")
-        return path.read_text("utf-8")
+        except ReliefbenchError:
+            raise FileNotFoundError(path) from None
 
     @cached_property
     def _stages(self) -> dict[str, Any]:
         """The records of dvc.lock."""
         try:
             return yaml.load(self._text(paths.LOCK), yaml.CBaseLoader)["stages"]
-        except (ReliefbenchError, FileNotFoundError, yaml.YAMLError):
+        except (FileNotFoundError, yaml.YAMLError):
             return {}
 
     @cached_property

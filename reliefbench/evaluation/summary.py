@@ -12,7 +12,7 @@ from reliefbench.errors import first_few
 from reliefbench.evaluation.details import LARGEST_MATRIX, Details, Rows, calibration_error
 from reliefbench.evaluation.events import event_scores, worst_events
 from reliefbench.evaluation.matrix import group_sizes
-from reliefbench.evaluation.metric_files import MetricFile, all_scores, rounded
+from reliefbench.evaluation.metric_files import all_scores
 from reliefbench.evaluation.mistakes import LabelMistakes, Mistake, Mistakes
 from reliefbench.evaluation.paired_tests import (
     Judgement,
@@ -22,6 +22,7 @@ from reliefbench.evaluation.paired_tests import (
     judge_tests,
 )
 from reliefbench.evaluation.slices import Slices
+from reliefbench.evaluation.stored_scores import MetricFile, rounded
 from reliefbench.evaluation.units import Units, units_of
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.evaluation.metric_files import MetricFile, metric_file
+from reliefbench.evaluation.metric_files import metric_file
+from reliefbench.evaluation.stored_scores import MetricFile
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 

@@ -98,7 +98,10 @@ class _Stages:
         folder = paths.METRICS / study
         recorded = lock.checksums(self._records[stage], "outs").get(folder.as_posix())
         on_disk = {file.name: file_md5(file) for file in folder.glob("*.json")}
-        return self.why_stale(f"audit@{study}") or (_EDITED if folder_md5(on_disk) != recorded else "")
+        details = paths.details(study).as_posix()
+        recorded_details = lock.checksums(self._records[stage], "outs").get(details)
+        is_edited = folder_md5(on_disk) != recorded or self._md5_on_disk(Path(details)) != recorded_details
+        return self.why_stale(f"audit@{study}") or (_EDITED if is_edited else "")
 
     def _own_reason(self, stage: str) -> str:
         record = self._records.get(stage)

@@ -60,7 +60,7 @@ def _outputs(stage: str, name: str, entry: Mapping[str, object]) -> list[Path]:
         "features": [paths.features(name)],
         "curve": [paths.curve(name)],
         "replay": [paths.replay(name)],
-        "evaluate": [paths.summary(name), *plots],
+        "evaluate": [paths.summary(name), paths.details(name), *plots],
     }
     return by_stage.get(stage, [])
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from reliefbench.config.params import Params
 from reliefbench.errors import ReliefbenchError
+from reliefbench.evaluation.stored_scores import read_scores
 from reliefbench.report.scores import Scores
 from reliefbench.store import paths
 from reliefbench.store.files import read_json
@@ -17,10 +18,9 @@ def from_metric_files(params: Params, stale: Collection[tuple[str, str]] = ()) -
     studies = []
     for name in params.studies:
         models = [run.model for _, _, run in params.all_runs() if run.study == name]
-        files = {model: paths.metrics(name, model) for model in models}
-        runs = {model: {"metrics": _read(file)} for model, file in files.items() if file.exists()}
-        stale_models = frozenset(model for model in runs if (name, model) in stale)
-        studies.append(Scores(params, name, {"runs": runs}, stale=stale_models))
+        stored = read_scores(name, models)
+        stale_models = frozenset(model for model in stored["runs"] if (name, model) in stale)
+        studies.append(Scores(params, name, stored, stale=stale_models))
     return studies
 
 
@@ -30,11 +30,11 @@ def with_summary(study: Scores) -> Scores:
     if not file.exists():
         return study
     summary = _read(file)
-    summarised = {model: {"metrics": run["metrics"]} for model, run in summary["runs"].items()}
-    if summarised != study.runs:
+    summarised = {model: run["metrics"] for model, run in summary["runs"].items()}
+    if summarised != {model: run["metrics"] for model, run in study.runs.items()}:
         return study
     runs = {model: summary["runs"][model] for model in study.summary["runs"]}
-    return replace(study, summary=summary | {"runs": runs})
+    return replace(study, summary=study.summary | summary | {"runs": runs})
 
 
 def _read(file: Path) -> dict[str, Any]:

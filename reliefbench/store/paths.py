@@ -110,6 +110,11 @@ def metrics(study: str, model: str) -> Path:
     return METRICS / study / f"{model}.json"
 
 
+def details(study: str) -> Path:
+    """The scores of a study that its metric files leave out. It is in Git, and is no DVC metric."""
+    return METRICS / f"{study}.details.json"
+
+
 def summary(study: str) -> Path:
     """All that the report shows of a study."""
     return SUMMARIES / f"{study}.json"

@@ -54,13 +54,13 @@ class Built(Revision):
                     codes[rows.index[:: every[section]]] ^= 1
                 else:
                     codes[rows.index] = UNLABELLED
-            self._predictions["needs", model] = codes[None]
             result = Result(codes, chose_on_validation=model in tuned)
+            self._results["needs", model] = result
             self.metrics["needs", model] = metric_file(experiment, result, intervals=False)
 
     def f1_by_partition(self, section):
         experiment = self.experiment("needs")
-        predicted = self.predictions("needs", "lr")
+        predicted = self.result("needs", "lr").codes
         partitions = experiment.section(section).groupby("partition")
         return [f1_score(experiment.codes[rows["row"]], predicted[rows.index]) for _, rows in partitions]
 

@@ -56,7 +56,7 @@ class Held(Revision):
     def __init__(self, experiment, predicted, metrics=None):
         super().__init__()
         self.metrics, self._recorded = {("s", "m"): metrics or metric_file(experiment, Result(predicted))}, {}
-        self._experiments["s"], self._predictions["s", "m"] = experiment, predicted[None]
+        self._experiments["s"], self._results["s", "m"] = experiment, Result(predicted)
 
 
 def one_fold_each(truth, metric):

@@ -1,8 +1,9 @@
-import json
 import tarfile
 from pathlib import Path
 
 import pandas as pd
+
+from reliefbench.evaluation.stored_scores import read_metrics
 
 HERE = Path(__file__).parent
 
@@ -23,7 +24,8 @@ def assert_same_figures(released, now):
     assert files == sorted(file.relative_to(now) for file in now.glob("*/*.json")) != []
     for file in files:
         old, new = (
-            pd.json_normalize(json.loads((side / file).read_text())).iloc[0] for side in (released, now)
+            pd.json_normalize(read_metrics(file.parent.name, file.stem, side)).iloc[0]
+            for side in (released, now)
         )
         old = old[[not key.startswith("test.resampled_") for key in old.index]]
         if "events.tied_for_worst" in new:

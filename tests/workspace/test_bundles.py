@@ -156,12 +156,12 @@ def test_without_texts_every_score_is_recomputed_and_no_message_is_left(author, 
 
     monkeypatch.chdir(unpacked(tmp_path / "review.zip"))
     assert "every score of 3 run(s)" in verify()
-    file = Path("submitted/metrics/needs/llm.json")
+    file = Path("submitted/metrics/needs.details.json")
     honest = file.read_text()
-    scores = json.loads(honest)
-    assert scores["test"]["unanswered_rate"] > 0
-    scores["slices"]["region"]["region0"]["f1"] += 0.001
-    file.write_text(json.dumps(scores))
+    assert json.loads(Path("submitted/metrics/needs/llm.json").read_text())["test"]["unanswered_rate"] > 0
+    details = json.loads(honest)
+    details["runs"]["llm"]["slices"]["region"]["region0"]["f1"] += 0.001
+    file.write_text(json.dumps(details))
     with pytest.raises(ReliefbenchError, match=r"(?s)do NOT match.*needs/llm, slices\.region\.region0\.f1"):
         verify()
 

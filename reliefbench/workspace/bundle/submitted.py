@@ -75,6 +75,7 @@ def require_current(params: Params) -> None:
 def submitted_members(params: Params) -> Members:
     """The files of the folder `SUBMITTED`."""
     files: dict[Path, bytes | Path] = {paths.metrics(*run): paths.metrics(*run) for run in runs_of(params)}
+    files |= {paths.details(study): paths.details(study) for study in params.studies}
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "table.parquet")
         for path in _tables(params):

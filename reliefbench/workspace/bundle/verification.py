@@ -11,13 +11,13 @@ import numpy as np
 
 from reliefbench.config.params import Params, load_params
 from reliefbench.errors import ReliefbenchError, log
-from reliefbench.evaluation.metric_files import MetricFile, metric_file
+from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.slices import Slices
+from reliefbench.evaluation.stored_scores import MetricFile, read_metrics
 from reliefbench.evaluation.tolerance import LAST_DIGIT, Differences, beyond_tolerance, differences
 from reliefbench.pipeline.manifest import require_release
 from reliefbench.runs.run_files import read_result
 from reliefbench.store import paths
-from reliefbench.store.files import read_json
 from reliefbench.studies import Experiment
 from reliefbench.studies.study_files import read_experiment
 from reliefbench.workspace.bundle.submitted import (
@@ -110,15 +110,11 @@ def _rebuilt_run(study: str, model: str) -> tuple[Experiment, np.ndarray]:
 
 
 def _submitted_scores(study: str, model: str) -> MetricFile:
-    file = SUBMITTED / paths.metrics(study, model)
-    try:
-        return read_json(file)
-    except (OSError, ValueError) as error:
-        raise ReliefbenchError(f"{file} cannot be read: {error}. Unpack the bundle again.") from None
+    return read_metrics(study, model, SUBMITTED / paths.METRICS)
 
 
 def _rebuilt_scores(study: str, model: str) -> MetricFile:
-    return read_json(paths.metrics(study, model))
+    return read_metrics(study, model)
 
 
 def _described(study: str, model: str, found: Differences, how: str) -> list[str]:
