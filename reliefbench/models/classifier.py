@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -10,15 +9,14 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
+from reliefbench.models.checked_settings import check_settings
 from reliefbench.models.fit_arguments import DataError, as_inputs, as_table, classes_of, label_codes, task_of
 from reliefbench.tasks import HEADLINES, UNLABELLED, Task
 
-POSITIVE = Interval(Real, 0, None, closed="neither")
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 
 
@@ -130,8 +128,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         task : the targets and their classes. Without it, labels that are all 0 or 1 mean no and yes, and
             any others are classes.
         """
-        if hasattr(self, "_parameter_constraints"):
-            self._validate_params()
+        check_settings(self)
         inputs = as_inputs(X)
         labels = as_table(y, inputs.shape[0])
         is_table = isinstance(y, pd.DataFrame)

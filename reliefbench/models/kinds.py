@@ -173,6 +173,8 @@ def build(block: str, settings: dict[str, Any]) -> Any:
     >>> build("estimator", {"kind": "svc", "C": 10})
     SharedKernelSVC(C=10)
     """
+    from reliefbench.models.checked_settings import check_settings  # which loads scikit-learn
+
     kind = kind_of(block, settings)
     try:
         constructor = kind.load()
@@ -183,8 +185,7 @@ def build(block: str, settings: dict[str, Any]) -> Any:
     arguments = _arguments(constructor, block, {**kind.defaults, **settings})
     try:
         instance = constructor(**arguments)
-        if hasattr(instance, "_parameter_constraints"):
-            instance._validate_params()
+        check_settings(instance)
     except (TypeError, ValueError) as error:
         blamed_keys = [key for key in arguments if f"'{key}' parameter" in str(error)]
         place = f"{block}.{blamed_keys[0]}" if blamed_keys else block

@@ -30,7 +30,7 @@ from reliefbench.models.skops_members import dump_skops, load_skops
 from reliefbench.store.files import replacing
 from reliefbench.tasks import Task
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # A user's own model may hold these, and need not ask for trust in them.
 _OUR_TYPES = {kind.import_path for kind in SAVED.values()} | {import_path_of(Card), import_path_of(HeldOut)}
 _SIGNS_OF_DAMAGE = (

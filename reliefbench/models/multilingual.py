@@ -1,15 +1,15 @@
 """`multilingual`: `new-event` together with the vectors of a frozen encoder that knows 50 languages."""
 
-from typing import Any, ClassVar
+from typing import Any, Literal
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
-from sklearn.utils._param_validation import StrOptions
 
+from reliefbench.models.checked_settings import CheckedSettings, Positive
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classical.new_event import NewEvent, class_weights
-from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks.familiarity import known_shares
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.encoders.vectors import encode_texts
@@ -20,7 +20,7 @@ _WORD_WEIGHT = 2 / 3
 _SMALLEST_PROBABILITY = 1e-12
 
 
-class Multilingual(Classifier):
+class Multilingual(CheckedSettings, Classifier):
     """The weighted mean of the log-odds of two logistic regressions, one on words and one on vectors.
 
     The word model's weight follows the share of a text's words that it knows. So a text in a script that the
@@ -37,9 +37,10 @@ class Multilingual(Classifier):
     """
 
     threshold_ = NewEvent.threshold_
-    _parameter_constraints: ClassVar = {"C": [POSITIVE], "encoder": [StrOptions({TEXT_ENCODER.name})]}
 
-    def __init__(self, C: float = 3.0, encoder: str = TEXT_ENCODER.name) -> None:
+    def __init__(
+        self, C: Positive = 3.0, encoder: Literal["multilingual-minilm"] = "multilingual-minilm"
+    ) -> None:
         self.C = C
         self.encoder = encoder
 

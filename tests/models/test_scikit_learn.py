@@ -216,3 +216,26 @@ def test_scikit_learns_checks_that_need_no_data_pass_on_every_estimator(check):
     ours = [name for name, kind in KINDS["estimator"].items() if kind.path.startswith(".")]
     for estimator in [TextFeatures(), *(build("estimator", {"kind": name}) for name in ours)]:
         check(type(estimator).__name__, estimator)
+
+
+@pytest.mark.parametrize(
+    ("block", "settings", "expected"),
+    [
+        ("estimator", {"kind": "svc", "gamma": "high"}, "a valid number or 'scale' or 'auto'. Found 'high'"),
+        ("estimator", {"kind": "tuned", "folds": 1}, "greater than or equal to 2"),
+        ("estimator", {"kind": "bernoulli-nb", "alpha": float("nan")}, "finite"),
+        ("estimator", {"kind": "new-event-best", "seed": 1.5}, "integer"),
+        ("estimator", {"kind": "linear-svc", "C": -1}, "of LinearSVC"),
+        ("estimator", {"kind": "sklearn.ensemble.RandomForestClassifier", "max_depth": "deep"}, "'deep'"),
+        ("features", {"kind": "counts", "min_df": 1.5}, "integer or less than or equal to 1"),
+        ("features", {"kind": "tfidf", "ngram_range": [2, 1]}, "a shortest and a longest"),
+        ("features", {"kind": "sklearn.feature_extraction.text.HashingVectorizer", "norm": "l3"}, "'l3'"),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_name_before_any_fit(block, settings, expected):
+    with pytest.raises(ReliefbenchError, match=f"{block}.{list(settings)[1]}: .*{expected}"):
+        build(block, settings)
+
+
+def test_a_grid_of_numpy_numbers_passes_the_check_of_settings():
+    assert build("estimator", {"kind": "nystroem-svc", "C": np.float32(2), "landmarks": np.int64(5)}).C == 2

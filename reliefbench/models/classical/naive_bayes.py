@@ -1,16 +1,15 @@
 """Naive Bayes for all labels at once: one sparse product counts the terms of every class."""
 
-from typing import ClassVar
-
 import numpy as np
 from scipy import sparse
 
 from reliefbench.errors import SettingError
-from reliefbench.models.classifier import POSITIVE, Classifier, Matrix, TrainingData
+from reliefbench.models.checked_settings import CheckedSettings, Positive
+from reliefbench.models.classifier import Classifier, Matrix, TrainingData
 from reliefbench.models.logits import probabilities_of
 
 
-class NaiveBayes(Classifier):
+class NaiveBayes(CheckedSettings, Classifier):
     """scikit-learn's `MultinomialNB` or `BernoulliNB`, for each target.
 
     Parameters
@@ -23,9 +22,7 @@ class NaiveBayes(Classifier):
     >>> NaiveBayes(alpha=0.1).fit(counts, labels).predict_proba(counts)
     """
 
-    _parameter_constraints: ClassVar = {"alpha": [POSITIVE], "fit_prior": ["boolean"]}
-
-    def __init__(self, presence: bool = False, alpha: float = 1.0, fit_prior: bool = True) -> None:
+    def __init__(self, presence: bool = False, alpha: Positive = 1.0, fit_prior: bool = True) -> None:
         self.presence = presence
         self.alpha = alpha
         self.fit_prior = fit_prior
@@ -64,22 +61,21 @@ class NaiveBayes(Classifier):
         return self.task_.decide(logits, 0), probabilities_of(self.task_, logits)
 
 
-def multinomial(alpha: float = 1.0, fit_prior: bool = True) -> NaiveBayes:
+def multinomial(alpha: Positive = 1.0, fit_prior: bool = True) -> NaiveBayes:
     return NaiveBayes(presence=False, alpha=alpha, fit_prior=fit_prior)
 
 
-def bernoulli(alpha: float = 1.0, fit_prior: bool = True) -> NaiveBayes:
+def bernoulli(alpha: Positive = 1.0, fit_prior: bool = True) -> NaiveBayes:
     return NaiveBayes(presence=True, alpha=alpha, fit_prior=fit_prior)
 
 
-class AuthorsNaiveBayes(Classifier):
+class AuthorsNaiveBayes(CheckedSettings, Classifier):
     """The disaster paper's binary rule: the prior counts once per token, and a tie is a yes.
 
     It reads term counts. With `idf`, the training counts are weighted by log(texts / texts with the term).
     """
 
     probabilities_ = False
-    _parameter_constraints: ClassVar = {"idf": ["boolean"]}
 
     def __init__(self, idf: bool = False) -> None:
         self.idf = idf

@@ -1,6 +1,6 @@
 """`new-event`: a model for a disaster that it has not seen, with no pretrained weights."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,8 +8,9 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
+from reliefbench.models.checked_settings import CheckedSettings, Positive
 from reliefbench.models.classical.logistic import fit_logistic
-from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import as_corpus
 from reliefbench.models.features.masking import masked
 from reliefbench.models.features.scripts import ANY_SCRIPT
@@ -21,7 +22,7 @@ _EVENT_SMOOTHING = 10
 _TERM_SMOOTHING = 4
 
 
-class NewEvent(Classifier):
+class NewEvent(CheckedSettings, Classifier):
     """A class-weighted logistic regression that gives little weight to terms that only name an event.
 
     It chooses no setting and no threshold from the data: a few events are too few to choose on.
@@ -36,9 +37,8 @@ class NewEvent(Classifier):
     """
 
     threshold_ = 0.4  # F1 is highest below a half
-    _parameter_constraints: ClassVar = {"C": [POSITIVE]}
 
-    def __init__(self, C: float = 1.0) -> None:
+    def __init__(self, C: Positive = 1.0) -> None:
         self.C = C
 
     def unknown(self, texts: Any) -> np.ndarray:

@@ -1,16 +1,15 @@
 """An approximation of the RBF SVC whose time grows in step with the data."""
 
-from numbers import Integral
-from typing import ClassVar
-
 import numpy as np
+from pydantic import PositiveInt
 from scipy.optimize import minimize
-from sklearn.utils._param_validation import Interval, StrOptions
 from threadpoolctl import threadpool_limits
 
 from reliefbench import parallel
+from reliefbench.config.settings import Seed
+from reliefbench.models.checked_settings import CheckedSettings, Gamma, Positive
 from reliefbench.models.classical.kernel import Kernel, as_float32, resolve_gamma
-from reliefbench.models.classifier import POSITIVE, Classifier, Matrix, TrainingData
+from reliefbench.models.classifier import Classifier, Matrix, TrainingData
 
 _BLOCK_ROWS = 4096
 MAX_ITERATIONS = 3000
@@ -19,7 +18,7 @@ _SMALLEST_EIGENVALUE = 1e-4
 _BIAS_SCALE = 0.1  # brings the bias's curvature near that of the weights
 
 
-class NystroemSVC(Classifier):
+class NystroemSVC(CheckedSettings, Classifier):
     """A linear SVC (squared hinge loss) on the Nyström map of the kernel with some random examples.
 
     It holds 4 bytes per example and landmark. A multiclass target is one class against the rest.
@@ -36,15 +35,9 @@ class NystroemSVC(Classifier):
     """
 
     probabilities_ = False
-    _parameter_constraints: ClassVar = {
-        "C": [POSITIVE],
-        "gamma": [POSITIVE, StrOptions({"scale", "auto"})],
-        "landmarks": [Interval(Integral, 1, None, closed="left")],
-        "seed": ["random_state"],
-    }
 
     def __init__(
-        self, C: float = 1.0, gamma: float | str = "scale", landmarks: int = 2000, seed: int = 42
+        self, C: Positive = 1.0, gamma: Gamma = "scale", landmarks: PositiveInt = 2000, seed: Seed | None = 42
     ) -> None:
         self.C = C
         self.gamma = gamma

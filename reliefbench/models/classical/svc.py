@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
-from numbers import Real
-from typing import ClassVar
+from typing import Annotated, Literal
 
 import numpy as np
-from sklearn.utils._param_validation import Interval, StrOptions
+from pydantic import Field, NonNegativeFloat
 from threadpoolctl import threadpool_limits
 
 from reliefbench import parallel
 from reliefbench.errors import ReliefbenchError, log
+from reliefbench.models.checked_settings import CheckedSettings, Gamma, Positive
 from reliefbench.models.classical import smo
 from reliefbench.models.classical.kernel import Kernel, as_float32, resolve_gamma
-from reliefbench.models.classifier import POSITIVE, Classifier, Matrix, TrainingData
+from reliefbench.models.classifier import Classifier, Matrix, TrainingData
 from reliefbench.tasks import UNLABELLED
 
 MAX_EXAMPLES = 100_000
@@ -33,7 +33,7 @@ class _Problem:
         return min((self.signs > 0).sum(), (self.signs < 0).sum())
 
 
-class SharedKernelSVC(Classifier):
+class SharedKernelSVC(CheckedSettings, Classifier):
     """An RBF SVC. A multiclass target is decided one class against one, by votes, as in libsvm.
 
     Parameters
@@ -48,21 +48,14 @@ class SharedKernelSVC(Classifier):
     """
 
     probabilities_ = False
-    _parameter_constraints: ClassVar = {
-        "C": [POSITIVE],
-        "gamma": [POSITIVE, StrOptions({"scale", "auto"})],
-        "tol": [Interval(Real, 1e-5, None, closed="left")],
-        "class_weight": [None, StrOptions({"balanced"})],
-        "memory_gb": [Interval(Real, 0, None, closed="left")],
-    }
 
     def __init__(
         self,
-        C: float = 1.0,
-        gamma: float | str = "scale",
-        tol: float = 1e-3,
-        class_weight: str | None = None,
-        memory_gb: float = 4.0,
+        C: Positive = 1.0,
+        gamma: Gamma = "scale",
+        tol: Annotated[float, Field(ge=1e-5)] = 1e-3,
+        class_weight: Literal["balanced"] | None = None,
+        memory_gb: NonNegativeFloat = 4.0,
     ) -> None:
         self.C = C
         self.gamma = gamma

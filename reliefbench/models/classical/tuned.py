@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
-from numbers import Integral
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import Field, PositiveInt
 from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils._param_validation import Interval
 
 from reliefbench.metrics import score
+from reliefbench.models.checked_settings import CheckedSettings, Positive
 from reliefbench.models.classical.logistic import fit_logistic
 from reliefbench.models.classical.per_target import PerTarget
-from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import as_corpus
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures, word_counts
@@ -65,7 +65,7 @@ class RegressionPair:
         return np.stack([expit(l2_logits.astype(np.float64)), l1_probabilities])
 
 
-class Tuned(Classifier):
+class Tuned(CheckedSettings, Classifier):
     """The weighted mean of two logistic regressions that err in different ways.
 
     The one with an L2 penalty reads TF-IDF of words and of character n-grams. The one with an L1 penalty
@@ -86,20 +86,12 @@ class Tuned(Classifier):
     >>> Tuned(longest_phrase=3).fit(texts, labels).predict(["We need water"])
     """
 
-    _parameter_constraints: ClassVar = {
-        "smooth_C": [POSITIVE],
-        "selective_C": [POSITIVE],
-        "longest_phrase": [Interval(Integral, 1, None, closed="left")],
-        "folds": [Interval(Integral, 2, None, closed="left")],
-        "any_script": ["boolean"],
-    }
-
     def __init__(
         self,
-        smooth_C: float = 4.0,
-        selective_C: float = 0.5,
-        longest_phrase: int = 1,
-        folds: int = 3,
+        smooth_C: Positive = 4.0,
+        selective_C: Positive = 0.5,
+        longest_phrase: PositiveInt = 1,
+        folds: Annotated[int, Field(ge=2)] = 3,
         any_script: bool = False,
     ) -> None:
         self.smooth_C = smooth_C

@@ -8,14 +8,14 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from reliefbench.config.models import ModelSettings
 
-ANY_SCRIPT = "any-script"
+ANY_SCRIPT: Final = "any-script"
 # Scripts written without spaces, and Korean, whose words take their particles without one.
 UNSPACED = (
     "\u0e01-\u0fff"  # Thai, Lao, Tibetan

@@ -1,26 +1,27 @@
 """Word counts and TF-IDF, with the settings and the values of scikit-learn's vectorizers."""
 
 import re
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from pydantic import Field, PositiveInt
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
-from sklearn.utils._param_validation import StrOptions
 
 from reliefbench.errors import ReliefbenchError
+from reliefbench.models.checked_settings import CheckedSettings
 from reliefbench.models.features.corpus import count_texts
-from reliefbench.models.features.scripts import ANY_SCRIPT
 
+_CountOrShare = PositiveInt | Annotated[float, Field(ge=0, le=1)]
 _TOKEN_SETTINGS = ("analyzer", "lowercase", "ngram_range", "stop_words", "strip_accents", "token_pattern")
 
 
-class TextFeatures(BaseEstimator):
+class TextFeatures(CheckedSettings, BaseEstimator):
     """`TfidfVectorizer`, with its parameters and its values, and three differences.
 
     It keeps a digest of each term, and not the term. It can fit on a `Corpus` that is already counted.
@@ -38,27 +39,22 @@ class TextFeatures(BaseEstimator):
     (2, 5)
     """
 
-    _parameter_constraints: ClassVar = TfidfVectorizer._parameter_constraints | {
-        "analyzer": [StrOptions({"word", "char", "char_wb", ANY_SCRIPT}), callable],
-        "count_unknown": ["boolean"],
-    }
-
     def __init__(
         self,
-        analyzer: str = "word",
+        analyzer: Literal["word", "char", "char_wb", "any-script"] | Callable[[str], list[str]] = "word",
         lowercase: bool = True,
-        ngram_range: tuple[int, int] = (1, 1),
-        stop_words: str | list[str] | None = None,
-        strip_accents: str | None = None,
+        ngram_range: Sequence[int] = (1, 1),
+        stop_words: Literal["english"] | list[str] | None = None,
+        strip_accents: Literal["ascii", "unicode"] | Callable[[str], str] | None = None,
         token_pattern: str = r"(?u)\b\w\w+\b",
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
+        min_df: _CountOrShare = 1,
+        max_df: _CountOrShare = 1.0,
+        max_features: PositiveInt | None = None,
         binary: bool = False,
         sublinear_tf: bool = False,
         use_idf: bool = True,
         smooth_idf: bool = True,
-        norm: str | None = "l2",
+        norm: Literal["l1", "l2"] | None = "l2",
         count_unknown: bool = False,
     ) -> None:
         self.analyzer = analyzer
@@ -77,11 +73,10 @@ class TextFeatures(BaseEstimator):
         self.norm = norm
         self.count_unknown = count_unknown
 
-    def _validate_params(self) -> None:
-        super()._validate_params()
+    def check_settings(self) -> None:
+        super().check_settings()
         sizes = self.ngram_range
-        are_two_lengths = len(sizes) == 2 and all(type(size) is int for size in sizes)
-        if not are_two_lengths or not 1 <= sizes[0] <= sizes[1]:
+        if len(sizes) != 2 or not 1 <= sizes[0] <= sizes[1]:
             raise ValueError("The 'ngram_range' parameter is a shortest and a longest length, as in [1, 2].")
         if type(self.max_df) is int and self.max_df == 1:
             raise ValueError("The 'max_df' parameter 1 means one text. Write 1.0 for all of them.")

@@ -2,15 +2,16 @@
 
 import html
 import re
-from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
+from pydantic import NonNegativeInt
 
+from reliefbench.config.settings import Seed
 from reliefbench.errors import require_extra
+from reliefbench.models.checked_settings import CheckedSettings, Positive
 from reliefbench.models.classical.new_event import NewEvent
-from reliefbench.models.classifier import POSITIVE, Classifier, TrainingData
+from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.corpus import as_strings
 from reliefbench.models.features.scripts import standard
 
@@ -28,7 +29,7 @@ _HASHTAG = re.compile(r"#(\w+)")
 _WORD_BOUNDARY_IN_HASHTAG = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 
 
-class NewEventBest(Classifier):
+class NewEventBest(CheckedSettings, Classifier):
     """The mean of the two models' probabilities. It learns from the training set alone.
 
     Parameters
@@ -44,21 +45,14 @@ class NewEventBest(Classifier):
     """
 
     threshold_ = NewEvent.threshold_
-    _parameter_constraints: ClassVar = {
-        "weights": [str],
-        "revision": [str, None],
-        "frozen_layers": [Interval(Integral, 0, None, closed="left"), None],
-        "megabytes": [POSITIVE],
-        "seed": [Interval(Integral, 0, 2**32, closed="left")],
-    }
 
     def __init__(
         self,
         weights: str = WEIGHTS,
         revision: str | None = None,
-        frozen_layers: int | None = 4,
-        megabytes: float = 2.5,
-        seed: int = 42,
+        frozen_layers: NonNegativeInt | None = 4,
+        megabytes: Positive = 2.5,
+        seed: Seed = 42,
     ) -> None:
         self.weights = weights
         self.revision = revision
