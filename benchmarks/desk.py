@@ -116,15 +116,13 @@ def _fill_cache(cache: Path, texts: list[str]) -> None:
     cache.mkdir()
     (cache / encoders.name).symlink_to(encoders)
     generator = np.random.default_rng(42)
-    with (
-        mock.patch.dict(os.environ, RELIEFBENCH_CACHE=str(cache)),
-        vectors._vector_cache(catalogue.TEXT_ENCODER) as cached,
-        cached.transact(),
-    ):
-        for text in texts:
-            vector = generator.normal(size=vectors.WIDTH)
-            key = vectors._digest(vectors._wording(text).encode())
-            cached.set(key, (vector / np.linalg.norm(vector)).astype(np.float16).tobytes())
+    vector_of = {}
+    for text in texts:
+        vector = generator.normal(size=vectors.WIDTH)
+        key = vectors._digest(vectors._wording(text).encode())
+        vector_of[key] = (vector / np.linalg.norm(vector)).astype(np.float16).tobytes()
+    with mock.patch.dict(os.environ, RELIEFBENCH_CACHE=str(cache)):
+        vectors.VectorCache(catalogue.TEXT_ENCODER).put(vector_of)
 
 
 def _gigabytes(process: psutil.Process) -> float:

@@ -1,36 +1,179 @@
-"""What a column of an inbox holds, going by its name. A column whose name says nothing is just kept."""
+"""Which of an inbox's columns say who sent a message, when and from where.
+
+A header may be in any language, so its name is only a hint, and the team can choose other columns.
+"""
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from reliefbench.tables.cells import name_key
+from reliefbench.tables.cells import name_key, tidy
+from reliefbench.tables.dates import read_days
 
-# As `column_key` spells them, so they cover KoboToolbox's _uuid and _id. The most trusted comes first.
-ID_COLUMNS = ("uuid", "messageid", "id")
-_ROLES = {
-    "id": "|".join(ID_COLUMNS),
+Fields = Mapping[str, str]
+
+# As `plain_key` spells them. Within a role, an earlier pattern is the better hint.
+_HINTS = {
+    "id": [r"uuid|(message|msg|sms)?s?id|instanceid"],
     # These may differ between two exports of one message.
-    "changing": r"index|row|(validation)?status|notes?|comments?|tags?|labels?|read|assigned.*"
-    r"|(last|date)?(updated|modified|exported).*|(predicted|score).*",
-    "sender": r"from|sender|phone(number)?|number|contact|urn|author|user(name)?",
-    "date": r"(submission|incident|sent|received|creat(ed|ion))(at|on)?(date|time)*"
-    r"|(date|time)+(stamp|sent|received)?|today|day|fecha|horodateur",
-    "place": r".*(place|location|address|adresse|district|commune|village|town|city|camp|lieu|lugar).*",
+    "changing": [
+        r"index|row|no|#|(validation)?status|tags?|labels?|read|assigned.*"
+        r"|(last|date)?(updated|modified|exported).*|(predicted|score).*"
+    ],
+    "sender": [
+        r"(tele)?phone(number)?|tel(efon[oe]?)?|mobile|msisdn|urn(value)?",
+        r"from|sender|expediteur|remitente|number|contact|author|user(name)?",
+    ],
+    "time": [
+        r"(submission|incident|sent|received|creat(ed|ion))(at|on)?(date|time)*"
+        r"|(date|time)+(stamp|sent|received)?|today|day|fecha|horodateur"
+    ],
+    "place": [
+        r"place|district|commune|village|town|city|camp|quartier|lieu|lugar|barrio",
+        r"(?!geo).*(place|location|district|commune|village|town|city|lieu|lugar).*|camp(name|id|\d.*)",
+        r".*(address|adresse|direccion).*",
+    ],
 }
+CLOCK = re.compile(r"(?<![\d+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s?(?:([AP])\.? ?M\b\.?)?", re.I)
+NUMERIC_DATE = re.compile(r"(\d{4}|\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d?)(?!\d)")
+_PHONE = re.compile(r"(?:[a-z]+:)?\+?(?:[ ()-]*\d){7,15}")
+_ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])(?!\d)")  # no month lacks these days
+_ROWS_SAMPLED = 200
+
+
+class Roles(NamedTuple):
+    """The columns of a source that name the sender, the time and the place, or "" where none does.
+
+    `order` is "day-first" or "month-first", for dates that do not show it.
+    """
+
+    sender: str = ""
+    time: str = ""
+    place: str = ""
+    order: str = ""
+
+
+class Origin(NamedTuple):
+    """Who sent a row, when and from where.
+
+    `time` is as it was written, in ISO's form and with no zone. It is "" if the cell names no day, and None
+    if the source has no column of times.
+    """
+
+    sender: str = ""
+    time: str | None = None
+    place: str = ""
+
 
 column_key = lru_cache(maxsize=4096)(name_key)
 
 
-@lru_cache(maxsize=4096)
-def role_of(name: str) -> str:
-    """One of "id", "changing", "sender", "date" and "place", or "" for any other column.
+def plain_key(name: str) -> str:
+    """What the spellings of a name have in common, with or without their accents.
 
-    >>> role_of("_submission_time"), role_of("Phone number"), role_of("Age")
-    ('date', 'sender', '')
+    >>> plain_key("Léogâne") == plain_key("LEOGANE") == plain_key("Leo-gane")
+    True
     """
-    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, column_key(name))), "")
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name_key(name)))
 
 
-def first_with_role(role: str, names: Iterable[str]) -> str:
-    return next((name for name in names if role_of(name) == role), "")
+def role_of(name: str) -> str:
+    """What a column's name hints at: "id", "changing", "sender", "time", "place" or, for any other, "".
+
+    >>> role_of("_submission_time"), role_of("Téléphone"), role_of("Age")
+    ('time', 'sender', '')
+    """
+    return _hint(name)[0]
+
+
+def first_with_role(role: str, names: Sequence[str]) -> str:
+    hinted = [name for name in names if role_of(name) == role]
+    return min(hinted, key=lambda name: _hint(name)[1], default="")
+
+
+def phone_digits(cell: str) -> str:
+    """The digits that a spreadsheet would leave of a phone number, or "" if the cell is none."""
+    if not _PHONE.fullmatch(cell) or NUMERIC_DATE.fullmatch(cell):
+        return ""
+    return str(int(re.sub(r"\D", "", cell)))
+
+
+def sender_key(sender: str) -> str:
+    """What the spellings of one sender have in common.
+
+    >>> sender_key("tel:+15555550100") == sender_key("1 (555) 555-0100")
+    True
+    """
+    return phone_digits(tidy(sender)) or name_key(sender)
+
+
+def guess_roles(rows: Sequence[Fields]) -> Roles:
+    """The likeliest columns, by their names or else by what they hold."""
+    cells: dict[str, list[str]] = {}
+    for row in rows[:: max(1, len(rows) // _ROWS_SAMPLED)]:
+        for name, cell in row.items():
+            if cell.strip():
+                cells.setdefault(name, []).append(cell.strip())
+    names = list(cells)
+    unnamed = [name for name in names if not role_of(name)]
+    phones = [name for name in unnamed if all(map(phone_digits, cells[name])) and "id" not in name.lower()]
+    dates = [name for name in names if NUMERIC_DATE.match(cells[name][0]) and role_of(name) != "changing"]
+    return Roles(
+        sender=first_with_role("sender", names) or next(iter(phones), ""),
+        time=first_with_role("time", dates) or first_with_role("time", names) or next(iter(dates), ""),
+        place=first_with_role("place", names),
+    )
+
+
+def origins_of(rows: Sequence[Fields], roles: Roles) -> tuple[list[Origin], bool]:
+    """The origin of each row of one file, and whether its dates could have the day or the month first."""
+    times = _times([row.get(roles.time, "") for row in rows], roles.order)
+    origins = [
+        Origin(row.get(roles.sender, "").strip(), time if roles.time else None, tidy(row.get(roles.place)))
+        for row, time in zip(rows, times or [""] * len(rows), strict=True)
+    ]
+    return origins, times is None
+
+
+def clock_seconds(clock: re.Match[str]) -> int:
+    """The seconds since midnight of a match of `CLOCK`."""
+    hours, minutes, seconds = (int(number or 0) for number in clock.groups()[:3])
+    if clock[4]:
+        hours = hours % 12 + (12 if clock[4] in "pP" else 0)
+    return 3600 * hours + 60 * minutes + seconds
+
+
+@lru_cache(maxsize=4096)
+def _hint(name: str) -> tuple[str, int]:
+    """KoboToolbox puts a question's group before its name, and a field may lie inside an object."""
+    key = plain_key(re.split(r"[./]", name.rstrip("./"))[-1])
+    is_nested = bool(re.search(r"[./].", name))
+    for role, patterns in _HINTS.items():
+        for rank, pattern in enumerate(patterns):
+            # A nested id is most often that of a form or a contact, and not of the message.
+            if re.fullmatch(pattern, key) and not (role == "id" and is_nested):
+                return role, rank
+    return "", 0
+
+
+def _times(cells: list[str], order: str) -> list[str] | None:
+    """Each cell's day and time of day, or None if the order of days and months is not known."""
+    # Many cells share a day, and the general reader of days is slow.
+    dates = [(NUMERIC_DATE.match(cell) or [cell])[0] for cell in cells]
+    days = {date: date for date in dates if not date or _ISO_DAY.fullmatch(date)}
+    others = list(set(dates) - days.keys())
+    other_days = read_days(others, order or None) if others else []
+    if other_days is None:
+        return None
+    days |= zip(others, other_days, strict=True)
+    return [_with_clock(days[date], cell) for date, cell in zip(dates, cells, strict=True)]
+
+
+def _with_clock(day: str, cell: str) -> str:
+    clock = CLOCK.search(cell)
+    if not day or not clock:
+        return day
+    minutes, seconds = divmod(clock_seconds(clock), 60)
+    return f"{day}T{minutes // 60 % 24:02}:{minutes % 60:02}:{seconds:02}"

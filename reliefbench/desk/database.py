@@ -1,11 +1,10 @@
-"""The desk's file: an SQLite database to which messages and changes are only ever added.
+"""The desk's file: an SQLite database that is whole whenever no write is under way.
 
-docs/desk-file.md describes the format. Every later release must open it, so a change to the schema or to
-the meaning of a change needs a new `FORMAT_VERSION` and a migration.
+docs/responders/desk-data.md describes the format. Every later release must open it, so a change to the
+schema or to the meaning of a change needs a new `FORMAT_VERSION` and a step in migration.py.
 """
 
 import datetime
-import hashlib
 import json
 import os
 import sqlite3
@@ -14,41 +13,46 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
+from reliefbench.desk.migration import migrate
+from reliefbench.duplicates import text_digest as digest_of
 from reliefbench.errors import ReliefbenchError
 from reliefbench.store.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+PRESENT, WITHDRAWN, ERASED = range(3)
 _APPLICATION_ID = int.from_bytes(b"RBdk")
-_SCHEMA = f"""
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE messages (
-    id INTEGER PRIMARY KEY,
-    added TEXT NOT NULL,
-    source TEXT NOT NULL,
-    digest INTEGER NOT NULL,
-    text TEXT NOT NULL,
-    fields TEXT NOT NULL,
-    posted_id TEXT
-);
-CREATE INDEX messages_by_digest ON messages (digest);
-CREATE UNIQUE INDEX messages_by_posted_id ON messages (source, posted_id) WHERE posted_id IS NOT NULL;
-CREATE TABLE changes (
-    id INTEGER PRIMARY KEY,
-    at TEXT NOT NULL,
-    who TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    messages TEXT NOT NULL,
-    value TEXT NOT NULL,
-    request TEXT UNIQUE
-);
-CREATE TABLE files (name TEXT PRIMARY KEY, content BLOB NOT NULL);
-"""
+_ORIGIN = "sender TEXT NOT NULL, time TEXT, place TEXT NOT NULL"
+_SCHEMA = [
+    f"PRAGMA application_id = {_APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+    # A message's fields, origin and state are worked out from its rows, by holdings.py.
+    f"""CREATE TABLE messages (
+        id INTEGER PRIMARY KEY, added TEXT NOT NULL, source TEXT NOT NULL, digest INTEGER NOT NULL,
+        text TEXT NOT NULL, fields TEXT NOT NULL, {_ORIGIN},
+        state INTEGER NOT NULL DEFAULT {PRESENT}, revision INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE INDEX messages_by_digest ON messages (digest)",
+    "CREATE INDEX messages_by_revision ON messages (revision)",
+    # Uploads name their rows by id, so the id of an erased row is never used again.
+    f"""CREATE TABLE rows (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, message INTEGER NOT NULL, poster TEXT,
+        fields TEXT NOT NULL, {_ORIGIN}, is_held INTEGER NOT NULL DEFAULT 1)""",
+    "CREATE INDEX rows_by_message ON rows (message)",
+    "CREATE TABLE fingerprints (text INTEGER NOT NULL, message INTEGER NOT NULL, cells TEXT NOT NULL)",
+    """CREATE TABLE IF NOT EXISTS changes (
+        id INTEGER PRIMARY KEY, at TEXT NOT NULL, who TEXT NOT NULL, kind TEXT NOT NULL,
+        messages TEXT NOT NULL, value TEXT NOT NULL, request TEXT UNIQUE)""",
+    "CREATE INDEX changes_by_kind ON changes (kind)",
+    "CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+]
 _WAIT_SECONDS = 20
-
-Kind = Literal["labels", "note", "done", "skip", "undo", "codebook", "upload"]
+# No one can write while a query runs, so a long list is read in pieces.
+_ROWS_PER_QUERY = 5_000
+_MESSAGE = (
+    "SELECT id, added, source, iif(text = '', id, digest), text, fields, sender, coalesce(time, ''), place, "
+    f"state = {PRESENT} FROM messages"
+)
 
 
 class StorageError(ReliefbenchError):
@@ -64,7 +68,10 @@ class Record(NamedTuple):
 
 
 class Message(NamedTuple):
-    """A stored message. The ids count from 1 with no gap, so a message's position is its id less 1."""
+    """A stored message. The ids count from 1 with no gap, so a message's position is its id less 1.
+
+    One with no text has a digest of its own. One that was taken back or erased is not present.
+    """
 
     id: int
     added: str
@@ -72,24 +79,25 @@ class Message(NamedTuple):
     digest: int
     text: str
     fields: dict[str, str]
+    sender: str
+    time: str
+    place: str
+    is_present: bool
 
 
 @dataclass(frozen=True)
 class Change:
-    """Something that a person did to some messages, or to the desk. `value` depends on the `kind`."""
+    """Something that a person did to some messages, or to the desk. `value` depends on the `kind`.
+
+    Erasure relies on one rule: only `messages` names messages, and no value holds a message's text.
+    """
 
     id: int
     at: str
     who: str
-    kind: Kind
+    kind: str
     messages: list[int]
     value: Any
-
-
-def digest_of(text: str) -> int:
-    """A number that only a message's exact copies share. Letter case and spacing do not count."""
-    plain = " ".join(text.casefold().split())
-    return int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8).digest(), signed=True)
 
 
 def create(path: Path, codebook: dict[str, Any], model: bytes | None) -> None:
@@ -101,23 +109,30 @@ def create(path: Path, codebook: dict[str, Any], model: bytes | None) -> None:
     codebook : The value of the first change.
     model : The content of the saved model to start from, or None to start from the codebook.
     """
-    log_file = path.with_name(f"{path.name}-wal")
-    if log_file.exists():  # SQLite would apply it to the new file
-        raise ReliefbenchError(
-            f"{path} is missing, but {log_file.name} is there, with the latest work of a desk of that name. "
-            "Put the two files together again, or give the new desk another name."
-        )
+    for log_file in (Path(f"{path}-wal"), Path(f"{path}-journal")):
+        if log_file.exists():  # SQLite would apply it to the new file
+            raise ReliefbenchError(
+                f"{path} is missing, but {log_file.name} is there, which is part of a desk of that name. "
+                "Put the two files together again, or give the new desk another name."
+            )
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
-        connection.executescript(_SCHEMA)
+        for statement in _SCHEMA:
+            connection.execute(statement)
         _insert_change(connection, "", "codebook", [], codebook, None)
         if model:
             connection.execute("INSERT INTO files VALUES ('model', ?)", [model])
         content = connection.serialize()
     with replacing(path) as draft, draft.open("wb") as file:
-        os.fchmod(file.fileno(), 0o600)
+        make_private(draft)
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def make_private(path: Path) -> None:
+    """Let only its owner read a file."""
+    with suppress(OSError):  # a USB stick has no modes
+        path.chmod(0o600)
 
 
 class Database:
@@ -129,19 +144,24 @@ class Database:
         self._one_writer = threading.Lock()  # SQLite's own waiting sleeps for far longer than a write takes
         if not path.is_file():
             raise ReliefbenchError(f"{path}: there is no such desk. Check the name.")
-        with self._plain_errors():
-            self._require_known_format()
-            self._connection.execute("PRAGMA journal_mode = WAL")
-        for suffix in ("", "-wal", "-shm"):  # a copy from a mail or a USB stick may be open to all
-            with suppress(OSError):
-                Path(f"{path}{suffix}").chmod(0o600)
+        version = self._format_version()
+        make_private(path)  # a copy from a mail or a USB stick may be open to all
+        if version < FORMAT_VERSION:
+            self._migrate()
 
     def close(self) -> None:
-        """Move the latest writes from SQLite's log into the file, so that the file alone is the desk."""
-        with self._plain_errors():
-            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Close this thread's connection. Windows cannot delete or rename an open file."""
         self._connection.close()
         del self._local.connection
+
+    def back_up(self, draft: Path) -> None:
+        """Copy the desk, as it is between two writes, into an empty file."""
+        self.query("VACUUM INTO ?", str(draft))
+
+    def compact(self) -> None:
+        """Write the file anew, so that nothing that was deleted lingers between its records."""
+        with self._one_writer:
+            self.query("VACUUM")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -150,19 +170,29 @@ class Database:
             self._connection.execute("BEGIN IMMEDIATE")
             yield
 
+    def query(self, query: str, *parameters: object) -> list[Any]:
+        with self._plain_errors():
+            return self._connection.execute(query, parameters).fetchall()
+
+    def query_each(self, query: str, numbers: Iterable[int]) -> Iterator[Any]:
+        """The rows of a query whose one `?` stands for a list of numbers."""
+        query = query.replace("?", "(SELECT value FROM json_each(?))")
+        numbers = list(dict.fromkeys(map(int, numbers)))
+        for start in range(0, len(numbers), _ROWS_PER_QUERY):
+            yield from self.query(query, as_json(numbers[start : start + _ROWS_PER_QUERY]))
+
+    def execute(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
+        """Run a statement for each row of parameters, inside `writing`."""
+        self._connection.executemany(statement, rows)
+
     def add_messages(self, records: Iterable[Record], source: str) -> list[int]:
-        """Store messages, inside `writing`, and return their ids."""
-        added = _now()
-        rows = [
-            (added, source, digest_of(text), text, _as_json(fields), posted_id)
-            for text, fields, posted_id in records
-        ]
+        rows = [(now(), source, digest_of(text), text, as_json(fields)) for text, fields, _ in records]
         first_id = self.message_count() + 1
-        self._connection.executemany("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        self.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, '', NULL, '', 0, 0)", rows)
         return list(range(first_id, first_id + len(rows)))
 
     def add_change(
-        self, who: str, kind: Kind, messages: Sequence[int], value: Any, request: str | None = None
+        self, who: str, kind: str, messages: Sequence[int], value: Any, request: str | None = None
     ) -> int:
         """Store a change, inside `writing`, and return its id. `request` lets a retry be recognised."""
         return _insert_change(self._connection, who, kind, messages, value, request)
@@ -172,82 +202,101 @@ class Database:
         self._connection.execute("REPLACE INTO files VALUES (?, ?)", [name, content])
 
     def file(self, name: str) -> bytes | None:
-        rows = self._query("SELECT content FROM files WHERE name = ?", name)
+        rows = self.query("SELECT content FROM files WHERE name = ?", name)
         return rows[0][0] if rows else None
 
     def message_count(self) -> int:
-        return self._query("SELECT coalesce(max(id), 0) FROM messages")[0][0]
+        return self.query("SELECT coalesce(max(id), 0) FROM messages")[0][0]
+
+    def extent(self) -> tuple[int, int]:
+        """The number of messages, and a number that grows whenever a stored one changes."""
+        query = "SELECT (SELECT max(id) FROM messages), (SELECT max(revision) FROM messages)"
+        count, revision = self.query(query)[0]
+        return count or 0, revision or 0
 
     def messages_after(self, last_id: int, count: int) -> list[Message]:
-        return self._messages("id > ? AND id <= ?", last_id, last_id + count)
+        return list(self.messages(range(last_id + 1, last_id + count + 1)).values())
 
     def messages(self, ids: Iterable[int]) -> dict[int, Message]:
-        found = self._messages("id IN (SELECT value FROM json_each(?))", _as_json(list(map(int, ids))))
-        return {message.id: message for message in found}
+        rows = self.query_each(f"{_MESSAGE} WHERE id IN ? ORDER BY id", ids)
+        return {row[0]: Message(*row[:5], json.loads(row[5]), *row[6:9], bool(row[9])) for row in rows}
 
     def messages_with_digests(self, digests: Iterable[int]) -> list[Message]:
-        return self._messages("digest IN (SELECT value FROM json_each(?))", _as_json(list(digests)))
+        ids = self.query_each("SELECT id FROM messages WHERE digest IN ?", digests)
+        return list(self.messages(number for (number,) in ids).values())
 
     def message_posted_as(self, source: str, posted_id: str) -> Message | None:
-        return next(iter(self._messages("source = ? AND posted_id = ?", source, posted_id)), None)
+        return None
 
     def digests_after(self, last_id: int) -> list[int]:
-        rows = self._query("SELECT digest FROM messages WHERE id > ? ORDER BY id", last_id)
+        rows = self.query("SELECT digest FROM messages WHERE id > ? ORDER BY id", last_id)
         return [digest for (digest,) in rows]
 
     def cells_after(self, last_id: int, column: str) -> list[str]:
         """The cells of the later messages in one of their other columns."""
         cell = "SELECT value FROM json_each(fields) WHERE key = ?"
-        rows = self._query(f"SELECT ({cell}) FROM messages WHERE id > ? ORDER BY id", column, last_id)
+        rows = self.query(f"SELECT ({cell}) FROM messages WHERE id > ? ORDER BY id", column, last_id)
         return [value or "" for (value,) in rows]
 
     def column_names(self) -> list[str]:
-        """The names of the messages' other columns, in the order in which they first appeared."""
-        return [name for (name,) in self._query("SELECT DISTINCT key FROM messages, json_each(fields)")]
+        """The names of the present messages' other columns, in the order in which they first appeared."""
+        query = (
+            "SELECT DISTINCT key FROM messages, json_each(fields) "
+            f"WHERE messages.id IN ? AND state = {PRESENT}"
+        )
+        rows = self.query_each(query, range(1, self.message_count() + 1))
+        return list(dict.fromkeys(name for (name,) in rows))
 
     def days_added_after(self, last_id: int) -> list[str]:
         """The days, by this computer's clock, on which the later messages were added."""
-        rows = self._query("SELECT date(added, 'localtime') FROM messages WHERE id > ? ORDER BY id", last_id)
+        rows = self.query("SELECT date(added, 'localtime') FROM messages WHERE id > ? ORDER BY id", last_id)
         return [day for (day,) in rows]
 
     def changes_after(self, last_id: int) -> list[Change]:
-        query = "SELECT id, at, who, kind, messages, value FROM changes WHERE id > ? ORDER BY id"
-        return [
-            Change(number, at, who, kind, json.loads(messages), json.loads(value))
-            for number, at, who, kind, messages, value in self._query(query, last_id)
-        ]
+        return self._changes("id > ?", last_id)
+
+    def changes_of_kind(self, *kinds: str) -> list[Change]:
+        return self._changes("kind IN (SELECT value FROM json_each(?))", as_json(kinds))
 
     def change_of_request(self, request: str) -> int | None:
-        rows = self._query("SELECT id FROM changes WHERE request = ?", request)
+        rows = self.query("SELECT id FROM changes WHERE request = ?", request)
         return rows[0][0] if rows else None
 
-    def _messages(self, condition: str, *parameters: object) -> list[Message]:
-        query = f"SELECT id, added, source, digest, text, fields FROM messages WHERE {condition} ORDER BY id"
-        return [Message._make([*row[:-1], json.loads(row[-1])]) for row in self._query(query, *parameters)]
-
-    def _query(self, query: str, *parameters: object) -> list[Any]:
-        with self._plain_errors():
-            return self._connection.execute(query, parameters).fetchall()
+    def _changes(self, condition: str, parameter: object) -> list[Change]:
+        query = f"SELECT id, at, who, kind, messages, value FROM changes WHERE {condition} ORDER BY id"
+        return [
+            Change(number, at, who, kind, json.loads(messages), json.loads(value))
+            for number, at, who, kind, messages, value in self.query(query, parameter)
+        ]
 
     @property
     def _connection(self) -> sqlite3.Connection:
         if not hasattr(self._local, "connection"):
             address = f"{self.path.absolute().as_uri()}?mode=rw"  # so that a missing file is not made anew
             connection = sqlite3.connect(address, _WAIT_SECONDS, isolation_level=None, uri=True)
-            connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA synchronous = EXTRA")
             connection.execute("PRAGMA fullfsync = ON")  # without it, macOS leaves writes in the disk's cache
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA cache_spill = OFF")  # so that pages can be read during a long upload
             self._local.connection = connection
         return self._local.connection
 
-    def _require_known_format(self) -> None:
-        if self._query("PRAGMA application_id")[0][0] != _APPLICATION_ID:
+    def _format_version(self) -> int:
+        if self.query("PRAGMA application_id")[0][0] != _APPLICATION_ID:
             raise self._not_a_desk()
-        version = self._query("PRAGMA user_version")[0][0]
+        version = self.query("PRAGMA user_version")[0][0]
         if version > FORMAT_VERSION:
             raise ReliefbenchError(
                 f"{self.path} has format version {version}, and this release reads up to {FORMAT_VERSION}. "
                 "Install a newer reliefbench."
             )
+        return version
+
+    def _migrate(self) -> None:
+        self.query("PRAGMA journal_mode = DELETE")  # which moves a write-ahead log into the file
+        with self.writing():
+            if self._format_version() < FORMAT_VERSION:  # another process may have been quicker
+                migrate(self._connection, _SCHEMA)
 
     def _not_a_desk(self) -> ReliefbenchError:
         return ReliefbenchError(
@@ -279,18 +328,18 @@ class Database:
 def _insert_change(
     connection: sqlite3.Connection,
     who: str,
-    kind: Kind,
+    kind: str,
     messages: Sequence[int],
     value: Any,
     request: str | None,
 ) -> int:
-    row = (_now(), who, kind, _as_json(messages), _as_json(value), request)
+    row = (now(), who, kind, as_json(messages), as_json(value), request)
     return connection.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
 
-def _as_json(value: Any) -> str:
+def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")

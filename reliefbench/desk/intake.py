@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from reliefbench.desk.columns import ID_COLUMNS, column_key, role_of
+from reliefbench.desk.columns import column_key, role_of
 from reliefbench.desk.database import Database, Message, Record, digest_of
 from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.tables.cells import as_text, folded, tidy, unguarded
@@ -21,6 +21,7 @@ from reliefbench.tables.sources import MAX_CHARACTERS, BrokenRecord, Cell, Sourc
 from reliefbench.tables.structure import field, field_paths, flattened
 from reliefbench.tables.table import MissingColumn, Table
 
+ID_COLUMNS = ("uuid", "messageid", "id")
 UPLOAD_MEGABYTES = 50
 MOST_ROWS = 200_000
 MOST_RECORDS = 500
@@ -300,7 +301,7 @@ def _comparisons(ours: set[str], theirs: set[str], row_numbers: set[str]) -> Ite
     shared = ours & theirs
     id_column = next((column for column in ID_COLUMNS if column in shared), "")
     if id_column in row_numbers:  # the next export may give this number to someone else
-        identifying = [name for name in shared if role_of(name) in ("sender", "date", "place")]
+        identifying = [name for name in shared if role_of(name) in ("sender", "time", "place")]
         yield _Comparison(id_column, sorted(identifying))
     elif id_column:
         yield _Comparison(id_column, [])

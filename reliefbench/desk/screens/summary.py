@@ -44,7 +44,7 @@ def _summary_choices(request: Request) -> dict[str, str]:
     codebook = desk.state.history.codebook
     allowed = {
         "label": [codebook.by_priority[0].key, *codebook.keys],
-        "date": [first_with_role("date", columns), "", *columns],
+        "date": [first_with_role("time", columns), "", *columns],
         "order": ["", "day-first", "month-first"],
         "by": [first_with_role("place", columns), "", *columns],
     }
