@@ -14,7 +14,7 @@ from tests.released import HERE, assert_same_figures, unpack
 from tests.released.interface import interface
 from tests.workspaces import ROOT
 
-FORMATS = (1, 2)
+FORMATS = (1, 2, 3)
 RELEASED = {format: json.loads((HERE / f"format_{format}/interface.json").read_text()) for format in FORMATS}
 # The recordings hold every method of the public classes. No release's docs showed these.
 UNDOCUMENTED = re.compile(r"\.(admit|as_shares|check|counts_terms|unknown)\b|learn\(lesson\b")
