@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from reliefbench.errors import SettingError, nearest, quoted
+from reliefbench.runs.final_answers import final_answer
 from reliefbench.tables.cells import as_text, folded, name_key, unguarded, yes_no
 from reliefbench.tables.labels import target_name
 from reliefbench.tables.lists import is_bracketed, is_nested, items, split
@@ -71,6 +72,8 @@ class AnswerMatcher:
         What is predicted.
     aliases
         Further answers, each with what it stands for: a class, a label, yes, no or none.
+    extract
+        A regular expression that finds the answer in a reply. See `final_answer`.
 
     Examples
     --------
@@ -79,8 +82,9 @@ class AnswerMatcher:
     ([1, 1], [0, 0], [-1, -1])
     """
 
-    def __init__(self, task: Task, aliases: Aliases) -> None:
+    def __init__(self, task: Task, aliases: Aliases, extract: str | None = None) -> None:
         self._task = task
+        self._extract = re.compile(extract) if extract else None
         self._labels = _Names((target, position) for position, target in enumerate(task.targets))
         self._classes = {
             target: _Names((name, code) for code, name in enumerate(names))
@@ -94,6 +98,15 @@ class AnswerMatcher:
 
     def code(self, cell: str, target: str) -> int:
         """The code of a cell that answers for one target: a class, or yes or no."""
+        code = self._code(cell, target)
+        return self._code(final_answer(cell, self._extract), target) if code == UNLABELLED else code
+
+    def listed(self, cell: str) -> list[int]:
+        """The code of each yes/no label, from a cell that lists them. One unknown item spoils the list."""
+        codes = self._listed(cell)
+        return self._listed(final_answer(cell, self._extract)) if UNLABELLED in codes else codes
+
+    def _code(self, cell: str, target: str) -> int:
         match = self._class if self._task.multiclass else self._flag
         code = match(self._meaning(cell), target)
         if code is not None:
@@ -107,11 +120,10 @@ class AnswerMatcher:
         sole_code = codes.pop() if len(codes) == 1 else None
         return UNLABELLED if sole_code is None else sole_code
 
-    def listed(self, cell: str) -> list[int]:
-        """The code of each yes/no label, from a cell that lists them. One unknown item spoils the list."""
+    def _listed(self, cell: str) -> list[int]:
         count = len(self._task.targets)
         if count == 1:
-            code = self.code(cell, self._task.targets[0])
+            code = self._code(cell, self._task.targets[0])
             if code != UNLABELLED:
                 return [code]
         flags = self._flags(self._payload(cell, ""), _SEPARATORS)

@@ -82,7 +82,7 @@ class _Answers:
         self._table = table
         self._task = task
         self._entry = entry
-        self._matcher = AnswerMatcher(task, entry.aliases)
+        self._matcher = AnswerMatcher(task, entry.aliases, entry.extract)
         self._stops = entry.unanswered == "stop"
 
     def codes(self) -> np.ndarray:
@@ -151,7 +151,8 @@ class _Answers:
             choices = ["yes", "no"] if self._task.kind == "binary" else expected
             column.refuse_any(
                 unmatched,
-                f"expected {first_few(choices)}. If it means one of them, list it under `aliases`. To count "
+                f"expected {first_few(choices)}. If it means one of them, list it under `aliases`. If it "
+                f"holds one, find that with `extract`. To count "
                 f"such answers as errors, {HOW_TO_COUNT_AS_ERRORS}.",
             )
         if unmatched:
