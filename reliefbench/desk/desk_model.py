@@ -85,12 +85,12 @@ class DeskModel:
         self.learnt_up_to = self.history.last_change_to_learn
         try:
             examples = labelled_examples(learner.starting_model, self.keys, self.history)
-            adaptation = learner.learn(examples, examples.picked_as)
+            adaptation = learner.learn(examples)
             self._notify("learning", "")
         except Exception as error:  # whatever is stored, new messages must still be sorted
             log.exception(_NOTHING_LEARNT)
             self._notify("learning", f"{_NOTHING_LEARNT} {error}")
-            adaptation = learner.learn(None, [])
+            adaptation = learner.learn(None)
         self.current = CurrentModel(learner.model, self.keys)
         return adaptation.estimate if adaptation else Estimate(metric="", rows=0)
 

@@ -28,8 +28,8 @@ from reliefbench.triage.adaptation import CachedModel, adapt_to
 from reliefbench.triage.answers import require_text
 from reliefbench.triage.cutoffs import cut_offs, flags, short_names
 from reliefbench.triage.estimates import Interval
+from reliefbench.triage.labelled_examples import AT_RANDOM, UNCERTAIN, LabelledExamples
 from reliefbench.triage.selection import choose
-from reliefbench.triage.sheets import AT_RANDOM, UNCERTAIN
 
 SUGGESTED = "suggested rows"
 RANDOM = "random rows"
@@ -258,7 +258,8 @@ class _Player:
             positions, at_random = choose(self.parent, texts[inbox], count, seed)
             suggested = inbox[positions]
             picked_as = np.where(at_random, AT_RANDOM, UNCERTAIN)
-            done = adapt_to(self.parent, self._labelled(suggested, texts[suggested]), picked_as)
+            examples = LabelledExamples(self._labelled(suggested, texts[suggested]), picked_as)
+            done = adapt_to(self.parent, examples, find_plateaus=False)
             done.model.answers_ = {}  # a scored message must not profit from a labelled copy of itself
             after = done.model.label(scored_texts)
             recalls = self._recalls(done.model, truth, *after)

@@ -169,9 +169,7 @@ def adapt(
     return done
 
 
-def adapt_to(
-    parent: Classifier, examples: LabelledExamples, picked_as=None, *, find_plateaus: bool = True
-) -> Adaptation:
+def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: bool = True) -> Adaptation:
     """Correct a model with labels that are in memory. It writes and logs nothing.
 
     Parameters
@@ -184,8 +182,6 @@ def adapt_to(
     -------
     The new model with its card, and how good it is.
     """
-    if isinstance(examples, TrainingData):
-        examples = LabelledExamples(examples, picked_as)
     training_data = examples.training_data
     texts = training_data.inputs
     cached_parent = CachedModel(parent, texts)

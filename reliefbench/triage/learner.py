@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pyarrow as pa
 
-from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebooks.adapted import Adapted, term_features
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.masking import masked
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
+from reliefbench.triage.labelled_examples import LabelledExamples
 
 # Few enough that no single step keeps other threads waiting for long.
 BLOCK_MESSAGES = 1_000
@@ -37,7 +38,7 @@ class Learner:
     --------
     >>> learner = Learner(reliefbench.start("needs"))  # doctest: +SKIP
     >>> learner.add(["Nou bezwen dlo", "Thank you"])  # doctest: +SKIP
-    >>> learner.learn(training_data, picked_as).estimate.advice  # doctest: +SKIP
+    >>> learner.learn(examples).estimate.advice  # doctest: +SKIP
     'label more'
     """
 
@@ -66,12 +67,12 @@ class Learner:
             start = len(self._blocks) * BLOCK_MESSAGES
             self._blocks.append(_PackedCorpus(self.texts[start : start + BLOCK_MESSAGES]))
 
-    def learn(self, training_data: TrainingData, picked_as: np.ndarray) -> Adaptation | None:
-        """Learn from all the labels so far, as `adapt_to` takes them, and score every message again.
+    def learn(self, examples: LabelledExamples | None) -> Adaptation | None:
+        """Learn from all the labels so far, and score every message again.
 
         With no labels, it goes back to the starting model and returns None.
         """
-        adaptation = adapt_to(self.starting_model, training_data, picked_as) if len(picked_as) else None
+        adaptation = adapt_to(self.starting_model, examples) if examples else None
         self.model = adaptation.model if adaptation else self.starting_model
 
         model = self._quick_model()

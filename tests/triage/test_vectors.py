@@ -17,6 +17,7 @@ from reliefbench.tasks import UNLABELLED, Task
 from reliefbench.triage.adaptation import CachedModel, adapt_to
 from reliefbench.triage.cutoffs import cut_offs
 from reliefbench.triage.first_model import start
+from reliefbench.triage.labelled_examples import LabelledExamples
 
 
 def labelled(task, inputs, codes):
@@ -36,7 +37,7 @@ def with_shelter():
 def test_labels_reach_another_language_through_the_vectors(tiny_encoders, tmp_path):
     parent = start([Code("water", words="water")])
     rows = with_shelter()
-    model = adapt_to(parent, rows, at_random(rows)).model
+    model = adapt_to(parent, LabelledExamples(rows, at_random(rows))).model
     assert model.predict(["ماوى", "طعام"])["shelter"].tolist() == [1, 0]
 
     save_model(model, tmp_path / "today.zip")
@@ -61,7 +62,7 @@ def test_a_new_yes_no_label_is_learnt_and_takes_no_cut_off_from_the_old_examples
     old = HeldOut("the past", np.array([[1], [0]] * 20), np.array([[0.9], [0.1]] * 20))
     parent.card_ = Card(held_out=[old])
     rows = with_shelter()
-    done = adapt_to(parent, rows, at_random(rows))
+    done = adapt_to(parent, LabelledExamples(rows, at_random(rows)))
     assert done.model.predict(["a tent", "water", "hello"]).to_numpy().tolist() == [[0, 1], [1, 0], [0, 0]]
     assert done.estimate.after.score > done.estimate.before.score
     assert not done.estimate.harm
@@ -72,7 +73,7 @@ def test_a_new_yes_no_label_is_learnt_and_takes_no_cut_off_from_the_old_examples
 def test_rows_with_no_word_can_be_the_only_labels():
     parent = start([Code("water", words="water")], words_only=True)
     rows = labelled(parent.task_, ["🙏", "💧"], [[0], [1]])
-    model = adapt_to(parent, rows, at_random(rows)).model
+    model = adapt_to(parent, LabelledExamples(rows, at_random(rows))).model
     assert model.predict(["🙏", "💧", "water"])["water"].tolist() == [0, 1, 1]
 
 
@@ -83,7 +84,7 @@ def test_a_labelled_message_keeps_its_label_and_the_estimate_does_not_profit(tmp
     codes = parent.label(np.array(texts, object))[0]
     codes[0] = 0
     rows = labelled(parent.task_, texts, codes)
-    done = adapt_to(parent, rows, at_random(rows))
+    done = adapt_to(parent, LabelledExamples(rows, at_random(rows)))
     save_model(done.model, tmp_path / "today.zip")
     predicted, scores = load_model(tmp_path / "today.zip").label(np.array(["LOTB DLO!", "dlo zz"], object))
     assert predicted[:, -1].tolist() == [0, 1]
@@ -110,6 +111,6 @@ def test_photos_are_adapted_on_their_vectors(tiny_encoders, tmp_path, picked_as,
         parent = Model({"kind": "majority"}).learn(replace(old, inputs=paths[:2]))
 
     task = replace(old_task, classes={"kind": ["fire", "flood", "landslide"]})
-    done = adapt_to(parent, labelled(task, paths[:30], codes[:30]), np.full(30, picked_as))
+    done = adapt_to(parent, LabelledExamples(labelled(task, paths[:30], codes[:30]), np.full(30, picked_as)))
     save_model(done.model, tmp_path / "today.zip")
     assert np.array_equal(load_model(tmp_path / "today.zip").label(paths[30:])[0], codes[30:])
