@@ -1,7 +1,7 @@
 """What a saved model says of itself, so that its file stands alone. It holds no text of a message."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class HeldOut:
     scores : A column for each label or class.
     events : A number for each example's event, if the model was scored on events that were new to it.
     hand_picked : Whether a person chose them, so that they need not be like other messages.
+    from_inbox : Whether they are labelled messages of the inbox itself, so that more labels add to them.
     """
 
     about: str
@@ -28,6 +29,7 @@ class HeldOut:
     scores: np.ndarray
     events: np.ndarray | None = None
     hand_picked: bool = False
+    from_inbox: bool = False
 
     def predicted(self, model: Classifier) -> np.ndarray:
         """The codes that the model, whose scores these are, gives to the examples."""
@@ -49,8 +51,9 @@ class Card:
     examples : The number of training examples.
     positives : How many of those have each label or class.
     metric : The main metric.
-    figures : A sentence for each held-out score.
+    score_sentences : A sentence for each held-out score.
     score : The main metric on held-out examples.
+    score_origin : Whether those are a study's, or the random rows of the sheets that it was adapted to.
     majority_score : What the majority class scores on the same examples.
     familiarity_floor : The share of known words below which a message is far less familiar to the model
         than its held-out messages were.
@@ -67,13 +70,18 @@ class Card:
     examples: int = 0
     positives: dict[str, int] = field(default_factory=dict)
     metric: str = ""
-    figures: list[str] = field(default_factory=list)
+    score_sentences: list[str] = field(default_factory=list)
     score: float | None = None
+    score_origin: Literal["study", "sheets"] = "study"
     majority_score: float | None = None
     familiarity_floor: float | None = None
     held_out: list[HeldOut] = field(default_factory=list)
     seen: np.ndarray = field(default_factory=lambda: np.empty(0, np.uint64))
     adaptations: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def figures(self) -> list[str]:
+        return self.score_sentences
 
     @property
     def synthetic(self) -> bool:

@@ -13,6 +13,8 @@ from reliefbench.errors import SettingError, log, nearest
 from reliefbench.metrics import LABEL_METRICS, score
 from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import Classifier, TrainingData
+from reliefbench.models.features.corpus import as_strings
+from reliefbench.models.features.scripts import needs_any_script
 from reliefbench.models.kinds import KINDS, build, kind_of
 from reliefbench.studies.sampling import deal_folds
 
@@ -155,13 +157,18 @@ class Model(Classifier):
 
     def _warn_of_texts_without_terms(self, texts: Any) -> None:
         sampled_rows = np.arange(0, len(texts), len(texts) // _SAMPLED_TEXTS + 1)
-        has_no_term = self.unknown(texts[sampled_rows])
-        if has_no_term is not None and has_no_term.mean() >= _MANY_WITHOUT_TERMS:
+        sample = texts[sampled_rows]
+        has_no_term = self.unknown(sample)
+        if has_no_term is None or has_no_term.mean() < _MANY_WITHOUT_TERMS:
+            return
+        # In English too, a short text may have no term, as when the terms are pairs of words.
+        unread_share = (has_no_term & needs_any_script(as_strings(sample))).mean()
+        if unread_share >= _MANY_WITHOUT_TERMS:
             log.warning(
-                "warning: %.0f%% of the training texts give no term of the model's vocabulary. Check the "
-                "text column and the model's features. Scripts with combining marks or without spaces "
-                "need `analyzer: any-script` (in tuned, `any_script: true`).",
-                100 * has_no_term.mean(),
+                "warning: %.0f%% of the training texts give no term of the model's vocabulary, and are in "
+                "a script with combining marks or without spaces. Those need `analyzer: any-script` (in "
+                "tuned, `any_script: true`).",
+                100 * unread_share,
             )
 
     def _grid(self) -> list[GridPoint]:

@@ -25,7 +25,7 @@ from reliefbench.models.archives import UnpackingLimit, array_bytes, read_member
 from reliefbench.models.card import Card, HeldOut, card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.kinds import SAVED, import_path_of, saved_name
-from reliefbench.models.model_migration import migrate_content, migrate_model, migrate_skops
+from reliefbench.models.model_migration import migrate_card, migrate_content, migrate_model, migrate_skops
 from reliefbench.models.skops_members import dump_skops, load_skops
 from reliefbench.store.files import replacing
 from reliefbench.tasks import Task
@@ -66,7 +66,10 @@ def save_model(model: Classifier, path: str | Path) -> None:
 
     Examples
     --------
-    >>> save_model(Model({"kind": "tuned"}).fit(texts, labels), "needs.zip")
+    >>> model = reliefbench.Model({"kind": "lr"}, {"kind": "tfidf"})
+    >>> save_model(model.fit(["need water", "need food"], ["water", "food"]), "needs.zip")
+    >>> load_model("needs.zip").predict(["We have no water"]).tolist()
+    ['water']
     """
     with replacing(Path(path)) as draft:
         _write(model, draft)
@@ -79,16 +82,12 @@ def load_model(path: str | Path, trust: Sequence[str] = ()) -> Classifier:
     ----------
     path : the model's file.
     trust : the import paths of the classes from outside reliefbench and scikit-learn that it may hold.
-        Opening the model imports them. Any other such class is refused by name.
+        Opening the model imports them. Any other such class is refused by name. An example is
+        `["keywords.Keywords"]`.
 
     Returns
     -------
-    The fitted model.
-
-    Examples
-    --------
-    >>> load_model("models/mdrm-official/tuned.zip").predict(["We need water"])
-    >>> load_model("models/needs/keywords.zip", trust=["keywords.Keywords"])
+    The fitted model. `save_model` has an example.
     """
     with _opened(Path(path), trust) as reader:
         return reader.model()
@@ -203,6 +202,8 @@ class _Reader:
 
     def card(self) -> Card:
         fields = self.load(self.content["card"])
+        if self._is_old:
+            migrate_card(fields, self.content)
         fields["held_out"] = [HeldOut(**held_out) for held_out in fields.get("held_out", [])]
         return Card(**fields)
 

@@ -1,6 +1,7 @@
-"""Saved models of formats 1 and 2, brought to today's format as they are opened. No other code knows them.
+"""Saved models of formats 1 to 3, brought to today's format as they are opened. No other code knows them.
 
 Format 2 added the card and some settings. Format 3 holds digests in place of terms, and renamed attributes.
+Format 4 renamed more, and has codebooks that are scored in another way.
 Every step leaves a state that is already current as it is, since a blend may hold models of any format.
 """
 
@@ -8,6 +9,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from sklearn.utils import get_tags
@@ -23,6 +25,9 @@ _MOVED_MODULES = {
     "reliefbench.features.text": "reliefbench.models.features.text",
     "reliefbench.frame.tasks": "reliefbench.tasks",
     "reliefbench.learning.blending": "reliefbench.models.blend",
+    "reliefbench.models.adapted": "reliefbench.models.codebooks.adapted",
+    "reliefbench.models.codebook": "reliefbench.models.codebooks.codebook",
+    "reliefbench.models.codes": "reliefbench.models.codebooks.entries",
     "reliefbench.models.majority": "reliefbench.models.classical.majority",
     "reliefbench.models.naive_bayes": "reliefbench.models.classical.naive_bayes",
     "reliefbench.models.nystroem": "reliefbench.models.classical.nystroem",
@@ -32,6 +37,7 @@ _MOVED_MODULES = {
     "reliefbench.neural.finetuned": "reliefbench.models.neural.finetuned",
 }
 _UNMOVED_MODULES = {kind.module for kind in SAVED.values()} | {"reliefbench.models.card"}
+_SHEETS = "the sheets"
 # Release 0.1 had no such settings, and fed its networks this way.
 _FEEDING_OF_FORMAT_1 = {"crop": "none", "conventions": "plain"}
 
@@ -41,6 +47,22 @@ State = dict[str, Any]
 def migrate_content(content: State) -> State:
     """What model.json holds, before any of it is loaded."""
     return {"card": {"dict": []}} | content
+
+
+def migrate_card(fields: State, content: State) -> None:
+    """Change the loaded fields of a card. `content` is all that model.json holds."""
+    sentences = fields.pop("figures", [])
+    if any(_SHEETS in sentence for sentence in sentences):
+        fields["score_origin"] = "sheets"
+    for rows in fields.get("held_out", []):
+        rows["from_inbox"] = rows["about"] == _SHEETS
+    if '"type": "codebook"' in json.dumps(content):
+        # What was measured is of the old scoring. Its cut-offs may still add flags, but promise nothing.
+        sentences = [f"as release 0.3 scored it: {sentence}" for sentence in sentences]
+        fields["score"] = None
+        for rows in fields.get("held_out", []):
+            rows.update(about=f"{rows['about']}, as 0.3 scored them", hand_picked=True, from_inbox=False)
+    fields["score_sentences"] = sentences
 
 
 def migrate_skops(content: bytes) -> bytes:
@@ -140,6 +162,17 @@ def _frozen(state: State) -> None:
 def _adapted(state: State) -> None:
     state.setdefault("vector_weights_", None)
     state.setdefault("answers_", {})
+    # A digest of the wording cannot be turned into one of the text.
+    state.setdefault("answers_are_exact_", False)
+    if "usual_" in state:
+        state["mean_term_correction_"] = state.pop("usual_")
+        state["photo_encoder_"] = state.pop("lent_encoder_", None)
+
+
+def _codebook(state: State) -> None:
+    """It is scored as any codebook is today, from the same entries."""
+    if "codes" in state:
+        state["entries"] = [replace(code, sensitive=code.label == "safety") for code in state.pop("codes")]
 
 
 def _fine_tuned(state: State) -> None:
@@ -159,5 +192,6 @@ _STEPS: dict[str, Callable[[State], None]] = {
     "foreign": _foreign,
     "frozen": _frozen,
     "adapted": _adapted,
+    "codebook": _codebook,
     "fine-tuned": _fine_tuned,
 }

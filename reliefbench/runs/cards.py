@@ -47,7 +47,7 @@ def save_run(params: Params, run: Run, model: Classifier, experiment: Experiment
         examples=len(train),
         positives=dict(zip(task.columns, positives, strict=True)),
         metric=experiment.metric,
-        figures=[_score_sentence(experiment, result, name, rows) for name, rows in splits.items()],
+        score_sentences=[_score_sentence(experiment, result, name, rows) for name, rows in splits.items()],
         score=_score(experiment, result, last_split),
         majority_score=majority_score(task, experiment.codes[last_split["row"]], experiment.metric),
         familiarity_floor=_familiarity_floor(model, experiment),

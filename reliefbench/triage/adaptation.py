@@ -20,7 +20,6 @@ from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tasks import UNLABELLED, Task
 from reliefbench.triage.batches import label_in_batches
-from reliefbench.triage.cutoffs import SHEETS
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
 from reliefbench.triage.inbox import ModelOrPath, opened
@@ -70,6 +69,11 @@ class CachedModel(Classifier):
         self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
         self._codes = np.concatenate([self._codes, codes])
         self._scores = np.concatenate([self._scores, scores])
+
+    def forget(self, texts: set[str]) -> None:
+        """Keep these texts no longer."""
+        for text in texts:
+            del self._rows[text]
 
     def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
         rows = [self._rows[text] for text in as_strings(inputs)]
@@ -214,7 +218,7 @@ def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: b
     result = replace(result, harm=harm or harm_on_old_data(model, training_data), reworded=examples.reworded)
 
     card = _card_after_learning(model, training_data, digests)
-    sheets = HeldOut(SHEETS, test_data.codes[is_fair], held_out.scores[is_fair])
+    sheets = HeldOut("the sheets", test_data.codes[is_fair], held_out.scores[is_fair], from_inbox=True)
     is_picked = is_new & ~is_fair
     picked = HeldOut(
         "hand-picked rows", test_data.codes[is_picked], held_out.scores[is_picked], hand_picked=True
@@ -224,8 +228,9 @@ def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: b
         sentence = f"{result.metric} {result.after} on {result.rows:,} random rows of the sheets"
         card = replace(
             card,
-            figures=[*card.figures, sentence],
+            score_sentences=[*card.score_sentences, sentence],
             score=result.after.score,
+            score_origin="sheets",
             majority_score=majority_score(model.task_, test_data.codes[is_random], result.metric),
             familiarity_floor=held_out.familiarity_floor,
         )
@@ -287,7 +292,7 @@ def _card_after_learning(model: Adapted, training_data: TrainingData, digests: n
             for name, count in zip(task.columns, new_positives, strict=True)
         },
         metric=training_data.metric,
-        figures=[prefix + sentence.removeprefix(prefix) for sentence in old.figures],
+        score_sentences=[prefix + sentence.removeprefix(prefix) for sentence in old.score_sentences],
         held_out=[
             replace(
                 rows,

@@ -75,12 +75,6 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
     Returns
     -------
     The cut-off of each of those columns.
-
-    Examples
-    --------
-    >>> water = cut_offs(model, 0.9, [0])[0]  # doctest: +SKIP
-    >>> water.promised, water.examples, water.more_examples  # doctest: +SKIP
-    (False, {'the sheets': 6}, 10)
     """
     if not 0 < recall <= 1:
         raise ReliefbenchError(f"--recall is a share above 0 and up to 1, such as 0.9. Found {recall:g}.")
@@ -95,11 +89,15 @@ def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[i
 
 
 def flags(task: Task, codes: np.ndarray, scores: np.ndarray, cuts: dict[int, CutOff]) -> np.ndarray:
-    """Whether each message is flagged for each column. One with no cut-off keeps the model's own answer."""
+    """Whether each message is flagged for each column: by the model's own answer, or by the cut-off.
+
+    A cut-off only adds to the model's answers. One that rests on too few examples, or on examples that are
+    unlike the inbox, may lie above the model's own threshold, and would then hide messages.
+    """
     flagged = task.indicators(codes)
     for column, cut in cuts.items():
         if cut.score is not None:
-            flagged[:, column] = scores[:, column] >= cut.score
+            flagged[:, column] |= scores[:, column] >= cut.score
     return flagged
 
 
@@ -177,7 +175,7 @@ def _shortfall(model: Classifier, newest: HeldOut, recall: float, column: int) -
     """How many more examples of a label the sheets need, and roughly how many rows would hold them."""
     needed = math.ceil(math.log(1 - CONFIDENCE) / math.log(recall))
     positives = int(model.task_.indicators(newest.codes)[:, column].sum())
-    if newest.about == SHEETS:
+    if newest.from_inbox:
         needed = max(needed - positives, 1)
     if not positives or newest.hand_picked:
         return needed, None

@@ -14,6 +14,7 @@ from reliefbench.models.features.masking import masked
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
 from reliefbench.triage.labelled_examples import LabelledExamples
+from reliefbench.triage.urgency import signals_of
 
 # Few enough that no single step keeps other threads waiting for long.
 BLOCK_MESSAGES = 1_000
@@ -33,13 +34,14 @@ class Learner:
     texts : The messages so far.
     codes : The codes that `model` gives them.
     scores : Its scores.
+    signals : What orders the messages besides their labels. Learning does not change it.
 
     Examples
     --------
-    >>> learner = Learner(reliefbench.start("needs"))  # doctest: +SKIP
-    >>> learner.add(["Nou bezwen dlo", "Thank you"])  # doctest: +SKIP
-    >>> learner.learn(examples).estimate.advice  # doctest: +SKIP
-    'label more'
+    >>> learner = Learner(reliefbench.start("needs", words_only=True))
+    >>> learner.add(["Nou bezwen dlo", "Thank you"])
+    >>> learner.codes.any(axis=1).tolist()
+    [True, False]
     """
 
     def __init__(self, model: Classifier, give_way: Callable[[], object] = lambda: None) -> None:
@@ -54,6 +56,7 @@ class Learner:
         self.texts: list[str] = []
         self._start = CachedModel(model, as_inputs([]))
         self.codes, self.scores = model.label(as_inputs([]))
+        self.signals = signals_of(model, [])
 
     def add(self, texts: Sequence[str]) -> None:
         """Score some new messages."""
@@ -63,9 +66,24 @@ class Learner:
         self.texts += texts
         self.codes = np.concatenate([self.codes, codes])
         self.scores = np.concatenate([self.scores, scores])
+        self.signals = np.concatenate([self.signals, signals_of(self._start, inputs)])
         while len(self.texts) // BLOCK_MESSAGES > len(self._blocks):
-            start = len(self._blocks) * BLOCK_MESSAGES
-            self._blocks.append(_PackedCorpus(self.texts[start : start + BLOCK_MESSAGES]))
+            self._blocks.append(self._packed(len(self._blocks)))
+
+    def forget(self, positions: Sequence[int]) -> list[str]:
+        """Make these messages empty, and return the texts that they had. `learn` then drops their labels."""
+        forgotten = [self.texts[position] for position in positions]
+        for position in positions:
+            self.texts[position] = ""
+        for number in {position // BLOCK_MESSAGES for position in positions}:
+            if number < len(self._blocks):
+                self._blocks[number] = self._packed(number)
+        empty = as_inputs([""])
+        self._start.forget(set(forgotten).difference(self.texts))
+        self._start.add(empty)
+        self.codes[list(positions)], self.scores[list(positions)] = self._start.label(empty)
+        self.signals[list(positions)] = signals_of(self._start, empty)
+        return forgotten
 
     def learn(self, examples: LabelledExamples | None) -> Adaptation | None:
         """Learn from all the labels so far, and score every message again.
@@ -85,6 +103,9 @@ class Learner:
         self.codes = np.concatenate([codes for codes, _ in results])
         self.scores = np.concatenate([scores for _, scores in results])
         return adaptation
+
+    def _packed(self, block: int) -> "_PackedCorpus":
+        return _PackedCorpus(self.texts[block * BLOCK_MESSAGES : (block + 1) * BLOCK_MESSAGES])
 
     def _quick_model(self) -> Classifier:
         """`model`, for messages that the starting model has scored already."""

@@ -85,6 +85,12 @@ def test_training_texts_that_give_no_term_get_a_warning(caplog):
     assert "50% of the training texts give no term" in caplog.text
 
 
+def test_short_english_texts_with_no_pair_of_words_get_no_warning(caplog):
+    model = Model({"kind": "lr"}, {"kind": "tfidf", "ngram_range": [2, 2]})
+    model.fit(["need water", "need food", "Water", "Food"], [1, 0] * 2)
+    assert not caplog.text
+
+
 def test_a_model_says_which_texts_hold_no_term_that_it_knows():
     models = {
         name: Model(settings.estimator, settings.features).fit(*messages(["english"], slice(4)))

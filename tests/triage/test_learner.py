@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 
 from reliefbench.models.classifier import TrainingData
@@ -29,3 +31,15 @@ def test_kept_scores_are_the_models_own_as_the_inbox_grows_and_after_a_restart(m
 
     assert learner.learn(labelled(model, [], [])) is None
     np.testing.assert_allclose(learner.scores, model.label(as_inputs(texts))[1])
+
+
+def test_a_forgotten_message_is_scored_as_an_empty_one_and_its_copy_stays(monkeypatch, tiny_encoders):
+    monkeypatch.setattr("reliefbench.triage.learner.BLOCK_MESSAGES", 2)
+    model = start(CODES)
+    learner = Learner(model)
+    learner.add(["Ana needs water", "food", "food"])
+    assert learner.forget([0, 2]) == ["Ana needs water", "food"]
+    learner.learn(None)
+    assert learner.texts == ["", "food", ""]
+    np.testing.assert_allclose(learner.scores, model.label(as_inputs(learner.texts))[1])
+    assert b"Ana needs" not in pickle.dumps([learner._start._rows, learner._blocks[0].unpacked()])

@@ -21,11 +21,12 @@ from reliefbench.runs.partition_fits import run_model, training_data_of
 from reliefbench.studies.protocols import experiment_of
 from reliefbench.triage import inbox as inboxes
 from reliefbench.triage.answers import Predictor
-from reliefbench.triage.cutoffs import SHEETS, CutOff, cut_offs
+from reliefbench.triage.cutoffs import CutOff, cut_offs, flags
 from reliefbench.triage.tally import Tally
 from tests.examples import study, text_experiment, text_table, text_training_data
 from tests.triage.test_adapting import today
 
+SHEETS = "the sheets"
 LR = Model({"kind": "lr"}, {"kind": "tfidf"})
 
 
@@ -85,7 +86,7 @@ def test_a_cut_off_allows_for_the_spread_between_events():
 
 def test_too_few_examples_promise_nothing_and_say_how_many_more_would():
     codes = np.array([[1]] * 6 + [[0]] * 24)
-    sheets = HeldOut(SHEETS, codes, np.full((30, 1), 0.5))
+    sheets = HeldOut(SHEETS, codes, np.full((30, 1), 0.5), from_inbox=True)
     old = positives("old", np.arange(1, 17) / 100)
     assert cut_off(0.75, sheets, old) == CutOff(0.5, {SHEETS: 6}, promised=True)
     assert cut_off(0.9, sheets, old) == CutOff(0.01, {SHEETS: 6, "old": 16}, False, 10, 50)
@@ -93,6 +94,13 @@ def test_too_few_examples_promise_nothing_and_say_how_many_more_would():
     assert not cut_off(0.9, positives(SHEETS, np.ones(6 + 9))).promised
     assert cut_off(0.9, positives(SHEETS, [0.1]), positives("old", np.full(50, 0.8))).score == 0.1
     assert cut_off(1, old) == CutOff(0.01, {"old": 16}, promised=False)
+
+
+def test_a_cut_off_above_the_threshold_takes_no_flag_away():
+    cut = cut_off(0.9, positives(SHEETS, [0.95], hand_picked=True))
+    scores = np.array([[0.99], [0.6], [0.2]])
+    flagged = flags(Task("binary", ["a"]), (scores > 0.5).astype(int), scores, {0: cut})
+    assert flagged[:, 0].tolist() == [True, True, False]
 
 
 def test_predict_says_which_recalls_it_cannot_promise(trained, said):

@@ -10,6 +10,7 @@ from reliefbench import Model, load_model, save_model
 from reliefbench.config.networks import Encoder
 from reliefbench.models.card import Card, HeldOut
 from reliefbench.models.classifier import TrainingData
+from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.features.encoders import encode, pinned
 from reliefbench.models.features.frozen import Frozen
@@ -86,11 +87,19 @@ def test_a_labelled_message_keeps_its_label_and_the_estimate_does_not_profit(tmp
     rows = labelled(parent.task_, texts, codes)
     done = adapt_to(parent, LabelledExamples(rows, at_random(rows)))
     save_model(done.model, tmp_path / "today.zip")
-    predicted, scores = load_model(tmp_path / "today.zip").label(np.array(["LOTB DLO!", "dlo zz"], object))
+    predicted, scores = load_model(tmp_path / "today.zip").label(np.array(["LOTB  DLO", "dlo zz"], object))
     assert predicted[:, -1].tolist() == [0, 1]
     assert scores[0, 1] < 0.5
     assert (done.estimate.labels[1].flagged, done.estimate.labels[1].found) == (21, 20)
     assert "no measurable difference" in str(done.estimate)
+
+
+def test_an_answer_holds_for_the_same_text_alone():
+    parent = start([Code("rescue", words="trapped")], words_only=True)
+    model = Adapted(parent).learn(labelled(parent.task_, ["We are trapped"], [[1]]))
+    model.remember(np.array(["trapped?"], object), np.array([[0]]))
+    texts = [" TRAPPED? ", "Trapped!!! https://example.org/map"]
+    assert model.predict(texts)["rescue"].tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(("picked_as", "has_encoder"), [("random", True), ("", True), ("random", False)])

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_softmax, logit
 
-from reliefbench.duplicates import digests
+from reliefbench.duplicates import digests, text_digest
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks.codebook import codebook_model_of
@@ -49,14 +49,7 @@ class Adapted(Classifier):
     Parameters
     ----------
     parent : The fitted model to correct. It is kept whole.
-
-    Examples
-    --------
-    >>> model = Adapted(load_model("past.zip")).learn(training_data)  # doctest: +SKIP
-    >>> model.predict(["Nou bezwen dlo"])  # doctest: +SKIP
     """
-
-    lent_encoder_: str | None = None  # for photos, where the old model has none
 
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
@@ -78,9 +71,10 @@ class Adapted(Classifier):
         self.task_ = task
         self.sole_classes_ = []
         self.answers_: dict[int, list[int]] = {}
+        self.answers_are_exact_ = True
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
-        self.lent_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None
+        self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None  # if the parent has none
         inputs = training_data.inputs
         views: dict[str, sparse.sparray | np.ndarray] = {}
         self.features_ = term_features() if task.input == "text" else []
@@ -107,10 +101,10 @@ class Adapted(Classifier):
 
         self.trust_ = gain * (1 + kernel.trust(duals))
         self.bias_ = kernel.bias(duals)
-        self.usual_ = np.zeros(len(task.columns))
+        self.mean_term_correction_ = np.zeros(len(task.columns))
         if "terms" in views:
             self.weights_ = kernel.weights(terms, duals).astype(np.float32)
-            self.usual_ = (terms @ self.weights_).mean(axis=0)
+            self.mean_term_correction_ = (terms @ self.weights_).mean(axis=0)
         self.vector_weights_ = None
         if "vectors" in views:
             self.vector_weights_ = np.ascontiguousarray(
@@ -121,7 +115,7 @@ class Adapted(Classifier):
 
     def remember(self, texts: np.ndarray, codes: np.ndarray) -> None:
         """From now on, give these very messages the labels that a person gave them."""
-        self.answers_ = dict(zip(digests(texts).tolist(), codes.tolist(), strict=True))
+        self.answers_ = dict(zip(self._answer_keys(texts), codes.tolist(), strict=True))
 
     def unknown(self, texts: Any) -> np.ndarray | None:
         unknown_to_parent = self.parent.unknown(texts)
@@ -132,7 +126,7 @@ class Adapted(Classifier):
 
     @property
     def encoder_name(self) -> str | None:
-        return self.parent.encoder_name or self.lent_encoder_
+        return self.parent.encoder_name or self.photo_encoder_
 
     def vectors(self, inputs: Any) -> np.ndarray:
         if self.encoder_name == self.parent.encoder_name:
@@ -143,7 +137,7 @@ class Adapted(Classifier):
 
     def carried_over(self, old_scores: np.ndarray) -> np.ndarray:
         """Roughly the new scores of messages whose words are not at hand, from their old ones."""
-        return self._scores(old_scores, self.usual_)
+        return self._scores(old_scores, self.mean_term_correction_)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         correction = np.zeros((len(inputs), len(self.task_.columns)))
@@ -161,9 +155,15 @@ class Adapted(Classifier):
             self._defer_to_answers(as_strings(inputs), codes, scores)
         return codes, scores
 
+    def _answer_keys(self, texts: np.ndarray) -> list[int]:
+        """An answer holds for the same text alone, unless the model's file knows only its wording."""
+        if self.answers_are_exact_:
+            return [text_digest(text) for text in texts]
+        return digests(texts).tolist()
+
     def _defer_to_answers(self, texts: np.ndarray, codes: np.ndarray, scores: np.ndarray) -> None:
         """Where a person labelled a message otherwise, put in their label with a score of 1 or 0."""
-        keys = digests(texts).tolist()
+        keys = self._answer_keys(texts)
         rows = [row for row, key in enumerate(keys) if key in self.answers_]
         if not rows:
             return

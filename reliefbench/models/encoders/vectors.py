@@ -54,7 +54,9 @@ def forget_texts(texts: Iterable[str]) -> None:
 
     It writes the whole cache anew, so give it all the texts at once. It needs no encoder and no network.
     """
-    VectorCache(TEXT_ENCODER).forget(_digest(_wording(text).encode()) for text in texts)
+    # A codebook's model reads a message that is mostly capitals in lower case.
+    spellings = {spelling for text in texts for spelling in (text, text.lower())}
+    VectorCache(TEXT_ENCODER).forget(_digest(_wording(text).encode()) for text in spellings)
 
 
 def encode_images(sources: Sequence[str | bytes] | np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, Final
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -23,6 +24,7 @@ UNSPACED = (
     "\u3005-\u3007\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"  # Han, kana
     "\uac00-\ud7a3"  # Hangul
 )
+_HARD_SCRIPTS = {"have combining marks": r"\pL\pM", "are in a script without spaces": f"[{UNSPACED}]"}
 _LONGEST_PIECE = 3
 _STRAY_SHARE = 0.01  # of a table's texts: fewer than this do not make it one in another script
 # These change how a word is drawn and not which word it is: the soft hyphen, Arabic's stretching line,
@@ -68,15 +70,20 @@ def with_pieces(words: Callable[[str], list[str]]) -> Callable[[str], list[str]]
     return analyse
 
 
+def needs_any_script(texts: Iterable[str]) -> np.ndarray:
+    """Whether each text has words that scikit-learn's analyzer would cut apart or run together."""
+    column = pa.array(texts, pa.large_string())
+    return np.asarray(pc.match_substring_regex(column, "|".join(_HARD_SCRIPTS.values())))
+
+
 def settings_for_scripts(
     texts: Iterable[str], models: Mapping[str, ModelSettings]
 ) -> tuple[dict[str, dict[str, Any]], str | None]:
     """The `settings` that runs of these models need to read these texts, by model, and a sentence on it."""
     column = pa.array(texts, pa.large_string())
-    patterns = {"have combining marks": r"\pL\pM", "are in a script without spaces": f"[{UNSPACED}]"}
     counts = {
         description: pc.sum(pc.match_substring_regex(column, pattern), min_count=0).as_py()
-        for description, pattern in patterns.items()
+        for description, pattern in _HARD_SCRIPTS.items()
     }
     if sum(counts.values()) <= _STRAY_SHARE * len(column):
         return {}, None
