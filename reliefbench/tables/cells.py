@@ -59,6 +59,13 @@ def tidy(value: object) -> str:
     return whole_number[1] if whole_number else text
 
 
+def ascii_digits(text: str) -> str:
+    """Return a text of the same length, with the digits of every script as 0 to 9."""
+    if text.isascii():
+        return text
+    return "".join(str(unicodedata.digit(letter)) if letter.isdigit() else letter for letter in text)
+
+
 def lower_case(value: object) -> str:
     """Return a name tidied and in lower case, as a label is called in the results."""
     text = unicodedata.normalize("NFKC", as_text(value)).casefold()

@@ -1,71 +1,91 @@
-"""Masking phone numbers, e-mail addresses and handles in what is to be shared. Names are not found."""
+"""Masking long numbers, links, addresses and mentions in what is to be shared. Names are not found.
+
+Nothing here tries to tell a phone number from an id or an amount: masking too much is the smaller harm.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from phonenumbers import Leniency, PhoneNumberMatcher
-
 from reliefbench.errors import ReliefbenchError, nearest, quoted
-from reliefbench.tables.cells import as_text, folded
+from reliefbench.tables.cells import as_text, ascii_digits, folded
+from reliefbench.tables.sources import Cell
 
 if TYPE_CHECKING:
     from reliefbench.triage.inbox import Inbox, Rows
 
 CAUTION = (
-    "Phone numbers, e-mail addresses and handles are masked. Names and street addresses cannot be found, "
-    "so read the file before you share it."
+    "Long numbers, links, e-mail addresses and @mentions are masked, and a kept column's coordinates are "
+    "rounded. Names and street addresses cannot be found, so read the file before you share it."
 )
 _FEWEST_DIGITS = 7
+_DECIMALS_KEPT = 2  # a hundredth of a degree is about a kilometre
 
-# \w leaves out accents that are typed apart, and the vowel signs of Arabic and of South and South-East Asia.
-_LETTERS = r"\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0eff\u1000-\u109f\u1780-\u17d3"
-_EMAIL = re.compile(
-    rf"(?<![{_LETTERS}.+%'-])[{_LETTERS}.+%'-]+(?:[@\uff20]| @ )[{_LETTERS}-]+(?:[.\uff0e][{_LETTERS}-]+)+"
+# \w leaves out accents that are typed apart, the vowel signs of Arabic and of South and South-East Asia,
+# and the invisible marks of right-to-left text.
+_LETTERS = r"\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0eff\u1000-\u109f\u1780-\u17d3\u200b-\u200f"
+_NAME = rf"[{_LETTERS}]++(?:[-.\uff0e][{_LETTERS}]+)*"
+_AT = r"(?:[@\uff20\ufe6b]|[(\[]at[)\]])"
+_DOMAIN = r"(?:[\w-]+\.)+(?:(?i:com|org|net|info|edu|gov|int|biz|app|xyz|site|online|link|page)|[a-z]{2})\b"
+_LINK = re.compile(r"(?<![a-zA-Z@])(?:[a-zA-Z]+://|(?i:www)\.)\S+|(?<![\w@.-])(?:[\w-]+\.)+[a-zA-Z]{2,}/\S*")
+_BARE_DOMAIN = re.compile(rf"(?<![\w.-])(?=[\w-]{{2}}){_DOMAIN}(?:[?#:]\S+)?")
+# A word with a space before the @ is part of an address only if a domain follows: RT @ana is not one.
+_ADDRESS = re.compile(
+    rf"(?<![{_LETTERS}.+%'-])[{_LETTERS}.+%'-]++(?:{_AT}\s*{_NAME}|\s+{_AT}\s*{_DOMAIN}(?:\.\w+)*)"
 )
-_HANDLE = re.compile(
-    rf"[@\uff20][{_LETTERS}]+(?:[.-][{_LETTERS}]+)*"
-    r"|(?:https?://)?\b(?:www\.|m\.)?"
-    r"(?:(?:twitter|x|facebook|fb|instagram|tiktok|linkedin|whatsapp)\.com|(?:t|m|wa|fb|signal)\.me)/\S+",
-    re.IGNORECASE,
-)
+# WhatsApp puts a whole name between two invisible marks.
+_MENTION = re.compile(rf"{_AT}(?:[\u2066-\u2068][^\u2069\n]*\u2069?|~?{_NAME}|\s\w*_\w*)")
+
 _DAY = r"(?:0?[1-9]|[12]\d|3[01])"
+_MONTH = r"(?:0?[1-9]|1[0-2])"
 _YEAR = r"(?:19|20)\d\d"
-_CLOCK = r"(?:[T ]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:[ ]?[-+]\d\d:?\d\d(?!\d))?)?"
-# Long numbers that responders need, and that no one would write a phone number as.
-_DATE_OR_COORDINATE = re.compile(
+_GAP = r"\u200f?[-./]"
+_DAY_AND_MONTH = rf"(?:{_DAY}{_GAP}{_MONTH}|{_MONTH}{_GAP}{_DAY})"
+_CLOCK = r"(?:[T,\u060c ]{1,2}\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:[ ]?[-+]\d\d:?\d\d(?!\d))?)"
+_DATE = re.compile(
     rf"""(?<![\d+])(?<!\d[-./])(
-        {_YEAR}[-./]{_DAY}[-./]{_DAY}{_CLOCK}
-      | (?:{_DAY}[-./]{_DAY}[-./]{_YEAR}|{_DAY}/{_DAY}/\d\d){_CLOCK}
-      | (?:1[0-7]\d|[1-9]?\d)\.\d{{5,7}}
+        (?:{_YEAR}{_GAP}{_MONTH}{_GAP}{_DAY} | {_DAY_AND_MONTH}(?:{_GAP}{_YEAR}|/\d\d)){_CLOCK}?
+      | (?:{_DAY_AND_MONTH}{_GAP}\d\d | {_YEAR}){_CLOCK}
+      | {_YEAR}年{_MONTH}月{_DAY}日
     )(?![-./]?\d)""",
     re.VERBOSE,
 )
-_BETWEEN_DIGITS = (
-    r"-\s./()_\u00b7\u2010-\u2015\u2212"
-    r"\u0640\u066b\u06d4"  # what Arabic and Urdu keyboards have for a dash or a dot
-    r"\u30fb\u30fc\uff08\uff09\uff0d-\uff0f"  # and Chinese and Japanese ones
-    r"\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"  # invisible, as in right-to-left text
-    r"\ufe0f\u20e3"  # what makes a digit an emoji
-)
-_DIGITS = re.compile(rf"\+?\(?\d(?:[{_BETWEEN_DIGITS}]{{0,5}}\d)+")
+# Between two digits may come anything but a word: punctuation, an O that is typed for a zero, or one letter.
+_RUN_OF_DIGITS = re.compile(r"\+?\(?\d(?:(?:[\W_Oo]*+|[^\W\d][\W_]*+|[\W_]++[^\W\d])\d)+")
+_CHINESE_DIGITS = str.maketrans("\u3007零一二三四五六七八九", "00123456789")
+_COORDINATE = re.compile(r"(?<!\d)\d{1,3}[.,]\d{4}")
+# Six digits can point to a house: 1.23456, or 1°23'45".
+_EXACT_PLACE = re.compile(r"\d\.\d{4}|\d°\s*\d+\D{1,2}\d")
+_DECIMAL = re.compile(r"(?<![\d.°'])((?:1[0-7]\d|\d\d?)[.,]\d+)(?!\.?\d)")
 
 
 def redact(text: str) -> str:
-    """Mask the phone numbers, e-mail addresses and handles in a text.
+    """Mask the links, e-mail addresses and mentions in a text, and each run of seven digits or more.
 
-    A local number does not say which country it is from, so every number of seven digits or more is
-    masked, in any script. Dates and coordinates are kept.
+    The digits may be of any script, with any separators. A whole date is kept, and coordinates never are.
 
     >>> redact("Call 3712 3456 or @ana_p before 2026-03-01. We are 12.")
-    'Call [phone] or [handle] before 2026-03-01. We are 12.'
+    'Call [number] or [handle] before 2026-03-01. We are 12.'
     """
-    text = _HANDLE.sub("[handle]", _EMAIL.sub("[e-mail]", text))
-    text = _without_international_numbers(text)  # first, since a part of one may look like a coordinate
-    pieces = _DATE_OR_COORDINATE.split(text)
-    pieces[::2] = [_DIGITS.sub(_masked_if_long, piece) for piece in pieces[::2]]
-    return "".join(pieces)
+    return _without_numbers(_without_addresses(text))
+
+
+def redact_cell(cell: Cell) -> Cell:
+    """Mask a cell of a kept column as `redact` does, but round its coordinates to about a kilometre.
+
+    >>> redact_cell("18.539212, -72.335987"), redact_cell(18.539212), redact_cell(37123456), redact_cell(12)
+    ('18.54, -72.34', 18.54, '[number]', 12)
+    """
+    if isinstance(cell, float) and abs(cell) <= 180:
+        return round(cell, _DECIMALS_KEPT)
+    text = _without_addresses(as_text(cell))
+    has_coordinates = _COORDINATE.search(text) and not re.search(r"\+\d+ ", text)  # not +509 37.123456
+    pieces = _DECIMAL.split(text) if has_coordinates else [text]
+    pieces[::2] = map(_without_numbers, pieces[::2])
+    pieces[1::2] = [f"{float(number.replace(',', '.')):.{_DECIMALS_KEPT}f}" for number in pieces[1::2]]
+    masked = "".join(pieces)
+    return cell if masked == as_text(cell) else masked
 
 
 def kept_positions(header: Sequence[str], names: Sequence[str], source: object) -> list[int]:
@@ -89,20 +109,29 @@ def redacted(inbox: "Inbox", keep: Sequence[str] = ()) -> "Inbox":
 
     def chunks() -> Iterator["Rows"]:
         for rows in inbox.chunks:
-            columns = [rows.inputs, *(rows.columns[position] for position in positions)]
-            yield rows._replace(columns=[[redact(as_text(cell)) for cell in cells] for cells in columns])
+            kept = [list(map(redact_cell, rows.columns[position])) for position in positions]
+            yield rows._replace(columns=[list(map(redact, rows.inputs)), *kept])
 
     header = [message_column, *(inbox.header[position] for position in positions)]
     return replace(inbox, header=header, input_columns=[message_column], types=[], chunks=chunks())
 
 
-def _without_international_numbers(text: str) -> str:
-    if "+" in text:  # only a number that names its country can be checked against that country's plan
-        for match in reversed(list(PhoneNumberMatcher(text, None, Leniency.POSSIBLE))):
-            text = f"{text[: match.start]}[phone]{text[match.end :]}"
-    return text
+def _without_addresses(text: str) -> str:
+    text = _LINK.sub("[link]", text)
+    text = _ADDRESS.sub("[e-mail]", text)
+    text = _MENTION.sub("[handle]", text)
+    return _BARE_DOMAIN.sub("[link]", text)
 
 
-def _masked_if_long(number: re.Match[str]) -> str:
-    is_long = sum(map(str.isdecimal, number[0])) >= _FEWEST_DIGITS
-    return "[phone]" if is_long else number[0]
+def _without_numbers(text: str) -> str:
+    """The runs are found in a copy of the same length, which has ASCII digits and no dates."""
+    plain = ascii_digits(text).translate(_CHINESE_DIGITS)
+    plain = _DATE.sub(lambda date: "x" * len(date[0]), plain)
+    pieces = []
+    end = 0
+    for run in _RUN_OF_DIGITS.finditer(plain):
+        is_long = len(re.findall(r"[\dOo]", run[0])) >= _FEWEST_DIGITS
+        if is_long or _EXACT_PLACE.search(run[0]):
+            pieces += [text[end : run.start()], "[number]"]
+            end = run.end()
+    return "".join([*pieces, text[end:]])
