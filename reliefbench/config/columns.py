@@ -38,6 +38,7 @@ class Columns(Settings):
     empty_labels: Literal["stop", "skip", "none"] = "stop"
     rare_classes: Literal["stop", "skip"] = "stop"
     keep_classes: list[Verbatim] | None = None
+    class_names: bool = False
     repeats: Literal["majority", "keep"] | None = None
     rejected_rows: Literal["skip", "keep"] | None = None
     encoding: str = "utf-8"

@@ -11,8 +11,8 @@ from reliefbench.errors import ReliefbenchError
 
 MAX_PIXELS = 80_000_000
 MAX_LOST_SHARE = 0.25
-SUFFIXES = {".bmp", ".gif", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
-_FORMATS = ("BMP", "GIF", "JPEG", "PNG", "TIFF", "WEBP")
+SUFFIXES = {".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp"}
+_FORMATS = ("BMP", "GIF", "HEIF", "JPEG", "PNG", "TIFF", "WEBP")
 _END_MARKS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND"}
 
 # MEDIC has a JPEG that is cut short. `_is_mostly_lost` refuses the ones that lost too much.
@@ -39,6 +39,9 @@ def opened(source: str | bytes) -> tuple[bytes, str]:
 
 def decode(content: bytes, name: str, side: int) -> Image.Image:
     """The image in RGB. A large JPEG is decoded at a smaller scale that keeps `side` pixels each way."""
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener(thumbnails=False)  # an iPhone's photos
     too_large = UnreadableImage(f"{name}: the image is over the limit of {MAX_PIXELS:,} pixels")
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -57,7 +60,7 @@ def decode(content: bytes, name: str, side: int) -> Image.Image:
         return image.convert("RGB")
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError):
         raise UnreadableImage(f"{name}: the file is not an image that can be decoded") from None
 
 

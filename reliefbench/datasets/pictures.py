@@ -16,7 +16,7 @@ from reliefbench.datasets.prepared import Prepared
 from reliefbench.errors import SHOWN_CASES, ReliefbenchError, log
 from reliefbench.tables.advice import option
 from reliefbench.tables.columns import Column
-from reliefbench.tables.folders import PARTS, files_under
+from reliefbench.tables.folders import PARTS, readable_files
 
 _CHUNK = 500
 
@@ -31,7 +31,7 @@ def class_folders(
             f"{places[-1]}: give one folder with a subfolder of images for each class. "
             f"For a table, name its column with {option('text')} or {option('image')}."
         )
-    files = [file.relative_to(folder) for file in files_under(folder, images.SUFFIXES)]
+    files = [file.relative_to(folder) for file in readable_files(folder, images.SUFFIXES)]
     if not files:
         raise ReliefbenchError(
             f"{folder} holds no image. For tables, name their column with {option('text')}."

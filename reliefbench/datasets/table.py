@@ -28,7 +28,7 @@ from reliefbench.tables.votes import mostly_repeated
 def read(dataset: Dataset) -> Prepared:
     """Read a dataset whose reader is `table`. Its entry's defaults count, so the form is never guessed."""
     assert dataset.columns
-    stated = {"form": dataset.columns.form, "separator": dataset.columns.separator}
+    stated = {key: getattr(dataset.columns, key) for key in ("form", "separator", "class_names")}
     settings = dataset.columns.model_copy(update=stated)
     prepared, _ = read_files([Path(dataset.path)], settings, dataset.unreadable_images)
     return prepared
@@ -60,6 +60,8 @@ def read_files(
     for column in rows.labels:
         refuse_nested(column)
     settings = settings.model_copy(update=form_of(rows.labels, settings))
+    if rows.has_class_names:
+        settings = settings.model_copy(update={"class_names": True})
 
     table = _without_labels(rows, settings)
     messages = _message_numbers(table)
@@ -111,7 +113,9 @@ def _without_labels(rows: Rows, settings: Columns) -> pd.DataFrame:
             columns["split"] = pd.Series(parts_of(files), dtype="str").take(file_of_row)
         if settings.group_by_file:
             columns["group"] = pd.Series(events_of(files), dtype="str").take(file_of_row)
-    return pd.DataFrame({name: values.array for name, values in columns.items()})
+    # Slices come last, so that a user's own column named group takes the place of the role there.
+    names = sorted(columns, key=lambda name: name.startswith(SLICE_PREFIX))
+    return pd.DataFrame({name: columns[name].array for name in names})
 
 
 def _image_path(table_file: str, cell: str) -> str:

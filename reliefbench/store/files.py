@@ -17,12 +17,13 @@ _LOCK = ".lock.partial"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     """Yield a draft to write, which takes the place and the mode of `path` only once it is complete.
 
     Each writer has a draft of its own, and holds a lock beside it. A kill releases that lock, and the next
     writer then deletes the draft. Git and DVC ignore the suffix of both, so they are never committed.
-    Close the draft before the block ends, since Windows cannot rename an open file.
+    Close the draft before the block ends, since Windows cannot rename an open file. A `private` file can
+    be read by its owner alone.
 
     Examples
     --------
@@ -35,6 +36,8 @@ def replacing(path: Path) -> Iterator[Path]:
     stem = f".{path.name[:50]}."  # so that the draft of a long name is not over the limit of 255 bytes
     _delete_dead_drafts(path.parent, stem)
     mode = stat.S_IMODE(path.stat().st_mode) if path.is_file() else None
+    if private:
+        mode = 0o600
     draft = path.with_name(f"{stem}{secrets.token_hex(4)}{_DRAFT}")
     lock = FileLock(draft.with_suffix(_LOCK))
     try:

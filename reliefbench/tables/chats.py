@@ -1,13 +1,19 @@
-"""The exports of WhatsApp and Telegram, as tables of what people wrote."""
+"""The exports of WhatsApp and Telegram. Everything that a person sent is a row.
+
+A row's `text` is what they typed. Its `attachment` is what the export says in place of a photo, a voice
+message, a document or a location, and is never labelled.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from reliefbench.errors import first_few, quoted
+from reliefbench.tables.cells import as_text
 from reliefbench.tables.sources import BrokenRecord, Cell, Reading, Records, Source
-from reliefbench.tables.structure import flattened
+
+ATTACHMENT = "attachment"
+_UNKNOWN_ATTACHMENT = "not in the export"
 
 _LINES_SEARCHED = 2000
 _DIRECTION_MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069"
@@ -18,61 +24,72 @@ _DATE = r"\d{1,4}(?:\u200f?[./-] ?\d{1,4}){2}"
 _CLOCK = r"\d{1,2}(?:(?:[:.]| h )\d\d){1,2}"
 _WORDS = r"[^\d:\[\]-]"
 _TIME = rf"(?:{_DATE}{_WORDS}{{1,16}}{_CLOCK}{_WORDS}{{0,14}}?|{_CLOCK}{_WORDS}{{1,16}}{_DATE})"
-_ANDROID_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*(?P<time>{_TIME})\s[-\u2013]\s(?P<rest>.*)")
-_IOS_LINE = re.compile(rf"[{_DIRECTION_MARKS}]*\[[{_DIRECTION_MARKS}]*(?P<time>{_TIME})\]\s(?P<rest>.*)")
-_SENDER = re.compile(r"(?P<sender>[^\n]+?)\s?:(?:\s|$)(?P<text>.*)", re.DOTALL)
+# After the time, Android has a dash, iOS a bracket, and older versions of iOS a colon.
+_ENTRY = re.compile(
+    rf"[{_DIRECTION_MARKS}\[]*(?P<time>{_TIME})(?:\s(?P<dash>[-\u2013])|(?P<end>[\]:]))\s(?P<rest>.*)"
+)
+_COLON_AFTER_A_NAME = re.compile(r":(?!\d|//)")
 _QUOTATION_MARK = re.compile(r'["“”„«»]')
 
 # On iOS, U+200E starts WhatsApp's own words, in every language.
-_IOS_MARK = "\u200e"
-_IOS_ENDING = re.compile(r" ?\u200e<[^<>\n]+>$")
-# On Android, a line in angle brackets or a file's name stands for media, and a caption may follow it.
-_ANDROID_STUB = re.compile(
-    r"""(?: <[^<>\n]+>
-          | [A-Z]{3}-\d{8}-WA\d+\S*\ \([^()\n]+\)
-          | [^\n]+\ \(file\ attached\)
-          | This\ message\ was\ deleted | You\ deleted\ this\ message | null
-        )(?:\n|$)""",
+_MARK = "\u200e"
+_EDITED = re.compile(r" ?(\u200e<[^<>:\n]+>|<This message was edited>)$")
+_FILE_NAME = (
+    r"[^\n]+\.(?i:pdf|docx?|xlsx?|pptx?|od[tsp]|txt|csv|zip|apk|vcf|km[lz]"
+    r"|jpe?g|png|webp|heic|gif|mp[34]|m4a|opus|ogg|aac|3gp|mov)"
+)
+_DOCUMENT = re.compile(rf"{_FILE_NAME}( • .*)?")
+# A first line that stands for an attachment. A caption may follow it.
+_STAND_IN = re.compile(
+    rf"""<[^<>]+>
+      | (\u200e.+ | [A-Z]{{3}}-\d{{8}}-WA\d+\S*) \ \([^()]+\)
+      | {_FILE_NAME} \ \((?![a-z]+\))[^()]+\)  # "file attached" is never one plain word
+      | .+ \ \(file\ attached\)
+      | [^\s:]+ \s?:\ https://maps\.google\.com/\?q=[-\d.,]+
+      | live\ location\ shared | This\ message\ was\ deleted | You\ deleted\ this\ message | null""",
     re.VERBOSE,
 )
-_EDITED = " <This message was edited>"
+
+_TELEGRAM_ATTACHMENTS = {
+    "media_type": "",
+    "photo": "photo: ",
+    "file": "file: ",
+    "location_information": "location: ",
+    "place_name": "",
+    "address": "",
+    "contact_information": "contact: ",
+    "poll": "poll: ",
+}
 
 
 def is_whatsapp(source: Source) -> bool:
     """Whether a text file starts with a time as WhatsApp writes it, and soon has a message with a sender."""
     lines = filter(str.strip, islice(source.lines(), _LINES_SEARCHED))
     for index, line in enumerate(lines):
-        start = _entry_start(line)
+        start = _ENTRY.match(line)
         if index == 0 and not start:
             return False
-        if start and _SENDER.match(start["rest"]):
+        if start and _COLON_AFTER_A_NAME.search(start["rest"]):
             return True
     return False
 
 
 def whatsapp(source: Source) -> list[Reading]:
-    """A chat as the columns time, sender and text. A row has the number of its first line."""
+    """A chat as the columns time, sender, text and attachment. A row has the number of its first line."""
 
     def records(notes: list[str]) -> Records:
-        yield 0, ["time", "sender", "text"]
-        notices = 0
-        stubs: Counter[str] = Counter()
+        yield 0, ["time", "sender", "text", ATTACHMENT]
+        notices = []
+        without_text = 0
         for number, start, content in _entries(source):
-            message = _SENDER.match(content)
-            # A notice has a colon only inside a quotation: You changed the subject to "Relief: north".
-            if not message or len(_QUOTATION_MARK.findall(message["sender"])) % 2:
-                notices += 1
+            if _is_notice(start["rest"]):
+                notices.append(_plain(content))
                 continue
-            text = _typed_text(message["text"], start)
-            if text:
-                yield number, [_plain(start["time"]), _plain(message["sender"]), text]
-            else:
-                stubs[_plain(message["text"])] += 1
-        note = _left_out(source, "WhatsApp", notices, stubs.total())
-        examples = [quoted(stub) for stub, _ in stubs.most_common() if stub]
-        if examples:
-            note += f" In place of text, they have {first_few(examples)}."
-        notes.append(note)
+            sender, _, message = content.partition(":")
+            text, attachment = _text_and_attachment(message.strip(), start)
+            without_text += not text
+            yield number, [_plain(start["time"]), _plain(sender), text, _plain(attachment)]
+        notes.append(_summary(source, "WhatsApp", notices, without_text))
 
     return [Reading(records, is_chat=True)]
 
@@ -89,22 +106,24 @@ def telegram_chats(document: Cell) -> list[dict[str, Cell]]:
 
 
 def telegram_messages(source: Source, chats: list[dict[str, Cell]]) -> tuple[list[dict[str, Cell]], str]:
-    """The messages that have text, each with the name of its chat, and a note of what is left out."""
-    messages = []
-    notices = 0
-    without_text = 0
+    """The messages, each with the name of its chat, and a note about them."""
+    rows = []
+    notices = []
     for chat in chats:
         for message in chat["messages"]:
-            text = flattened(message.get("text"))
             if message["type"] == "service":
-                notices += 1
-            elif text is not None and not text.strip():
-                without_text += 1
-            else:
-                row = {"chat": chat.get("name"), **message, "text": text or message["text"]}
-                row.pop("text_entities", None)  # the same text again, in pieces
-                messages.append(row)
-    return messages, _left_out(source, "Telegram", notices, without_text)
+                notices.append(as_text(message.get("action")))
+                continue
+            text = _telegram_text(message.get("text")) or _telegram_text(message.get("rich_message"))
+            attachment = _telegram_attachment(message)
+            if not text.strip() and not attachment:
+                attachment = _UNKNOWN_ATTACHMENT
+            row = {"chat": chat.get("name"), **message, "text": text, ATTACHMENT: attachment}
+            for same_text_in_pieces in ("text_entities", "rich_message"):
+                row.pop(same_text_in_pieces, None)
+            rows.append(row)
+    without_text = sum(not row["text"].strip() for row in rows)
+    return rows, _summary(source, "Telegram", notices, without_text)
 
 
 def _is_telegram_chat(chat: Cell) -> bool:
@@ -114,8 +133,25 @@ def _is_telegram_chat(chat: Cell) -> bool:
     return all(isinstance(message, dict) and message.get("type") in types for message in chat["messages"])
 
 
-def _entry_start(line: str) -> re.Match[str] | None:
-    return _IOS_LINE.match(line) or _ANDROID_LINE.match(line)
+def _telegram_text(value: Cell, separator: str = "") -> str:
+    """Every `text` at any depth. The pieces of one text bring their own spaces, and blocks do not."""
+    if isinstance(value, list):
+        return separator.join(filter(None, map(_telegram_text, value)))
+    if not isinstance(value, dict):
+        return as_text(value)
+    blocks = [inner for name, inner in value.items() if name != "text" and isinstance(inner, list | dict)]
+    texts = [_telegram_text(value.get("text")), *(_telegram_text(block, "\n") for block in blocks)]
+    return "\n".join(filter(None, texts))
+
+
+def _telegram_attachment(message: dict[str, Cell]) -> str:
+    parts = []
+    for name, kind in _TELEGRAM_ATTACHMENTS.items():
+        value = message.get(name)
+        if value:
+            details = value.values() if isinstance(value, dict) else [value]
+            parts.append(kind + ", ".join(filter(None, map(as_text, details))))
+    return "; ".join(parts)
 
 
 def _entries(source: Source) -> Iterator[tuple[int, re.Match[str], str]]:
@@ -123,7 +159,7 @@ def _entries(source: Source) -> Iterator[tuple[int, re.Match[str], str]]:
     entry = None
     lines: list[str] = []
     for number, line in enumerate(source.lines(), 1):
-        start = _entry_start(line)
+        start = _ENTRY.match(line)
         # A time that is written differently was typed or pasted inside a message.
         if start and (entry is None or _style(start) == _style(entry[1])):
             if entry:
@@ -141,40 +177,48 @@ def _entries(source: Source) -> Iterator[tuple[int, re.Match[str], str]]:
         yield *entry, "\n".join(lines)
 
 
-def _style(start: re.Match[str]) -> tuple[re.Pattern[str], list[str]]:
+def _style(start: re.Match[str]) -> tuple[str | None, list[str]]:
     """What the times of one export share: the kind of phone, and the punctuation between the numbers."""
     between_numbers = re.sub(r"\D+$", "", start["time"])
-    return start.re, re.findall(r"[,./:-]", between_numbers)
+    return start["end"], re.findall(r"[,./:-]", between_numbers)
 
 
-def _typed_text(text: str, start: re.Match[str]) -> str:
-    """A message less WhatsApp's own words."""
-    text = text.strip()
-    if start.re is _ANDROID_LINE:
-        unmarked = text.lstrip(_DIRECTION_MARKS)
-        stub = _ANDROID_STUB.match(unmarked)
-        caption = unmarked[stub.end() :] if stub else text
-        return caption.removesuffix(_EDITED).strip()
-    if text.startswith(_IOS_MARK):
-        return ""
-    has_media = start.string.startswith(_IOS_MARK)
-    if has_media and _IOS_MARK in text:
-        return text.rpartition(_IOS_MARK)[0].strip()
-    return _IOS_ENDING.sub("", text)
+def _is_notice(line: str) -> bool:
+    """A notice has no sender, so a colon can only be inside a quotation: Ana named the group "Aid: north"."""
+    before, colon, after = line.partition(":")
+    return not colon or all(len(_QUOTATION_MARK.findall(side)) % 2 for side in (before, after))
+
+
+def _text_and_attachment(message: str, start: re.Match[str]) -> tuple[str, str]:
+    message = _EDITED.sub("", message)
+    first_line, _, other_lines = message.partition("\n")
+    is_ios = not start["dash"]
+    if is_ios and message.startswith(_MARK):
+        text, attachment = other_lines, first_line
+    elif is_ios and _MARK in message and (start.string.startswith(_MARK) or message.endswith(">")):
+        text, _, attachment = message.rpartition(_MARK)
+    elif _STAND_IN.fullmatch(first_line) or _STAND_IN.fullmatch(_plain(first_line)):
+        text, attachment = other_lines, first_line
+    else:
+        return message, "" if message else _UNKNOWN_ATTACHMENT
+    # In the place of a caption, a document has its name, with or without the suffix.
+    if _DOCUMENT.fullmatch(_plain(text)) or _plain(attachment).startswith(f"{_plain(text)}."):
+        return "", f"{text} {attachment}"
+    return text.strip(), attachment
 
 
 def _plain(text: str) -> str:
     return " ".join(text.translate(_WITHOUT_MARKS).split())
 
 
-def _left_out(source: Source, app: str, notices: int, without_text: int) -> str:
+def _summary(source: Source, app: str, notices: list[str], without_text: int) -> str:
     note = f"{source} is read as a {app} export."
-    counts = []
-    if notices:
-        counts.append("1 notice" if notices == 1 else f"{notices:,} notices")
     if without_text:
-        entries = "1 entry" if without_text == 1 else f"{without_text:,} entries"
-        counts.append(f"{entries} with no typed text, such as photos and voice messages")
-    if counts:
-        note += f" Left out: {', and '.join(counts)}."
+        note += (
+            f" {without_text:,} of its rows have no typed text, such as a photo, a voice message or a "
+            f"location. Someone has to look at those: see the column {ATTACHMENT}."
+        )
+    if notices:
+        examples = first_few(map(quoted, dict.fromkeys(notices)))
+        note += f" Left out: {len(notices):,} of {app}'s own notices ({examples})."
     return note

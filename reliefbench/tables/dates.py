@@ -1,20 +1,19 @@
 """Dates as people and forms write them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.advice import option
-from reliefbench.tables.cells import tidy
+from reliefbench.tables.cells import ascii_digits, tidy
 from reliefbench.tables.columns import Column
 
-_NUMERIC = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})(?!\d)(.*)")
-_LEADING_DATE = re.compile(r"\d{1,4}[/.-]\d{1,2}[/.-]\d{1,4}(?!\d)")
-_TIME = re.compile(
-    r"[T, ]{0,3}\d\d?:\d\d(:\d\d(\.\d+)?)?(\s?[AP]\.?M\.?)?( ?(Z|[A-Z]{3,4}\b|[-+]\d\d?:?(\d\d)?))*"
-)
+_NUMERIC = re.compile(r"(?<![\d:])(\d{1,4})[/.-] ?(\d\d?)[/.-] ?(\d{1,4})(?![\d:])")
+_CLOCK = re.compile(r"(?<![\d:.])(\d\d?)(?:[:.]| ?H ?)(\d\d)(?:[:.](\d\d))?(?!\d)")
+_AFTERNOON = re.compile(r"(?<![A-Z])(P\.? ?M|CH|ÖS)\b|下午|晚上|午後|오후|\bم\b")
+_MORNING = re.compile(r"(?<![A-Z])(A\.? ?M|SA|ÖÖ)\b|上午|凌晨|午前|오전|\bص\b")
 _OFFSET = re.compile(r"\s*(?:GMT|UTC) ?([-+\u2212]) ?(\d\d??)(?::?(\d\d))?(?!\d)(?: \(.*\))?")
 _ZONE = re.compile(r"(?<![A-Z])(?!SAT|OCT|SEPT)(?:[A-Z]{2,4}T|MSK|WIB|WITA)\b")
 _ZONE_SETTING = re.compile(r"\s*([A-Za-z]+)\s*=\s*([-+])(\d\d?)(?::(\d\d))?\s*")
@@ -40,9 +39,15 @@ def read_dates(column: Column, order: str | None, time_zones: str | None = None)
     time_zones
         The offsets of zones whose letters are ambiguous, as in "PST=+08:00,IST=+05:30".
     """
-    day_first = order == "day-first" if order else _has_day_first(column)
     offsets = _zone_offsets(time_zones)
-    texts = {cell: _with_offset(tidy(cell).upper(), offsets) for cell in column.counts}
+    texts = {cell: _with_offset(_plain(cell), offsets) for cell in column.counts}
+    day_first = _is_day_first(texts.values(), order)
+    if day_first is None:
+        column.refuse_any(
+            (cell for cell, text in texts.items() if len(set(_day_and_month(text))) == 2),
+            f"which could have the day or the month first. Add {option('date_order', 'day-first')}, "
+            "or month-first.",
+        )
     for cell, text in texts.items():
         zone = _ZONE.search(text)
         if zone and ":" in text:
@@ -52,7 +57,7 @@ def read_dates(column: Column, order: str | None, time_zones: str | None = None)
                 f"in which {zone[0]} does not name one time zone for certain. Give its offset from UTC, "
                 f"for example with {setting}.",
             )
-    plain = column.each(lambda cell: _year_first(texts[cell], day_first))
+    plain = column.each(lambda cell: _year_first(texts[cell], bool(day_first)))
     dates = pd.to_datetime(plain, format="mixed", utc=True, errors="coerce")
     column.refuse(
         dates.isna(),
@@ -62,54 +67,70 @@ def read_dates(column: Column, order: str | None, time_zones: str | None = None)
     return dates.dt.tz_localize(None).astype("datetime64[us]")
 
 
-def read_days(cells: Sequence[str], order: str | None) -> list[str] | None:
-    """The day that each cell names, as in 2026-03-31, or "" where it names none. Its time is ignored.
+def read_times(cells: Sequence[str], order: str | None = None) -> list[str] | None:
+    """The day and time that each cell of one file names, as far as it does, or "" where it names no day.
 
-    The result is None if the dates could have the day or the month first, and `order` does not say which.
+    A time is taken as it is written, and its zone is ignored. The result is None if the dates could have
+    the day or the month first, and `order` does not say which.
 
-    >>> read_days(["31/3/26", "soon"], None), read_days(["3/4/26"], None)
-    (['2026-03-31', ''], None)
+    >>> read_times(["31/3/26, 9:05 PM", "1 April 2026", "soon"]), read_times(["3/4/26"])
+    (['2026-03-31T21:05', '2026-04-01', ''], None)
     """
-    texts = [without_time(tidy(cell).upper()) for cell in cells]
-    day_first = order == "day-first" if order else _shown_order(_day_and_month(texts).values())
+    texts = list(map(_plain, cells))
+    day_first = _is_day_first(texts, order)
     if day_first is None:
         return None
-    plain = pd.Series([_year_first(text, day_first) for text in texts], dtype=object)
-    dates = pd.to_datetime(plain, format="mixed", utc=True, errors="coerce")
-    return dates.dt.strftime("%Y-%m-%d").fillna("").tolist()
+    dates = pd.Series([_year_first(without_time(text), day_first) for text in texts], dtype=object)
+    days = pd.to_datetime(dates, format="mixed", utc=True, errors="coerce").dt.strftime("%Y-%m-%d").fillna("")
+    return [day + _time_of_day(text) if day else "" for day, text in zip(days, texts, strict=True)]
+
+
+def read_days(cells: Sequence[str], order: str | None = None) -> list[str] | None:
+    """The days of `read_times`, as in 2026-03-31."""
+    times = read_times(cells, order)
+    return times and [time[:10] for time in times]
 
 
 def without_time(cell: str) -> str:
-    """A date without its time of day and its zone."""
-    leading_date = _LEADING_DATE.match(cell)
-    return leading_date[0] if leading_date else _TIME.sub("", cell)
+    """A date without its time of day and its zone. Twitter puts the year after those."""
+    date = _NUMERIC.search(cell)
+    return date[0] if date else re.sub(r"[T, ]*(AT )?\d\d?:\d\d.*?( \d{4}$|$)", r"\2", cell)
 
 
-def _day_and_month(cells: Iterable[str]) -> dict[str, tuple[int, int]]:
-    """The first two numbers of each date that ends in its year."""
-    matches = {cell: _NUMERIC.fullmatch(tidy(cell)) for cell in cells}
-    return {cell: (int(match[1]), int(match[2])) for cell, match in matches.items() if match}
+def _plain(cell: str) -> str:
+    return ascii_digits(tidy(cell)).upper()
 
 
-def _shown_order(numbers: Collection[tuple[int, int]]) -> bool | None:
+def _time_of_day(text: str) -> str:
+    clock = _CLOCK.search(_NUMERIC.sub(" ", text, count=1))
+    if not clock:
+        return ""
+    hour = int(clock[1])
+    if _AFTERNOON.search(text):
+        hour = hour % 12 + 12
+    elif _MORNING.search(text):
+        hour %= 12
+    if hour > 23 or int(clock[2]) > 59:
+        return ""
+    return "T" + ":".join(filter(None, [f"{hour:02}", clock[2], clock[3]]))
+
+
+def _day_and_month(text: str) -> tuple[int, ...]:
+    """The first two numbers of a date that ends in its year."""
+    date = _NUMERIC.search(text)
+    return (int(date[1]), int(date[2])) if date and len(date[1]) <= 2 else ()
+
+
+def _is_day_first(texts: Iterable[str], order: str | None) -> bool | None:
     """Whether the day comes first, or None if that matters and does not show. A number over 12 is a day."""
+    if order:
+        return order == "day-first"
+    numbers = set(filter(None, map(_day_and_month, texts)))
     day_first = any(first > 12 for first, _ in numbers)
     month_first = any(second > 12 for _, second in numbers)
     if day_first == month_first and any(first != second for first, second in numbers):
         return None
     return day_first
-
-
-def _has_day_first(column: Column) -> bool:
-    numbers = _day_and_month(column.counts)
-    day_first = _shown_order(numbers.values())
-    if day_first is None:
-        column.refuse_any(
-            (cell for cell, (first, second) in numbers.items() if first != second),
-            f"which could have the day or the month first. Add {option('date_order', 'day-first')}, "
-            "or month-first.",
-        )
-    return bool(day_first)
 
 
 def _zone_offsets(time_zones: str | None) -> dict[str, str]:
@@ -141,13 +162,18 @@ def _with_offset(text: str, offsets: dict[str, str]) -> str:
 
 
 def _year_first(text: str, day_first: bool) -> str | None:
-    match = _NUMERIC.fullmatch(text)
-    if match:
-        first, second, year, time = match.groups()
-        month, day = (second, first) if day_first else (first, second)
+    date = _NUMERIC.search(text)
+    if date:
+        first, second, third = date.groups()
+        if len(first) == 4:
+            year, month, day = first, second, third
+        else:
+            year, month, day = (third, second, first) if day_first else (third, first, second)
         if len(year) == 2:
             year = f"19{year}" if year > "68" else f"20{year}"
-        return f"{year}-{month:0>2}-{day:0>2}{time}" if int(month) <= 12 else None
+        if len(year) != 4 or int(month) > 12:
+            return None
+        return f"{text[: date.start()]}{year}-{month:0>2}-{day:0>2}{text[date.end() :]}"
     # Given less than a day, a month and a year, the parser would make up the rest.
     has_three_fields = len(re.findall(r"\d+|[^\W\d]{3,}", text)) >= 3
     has_year = re.search(r"(?<!\d)\d{4}(?!\d)", text)

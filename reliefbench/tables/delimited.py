@@ -42,10 +42,10 @@ def _records(source: Source, separator: str, notes: list[str]) -> Records:
         for cells, line_number in _parsed_rows(source, separator):
             line_count = line_number - lines_read
             if line_count > 1 and _lines_look_like_rows(cells, separator, width):
-                is_broken = len(cells) != width or not is_valid()
+                # Messages seldom hold a tab, but two lines with a comma each are common.
+                is_broken = separator == "\t" or len(cells) != width or not is_valid()
                 if is_broken and has_a_row_on_each_line(width):
                     break
-                # Messages seldom hold a tab, but two lines with a comma each are common.
                 if not warned and (line_count > 2 or separator == "\t"):
                     warned = True
                     notes.append(

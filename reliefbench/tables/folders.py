@@ -34,6 +34,21 @@ def files_under(folder: Path, suffixes: Collection[str] = SUFFIXES, *, deep: boo
     )
 
 
+def readable_files(folder: Path, suffixes: Collection[str] = SUFFIXES, *, deep: bool = True) -> list[Path]:
+    """List the files as `files_under` does, and count all the others in a warning."""
+    files = files_under(folder, suffixes, deep=deep)
+    everything = {file for file in folder.rglob("*") if file.is_symlink() or not file.is_dir()}
+    _warn_of_others(folder, [file.relative_to(folder) for file in everything.difference(files)])
+    return files
+
+
+def _warn_of_others(place: object, others: Collection[PurePath]) -> None:
+    if others:
+        names = first_few(sorted(others, key=lambda file: (is_litter(file), file)))
+        count = f"{len(others):,}"
+        log.warning("%s: left out %s file(s) that are hidden or of another kind: %s", place, count, names)
+
+
 def unpacked(source: Source) -> list[Source]:
     """Return each table in a zip of several, or else the source itself. `sheet` may name one of them."""
     if source.path.suffix.lower() != ".zip" or source.member or not source.path.is_file():
@@ -42,6 +57,7 @@ def unpacked(source: Source) -> list[Source]:
     names = [name for name in members(source.path) if PurePath(name).suffix.lower() in table_suffixes]
     if len(names) < 2 or source.sheet:
         return [source]
+    _warn_of_others(source, list(map(PurePath, set(members(source.path)).difference(names))))
     return [replace(source, member=name, shown_as=f"{source}/{name}") for name in names]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
 from reliefbench.tables import chats, delimited, parquet, records, workbooks
+from reliefbench.tables.advice import NeedsSetting
 from reliefbench.tables.cells import folded
 from reliefbench.tables.compression import PACKED, members, require_small_gzip
 from reliefbench.tables.sources import Reading, Source
@@ -70,9 +71,8 @@ def readings(source: Source) -> list[tuple[Source, Reading]]:
         return found
     named = [(file, reading) for file, reading in found if folded(reading.sheet) == folded(source.sheet)]
     if not named:
-        raise ReliefbenchError(
-            f"{source} has no sheet {quoted(source.sheet)}. {nearest(source.sheet, sheets)}"
-        )
+        problem = f"{source} has no sheet {quoted(source.sheet)}."
+        raise NeedsSetting(problem, nearest(source.sheet, sheets), "sheet", list(dict.fromkeys(sheets)))
     return named
 
 

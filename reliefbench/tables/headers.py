@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reliefbench.tables.cells import as_text, folded, unguarded
-from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Cell, Reading, Record
+from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Cell, Reading, Record, Source
 from reliefbench.tables.structure import Nested, field_paths, parsed
 from reliefbench.tables.workbooks import Below, Beside
 
+_MOST_HXL_ROWS = 3
 _HXL_TAG = re.compile(r"#[a-z]\w*( ?\+ ?[a-z]\w*)*")
 # One hashtag alone could be a message, unless it is one of the standard's usual ones.
 _USUAL_HXL_TAG = re.compile(r"#(description|sector|need|meta|indicator|event|date|loc|status|item)\b.*")
@@ -35,14 +36,14 @@ class Header:
         names: The names of the columns, and after them those of the nested fields.
         positions: The positions in `names` of each name, by its `key`.
         looks_like_data: Whether the rows above suggest that it is just another row.
-        hxl_tags: The row of HXL tags under it, if there is one.
+        hxl_rows: The rows under it down to one of HXL tags, if there is one.
     """
 
     row: int
     names: list[str]
     positions: dict[str, list[int]]
     looks_like_data: bool
-    hxl_tags: Record | None
+    hxl_rows: Sequence[Record]
 
     def rank(self, wanted: set[str], any_of: Sequence[str]) -> Rank:
         """Its rank as the header of a table that should have the keys `wanted`, and one of `any_of`."""
@@ -57,13 +58,19 @@ def key(name: Cell) -> str:
     return "" if name == "" else unguarded(folded(name))
 
 
-def candidates(reading: Reading, *, may_be_prose: bool = False) -> Iterator[Header]:
+def candidates(source: Source, reading: Reading) -> Iterator[Header]:
     """Each of the first rows as a header.
 
-    With `may_be_prose`, the file may hold just a message on each line. A line such as "Text, please" must
-    then not pass for a header, so a header needs the shape of a table under it.
+    A .txt file may hold just a message on each line. A line such as "Text, please" must not pass for a
+    header, so there a header needs the shape of a table under it.
     """
+    may_be_prose = source.suffix == ".txt" and not source.format
     rows = _first_rows(reading)
+    if not source.has_header and rows and rows[0][0] > 0:
+        widths = [len(cells) for _, cells in rows]
+        if 2 * sum(width > 1 for width in widths) > len(widths) or max(widths) == 1:
+            yield _header(0, [f"column {number + 1}" for number in range(max(widths))], False, [])
+        return
     keys = [[key(name) for name in _own_texts(cells)] for _, cells in rows]
     nested_paths = [_nested_paths(cells) for _, cells in rows]
     for index, (number, cells) in enumerate(rows):
@@ -88,8 +95,10 @@ def _header(row: int, names: list[str], looks_like_data: bool, below: Sequence[R
     for position, name in enumerate(names):
         if isinstance(name, Nested) and name.path[0] == "data":  # where many tools keep a record's own fields
             positions.setdefault(key(".".join(name.path[1:])), [position])
-    hxl_tags = below[0] if below and _is_hxl(below[0][1]) else None
-    return Header(row, names, positions, looks_like_data, hxl_tags)
+    # Among several columns, the tags may come after a second or third row of names.
+    depth = _MOST_HXL_ROWS if len(positions) > 1 else 1
+    hxl_depth = next((count for count, (_, cells) in enumerate(below[:depth], 1) if _is_hxl(cells)), 0)
+    return Header(row, names, positions, looks_like_data, below[:hxl_depth])
 
 
 def _first_rows(reading: Reading) -> list[Record]:

@@ -17,7 +17,9 @@ RECORDS_FOLDER = ".reliefbench-outputs"
 
 
 @contextmanager
-def writing_output(path: Path, *, inputs: Iterable[Path] = (), force: bool = False) -> Iterator[Path]:
+def writing_output(
+    path: Path, *, inputs: Iterable[Path] = (), force: bool = False, private: bool = False
+) -> Iterator[Path]:
     """Yield a draft to write, which becomes `path` once it is complete, unless that would lose work.
 
     The rule is checked on entry and again on exit, since someone may save the file in between.
@@ -27,14 +29,16 @@ def writing_output(path: Path, *, inputs: Iterable[Path] = (), force: bool = Fal
     path : The output that the user named.
     inputs : The files that the command reads. None of them is ever replaced.
     force : Whether to replace a file that someone else wrote or changed.
+    private : Whether only its owner may read it.
 
     Examples
     --------
-    >>> with writing_output(Path("counts.csv")) as draft:  # doctest: +SKIP
+    >>> with writing_output(Path("counts.csv")) as draft:
     ...     draft.write_text("water,12")
+    8
     """
     require_replaceable(path, inputs=inputs, force=force)
-    with replacing(path) as draft:
+    with replacing(path, private=private) as draft:
         yield draft
         checksum = sha256(draft)
         require_replaceable(path, force=force)

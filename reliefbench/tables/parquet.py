@@ -1,14 +1,15 @@
 """Parquet, read in pieces of a bounded size however tightly its values are packed."""
 
 import io
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.compression import PACKED, opened, require_small
-from reliefbench.tables.sources import Reading, Records, Source
-from reliefbench.tables.structure import FieldPath, Nested
+from reliefbench.tables.sources import Cell, Reading, Records, Source
+from reliefbench.tables.structure import FieldPath, Nested, field
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -21,12 +22,18 @@ _BYTES_PER_VALUE = 8
 
 def parquet(source: Source) -> list[Reading]:
     """The one table of a Parquet file, with its columns' types."""
+    import pyarrow as pa
+
     with _parquet_file(source) as file:
         schema = file.schema_arrow
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         encoded = _dictionary_columns(groups)
         for group in groups:  # one is unpacked at a time
             require_small(source, group.total_byte_size)
+        class_names = _class_names(schema) if source.class_names else {}
+    types = list(schema.types)
+    for position in class_names:
+        types[position] = pa.string() if pa.types.is_integer(types[position]) else pa.list_(pa.string())
 
     def records(notes: list[str]) -> Records:
         yield 0, [*schema.names, *_nested_names(schema)]
@@ -36,11 +43,30 @@ def parquet(source: Source) -> list[Reading]:
             for batch in _batches(source, file):
                 for piece in _pieces(source, batch):
                     columns = [column.to_pylist() for column in piece.cast(schema).columns]
+                    for position, names in class_names.items():
+                        columns[position] = [_named(cell, names) for cell in columns[position]]
                     for cells in zip(*columns, strict=True):
                         number += 1
                         yield number, list(cells)
 
-    return [Reading(records, types=list(schema.types))]
+    return [Reading(records, types=types, has_class_names=bool(class_names))]
+
+
+def _class_names(schema: "pa.Schema") -> dict[int, dict[int, str]]:
+    """The names that Hugging Face's `datasets` records for the numbers in a column, by its position."""
+    about = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
+    found = {}
+    for name, feature in (field(about, ("info", "features")) or {}).items():
+        inner = feature[0] if isinstance(feature, list) else feature.get("feature", feature)  # lists of them
+        if field(inner, ("_type",)) == "ClassLabel" and name in schema.names:
+            found[schema.names.index(name)] = dict(enumerate(inner["names"]))
+    return found
+
+
+def _named(cell: Cell, names: dict[int, str]) -> Cell:
+    if isinstance(cell, list):
+        return [_named(number, names) for number in cell]
+    return None if cell in (None, -1) else names.get(cell, str(cell))  # -1 is their "not labelled"
 
 
 @contextmanager
@@ -107,7 +133,7 @@ def _decoded_bytes(array: "pa.Array") -> int:
 
 
 def _nested_names(fields: Iterable["pa.Field"], path: FieldPath = ()) -> Iterator[Nested]:
-    for field in fields:
+    for member in fields:
         if path:
-            yield Nested.at((*path, field.name))
-        yield from _nested_names(getattr(field.type, "fields", ()), (*path, field.name))
+            yield Nested.at((*path, member.name))
+        yield from _nested_names(getattr(member.type, "fields", ()), (*path, member.name))

@@ -1,5 +1,6 @@
 """JSON and JSON Lines, in which each row is an object that names its fields."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
@@ -7,9 +8,10 @@ from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.tables.cells import as_text
 from reliefbench.tables.chats import telegram_chats, telegram_messages
 from reliefbench.tables.sources import BrokenRecord, Cell, Reading, Records, Source
-from reliefbench.tables.structure import MAX_DEPTH, FieldPath, Nested, field_paths, from_json, parsed
+from reliefbench.tables.structure import MAX_DEPTH, FieldPath, Nested, field, field_paths, from_json, parsed
 
 MAX_FIELDS = 16_384
+_NEXT_PAGE = re.compile("next|has_?more", re.IGNORECASE)
 
 JsonObject = dict[str, Cell]
 
@@ -36,7 +38,21 @@ def json_document(source: Source) -> list[Reading]:
         chat.notes.append(note)
         chat.is_chat = True
         return [chat]
-    return [_reading(source, array.__iter__, name) for name, array in _arrays(document).items()]
+    arrays = _arrays(document)
+    found = [_reading(source, array.__iter__, name) for name, array in arrays.items()]
+    if "" not in arrays and _has_next_page(document):
+        for reading in found:
+            reading.notes.append(
+                f"warning: {source} is one page of a service's answer, and says that there are more pages. "
+                "Only this page is read. Export all of the rows, or fetch the other pages too."
+            )
+    return found
+
+
+def _has_next_page(document: JsonObject) -> bool:
+    """Services call it next, next_page, links.next, nextPageToken or has_more."""
+    paths = [path for path in field_paths(document, ()) if _NEXT_PAGE.search(path[-1])]
+    return any(field(document, path) for path in paths)
 
 
 def _arrays(document: Cell) -> dict[str, list[Cell]]:

@@ -12,7 +12,7 @@ from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, lower_case, tidy
 from reliefbench.tables.columns import Column, read_columns
-from reliefbench.tables.folders import files_under, redundant_tables, tables_with
+from reliefbench.tables.folders import readable_files, redundant_tables, tables_with
 from reliefbench.tables.reviews import names_labellers, rejected_rows, review_columns
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
@@ -34,6 +34,7 @@ class Rows:
     labels: list[Column]
     names_labellers: bool = False
     counts: dict[str, int] = field(default_factory=dict)
+    has_class_names: bool = False
 
     def select(self, rows: np.ndarray) -> "Rows":
         """Keep only the rows that a mask marks."""
@@ -62,8 +63,11 @@ def read_rows(places: Sequence[Path], settings: Columns) -> tuple[Rows, np.ndarr
                 f"The column {quoted(name)} holds the messages, so each would be a slice of its own. "
                 "Slice by a column that many messages share, or by length."
             )
+    # A study can be sliced by its group, split or date, wherever that comes from.
+    in_use = {*roles, *(role for role in ("group", "split") if getattr(settings, f"{role}_by_file"))}
+    tables = _tables(places, [*wanted, *(name for name in slices if folded(name) not in in_use)], settings)
+    slices = [name for name in slices if all(table.has(name) for table in tables)]
     roles |= {SLICE_PREFIX + lower_case(name): name for name in slices}
-    tables = _tables(places, [*wanted, *slices], settings)
     labels = settings.labels
     if labels is None:  # every other column
         if tables[0].has("id"):
@@ -91,6 +95,7 @@ def read_rows(places: Sequence[Path], settings: Columns) -> tuple[Rows, np.ndarr
         [columns[name] for name in labels],
         any(map(names_labellers, tables)),
         counts,
+        any(table.has_class_names for table in tables),
     )
     return rows.select(is_kept), np.flatnonzero(is_kept)
 
@@ -99,7 +104,7 @@ def _tables(places: Sequence[Path], wanted: Sequence[str], settings: Columns) ->
     """Open the files in the order of their names, so that a folder and its files give the same table."""
     named = [place for place in places if not place.is_dir()]
     folders = [place for place in places if place.is_dir()]
-    inside = [file for folder in folders for file in files_under(folder, deep=settings.subfolders)]
+    inside = [file for folder in folders for file in readable_files(folder, deep=settings.subfolders)]
     files = sorted([*named, *inside], key=lambda file: file.name)
     if not files:
         raise ReliefbenchError(f"{places[0]} holds no table.")
@@ -109,7 +114,9 @@ def _tables(places: Sequence[Path], wanted: Sequence[str], settings: Columns) ->
             f"{places[0]}: {size / 1e9:.1f} GB is over the limit of {MAX_BYTES / 1e9:.0f} GB. "
             "Add a sample of the rows."
         )
-    tables = tables_with(wanted, (Source(file, settings.encoding, settings.sheet) for file in files), named)
+    class_names = settings.class_names or "class_names" not in settings.model_fields_set
+    sources = [Source(file, settings.encoding, settings.sheet, class_names=class_names) for file in files]
+    tables = tables_with(wanted, sources, named)
     if settings.subfolders or settings.group_by_file or settings.split_by_file:
         return _without_redundant(tables, settings)
     return tables

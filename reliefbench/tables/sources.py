@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Any
 
 from reliefbench.errors import ReliefbenchError, quoted
-from reliefbench.tables.advice import option
+from reliefbench.tables.advice import NeedsSetting, option
 from reliefbench.tables.compression import opened
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 100_000
 ROWS_SEARCHED = 30
+_ENCODINGS = ("utf-8", "cp1252", "utf-16", "cp850")
 
 # Whatever a format can store: a text, a number, a date, None, or a list or an object of those.
 Cell = Any
@@ -38,6 +39,8 @@ class Source:
         format: A key of `FORMATS`. By default the suffix gives the format.
         shown_as: The name that messages use in place of the path.
         member: The file inside the zip at `path`.
+        has_header: Without one, every row is data, under the names "column 1", "column 2" and so on.
+        class_names: Whether a class's number is read as its name, where a Parquet file holds the names.
     """
 
     path: Path
@@ -46,6 +49,8 @@ class Source:
     format: str | None = None
     shown_as: str | None = None
     member: str | None = None
+    has_header: bool = True
+    class_names: bool = True
 
     def __str__(self) -> str:
         return self.shown_as or str(self.path)
@@ -66,15 +71,16 @@ class Source:
             ):
                 yield from text
         except LookupError:
-            raise ReliefbenchError(
-                f"There is no encoding {quoted(self.encoding)}. Try cp1252, utf-16 or cp850."
-            ) from None
+            problem = f"There is no encoding {quoted(self.encoding)}."
+            raise NeedsSetting(problem, "Try cp1252, utf-16 or cp850.", "encoding", _ENCODINGS) from None
         except UnicodeError as error:
-            raise ReliefbenchError(
-                f"{self} is not in the encoding {self.encoding} ({error}). Save it as UTF-8, or name its own "
-                f'with {option("encoding")}. In Western languages, Excel writes cp1252 for "CSV", utf-16 for '
-                '"Unicode Text" and cp850 for "CSV (MS-DOS)"; the file does not say which it is.'
-            ) from None
+            problem = f"{self} is not in the encoding {self.encoding} ({error})."
+            way_out = (
+                f"Save it as UTF-8, or name its own with {option('encoding')}. In Western languages, Excel "
+                'writes cp1252 for "CSV", utf-16 for "Unicode Text" and cp850 for "CSV (MS-DOS)"; the file '
+                "does not say which it is."
+            )
+            raise NeedsSetting(problem, way_out, "encoding", _ENCODINGS) from None
 
 
 @dataclass
@@ -87,6 +93,7 @@ class Reading:
         types: The Arrow type of each column, in Parquet.
         notes: What the user should hear, if this reading is the one taken.
         is_chat: Whether people typed every message, so that one that looks like JSON is still text.
+        has_class_names: Whether a column's numbers are read as the names of classes.
     """
 
     records: Callable[[list[str]], Records]
@@ -94,6 +101,7 @@ class Reading:
     types: list["pa.DataType"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_chat: bool = False
+    has_class_names: bool = False
 
     def __iter__(self) -> Records:
         return self.records(self.notes)

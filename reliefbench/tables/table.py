@@ -1,11 +1,12 @@
 """A table: a file's header, and the rows under it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
-from reliefbench.tables.advice import option
+from reliefbench.tables.advice import NeedsSetting, option
 from reliefbench.tables.cells import as_text, tidy
 from reliefbench.tables.formats import kind_of, readings
 from reliefbench.tables.headers import Header, Rank, candidates, key
@@ -24,7 +25,7 @@ _AROUND_A_NAME = ' \ufeff"'
 Columns = Sequence[list[Cell]]
 
 
-class MissingColumn(ReliefbenchError):
+class MissingColumn(NeedsSetting):
     """A table lacks a column. `found` says whether it has at least half of the wanted ones."""
 
     found = False
@@ -52,6 +53,9 @@ class Table:
         header: The names of the columns.
         found: The first of `any_of` that the table has.
         types: The Arrow type of each column, in Parquet.
+        sheet: The name of the sheet that is read, if the file has sheets.
+        header_row: The header's number, or 0 where the format names the columns.
+        notes: What was left out or is odd. Each is logged too, and all are known once the rows are read.
 
     Example:
         table = Table(Source(Path("inbox.xlsx")), ["message"])
@@ -60,15 +64,19 @@ class Table:
     """
 
     def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
-        choices = _best_choices(source, wanted, any_of)
+        leaders = _leaders(source, wanted, any_of)
+        choices = _best_choices(leaders, any_of)
         best = choices[0]
         self.source = best.source
         self.header = [str(name) for name in best.header.names if not isinstance(name, Nested)]
         self.types = best.reading.types
+        self.sheet = best.reading.sheet
+        self.header_row = best.header.row
+        self.has_class_names = best.reading.has_class_names
+        self.notes: list[str] = []
         self._reading = best.reading
         self._header = best.header
         self._kind = kind_of(best.source)
-        self._logged: set[str] = set()
         self.found = next(filter(self.has, any_of), "")
         try:
             for name in wanted:
@@ -77,12 +85,16 @@ class Table:
             error.found = 2 * best.rank.names_found >= len(wanted)
             raise
         if any_of and not self.found:
-            raise MissingColumn(f"{self.source} has no column {' or '.join(map(quoted, any_of))}.")
+            problem = f"{self.source} has no column {' or '.join(map(quoted, any_of))}."
+            raise MissingColumn(problem, "", "text", self.header)
         if len(choices) > 1:
             sheets = sorted(choice.reading.sheet for choice in choices)
-            raise ReliefbenchError(
-                f"{source} holds several tables with these columns: {first_few(sheets)}. "
-                f"Choose one with {option('sheet')}."
+            problem = f"{source} holds several tables with these columns: {first_few(sheets)}."
+            raise NeedsSetting(problem, f"Choose one with {option('sheet')}.", "sheet", sheets)
+        unread = [quoted(choice.reading.sheet) for choice in leaders if choice is not best]
+        if unread:
+            self._reading.notes.append(
+                f"{source}: only {quoted(self.sheet)} is read, as {first_few(unread)} lacks the columns."
             )
 
     def has(self, name: str) -> bool:
@@ -160,8 +172,9 @@ class Table:
 
     def _positions(self, name: str) -> list[int]:
         if not self.has(name):
-            names = filter(None, map(tidy, self._header.names))
-            raise MissingColumn(f"{self.source} has no column {quoted(name)}. {nearest(name, names)}")
+            names = list(filter(None, map(tidy, self._header.names)))
+            problem = f"{self.source} has no column {quoted(name)}."
+            raise MissingColumn(problem, nearest(name, names), "text", names)
         positions = self._header.positions[key(name)]
         # A column that is really named data.text hides the field of that path.
         return [position for position in positions if position < len(self.header)] or positions[:1]
@@ -190,10 +203,11 @@ class Table:
         way_out = "Export the messages as plain text, in a column of their own."
         if fields:
             way_out = f"Name the field that holds the message, as in {option('text', quoted(fields[0]))}."
-        raise ReliefbenchError(
+        problem = (
             f"{self.source}, row {number}, column {quoted(name)}: found {quoted(as_text(cell))}, "
-            f"which is nested data and not a message. {way_out}"
+            "which is nested data and not a message."
         )
+        raise NeedsSetting(problem, way_out, "text", fields)
 
     def _require_short(self, numbers: Sequence[int], texts: list[str], position: int) -> None:
         longest = max(texts, key=len, default="")
@@ -206,10 +220,10 @@ class Table:
 
     def _data_records(self) -> Records:
         """The rows under the header, without empty rows and repeats of the header."""
-        hxl_tags = None
-        if self._header.hxl_tags:
-            number, hxl_tags = self._header.hxl_tags
-            self._log_once(f"{self.source}, row {number}: these are HXL tags, and not read as a row.")
+        more_headers = [cells for _, cells in self._header.hxl_rows]
+        if more_headers:
+            numbers = first_few(number for number, _ in self._header.hxl_rows)
+            self._log_once(f"{self.source}, row {numbers}: read as part of a header with HXL tags.")
         width = len(self.header)
         # A look at one cell clears nearly every row of being a header.
         probe = next(position for position, name in enumerate(self.header) if key(name))
@@ -217,7 +231,7 @@ class Table:
         repeats = []
         rows_above = 0
         for number, cells in self._reading:
-            if _is_empty(cells) or cells == hxl_tags:
+            if _is_empty(cells) or cells in more_headers:
                 continue
             if number <= self._header.row:
                 rows_above += number < self._header.row
@@ -271,33 +285,42 @@ class Table:
         return [str(cell) if isinstance(cell, str) else cell for cell in cells]
 
     def _log_once(self, note: str) -> None:
-        if note not in self._logged:
-            self._logged.add(note)
+        if note not in self.notes:
+            self.notes.append(note)
             log.warning("%s", note)
 
 
-def _best_choices(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
-    """The likeliest header of each sheet that has the most of the names, and the earliest of `any_of`."""
+def sheets_of(source: Source) -> list[Source]:
+    """A source for each sheet, file in a zip or array in a JSON object that is not empty."""
+    return [replace(source, sheet=choice.reading.sheet or None) for choice in _leaders(source, (), ())]
+
+
+def _leaders(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
+    """The likeliest header of each sheet."""
     wanted_keys = set(map(key, wanted))
     any_of_keys = list(map(key, any_of))
     all_readings = readings(source)
     choices = [
         _Choice(header.rank(wanted_keys, any_of_keys), header, file, reading)
         for file, reading in all_readings
-        for header in candidates(reading, may_be_prose=file.suffix == ".txt" and not file.format)
+        for header in candidates(file, reading)
         if header.positions
     ]
     if not choices:
         for _, reading in all_readings[:1]:
             list(islice(reading, ROWS_SEARCHED))  # a broken first row raises its own error
-        raise MissingColumn(f"{source} is empty.")
+        raise MissingColumn(f"{source} is empty.", "")
+    by_sheet = groupby(choices, lambda choice: choice.reading.sheet)
+    return [max(of_sheet, key=lambda choice: choice.rank) for _, of_sheet in by_sheet]
+
+
+def _best_choices(leaders: list[_Choice], any_of: Sequence[str]) -> list[_Choice]:
+    """The sheets that have the most of the wanted names, and the earliest of `any_of`."""
 
     def merit(choice: _Choice) -> tuple[int, int]:
-        matches = [index for index, name in enumerate(any_of_keys) if name in choice.header.positions]
-        return choice.rank.names_found, -min(matches, default=len(any_of_keys))
+        matches = [index for index, name in enumerate(any_of) if key(name) in choice.header.positions]
+        return choice.rank.names_found, -min(matches, default=len(any_of))
 
-    by_sheet = groupby(choices, lambda choice: choice.reading.sheet)
-    leaders = [max(of_sheet, key=lambda choice: choice.rank) for _, of_sheet in by_sheet]
     best_merit = max(map(merit, leaders))
     return [choice for choice in leaders if merit(choice) == best_merit]
 

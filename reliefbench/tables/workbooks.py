@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 MAX_CELLS = 50_000_000
 MAX_SPARSE_CELLS = 5_000_000
 EXACT_BELOW = 10**15
+CHOICES_SHEET = "Choices"  # hidden in the workbooks that we write, for their drop-down lists
 
 # The cells of each row that has any, by its index from 0.
 Rows = dict[int, list[Cell]]
@@ -68,10 +69,11 @@ def sheets(source: Source) -> list[Reading]:
 
     def records(name: str, notes: list[str]) -> Records:
         rows, sheet_notes = load(name)
-        notes[:] = sheet_notes
+        notes += [note for note in sheet_notes if note not in notes]
         return ((index + 1, cells) for index, cells in rows.items())
 
-    return [Reading(partial(records, sheet.name), sheet.name) for sheet in worksheets]
+    names = [sheet.name for sheet in worksheets if sheet.name not in hidden_sheets & {CHOICES_SHEET}]
+    return [Reading(partial(records, name), name) for name in names]
 
 
 def _unpacked(source: Source, content: io.BytesIO) -> io.BytesIO:

@@ -18,10 +18,12 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from reliefbench.errors import ReliefbenchError
+from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.cells import as_text, guarded
+from reliefbench.tables.workbooks import CHOICES_SHEET
 
 if TYPE_CHECKING:
+    from openpyxl import Workbook
     from openpyxl.cell.cell import Cell
     from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
@@ -34,6 +36,8 @@ EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _EXCEL_CHARACTERS = 32_767
 _EXCEL_LIST_CHARACTERS = 255
+_LONG_TEXTS_SHEET = "Long texts"
+_PIECE_CHARACTERS = 4_000  # this fits in a cell even if each character has to be spelt as _x000B_
 _NARROWEST_COLUMN = 10
 _WIDEST_COLUMN = 70
 _ROWS_MEASURED = 200
@@ -43,6 +47,17 @@ _PICTURE_MARGIN = 8  # pixels
 # What a workbook spells as _x000B_: characters that XML would lose, and text that looks so spelt.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _PLAIN_CHOICE = re.compile(r"\w[\w /&()'.:-]*")
+
+
+class TooLargeForExcel(ReliefbenchError):
+    """A table has more rows or columns than a sheet holds. `problem` says so without naming an option."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem} Name an --output that ends in .csv."
 
 
 @dataclass(frozen=True)
@@ -198,10 +213,7 @@ def _fill(
     from openpyxl.utils import get_column_letter
 
     if len(header) > _EXCEL_COLUMNS:
-        raise ReliefbenchError(
-            f"The output has {len(header):,} columns, and Excel holds {_EXCEL_COLUMNS:,} at most. "
-            "Name an --output that ends in .csv."
-        )
+        raise TooLargeForExcel(f"The output has {len(header):,} columns, and Excel holds {_EXCEL_COLUMNS:,}.")
     chunks = iter(chunks)
     first_chunk = next(chunks)
     sheet.freeze_panes = "A2"
@@ -221,9 +233,7 @@ def _fill(
         row_number = 1
         for row_number, row in enumerate(_rows(chain([first_chunk], chunks)), 2):
             if row_number > EXCEL_ROWS:
-                raise ReliefbenchError(
-                    f"Excel holds {EXCEL_ROWS:,} rows at most. Name an --output that ends in .csv."
-                )
+                raise TooLargeForExcel(f"Excel holds {EXCEL_ROWS:,} rows at most.")
             cells = list(row)
             for position, value in enumerate(row):
                 if not _excel_has_type_of(value):
@@ -253,14 +263,24 @@ def _text_cell(sheet: "WriteOnlyWorksheet", value: Any, row_number: int) -> "Cel
     from openpyxl.cell.cell import WriteOnlyCell
 
     text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", as_text(value))
-    if len(text) > _EXCEL_CHARACTERS:
-        raise ReliefbenchError(
-            f"Row {row_number} of the output has a text of {len(text):,} characters, and an Excel cell "
-            f"holds {_EXCEL_CHARACTERS:,} at most. Name an --output that ends in .csv."
-        )
+    # Excel counts an emoji as two characters.
+    if 2 * len(text) > _EXCEL_CHARACTERS and len(text.encode("utf-16-le")) // 2 > _EXCEL_CHARACTERS:
+        return _text_cell(sheet, _continued_elsewhere(sheet.parent, as_text(value), row_number), row_number)
     cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # text, even where it starts with =
     return cell
+
+
+def _continued_elsewhere(book: "Workbook", text: str, row_number: int) -> str:
+    """Put a text that is too long for a cell on a sheet of its own, and return its start with a pointer."""
+    if _LONG_TEXTS_SHEET not in book:
+        book.create_sheet(_LONG_TEXTS_SHEET).append(["row", "the whole text, in pieces from left to right"])
+    sheet = book[_LONG_TEXTS_SHEET]
+    pieces = [text[start : start + _PIECE_CHARACTERS] for start in range(0, len(text), _PIECE_CHARACTERS)]
+    sheet.append([row_number, *(_text_cell(sheet, piece, row_number) for piece in pieces)])
+    where = f'is too long for Excel, and is whole on the sheet "{_LONG_TEXTS_SHEET}"'
+    log.warning("warning: a text in row %s of the output %s.", row_number, where)
+    return f"{pieces[0]} [This text {where}, as row {row_number}.]"
 
 
 def _add_pictures(sheet: "WriteOnlyWorksheet", position: int, pictures: Sequence[bytes]) -> None:
@@ -294,12 +314,12 @@ def _add_drop_downs(sheet: "WriteOnlyWorksheet", choices_by_position: Mapping[in
         if len(formula) > _EXCEL_LIST_CHARACTERS or not all(map(_PLAIN_CHOICE.fullmatch, choices)):
             first_row = len(hidden_choices) + 1
             hidden_choices += choices
-            formula = f"Choices!$A${first_row}:$A${len(hidden_choices)}"
+            formula = f"{CHOICES_SHEET}!$A${first_row}:$A${len(hidden_choices)}"
         letter = get_column_letter(position + 1)
         drop_down = DataValidation("list", formula, allowBlank=True, sqref=f"{letter}2:{letter}{EXCEL_ROWS}")
         sheet.data_validations.append(drop_down)
     if hidden_choices:
-        hidden = sheet.parent.create_sheet("Choices")
+        hidden = sheet.parent.create_sheet(CHOICES_SHEET)
         hidden.sheet_state = "hidden"
         for row_number, choice in enumerate(hidden_choices, 1):
             hidden.append([_text_cell(hidden, choice, row_number)])

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from reliefbench.datasets import images
-from reliefbench.errors import ReliefbenchError, first_few, log, quoted
+from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.model_file import load_model
-from reliefbench.tables.folders import files_under
+from reliefbench.tables.folders import readable_files
 from reliefbench.tables.sources import BrokenRecord, Source
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.triage.photos import path_in_cell
@@ -99,9 +99,7 @@ def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> 
             return table_of(replace(source, format="lines"), model, "text")
         if isinstance(error, BrokenRecord):
             raise
-        raise MissingColumn(
-            f"{source} has no column {' or '.join(map(quoted, expected))}. Name the right one with --text."
-        ) from None
+        raise MissingColumn(error.problem, "Name the right one with --text.", "text", error.choices) from None
     return table, [name for name in dict.fromkeys(trained_on) if table.has(name)] or [table.found]
 
 
@@ -137,7 +135,7 @@ def _require_paths(table: Table, numbers: Sequence[int], cells: Sequence[str]) -
 def _folder_inbox(source: Source, model: Classifier) -> Inbox:
     if model.task_.input != "image":
         raise ReliefbenchError(f"{source} is a folder, and this model reads text. Name a file.")
-    files = [file.as_posix() for file in files_under(source.path, images.SUFFIXES)]
+    files = [file.as_posix() for file in readable_files(source.path, images.SUFFIXES)]
     if not files:
         raise ReliefbenchError(f"{source} holds no image ({', '.join(sorted(images.SUFFIXES))}).")
 

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from pillow_heif import from_pillow
 
 from reliefbench import ReliefbenchError
 from reliefbench.tables.folders import events_of
@@ -126,3 +127,15 @@ def test_a_folder_for_each_class_gives_the_labels(layout, tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "loose.png")
     with pytest.raises(ReliefbenchError, match=r"loose\.png is in no class's subfolder"):
         added(tmp_path, **options)
+
+
+def test_an_iphones_photos_are_read_and_other_files_are_counted(tmp_path, caplog):
+    for name in ("fire", "flood"):
+        (folder := tmp_path / name).mkdir()
+        for number in range(3):
+            from_pillow(Image.new("RGB", (64, 64), "red")).save(folder / f"{number}.HEIC")
+        (folder / "clip.mov").touch()
+    assert len(added(tmp_path, text=None, image="image", class_folders=True).table) == 6
+    assert (
+        "left out 2 file(s) that are hidden or of another kind: fire/clip.mov, flood/clip.mov" in caplog.text
+    )

@@ -1,5 +1,6 @@
 import gzip
 import json
+import pickle
 
 import pandas as pd
 import pyarrow as pa
@@ -9,8 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reliefbench import ReliefbenchError
+from reliefbench.config.datasets import Dataset
+from reliefbench.datasets import read_dataset
+from reliefbench.tables.advice import NeedsSetting
 from reliefbench.tables.sources import Source
-from reliefbench.tables.table import MissingColumn, Table
+from reliefbench.tables.table import MissingColumn, Table, sheets_of
 from reliefbench.workspace.sample.texts import delimited
 from tests.tables.files import WRITERS, added, json_lines, messages_of, records, rows_of, xlsx, zipped
 
@@ -57,11 +61,77 @@ def test_quotation_marks_in_a_file_without_quoting_stay_text(edits, separator, t
     assert "each line is read as a row" in caplog.text
 
 
-@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize("separator", [",", ";"])
 def test_a_valid_file_is_read_as_it_is_though_a_cell_looks_like_rows(separator, tmp_path, caplog):
     rows = [ROWS[0], [f"Hill camp{separator}south\nNo water{separator}food\nCall us", "water"], *ROWS[1:]]
     assert rows_of(tmp_path / "t.csv", delimited(rows, delimiter=separator), "text") == rows
     assert "row 2: 3 lines between quotation marks are read as one cell" in caplog.text
+
+
+def test_stray_quotation_marks_that_pair_up_join_no_rows_of_a_tsv_file(tmp_path):
+    rows = [["text", "place"], ['"we need water', "North"], ["no food", "South"], ['a crack of 3"', "East"]]
+    assert rows_of(tmp_path / "t.tsv", "\n".join(map("\t".join, rows)).encode(), "text") == rows
+
+
+def test_hxl_tags_may_come_after_a_second_row_of_names(tmp_path):
+    rows = [ROWS[0], ["What people said", "What they need"], ["#description", "#sector"], *ROWS[1:]]
+    assert rows_of(tmp_path / "t.csv", delimited(rows), "text") == ROWS
+
+
+@pytest.mark.parametrize("more", [{"next": "page/2"}, {"links": {"next": "page/2"}}, {"next": None}])
+def test_one_page_of_several_gets_a_warning(more, tmp_path, caplog):
+    assert rows_of(tmp_path / "t.json", json.dumps({"results": records(ROWS)} | more).encode()) == ROWS
+    assert ("there are more pages" in caplog.text) == ("page/2" in str(more))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "semicolons.csv", "t.xlsx"])
+@pytest.mark.parametrize("rows", [[["help, now", "North"], ["no food", "South"]], [["help"], ["no food"]]])
+def test_a_file_with_no_header_keeps_its_first_row(name, rows, tmp_path):
+    (path := tmp_path / name).write_bytes(WRITERS[name](rows))
+    table = Table(Source(path, has_header=False))
+    assert (table.header[0], [cells for _, cells in table.rows()]) == ("column 1", rows)
+
+
+def test_a_table_that_is_not_read_is_named_and_can_be_opened(tmp_path):
+    (path := tmp_path / "t.zip").write_bytes(
+        zipped({"a.csv": "text\nhelp", "b.csv": "sms\nfood", "c.csv": ""})
+    )
+    table = Table(Source(path), ["text"])
+    list(table.rows())
+    assert table.notes == [f'{path}: only "a.csv" is read, as "b.csv" lacks the columns.']
+    assert [Table(sheet).header for sheet in sheets_of(Source(path))] == [["text"], ["sms"]]
+
+
+def test_an_error_carries_the_setting_that_would_settle_it(tmp_path):
+    with pytest.raises(NeedsSetting) as failure:
+        rows_of(tmp_path / "t.csv", b"text\ncaf\xe9", "text")
+    error = pickle.loads(pickle.dumps(failure.value))
+    assert (error.setting, "cp1252" in error.choices) == ("encoding", True)
+    assert "--encoding" in str(error) and "--encoding" not in error.problem
+
+
+def hugging_face_file(path, cells, feature):
+    about = {"huggingface": json.dumps({"info": {"features": {"text": {"_type": "Value"}, "need": feature}}})}
+    pq.write_table(pa.table({"text": TEXTS, "need": cells}, metadata=about), path)
+    return path
+
+
+def test_a_hugging_face_file_keeps_its_class_names(tmp_path):
+    classes = {"names": ["water", "food", "shelter"], "_type": "ClassLabel"}
+    path = hugging_face_file(tmp_path / "t.parquet", [0, 1, 2] * 3 + [0, 1, -1], classes)
+    assert list(added(path, empty_labels="skip").table["need"]) == NEEDS[:-1]
+    for feature in ([classes], {"feature": classes, "_type": "List"}):
+        hugging_face_file(path, [[0], [1, 2], [0, 1]] * 4, feature)
+        assert list(added(path).table["water"]) == [1, 0, 1] * 4
+
+
+def test_an_entry_that_was_written_for_the_numbers_still_reads_them(tmp_path):
+    path = hugging_face_file(tmp_path / "t.parquet", [0, 1] * 6, {"names": ["a", "b"], "_type": "ClassLabel"})
+    columns = {"text": "text", "labels": ["need"], "form": "yes-no"}
+    assert (
+        list(read_dataset(Dataset(reader="table", path=str(path), columns=columns)).table["need"])
+        == [0, 1] * 6
+    )
 
 
 def test_quotation_marks_that_would_join_two_rows_into_a_short_one_stay_text(tmp_path):

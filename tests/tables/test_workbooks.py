@@ -7,6 +7,9 @@ import pytest
 from openpyxl import Workbook
 
 from reliefbench import ReliefbenchError
+from reliefbench.tables.sources import Source
+from reliefbench.tables.table import Table
+from reliefbench.tables.writers import writer_for
 from tests.tables.files import WRITERS, added, ods, rows_of, xlsx, zipped
 from tests.tables.test_formats import ROWS
 
@@ -176,3 +179,17 @@ def test_a_text_that_is_stored_once_counts_for_each_cell_that_has_it(tmp_path, m
     ]:
         with pytest.raises(ReliefbenchError, match="unpacks to more than the limit"):
             rows_of(tmp_path / name, content, "text")
+
+
+@pytest.mark.parametrize(
+    "text", ["help " * 19_000, "🌊" * 17_000, "=\x0b" * 9_000], ids=["long", "emoji", "escapes"]
+)
+def test_a_text_that_is_too_long_for_a_cell_is_whole_on_another_sheet(text, tmp_path, caplog):
+    with (path := tmp_path / "t.xlsx").open("wb") as file:
+        writer_for(path)(file, ["text"], [[["short", text, "a" * 32_767]]])
+    first, cut, longest = (cells[0] for _, cells in Table(Source(path), ["text"]).rows())
+    assert (first, len(longest), cut[:4000]) == ("short", 32_767, text[:4000])
+    assert cut.endswith('is whole on the sheet "Long texts", as row 3.]')
+    _, (_, (row, *pieces)) = Table(Source(path, sheet="Long texts", has_header=False)).rows()
+    assert (row, "".join(pieces)) == (3, text)
+    assert "row 3 of the output is too long for Excel" in caplog.text

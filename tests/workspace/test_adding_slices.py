@@ -1,5 +1,7 @@
+import re
 import shutil
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -37,6 +39,16 @@ def test_add_sets_up_a_matrix_with_slices_that_the_stages_can_build(tmp_path, mo
     slices = slices_of(prepared.table, params.studies["new"], experiment)
     assert (len(experiment.partitions), list(slices)) == (4, ["id", "language", "length"])
     assert slices["language"].value_counts().to_dict() == {"fr": 120, "(empty)": 80}
+
+
+@pytest.mark.parametrize("options", ["events --group-by-file", "inbox.csv --group event"])
+def test_a_study_can_be_sliced_by_its_groups_wherever_they_come_from(options, tmp_path):
+    (tmp_path / "events").mkdir()
+    for event, rows in pd.read_csv("inbox.csv").groupby("event"):
+        rows.to_csv(f"events/{event}.csv", index=False)
+    command = f"add {options} --name new --text text --label water --slice group --dry-run"
+    output = CliRunner().invoke(app, command, catch_exceptions=False).output
+    assert re.search(r"50\s+quake", output.partition("Slices by group")[2])
 
 
 @pytest.mark.parametrize(
