@@ -25,6 +25,15 @@ def write_result(
     study: str, model: str, experiment: Experiment, result: Result, schemas: ModuleType | None = None
 ) -> None:
     """Write a run's two tables. The table of scores also describes the run."""
+    predictions, scores, about = result_tables(study, model, experiment, result, schemas)
+    write_parquet(paths.predictions(study, model), predictions, {})
+    write_parquet(paths.scores(study, model), scores, about)
+
+
+def result_tables(
+    study: str, model: str, experiment: Experiment, result: Result, schemas: ModuleType | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any]]:
+    """A run's predictions, its scores and its description."""
     task = experiment.task
     is_covered = (result.codes != UNLABELLED).any(axis=1)
     about = {
@@ -57,8 +66,7 @@ def write_result(
                 [keys, pd.DataFrame(seeded.scores[covered.index], columns=task.columns)], axis=1
             )
         scores.append(validate(table, scores_schema, scores_file))
-    write_parquet(predictions_file, _join_seeds(predictions), {})
-    write_parquet(scores_file, _join_seeds(scores), about)
+    return _join_seeds(predictions), _join_seeds(scores), about
 
 
 def read_result(
