@@ -62,6 +62,7 @@ class Dataset(Settings):
         "table",
     ]
     path: str
+    prepared: bool = False  # `path` is the table that the reader made, as in a bundle
     columns: Columns | None = None
     expect: Expected | None = None
     unreadable_images: Literal["stop", "skip"] = "stop"

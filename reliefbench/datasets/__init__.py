@@ -29,11 +29,15 @@ READERS = {
 def read_dataset(dataset: Dataset) -> "Prepared":
     """Read a dataset with the reader that its entry names. Only that reader's module is imported."""
     module = import_module(reader_module(dataset))
-    _, function_name = READERS[dataset.reader]
+    _, function_name = _reader_of(dataset)
     read = getattr(module, function_name)
     return read(dataset)
 
 
 def reader_module(dataset: Dataset) -> str:
-    module_name, _ = READERS[dataset.reader]
+    module_name, _ = _reader_of(dataset)
     return f"{__name__}.{module_name}"
+
+
+def _reader_of(dataset: Dataset) -> tuple[str, str]:
+    return ("prepared", "read") if dataset.prepared else READERS[dataset.reader]

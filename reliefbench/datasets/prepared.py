@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from reliefbench.config.datasets import Dataset
 from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.store import paths
 from reliefbench.store.tables import read_parquet, write_parquet
@@ -42,6 +43,12 @@ def read_prepared(dataset: str, schemas: ModuleType | None = None) -> Prepared:
     if schemas:
         validate(table, schemas.prepared_schema(prepared), paths.prepared(dataset))
     return prepared
+
+
+def read(dataset: Dataset) -> Prepared:
+    """Read a dataset whose path is a table that `write_prepared` wrote."""
+    table, about = read_parquet(Path(dataset.path))
+    return Prepared(table, **about)
 
 
 def read_published(

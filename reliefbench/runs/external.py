@@ -43,8 +43,7 @@ def read_external(entry: External, experiment: Experiment) -> Result:
     may_be_unanswered = entry.unanswered == "wrong"
     table = Table(Source(path, entry.encoding, entry.sheet), ["id"])
     score_names = _score_columns(table, task)
-    key_names = [name for name in ("id", "partition", task.input) if table.has(name)]
-    columns = read_columns([table], key_names + score_names)
+    columns = read_columns([table], _key_columns(table, task) + score_names)
     rows = answering_rows(experiment, columns["id"], columns.get("partition"), columns.get(task.input))
     if not may_be_unanswered:
         require_whole_sections(str(path), experiment, rows)
@@ -75,6 +74,18 @@ def read_external(entry: External, experiment: Experiment) -> Result:
     return Result(codes, scores, are_probabilities, notes, may_be_unanswered=may_be_unanswered)
 
 
+def cells_read(entry: External, task: Task) -> pd.DataFrame:
+    """The columns of an entry's table that `read_external` reads, as text, and no others."""
+    table = Table(Source(Path(entry.file), entry.encoding, entry.sheet), ["id"])
+    answer_names = _Answers(table, task, entry).column_names()
+    columns = read_columns([table], [*_key_columns(table, task), *_score_columns(table, task), *answer_names])
+    return pd.DataFrame({name: column.cells.array for name, column in columns.items()})
+
+
+def _key_columns(table: Table, task: Task) -> list[str]:
+    return [name for name in ("id", "partition", task.input) if table.has(name)]
+
+
 class _Answers:
     """The answers in a table. It has a column for each target, or one column for them all."""
 
@@ -88,7 +99,7 @@ class _Answers:
     def codes(self) -> np.ndarray:
         """A row for each of the table's rows, and a column for each target."""
         task = self._task
-        names = self._column_names()
+        names = self.column_names()
         columns = read_columns([self._table], names)
         if len(names) == 1 and not task.multiclass:
             return self._matched(columns[names[0]], self._matcher.listed, task.targets)
@@ -101,7 +112,7 @@ class _Answers:
     def _single(self, target: str, cell: str) -> list[int]:
         return [self._matcher.code(cell, target)]
 
-    def _column_names(self) -> list[str]:
+    def column_names(self) -> list[str]:
         if self._entry.column:
             return [self._entry.column]
         table = self._table
