@@ -1,13 +1,19 @@
 """Reproducible baselines for disaster-response classification.
 
->>> model = reliefbench.load_model("models/mdrm-official/tuned.zip")
->>> model.predict(["We need water and tents"])
+`evaluate`, `load_study` and `compare` score models on the papers' studies. `start`, `predict`, `suggest` and
+`adapt` sort an inbox.
+
+>>> model = reliefbench.start("needs", words_only=True)
+>>> model.predict(["We need water", "Thank you"])["water"].tolist()
+[1, 0]
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reliefbench.api.evaluations import compare, evaluate
+    from reliefbench.api.studies import load_study
     from reliefbench.errors import ReliefbenchError
     from reliefbench.models.classifier import Classifier, TrainingData
     from reliefbench.models.codebooks.entries import Code
@@ -21,7 +27,7 @@ if TYPE_CHECKING:
     from reliefbench.triage.predictions import predict, predict_file
     from reliefbench.triage.suggestions import suggest
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "UNLABELLED",
     "Classifier",
@@ -31,8 +37,11 @@ __all__ = [
     "Task",
     "TrainingData",
     "adapt",
+    "compare",
     "describe",
+    "evaluate",
     "load_model",
+    "load_study",
     "predict",
     "predict_file",
     "read_codebook",
@@ -52,8 +61,11 @@ _HOMES = {
     "Task": "tasks",
     "TrainingData": "models.classifier",
     "adapt": "triage.adaptation",
+    "compare": "api.evaluations",
     "describe": "triage.description",
+    "evaluate": "api.evaluations",
     "load_model": "models.model_file",
+    "load_study": "api.studies",
     "predict": "triage.predictions",
     "predict_file": "triage.predictions",
     "read_codebook": "triage.codebooks",

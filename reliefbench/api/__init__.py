@@ -1,0 +1,1 @@
+"""Studies from Python: `load_study`, `evaluate` and `compare`. They need neither Git nor DVC."""
