@@ -121,6 +121,8 @@ def _cut_off(model: Classifier, held_out: list[HeldOut], recall: float, column: 
         if enough and not source.hand_picked:
             promised = source is held_out[0]
             break
+    if bounds and not model.task_.multiclass:
+        bounds.append(model.threshold_)  # so that the stated cut-off explains every yes: see `flags`
     score = min(bounds, default=None)
     if promised or recall == 1:
         return CutOff(score, examples, promised)

@@ -100,7 +100,10 @@ def test_a_cut_off_above_the_threshold_takes_no_flag_away():
     cut = cut_off(0.9, positives(SHEETS, [0.95], hand_picked=True))
     scores = np.array([[0.99], [0.6], [0.2]])
     flagged = flags(Task("binary", ["a"]), (scores > 0.5).astype(int), scores, {0: cut})
-    assert flagged[:, 0].tolist() == [True, True, False]
+    assert (cut.score, flagged[:, 0].tolist()) == (0.5, [True, True, False])
+    classes = Task("multiclass", ["need"], {"need": ["a", "b"]})
+    flagged = flags(classes, np.array([[0]]), np.array([[0.6, 0.4]]), {0: CutOff(0.95, {}, promised=False)})
+    assert flagged.tolist() == [[True, False]]
 
 
 def test_predict_says_which_recalls_it_cannot_promise(trained, said):
