@@ -29,7 +29,7 @@ def begin(path: Path, model_file: Path | None, trust: Sequence[str]) -> None:
     if path.exists():
         _require_same_model(path, model_file)
     elif model_file is None:
-        labels = [_label(code.label, "", code) for code in needs()]
+        labels = [Label.of(code) for code in needs()]
         database.create(path, Codebook(tuple(labels), has_words=True).to_json(), None)
     else:
         model = load_model(model_file, trust)
@@ -63,17 +63,17 @@ def starting_model(history: History, saved: Classifier | None, *, words_only: bo
 
 
 def model_of(codebook: Codebook, *, words_only: bool) -> Classifier:
-    entries = [Code(label.name, label.description, label.words, label.priority) for label in codebook.labels]
+    entries = [label.code() for label in codebook.labels]
     return start(entries, one_of=codebook.labels[0].target or None, words_only=words_only)
 
 
 def with_priorities(model: Classifier, codebook: Codebook) -> Classifier:
-    """A copy of a model that has the codebook's latest priorities, if it is of a kind that has any."""
+    """A copy of a model that has the codebook's latest priorities and sensitive labels, if it has entries."""
     model = copy.deepcopy(model)
     origin = codebook_model_of(model)
-    priorities = {label.name: label.priority for label in codebook.labels}
+    latest = {label.name: label.code() for label in codebook.labels}
     if origin:
-        origin.entries = [replace(code, priority=priorities.get(code.label, 0)) for code in origin.entries]
+        origin.entries = [latest.get(code.label, code) for code in origin.entries]
     return model
 
 
@@ -90,17 +90,12 @@ def _codebook_of(model: Classifier) -> Codebook:
     entries = {name_key(code.label): code for code in codebook_of(model) or []}
     targets = [target for target in task.targets for _ in task.classes.get(target, [""])]
     labels = [
-        _label(name, target if task.multiclass else "", entries.get(name_key(name)))
+        Label.of(
+            replace(entries.get(name_key(name), Code(name)), label=name), target if task.multiclass else ""
+        )
         for name, target in zip(short_names(task), targets, strict=True)
     ]
     return Codebook(tuple(labels), has_words=bool(entries))
-
-
-def _label(name: str, target: str, code: Code | None) -> Label:
-    if code is None:
-        return Label(name, name, target)
-    description = " ".join(code.description.split())  # as the page's form will send it back
-    return Label(name, name, target, description, tuple(code.words), code.priority)
 
 
 def _require_same_model(path: Path, model_file: Path | None) -> None:

@@ -36,7 +36,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
     card, task, notes = read_card(path, trust)
     # Any other model stays unopened, since it may need packages that this computer lacks.
     entries = codebook_of(load_model(path, trust)) if has_codebook(card) else None
-    figures = [NOT_SCORED] if is_unscored(card) else card.figures
+    scores = [NOT_SCORED] if is_unscored(card) else card.score_sentences
     lines = [
         ("Model", card.name or "Its file has no record of its training."),
         ("Release", f"reliefbench {card.release or 0.1}"),
@@ -44,7 +44,7 @@ def describe(path: str | Path, trust: Sequence[str] = ()) -> str:
         *_data(card),
         ("Task", _task(task)),
         *(_codebook(card, task, entries) if entries else _labels(card, task)),
-        *(("Scores", sentence) for sentence in figures),
+        *(("Scores", sentence) for sentence in scores),
         *_cut_offs(card),
         *(("Notes", note) for note in notes),
     ]
@@ -102,7 +102,7 @@ def _cut_offs(card: Card) -> Iterator[Line]:
     for held_out in card.held_out:
         yield (
             "Cut-offs",
-            f"for `predict --recall`, from {len(held_out.entries):,} examples in {held_out.about}",
+            f"for `predict --recall`, from {len(held_out.codes):,} examples in {held_out.about}",
         )
     if not card.held_out:
         yield "Cut-offs", "none, so `predict --recall` cannot be used"

@@ -161,7 +161,8 @@ def _cut_off_columns(predictor: Predictor) -> dict[str, float]:
     if task.multiclass:
         return {}
     cuts = predictor.cuts.items()
-    return {CUT_OFF + task.columns[column]: cut.score for column, cut in cuts if cut.score is not None}
+    scores = {task.columns[column]: cut.score for column, cut in cuts if cut.score is not None}
+    return {CUT_OFF + name: min(score, predictor.model.threshold_) for name, score in scores.items()}
 
 
 def _labelled(inbox: Inbox, tally: Tally) -> Generator[_LabelledRows]:

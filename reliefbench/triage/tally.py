@@ -12,9 +12,13 @@ from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_
 from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.triage.answers import Answers, Predictor
-from reliefbench.triage.cutoffs import SHEETS, CutOff, short_names
+from reliefbench.triage.cutoffs import CutOff, short_names
 
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
+_SCORED_ON = {
+    "study": "the examples that were kept out of its training",
+    "sheets": "the randomly drawn rows of your sheets",
+}
 _HARDLY_ANY = 0.02  # of the messages
 
 
@@ -66,8 +70,9 @@ class Tally:
                 f"in that language, or {_HOW_TO_TEACH}. --sort still puts the likeliest messages first."
             )
         if _no_better_than_majority(self.predictor.model):
+            examples = _SCORED_ON[card_of(self.predictor.model).score_origin]
             warnings.append(
-                f"on {_scored_examples(self.predictor.model)}, this model scored no better than giving every "
+                f"on {examples}, this model scored no better than giving every "
                 "message the most common answer (the majority class). Do not rely on its labels. "
                 f"Use another, or {_HOW_TO_TEACH}."
             )
@@ -129,11 +134,13 @@ class Tally:
 
     def _report_recall(self, recall: float, names: list[str]) -> None:
         predictor = self.predictor
+        unpromised = [names[column] for column, cut in predictor.cuts.items() if not self._promises(cut)]
         summary = f"A recall of {recall:g} leaves {self.to_read:,} of them to read"
+        if unpromised:
+            summary = f"{self.to_read:,} of them are flagged"
         if predictor.model.task_.multiclass and len(predictor.columns) == len(names):
             summary += " for all classes together (--label names those that matter)"
         log.info("%s.", summary)
-        unpromised = [names[column] for column, cut in predictor.cuts.items() if not self._promises(cut)]
         if len(unpromised) < len(predictor.cuts):
             if card_of(predictor.model).held_out[0].events is None:
                 condition = "if these messages are like the examples that set its cut-off"
@@ -142,7 +149,8 @@ class Tally:
             log.info("A label reaches that recall about four times in five, %s.", condition)
         if unpromised:
             log.warning(
-                "warning: reliefbench cannot promise to find %g%% of the messages for %s.",
+                "warning: reliefbench cannot promise to find %g%% of the messages for %s. Many may be among "
+                "those that are not flagged.",
                 100 * recall,
                 first_few(unpromised),
             )
@@ -156,7 +164,7 @@ class Tally:
             evidence = "the model's own answers, since no held-out example has this label"
         else:
             origins = " and ".join(f"{count:,} in {about}" for about, count in cut.examples.items())
-            evidence = f"from score {cut.score:.4g}, set by examples: {origins}"
+            evidence = f"from score {cut.score:.4g} or the model's own answer, set by examples: {origins}"
         if self._promises(cut):
             return evidence
         evidence += "; cannot promise"
@@ -165,13 +173,6 @@ class Tally:
         if cut.more_rows:
             evidence += f", which takes about {cut.more_rows:,} suggested rows"
         return evidence
-
-
-def _scored_examples(model: Classifier) -> str:
-    """Which examples the score on the model's card is from."""
-    if any(SHEETS in sentence for sentence in card_of(model).figures):
-        return "the randomly drawn rows of your sheets"
-    return "the examples that were kept out of its training"
 
 
 def _no_better_than_majority(model: Classifier) -> bool:

@@ -19,6 +19,7 @@ from reliefbench.triage.adaptation import adapt_to
 from reliefbench.triage.answers import Predictor
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.first_model import start
+from reliefbench.triage.labelled_examples import LabelledExamples
 from reliefbench.triage.tally import Tally
 from tests.examples import text_experiment
 
@@ -97,7 +98,9 @@ def test_labels_in_the_inboxs_language_end_the_warning():
     model = start([Code("water", words="water")], words_only=True)
     rows = TrainingData(model.task_, SWAHILI[:2], np.array([[1], [0]]), "f1")
     assert language_may_differ(model, SWAHILI)
-    assert not language_may_differ(adapt_to(model, rows, np.full(2, "random")).model, SWAHILI)
+    assert not language_may_differ(
+        adapt_to(model, LabelledExamples(rows, np.full(2, "random"))).model, SWAHILI
+    )
 
 
 def test_a_codebook_in_the_settings_takes_the_studys_labels_in_their_order(tmp_path):
