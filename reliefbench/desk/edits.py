@@ -66,6 +66,8 @@ class NewChange(NamedTuple):
 def changes_for(edit: Edit, who: str, history: History) -> list[NewChange]:
     """The changes that an edit asks for, if it may be made. There are none if all is as it asks already."""
     if edit.kind == "undo":
+        if not edit.changes:
+            raise ReliefbenchError("Say which changes to undo.")
         return [_undo(number, edit.seen, history) for number in dict.fromkeys(edit.changes)]
     messages = list(dict.fromkeys(edit.messages))
     if not messages or not all(map(history.has, messages)):

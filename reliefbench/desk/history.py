@@ -11,6 +11,7 @@ import numpy as np
 
 from reliefbench.desk.codebooks import Codebook, Label
 from reliefbench.desk.database import Change, Database
+from reliefbench.desk.message_index import MessageIndex
 
 UNDOABLE = ("labels", "note", "done", "owner", "skip")
 
@@ -26,7 +27,8 @@ class History:
     Attributes
     ----------
     changes : Every change so far. A change's position is its id less 1.
-    digests : Each message's digest.
+    index : The facts about each message that lists need.
+    rewritten : The positions of the messages whose cells or notes have changed, in the order of that.
     done : Whether each message is marked as done.
     owners : Who has each message that is taken, by its id.
     people : The names of those who have worked at the desk, by `person_key`.
@@ -38,8 +40,13 @@ class History:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.index = MessageIndex(database)
+        self.rewritten: list[int] = []
+        self._forget()
+        self.catch_up()
+
+    def _forget(self) -> None:
         self.changes: list[Change] = []
-        self.digests = np.empty(0, np.int64)
         self.done = np.empty(0, bool)
         self.owners: dict[int, str] = {}
         self.people: dict[str, str] = {}
@@ -50,7 +57,10 @@ class History:
         self._of_message: dict[int, list[Change]] = defaultdict(list)
         self._labels_of_text: dict[int, list[Change]] = defaultdict(list)
         self._skips: list[Change] = []
-        self.catch_up()
+
+    @property
+    def digests(self) -> np.ndarray:
+        return self.index.digests
 
     @property
     def codebook(self) -> Codebook:
@@ -64,18 +74,24 @@ class History:
     def catch_up(self) -> list[Change]:
         """Read the new messages and changes, and return those changes."""
         changes = self.database.changes_after(len(self.changes))
+        if self.changes and any(change.kind == "erase" for change in changes):  # it rewrites earlier changes
+            changes = self.database.changes_after(0)
+            self._forget()
         # In this order, every message that a change names has been read.
-        digests = self.database.digests_after(len(self.digests))
-        if digests:
-            self.digests = np.append(self.digests, np.array(digests, np.int64))
-            self.done = np.append(self.done, np.zeros(len(digests), bool))
+        self.rewritten += self.index.catch_up().tolist()
+        if len(self.index) > len(self.done):
+            self.done = np.append(self.done, np.zeros(len(self.index) - len(self.done), bool))
         for change in changes:
             self._apply(change)
         return changes
 
     def has(self, message: int) -> bool:
-        """Whether there is a message with this id."""
-        return 1 <= message <= len(self.digests)
+        """Whether a message with this id is at the desk, and neither taken back nor erased."""
+        return 1 <= message <= len(self.index) and bool(self.index.is_present[message - 1])
+
+    def has_work_on(self, message: int) -> bool:
+        """Whether a message has a note or an owner, which sets it apart from its copies."""
+        return message in self._of_message and bool(self.owner_of(message) or self.notes_on([message]))
 
     def is_undone(self, change: Change) -> bool:
         return change.id in self._undone_by
@@ -102,8 +118,10 @@ class History:
         return self._latest(self._labels_of_text.get(digest, []), "labels")
 
     def labellings(self) -> dict[int, Change]:
-        """The same for every text that has labels, by digest, in the order in which they first got some."""
-        latest = {digest: self.labelling_of(digest) for digest in self._labels_of_text}
+        """The same for every text at the desk that has labels, by digest, from the first that got some."""
+        digests = self.labelled_digests()
+        is_present = np.isin(digests, self.digests[self.index.is_present & np.isin(self.digests, digests)])
+        latest = {digest: self.labelling_of(digest) for digest in digests[is_present].tolist()}
         return {digest: change for digest, change in latest.items() if change}
 
     def labelled_digests(self) -> np.ndarray:
@@ -119,8 +137,13 @@ class History:
         """The suggested messages that were skipped and still have no labels, with their skips."""
         skips = defaultdict(list)
         for change in self._skips:
-            if not self.is_undone(change) and not self.labelling_of(self.digest(change.messages[0])):
-                skips[change.messages[0]].append(change)
+            (message,) = change.messages
+            if (
+                self.has(message)
+                and not self.is_undone(change)
+                and not self.labelling_of(self.digest(message))
+            ):
+                skips[message].append(change)
         return skips
 
     def status_of(self, message: int) -> Change | None:
@@ -165,6 +188,12 @@ class History:
 
         if change.kind in ("codebook", "upload"):
             self.text_columns = list(dict.fromkeys(change.value.get("text_columns", []) + self.text_columns))
+
+        may_move_labels = change.kind in ("upload", "withdraw", "restore") and self._labels_of_text
+        if may_move_labels or change.kind == "erase":  # texts that were learnt from have gone, or are back
+            self.last_change_to_learn = change.id
+        if original.kind == "note":
+            self.rewritten += [message - 1 for message in change.messages]
 
         if original.kind == "codebook":
             self.codebooks.append(Codebook.from_json(change.value))

@@ -1,37 +1,27 @@
 """The state of every message, in arrays, from which any page of the inbox is quick to cut."""
 
-from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from reliefbench.desk.database import Database
-from reliefbench.desk.history import History
+from reliefbench.desk.history import History, person_key
 from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
+from reliefbench.models.codebooks.entries import group_members
 
 ROWS_ON_A_PAGE = 25
-NO_LABEL = " none"  # no label's key starts with a space
+# The filters that stand beside the labels. No label's key starts with a space.
+THREAT = " threat"
+NO_LABEL = " none"
+NOT_UNDERSTOOD = " not understood"
+TO_LISTEN_TO = " listen"
+GROUP = " group "
 # Too small to matter between different scores. Of equal messages it puts the older first.
 _TIE_BREAK = 1e-15
 
 Status = Literal["open", "done", "all"]
-
-
-@dataclass(frozen=True)
-class Page:
-    """Some rows of the inbox.
-
-    Attributes
-    ----------
-    rows : For each row, the positions of its messages, the most urgent first.
-    message_count : How many messages pass the filters, on all pages.
-    next_below : The `below` of the next page, if there is one.
-    """
-
-    rows: list[np.ndarray]
-    message_count: int
-    next_below: float | None
 
 
 class InboxState:
@@ -52,6 +42,16 @@ class InboxState:
     def __len__(self) -> int:
         return len(self.groups)
 
+    @property
+    def message_count(self) -> int:
+        """How many messages there are, without those that were taken back or erased."""
+        return int(np.count_nonzero(self.history.index.is_present))
+
+    @property
+    def unsorted(self) -> int:
+        """How many of them the model has yet to see."""
+        return int(np.count_nonzero(self.history.index.is_present[len(self.model_scores) :]))
+
     def use(self, model_scores: ModelScores) -> None:
         """Take the model's new answers."""
         self.model_scores = model_scores
@@ -63,7 +63,7 @@ class InboxState:
         """Read the messages and changes that have been stored since the last call."""
         history = self.history
         changes = [history.original_of(change) for change in history.catch_up()]
-        if any(change.kind == "codebook" for change in changes):
+        if any(change.kind in ("codebook", "erase") for change in changes):
             self.use(self.model_scores)
             return
         if len(history.digests) > len(self):
@@ -78,39 +78,75 @@ class InboxState:
             for array, values in zip(self.message_labels, self._message_labels(positions), strict=True):
                 array[positions] = values
 
-    def matching(self, label: str, status: Status) -> np.ndarray:
-        """Whether each message has a status and the label with this key. "" stands for any message."""
-        is_match = np.ones(len(self), bool) if status == "all" else self.history.done == (status == "done")
-        if label == NO_LABEL:
-            return is_match & (self.message_labels.urgency <= 1)
-        if label in self.history.codebook.keys:
-            column = self.history.codebook.keys.index(label)
-            return is_match & (
-                self.message_labels.by_people[:, column] | self.message_labels.guessed[:, column]
-            )
-        return is_match
+    def with_status(self, status: Status) -> np.ndarray:
+        is_present = self.history.index.is_present
+        return is_present.copy() if status == "all" else is_present & (self.history.done == (status == "done"))
 
-    def label_counts(self, is_counted: np.ndarray) -> dict[str, int]:
-        """How many of some messages `matching` gives for each label, for `NO_LABEL` and for any message."""
-        has_label = self.message_labels.by_people | self.message_labels.guessed
-        masks = dict(zip(self.history.codebook.keys, has_label.T, strict=True))
-        masks |= {NO_LABEL: self.message_labels.urgency <= 1, "": is_counted}
-        return {key: int(np.count_nonzero(mask & is_counted)) for key, mask in masks.items()}
+    def by_label(self) -> dict[str, np.ndarray]:
+        """Whether each message has each label, by its key, and passes each filter beside the labels.
 
-    def page(self, is_match: np.ndarray, below: float = np.inf, *, grouped: bool = True) -> Page:
-        """The most urgent rows of the matching messages, among those less urgent than `below`.
-
-        Pages are cut by urgency and not by number, so that finishing one page skips nothing on the next.
+        The key "" stands for any message.
         """
+        codebook = self.history.codebook
+        columns = list((self.message_labels.by_people | self.message_labels.guessed).T)
+        masks = dict(zip(codebook.keys, columns, strict=True))
+        for name, members in group_members(label.groups for label in codebook.labels).items():
+            masks[GROUP + name] = reduce(np.logical_or, [columns[member] for member in members])
+        return masks | {
+            "": np.ones(len(self), bool),
+            THREAT: self.message_labels.is_threat,
+            NO_LABEL: ~reduce(np.logical_or, columns),
+            NOT_UNDERSTOOD: self.message_labels.not_understood,
+            TO_LISTEN_TO: self._from_senders_without_text(),
+        }
+
+    def by_owner(self, who: str) -> dict[str, np.ndarray]:
+        """Whether each message is "mine", is "nobody"'s, or is taken by "others". "" stands for any."""
+        is_taken = np.zeros(len(self), bool)
+        is_mine = np.zeros(len(self), bool)
+        for message, owner in self.history.owners.items():
+            is_taken[message - 1] = True
+            is_mine[message - 1] = person_key(owner) == person_key(who)
+        return {"": np.ones(len(self), bool), "mine": is_mine, "nobody": ~is_taken, "others": is_taken & ~is_mine}
+
+    def matching(self, label: str, status: Status) -> np.ndarray:
+        """Whether each message has a status, and passes one of the filters of `by_label`."""
+        return self.with_status(status) & self.by_label()[label]
+
+    def is_urgent(self, positions: np.ndarray) -> np.ndarray:
+        """Whether each of some messages may tell of a threat to life, or has a label of the top priority."""
+        priorities = np.array([label.priority for label in self.history.codebook.labels])
+        is_top = (priorities == priorities.max()) & (priorities > priorities.min())
+        cells = np.ix_(positions, np.flatnonzero(is_top))
+        has_label = self.message_labels.by_people[cells] | self.message_labels.guessed[cells]
+        return self.message_labels.is_threat[positions] | has_label.any(axis=1)
+
+    def arrived_since(self, last_message: int, last_change: int, who: str) -> np.ndarray:
+        """Whether each message is to do, and has come or been reopened by someone else since some moment."""
+        has_arrived = np.arange(len(self)) >= last_message
+        for change in self.history.changes[last_change:]:
+            if self.history.original_of(change).kind == "done" and change.who != who:
+                has_arrived[np.array(change.messages, int) - 1] = True
+        return has_arrived & self.with_status("open")
+
+    def of_sender(self, position: int) -> np.ndarray:
+        """The positions of a message and of all the others from its sender, from the earliest."""
+        index = self.history.index
+        if not index.senders[position]:
+            return np.array([position])
+        positions = np.flatnonzero((index.senders == index.senders[position]) & index.is_present)
+        return positions[np.argsort(index.times[positions], kind="stable")]
+
+    def first_rows(self, is_match: np.ndarray, *, grouped: bool = True) -> list[np.ndarray]:
+        """A page of the most urgent matching messages: for each row, the positions of its messages."""
         positions = np.flatnonzero(is_match)
         urgencies = self.urgencies(positions)
         row_of = self.groups[positions] if grouped else positions
         row_urgency = np.full(len(self), -np.inf)
         np.maximum.at(row_urgency, row_of, urgencies)
 
-        rows = np.flatnonzero((row_urgency > -np.inf) & (row_urgency < below))
-        has_more = len(rows) > ROWS_ON_A_PAGE
-        if has_more:
+        rows = np.flatnonzero(row_urgency > -np.inf)
+        if len(rows) > ROWS_ON_A_PAGE:
             rows = rows[np.argpartition(-row_urgency[rows], ROWS_ON_A_PAGE)[:ROWS_ON_A_PAGE]]
         rows = rows[np.argsort(-row_urgency[rows])]
 
@@ -118,12 +154,20 @@ class InboxState:
         is_on_page[rows] = True
         shown = np.flatnonzero(is_on_page[row_of])
         shown = shown[np.argsort(-urgencies[shown])]
-        members = [positions[shown[row_of[shown] == row]] for row in rows]
-        return Page(members, len(positions), float(row_urgency[rows[-1]]) if has_more else None)
+        return [positions[shown[row_of[shown] == row]] for row in rows]
 
     def urgencies(self, positions: np.ndarray) -> np.ndarray:
         """The urgency of some messages, with no two the same."""
         return self.message_labels.urgency[positions] * (1 - _TIE_BREAK * positions)
+
+    def _from_senders_without_text(self) -> np.ndarray:
+        """The voice notes, photos and locations of people of whom the desk has not one word."""
+        index = self.history.index
+        lacks_text = index.is_present & ~index.has_text
+        writers = index.senders[index.is_present & index.has_text & (index.senders != 0)]
+        candidates = index.senders[lacks_text]
+        lacks_text[lacks_text] = ~np.isin(candidates, writers[np.isin(writers, candidates)])
+        return lacks_text
 
     def _message_labels(self, positions: np.ndarray) -> MessageLabels:
         return message_labels(self.history, self.model_scores, positions, self.history.digests[positions])
@@ -139,3 +183,5 @@ class InboxState:
             copies = np.flatnonzero(pd.Index(digests).isin(waiting))
             first_groups = pd.Series(self.groups[copies]).groupby(digests[copies]).transform("first")
             self.groups[copies] = first_groups.to_numpy()
+        without_text = np.flatnonzero(~self.history.index.has_text)  # two voice notes are not alike
+        self.groups[without_text] = without_text

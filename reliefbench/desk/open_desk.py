@@ -37,6 +37,15 @@ class OpenDesk:
             self.state.catch_up()
             yield self.state
 
+    @property
+    def work(self) -> str:
+        """What every page says about the work in the background. It needs `reading`."""
+        state = self.state
+        if not state.unsorted:
+            return self.worker_status.doing
+        progress = f"Sorted {state.message_count - state.unsorted:,} of {state.message_count:,} so far."
+        return progress if len(state.model_scores) else f"{progress} {self.worker_status.doing}"
+
     def refresh(self) -> None:
         """Take in what the other process has done."""
         worker_status = self.services.worker_status()

@@ -1,116 +1,221 @@
 """The inbox's rows as the page shows them.
 
-A row holds near-duplicates. Two of them may differ in just the address, so each distinct text is an entry
-of its own in the row, and a button acts only on the entries that are shown.
+A row holds near-duplicates. Two of them may differ in just the address or the sender, so each message is an
+entry of its own in the row, with its own notes, owner and buttons.
 """
 
 import re
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from reliefbench.desk.codebooks import Label
-from reliefbench.desk.columns import first_with_role, role_of
 from reliefbench.desk.database import Change, Message
 from reliefbench.desk.edits import MOST_MESSAGES
 from reliefbench.desk.history import History
 from reliefbench.desk.inbox_state import InboxState
 
 MOST_ENTRIES = 8
-_MOST_COPIES = MOST_MESSAGES // MOST_ENTRIES
-_COPIES_GLIMPSED = 5
-_CELLS_GLIMPSED = 3
+_COPIES_SHOWN = 3
+_NEIGHBOURS_IN_THE_LIST = 3
+_NEIGHBOURS_WHEN_OPENED = 10
+_OTHER_CELLS_GLIMPSED = 2
 _SHORT_CELL = 60
 _WORD = re.compile(r"([^\s.,;:!?()\"]+)")
+_NOT_PROSE = re.compile(r"https?://\S+|@\w+|\bRT\b")
+_LETTERS_FOR_A_DIRECTION = 300
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One text, and its exact copies.
+    """One message.
 
     Attributes
     ----------
-    message : The first of them.
-    ids : The ids of all of them.
-    glimpses : For the first few, the cells that say where it is from, who sent it and when.
+    message : As it is stored.
     pieces : The text in pieces, each with whether it sets this entry apart from others in its row.
     by_people : The labels that a person gave it.
     guessed : The labels that the model gives it.
-    labelling : The change that holds the person's labels.
-    finishing : The change that marked it as done, if all the copies are.
-    done_copy : If it is still to do, the change that marked another copy of it as done.
-    notes : The notes on it.
     is_sorted : Whether the model has seen it yet.
+    is_threat : Whether it may tell of a threat to life.
+    not_understood : Whether nothing could read it.
+    done_copy : If it is still to do, another message with the same words that is done.
+    sent_count : How many messages its sender has sent.
+    taken_sibling : Another open message of its sender's that someone has taken.
+    earlier, later : Its sender's messages to show before and after it.
     """
 
     message: Message
-    ids: list[int]
-    glimpses: list[dict[str, str]]
     pieces: list[tuple[str, bool]]
     by_people: list[Label]
     guessed: list[Label]
-    labelling: Change | None
-    finishing: Change | None
-    done_copy: Change | None
-    notes: list[Change]
     is_sorted: bool
+    is_threat: bool
+    not_understood: bool
+    done_copy: int | None
+    sent_count: int
+    taken_sibling: int | None
+    earlier: list[Message]
+    later: list[Message]
 
 
 @dataclass(frozen=True)
 class Row:
-    """Near-duplicates. `count` is the number of messages, of which `hidden` are in no entry."""
+    """Near-duplicates.
+
+    Attributes
+    ----------
+    entries : Those that are shown.
+    copies : The ids of further exact copies of those, on which no one has worked. They are only counted.
+    count : How many there are in all. Those that are neither entries nor copies come on a later page.
+    """
 
     entries: list[Entry]
+    copies: list[int]
     count: int
-    hidden: int
+
+    @property
+    def ids(self) -> list[int]:
+        return [entry.message.id for entry in self.entries] + self.copies
 
 
-def rows_of(state: InboxState, members: list[np.ndarray]) -> list[Row]:
-    """The rows for the positions of some messages, as `InboxState.page` gives them."""
-    copies = [_copies(state, positions) for positions in members]
-    messages = state.history.database.messages(
-        number for row in copies for ids in row for number in ids[:_COPIES_GLIMPSED]
-    )
-    done = np.flatnonzero(state.history.done)
-    done_by_digest = state.history.digests[done]
+def rows_of(state: InboxState, members: list[np.ndarray], *, is_opened: bool = False) -> list[Row]:
+    """The rows for the positions of some messages, as `InboxState.first_rows` gives them."""
+    history = state.history
+    split = [_shown_and_copies(history, positions) for positions in members]
+    messages = history.database.messages(position + 1 for shown, _ in split for position in shown)
+    maker = _EntryMaker(state, is_opened)
     rows = []
-    for positions, row in zip(members, copies, strict=True):
-        texts = [messages[ids[0]].text for ids in row]
-        entries = []
-        for ids, pieces in zip(row, _with_differences(texts), strict=True):
-            firsts = [messages[number] for number in ids[:_COPIES_GLIMPSED]]
-            done_copies = done[done_by_digest == firsts[0].digest] + 1
-            entries.append(_entry(state, firsts, ids, pieces, done_copies.tolist()))
-        rows.append(Row(entries, len(positions), len(positions) - sum(map(len, row))))
+    for positions, (shown, copies) in zip(members, split, strict=True):
+        in_row = [messages[position + 1] for position in shown]
+        pieces = _with_differences([message.text for message in in_row])
+        rows.append(Row(list(map(maker.entry, in_row, pieces)), [each + 1 for each in copies], len(positions)))
     return rows
+
+
+def glimpse(message: Message) -> list[str]:
+    """The few cells that say where a message is from and when. Without a place, short phrases may be one."""
+    phrases = [
+        cell
+        for cell in message.fields.values()
+        if len(cell) <= _SHORT_CELL and cell != message.sender and any(map(str.isalpha, cell.split()))
+    ]
+    places = [message.place] if message.place else phrases[:_OTHER_CELLS_GLIMPSED]
+    minute = message.time.replace("T", " ")[: len("2026-03-31 12:00")]
+    return list(filter(None, [*places, minute]))
+
+
+def direction(text: str) -> str:
+    """The direction of most of a text's letters. A browser would go by the first, as in "RT @name".
+
+    >>> direction("RT @relief_news: نحتاج إلى الماء"), direction("We need ماء here")
+    ('rtl', 'ltr')
+    """
+    letters = _NOT_PROSE.sub("", text)[:_LETTERS_FOR_A_DIRECTION]
+    kinds = Counter(map(unicodedata.bidirectional, letters))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def described(change: Change, history: History) -> str:
     """What a change did, in words that follow the name of whoever made it."""
-    if change.kind == "undo":
-        original = history.original_of(change)
-        return f"undid this: {original.who} {described(original, history)}"
-    if change.kind == "labels":
-        names = {label.key: label.name for label in history.every_label}
-        labels = [names[key] for key, is_yes in change.value["answers"].items() if is_yes]
-        return f"labelled it {', '.join(labels)}" if labels else "gave it no label"
-    if change.kind == "note":
-        return f"wrote \N{LEFT DOUBLE QUOTATION MARK}{change.value}\N{RIGHT DOUBLE QUOTATION MARK}"
-    if change.kind == "done":
-        return "marked it as done" if change.value else "reopened it"
-    if change.kind == "codebook":
-        return "changed the codebook"
-    return "skipped it"
+    match change.kind:
+        case "undo":
+            original = history.original_of(change)
+            return f"undid this: {original.who} {described(original, history)}"
+        case "labels":
+            names = {label.key: label.name for label in history.every_label}
+            labels = [names[key] for key, is_yes in change.value["answers"].items() if is_yes]
+            return f"labelled it {', '.join(labels)}" if labels else "gave it no label"
+        case "note":
+            return f"wrote \N{LEFT DOUBLE QUOTATION MARK}{change.value}\N{RIGHT DOUBLE QUOTATION MARK}"
+        case "done":
+            return "marked it as done" if change.value else "reopened it"
+        case "owner" if change.value == change.who:
+            return "took it"
+        case "owner":
+            return f"handed it to {change.value}" if change.value else "put it back"
+        case "codebook":
+            return "changed the codebook"
+        case "skip":
+            return "skipped it"
+    return "brought new details"
 
 
-def _copies(state: InboxState, positions: np.ndarray) -> list[list[int]]:
-    """The ids of each entry's messages."""
+class _EntryMaker:
+    """Makes the entries of one page, which share what takes a pass over all the messages."""
+
+    def __init__(self, state: InboxState, is_opened: bool) -> None:
+        self.state = state
+        self.is_opened = is_opened
+        history = state.history
+        self._done = np.flatnonzero(state.with_status("done"))
+        self._done_digests = history.digests[self._done]
+        self._is_being_dealt_with = state.with_status("open") & ~state.by_owner("")["nobody"]
+        self._of_sender: dict[int, np.ndarray] = {}
+
+    def entry(self, message: Message, pieces: list[tuple[str, bool]]) -> Entry:
+        state = self.state
+        history = state.history
+        position = message.id - 1
+        done_copies = self._done[self._done_digests == message.digest]
+        sent = self._sent_with(position)
+        taken = sent[self._is_being_dealt_with[sent] & (sent != position)]
+        earlier, later = self._neighbours(position, sent)
+        return Entry(
+            message=message,
+            pieces=pieces,
+            by_people=_labels(history, state.message_labels.by_people[position]),
+            guessed=_labels(history, state.message_labels.guessed[position]),
+            is_sorted=position < len(state.model_scores),
+            is_threat=state.message_labels.is_threat[position],
+            not_understood=state.message_labels.not_understood[position],
+            done_copy=int(done_copies[-1]) + 1 if len(done_copies) and not history.done[position] else None,
+            sent_count=len(sent),
+            taken_sibling=int(taken[-1]) + 1 if len(taken) else None,
+            earlier=self._messages(earlier),
+            later=self._messages(later),
+        )
+
+    def _sent_with(self, position: int) -> np.ndarray:
+        sender = int(self.state.history.index.senders[position])
+        if not sender or sender not in self._of_sender:
+            self._of_sender[sender] = self.state.of_sender(position)
+        return self._of_sender[sender]
+
+    def _neighbours(self, position: int, sent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """An urgent message is often followed by its address, which would otherwise be far down the list."""
+        place = int(np.flatnonzero(sent == position)[0])
+        earlier, later = sent[:place], sent[place + 1 :]
+        if self.is_opened:
+            return earlier[-_NEIGHBOURS_WHEN_OPENED:], later[:_NEIGHBOURS_WHEN_OPENED]
+        is_urgent = self.state.is_urgent(np.array([position]))[0]
+        return earlier[:0], later[: _NEIGHBOURS_IN_THE_LIST if is_urgent else 0]
+
+    def _messages(self, positions: np.ndarray) -> list[Message]:
+        if not len(positions):
+            return []
+        found = self.state.history.database.messages(positions + 1)
+        return [found[position + 1] for position in positions]
+
+
+def _shown_and_copies(history: History, positions: np.ndarray) -> tuple[list[int], list[int]]:
+    """Which of a row's messages get an entry, and which are only counted as further copies of those."""
     if len(positions) == 1:
-        return [[int(positions[0]) + 1]]
-    text_of, texts = pd.factorize(state.history.digests[positions])
-    shown = range(min(len(texts), MOST_ENTRIES))
-    return [(positions[text_of == text][:_MOST_COPIES] + 1).tolist() for text in shown]
+        return positions.tolist(), []
+    text_of = pd.factorize(history.digests[positions])[0]
+    copy_number = pd.Series(text_of).groupby(text_of).cumcount().to_numpy()
+    has_work = np.array([history.has_work_on(position + 1) for position in positions.tolist()])
+    needs_entry = np.flatnonzero((copy_number < _COPIES_SHOWN) | has_work)
+    # Every different text comes before any text's second copy.
+    chosen = needs_entry[np.argsort(copy_number[needs_entry] > 0, kind="stable")][:MOST_ENTRIES]
+    chosen = chosen[np.lexsort((chosen, text_of[chosen]))]
+    is_copy = np.isin(text_of, text_of[chosen]) & ~has_work
+    is_copy[chosen] = False
+    return positions[chosen].tolist(), positions[is_copy][: MOST_MESSAGES - MOST_ENTRIES].tolist()
 
 
 def _with_differences(texts: list[str]) -> list[list[tuple[str, bool]]]:
@@ -121,39 +226,6 @@ def _with_differences(texts: list[str]) -> list[list[tuple[str, bool]]]:
         [(piece, index % 2 == 1 and piece.casefold() not in in_all) for index, piece in enumerate(pieces)]
         for pieces in map(_WORD.split, texts)
     ]
-
-
-def _entry(
-    state: InboxState,
-    firsts: list[Message],
-    ids: list[int],
-    pieces: list[tuple[str, bool]],
-    done_copies: list[int],
-) -> Entry:
-    history = state.history
-    message = firsts[0]
-    position = message.id - 1
-    is_done = set(ids) <= set(done_copies)
-    return Entry(
-        message=message,
-        ids=ids,
-        glimpses=list(filter(None, map(_glimpse, firsts))),
-        pieces=pieces,
-        by_people=_labels(history, state.message_labels.by_people[position]),
-        guessed=_labels(history, state.message_labels.guessed[position]),
-        labelling=history.labelling_of(message.digest),
-        finishing=history.status_of(message.id) if is_done else None,
-        done_copy=history.status_of(done_copies[-1]) if done_copies and not is_done else None,
-        notes=history.notes_on([*ids, *done_copies[-_MOST_COPIES:]]),
-        is_sorted=position < len(state.model_scores),
-    )
-
-
-def _glimpse(message: Message) -> dict[str, str]:
-    names = [name for name, cell in message.fields.items() if 0 < len(cell) <= _SHORT_CELL]
-    telling = [first_with_role(role, names) for role in ("place", "sender", "date")]
-    others = [name for name in names if not role_of(name)]
-    return {name: message.fields[name] for name in [*filter(None, telling), *others][:_CELLS_GLIMPSED]}
 
 
 def _labels(history: History, has_label: np.ndarray) -> list[Label]:

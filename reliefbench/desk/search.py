@@ -1,69 +1,92 @@
 """Finding messages by their words, their other columns and their notes."""
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import re
+from collections.abc import Callable
 
+import numpy as np
+
+from reliefbench.desk.database import Message
 from reliefbench.desk.history import History
+from reliefbench.models.codebooks.stems import plain_letters
 
 _MESSAGES_AT_ONCE = 5_000
-_MOST_PIECES = 200
 _MOST_WORDS = 10
+# What people put between the digits of a phone number.
+_GAP = r"[ ().-]{0,2}"
+_PHONE_NUMBER = re.compile(rf"\+?\(?\d(?:{_GAP}\d){{6,}}")
+_SHORT_NUMBER = re.compile(r"#?(\d{1,3})[,.]?")
 
 
 class SearchIndex:
-    """Every message as plain letters, without case and accents. It is for one thread at a time.
+    """Every message in the codebook's plain letters. It is for one thread at a time.
 
-    Attributes
-    ----------
-    columns : The names of the messages' other columns, in the order in which they first appeared.
+    A message's first line has its text and its notes, and each of its other cells has a line.
     """
 
     def __init__(self, history: History) -> None:
         self.history = history
-        self.columns: dict[str, None] = {}
-        self._pieces: list[pa.Array] = []
-        self._count = 0
+        self._lines: list[str] = []
+        self._rewritten = 0
+
+    @property
+    def columns(self) -> list[str]:
+        return self.history.database.column_names()
 
     def catch_up(self) -> None:
-        """Read the messages that the history has, and this index has not."""
-        while self._count < len(self.history.digests):
-            count = min(len(self.history.digests) - self._count, _MESSAGES_AT_ONCE)
-            messages = self.history.database.messages_after(self._count, count)
-            for message in messages:
-                self.columns.update(dict.fromkeys(message.fields))
-            self._pieces.append(_plain([" ".join([each.text, *each.fields.values()]) for each in messages]))
-            self._count += count
-        if len(self._pieces) > _MOST_PIECES:
-            self._pieces = [pa.concat_arrays(self._pieces)]
+        """Read the messages that are new, or whose cells or notes have changed."""
+        history = self.history
+        new = range(len(self._lines), len(history.digests))
+        stale = sorted({*history.rewritten[self._rewritten :], *new})
+        lines = {}
+        for start in range(0, len(stale), _MESSAGES_AT_ONCE):
+            ids = [position + 1 for position in stale[start : start + _MESSAGES_AT_ONCE]]
+            for message in history.database.messages(ids).values():
+                lines[message.id - 1] = self._lines_of(message)
+        self._lines += [""] * len(new)
+        for position, text in lines.items():
+            self._lines[position] = text
+        self._rewritten = len(history.rewritten)
 
     def matching(self, query: str) -> np.ndarray:
-        """Whether each message has all the words of a query, or has a note with all of them."""
+        """Whether each message has all the words and numbers of a query."""
         self.catch_up()
-        words = _plain([query])[0].as_py().split()[:_MOST_WORDS]
-        is_match = _has_all(pa.chunked_array(self._pieces, pa.large_string()), words)
-        history = self.history
-        notes = [change for change in history.changes if change.kind == "note"]
-        for number in np.flatnonzero(_has_all(_plain([note.value for note in notes]), words)):
-            if not history.is_undone(notes[number]):
-                is_match[np.array(notes[number].messages) - 1] = True
+        lines = self._lines
+        found = list(range(len(lines)))
+        plain = plain_letters(query)
+        terms = _PHONE_NUMBER.sub(" ", plain).split()[:_MOST_WORDS]
+        numbers = [number[1] for number in map(_SHORT_NUMBER.fullmatch, terms) if number]
+        words = [term for term in terms if not _SHORT_NUMBER.fullmatch(term)]
+        for term in words + numbers:
+            found = [position for position in found if term in lines[position]]
+        tests = [_beside_a_word(number, words) for number in numbers]
+        tests += [_however_spaced(number) for number in _PHONE_NUMBER.findall(plain)[:_MOST_WORDS]]
+        for test in tests:
+            found = [position for position in found if test(lines[position])]
+        is_match = np.zeros(len(lines), bool)
+        is_match[found] = True
         return is_match
 
-
-def _plain(texts: list[str]) -> pa.Array:
-    decomposed = pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKD")
-    # The accents of Latin, Greek and Cyrillic, and Arabic's vowel signs and stretching stroke.
-    marks = r"[\x{0300}-\x{036f}\x{064b}-\x{0655}\x{0640}\p{Cf}]"
-    return pc.replace_substring_regex(pc.utf8_lower(decomposed), marks, "")
+    def _lines_of(self, message: Message) -> str:
+        notes = [note.value for note in self.history.notes_on([message.id])]
+        cells = [" ".join([message.text, *notes]), *message.fields.values()]
+        return plain_letters("\n".join(" ".join(cell.split()) for cell in cells))
 
 
-def _has_all(texts: pa.Array | pa.ChunkedArray, words: list[str]) -> np.ndarray:
-    has_all = np.ones(len(texts), bool)
-    for word in words:
-        has_all &= np.asarray(pc.match_substring_regex(texts, _literal(word)), bool)
-    return has_all
+def _beside_a_word(number: str, words: list[str]) -> Callable[[str], bool]:
+    """Ids and dates are full of short numbers, so one counts only whole, and in the cell of a word.
+
+    In a query with no word, it counts only in the text and the notes.
+    """
+    whole_number = re.compile(rf"(?<!\d){number}(?!\d)")
+
+    def test(lines: str) -> bool:
+        cells = lines.split("\n")
+        cells = [cell for cell in cells if any(word in cell for word in words)] if words else cells[:1]
+        return any(map(whole_number.search, cells))
+
+    return test
 
 
-def _literal(word: str) -> str:
-    """A pattern for exactly this word. Arrow's patterns are several times as fast as its plain search."""
-    return "".join(rf"\x{{{ord(letter):x}}}" for letter in word)
+def _however_spaced(number: str) -> Callable[[str], bool]:
+    pattern = re.compile(_GAP.join(filter(str.isdigit, number)))
+    return lambda lines: bool(pattern.search(lines))

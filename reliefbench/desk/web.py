@@ -13,12 +13,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import Message
 
 from reliefbench.desk.access import name_of
-from reliefbench.desk.edits import NOTE_CHARACTERS, Conflict
+from reliefbench.desk.edits import NAME_CHARACTERS, NOTE_CHARACTERS, Conflict
 from reliefbench.desk.exports import local_time
-from reliefbench.desk.inbox_state import NO_LABEL
+from reliefbench.desk.history import person_key
+from reliefbench.desk.inbox_state import GROUP, NO_LABEL, NOT_UNDERSTOOD, THREAT, TO_LISTEN_TO
 from reliefbench.desk.open_desk import OpenDesk
-from reliefbench.desk.rows import described
+from reliefbench.desk.rows import described, direction, glimpse
 from reliefbench.errors import ReliefbenchError
+from reliefbench.tables.chats import ATTACHMENT
 
 BODY_MEGABYTES = 2
 
@@ -37,11 +39,19 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters |= {"when": _when, "spaced": lambda name: name.replace("_", " "), "count": "{:,}".format}
+TEMPLATES.filters |= {"direction": direction, "glimpse": glimpse}
 TEMPLATES.globals |= {
     "zip": zip,
     "described": described,
     "MANY_LABELS": 20,  # a longer list of labels gets a box to find one
     "NO_LABEL": NO_LABEL,
+    "THREAT": THREAT,
+    "NOT_UNDERSTOOD": NOT_UNDERSTOOD,
+    "TO_LISTEN_TO": TO_LISTEN_TO,
+    "GROUP": GROUP,
+    "ATTACHMENT": ATTACHMENT,
+    "NAME_CHARACTERS": NAME_CHARACTERS,
+    "person_key": person_key,
     "NOTE_CHARACTERS": NOTE_CHARACTERS,
 }
 
@@ -61,7 +71,10 @@ def rendered(request: Request, template: str, **values: Any) -> str:
         history=history,
         codebook=history.codebook,
         seen=len(history.changes),
-        message_count=len(desk.state),
+        message_count=desk.state.message_count,
+        work=desk.work,
+        # What has not been sorted yet may still turn out to be urgent, so it does not count as seen.
+        moment=f"{len(desk.state.model_scores)}-{len(history.changes)}",
         **values,
     )
 

@@ -102,6 +102,31 @@ class Person:
         rows = self.get("/", **query).text.split('class="card row"')[1:]
         return [[words_of(text) for text in re.findall(r'(?s)<p class="text".*?</p>', row)] for row in rows]
 
+    def pages(self, **query):
+        """The ids on each page of a list. A page is loaded only when the one before has been dealt with."""
+        page = self.get("/", **query).text
+        while True:
+            yield ids_on(page)
+            following = re.search(r'rel="next" href="(.*?)"', page)
+            if not following:
+                return
+            page = self.get(html.unescape(following[1])).text
+
+    def listed(self, **query):
+        """The ids of all the messages of a list, in its order."""
+        return [number for page in self.pages(**query) for number in page]
+
+    def counts(self, **query):
+        """The counts beside a list: "listed", "label:water", "owner:mine" and so on."""
+        return self.get("/news", **query).json()["counts"]
+
+    def opened(self, message):
+        """The words on a message's own page."""
+        return words_of(self.get(f"/messages/{message}").text)
+
+    def undo(self, response):
+        return self.change("undo", changes=response.json()["changes"])
+
     def export(self, what="messages", **fields):
         response = self.post("/export", {"what": what, "format": "csv"} | fields)
         assert response.status_code == 200, response.text
@@ -109,6 +134,12 @@ class Person:
 
     def exported(self, number):
         return next(row for row in self.export() if row["number"] == str(number))
+
+
+def ids_on(page):
+    """The messages that a page of the inbox has as entries, or counts as further copies of those."""
+    lists = re.findall(r'data-(?:id|copies)="([\d,]+)"', page)
+    return [int(number) for numbers in lists for number in numbers.split(",")]
 
 
 def words_of(page):

@@ -48,7 +48,7 @@ export async function post(address, content) {
 // A piece of a page, or null if it cannot be had just now.
 export async function load(address) {
   try {
-    const response = await fetch(address);
+    const response = await fetch(address, { signal: AbortSignal.timeout(1000 * TIMEOUT_SECONDS) });
     return response.ok ? await response.text() : null;
   } catch {
     return null;
@@ -177,7 +177,7 @@ export function offerUndo(text, changes, afterwards) {
 // the keyboard, such as KeyD, where the layout has no Latin letter or digit to offer.
 export function onKeys(actions) {
   document.addEventListener("keydown", (event) => {
-    const isTyping = event.target.matches("textarea, select, input:not([type=checkbox])");
+    const isTyping = event.target.closest("textarea, select, input:not([type=checkbox]), .entry:has(form)");
     const isAsked = event.target.closest(".failure") || document.querySelector(".failure, dialog[open]");
     if ((isTyping && event.key !== "Escape") || isAsked || event.ctrlKey || event.metaKey || event.altKey) return;
     const key = event.key.toLowerCase();
@@ -228,25 +228,41 @@ function askForName() {
   dialog.onclose();
 }
 
-async function followStatus() {
-  const text = await load("/status");
-  const status = text && JSON.parse(text);
-  const [words, bar] = document.querySelector("#work").children;
-  const doing = status ? status.doing : "No connection to the desk.";
-  if (words.textContent !== doing) words.textContent = doing;
-  bar.hidden = !status?.progress;
-  if (status?.progress) {
-    const [done, total] = status.progress;
-    Object.assign(bar, { max: total, value: done, title: `${done} of ${total}` });
+// The moment up to which this tab has been shown what arrived. It outlives the page, so a notice does too.
+function momentSeen() {
+  if (!sessionStorage.seenUpTo || document.querySelector("[data-shows-arrivals]")) {
+    sessionStorage.seenUpTo = document.body.dataset.moment;
   }
+  return sessionStorage.seenUpTo;
+}
+
+function showArrivals({ arrived, urgent }, since) {
+  const link = document.querySelector("#arrivals");
+  const words = `${arrived.toLocaleString("en")} new${urgent ? `, ${urgent.toLocaleString("en")} urgent` : ""}`;
+  if (link.textContent !== words) link.textContent = words;
+  Object.assign(link, { href: `/?since=${since}`, hidden: !arrived, className: urgent ? "urgent" : "" });
+  document.title = document.title.replace(/^(\(\d+ urgent\) )?/, urgent ? `(${urgent} urgent) ` : "");
+}
+
+function showNotices(sentences) {
+  const notices = document.querySelector("#notices");
+  if ([...notices.children].map((notice) => notice.textContent).join() === sentences.join()) return;
+  notices.replaceChildren(...sentences.map((sentence) => element("p", { className: "notice" }, sentence)));
+  ignoreTapsForAMoment();
+}
+
+async function followStatus(since) {
+  const text = await load(`/status?since=${since}`);
+  const status = text && JSON.parse(text);
+  const work = document.querySelector("#work span");
+  const words = status ? status.work : "No connection to the desk.";
+  if (work.textContent !== words) work.textContent = words;
   if (status) {
-    const notices = document.querySelector("#notices");
-    if (notices.textContent.trim() !== status.notices.join("")) {
-      notices.replaceChildren(...status.notices.map((notice) => element("p", { className: "notice" }, notice)));
-    }
+    showArrivals(status, since);
+    showNotices(status.notices);
     document.dispatchEvent(new CustomEvent("status", { detail: status }));
   }
-  setTimeout(followStatus, 1000 * STATUS_SECONDS);
+  setTimeout(followStatus, 1000 * STATUS_SECONDS, since);
 }
 
 document.addEventListener("click", dropSecondTap, { capture: true });
@@ -262,4 +278,4 @@ window.addEventListener("beforeunload", (event) => {
   if (unsaved || document.querySelector(".edited")) event.preventDefault();
 });
 askForName();
-followStatus();
+followStatus(momentSeen());
