@@ -8,6 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pathspec import GitIgnoreSpec
+
 from reliefbench.store.files import read_json, write_text
 
 
@@ -62,6 +64,35 @@ def folder_md5(files: Mapping[str, str]) -> str:
     """DVC's checksum of a folder, from the MD5 of each file by its path inside the folder."""
     listing = [{"md5": files[name], "relpath": name} for name in sorted(files)]
     return text_md5(json.dumps(listing)) + ".dir"
+
+
+def md5_on_disk(path: Path, cache: Cache | None = None) -> str | None:
+    """DVC's checksum of a file or folder, or None if it is not there."""
+    if path.is_file():
+        return file_md5(path, cache)
+    if not path.is_dir():
+        return None
+    folder = Path(os.path.normpath(path.absolute()))
+    files = _seen_by_dvc(folder)
+    return folder_md5({file.relative_to(folder).as_posix(): file_md5(file, cache) for file in files})
+
+
+def _seen_by_dvc(folder: Path) -> list[Path]:
+    """A folder's files, less those that a .dvcignore in the workspace names."""
+    files = []
+    places = list(folder.parents)
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if name not in (".dvc", ".git", ".hg")]
+        places.append(Path(parent))
+        files += [Path(parent, name) for name in names]
+    for place in places:
+        rules = place / ".dvcignore"
+        if place.is_relative_to(Path.cwd()) and rules.is_file():
+            ignored = GitIgnoreSpec.from_lines(rules.read_text("utf-8").splitlines())
+            inside = [file for file in files if file.is_relative_to(place)]
+            matches = {file for file in inside if ignored.match_file(file.relative_to(place))}
+            files = [file for file in files if file not in matches]
+    return [file for file in files if file.exists()]
 
 
 def visible_files(path: Path) -> Iterator[Path]:

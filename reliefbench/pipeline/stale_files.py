@@ -7,16 +7,17 @@ slow to get again.
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from reliefbench.config.params import STAGES, Params
 from reliefbench.config.runs import RUN_KINDS
 from reliefbench.errors import log
-from reliefbench.pipeline import lock
 from reliefbench.pipeline.digests import file_md5
 from reliefbench.pipeline.tracking import sources_of
-from reliefbench.store import paths
+from reliefbench.store import lock, paths
 from reliefbench.store.files import read_json, write_json
+from reliefbench.store.programs import call
 
 
 def prune(params: Params) -> None:
@@ -27,7 +28,7 @@ def prune(params: Params) -> None:
     earlier = {file for name, record in records.items() for file in _recorded_outputs(name, record)}
     if paths.OWNED.exists():  # after a change of branch, dvc.lock does not know what the other one built
         earlier.update(map(Path, read_json(paths.OWNED)))
-    written = {md5 for record in records.values() for md5 in lock.checksums(record, "outs").values()}
+    written = set(lock.outputs(records).values())
     sources = [source.resolve() for source in sources_of(params)]
     for file in sorted(earlier - wanted):
         if not any(file.resolve().is_relative_to(source) for source in sources):
@@ -104,9 +105,9 @@ def _delete_if_ours(file: Path, written: set[str]) -> None:
 
 
 def _was_written(md5: str, written: set[str]) -> bool:
-    if md5 in written:
-        return True
-    from dvc.repo import Repo
+    return md5 in written or (_dvc_cache(Path.cwd()) / "files/md5" / md5[:2] / md5[2:]).exists()
 
-    with Repo() as repo:
-        return repo.cache.local.exists(md5)
+
+@cache
+def _dvc_cache(workspace: Path) -> Path:
+    return Path(call(workspace, "dvc", "cache", "dir").strip())

@@ -1,10 +1,11 @@
 """Putting the files under inputs/ into DVC's care. Git ignores them, so otherwise no co-author gets them."""
 
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reliefbench.config.params import Params, ParamsError
+from reliefbench.config.params import STAGES, Params, ParamsError, parse_yaml
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.pipeline.digests import visible_files
 from reliefbench.pipeline.watched import folder_of, real_paths
@@ -20,6 +21,11 @@ def sources_of(params: Params) -> list[Path]:
     """The files and folders that dvc.yaml names as the inputs of `prepare` and `external`."""
     datasets = [Path(dataset.path) for dataset in params.datasets.values()]
     return datasets + [Path(external.file) for external in params.externals.values()]
+
+
+def own_stages() -> set[str]:
+    """The names of the stages that the user has added to dvc.yaml."""
+    return parse_yaml(paths.PIPELINE.read_bytes())["stages"].keys() - {*STAGES, "check", "report"}
 
 
 def require_sources(params: Params) -> None:
@@ -121,12 +127,11 @@ def _git_ignores(path: Path) -> bool:
 
 def _without_stage_outputs(targets: set[Path]) -> set[Path]:
     """A stage of the user's own may write into inputs/, and DVC tracks that already."""
-    if not targets:
+    if not targets or not own_stages():
         return targets
-    from dvc.repo import Repo
-
-    with Repo() as repo:
-        outputs = [Path(out.fs_path) for out in repo.index.outs if not out.stage.is_data_source]
+    graph = call(Path(), "dvc", "dag", "--outs", "--dot")
+    tracked = map(Path, re.findall(r'^"(.*)";$', graph, re.MULTILINE))
+    outputs = [path.resolve() for path in tracked if not pointer_of(path).exists()]
     return {
         target
         for target in targets

@@ -85,6 +85,11 @@ def slices(study: str) -> Path:
     return Path("data/slices", f"{study}.parquet")
 
 
+def study_tables(study: str) -> list[Path]:
+    """The tables that say what a study's runs are scored on."""
+    return [examples(study), splits(study), slices(study)]
+
+
 def audit(study: str) -> Path:
     """The near-duplicates that a study's scored examples have in training."""
     return Path("data/audits", f"{study}.parquet")

@@ -1,5 +1,6 @@
 """Calling Git and DVC."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -8,20 +9,12 @@ from pathlib import Path
 from reliefbench.errors import ReliefbenchError
 
 
-def call(folder: Path, program: str, *arguments: str) -> str:
-    """Run `git`, or the `dvc` that is installed beside reliefbench, in a folder.
+def call(folder: Path, program: str, *arguments: str, variables: dict[str, str] | None = None) -> str:
+    """Run `git`, or the `dvc` that is installed beside reliefbench, in a folder, and return its output.
 
-    Returns
-    -------
-    str
-        Its output. A failure raises a `ReliefbenchError` with the program's own message.
-
-    Examples
-    --------
-    >>> call(Path(), "git", "branch", "--show-current")
-    'main\\n'
+    `variables` are added to its environment. A failure raises an error with the program's own message.
     """
-    process = _run(folder, program, arguments)
+    process = _run(folder, program, arguments, variables)
     if process.returncode:
         raise ReliefbenchError(f"`{program} {arguments[0]}` failed: {process.stderr.strip()}")
     return process.stdout
@@ -43,10 +36,17 @@ def is_ignored(path: str) -> bool:
     return succeeds(Path(), "git", "check-ignore", "--quiet", "--", path)
 
 
-def _run(folder: Path, program: str, arguments: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
+def _run(
+    folder: Path, program: str, arguments: tuple[str, ...], variables: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, "-m", "dvc"] if program == "dvc" else [program]
     if not shutil.which(command[0]):  # a bundle or a downloaded zip is built without Git
         return subprocess.CompletedProcess(command, 127, "", f"{program} is not installed.")
     return subprocess.run(
-        [*command, *arguments], cwd=folder, capture_output=True, encoding="utf-8", check=False
+        [*command, *arguments],
+        cwd=folder,
+        env=os.environ | (variables or {}),
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
     )

@@ -8,11 +8,10 @@ from reliefbench.config.columns import Columns
 from reliefbench.config.datasets import Dataset
 from reliefbench.config.params import STAGES, Params, parse_yaml
 from reliefbench.errors import ReliefbenchError
-from reliefbench.pipeline import lock
 from reliefbench.pipeline.digests import visible_files
 from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of
 from reliefbench.pipeline.stamps import Stamper
-from reliefbench.store import paths
+from reliefbench.store import lock, paths
 from reliefbench.store.tables import read_parquet
 from reliefbench.tables.folders import files_under, tables_with
 from reliefbench.tables.formats import SUFFIXES

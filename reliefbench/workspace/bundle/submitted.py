@@ -1,7 +1,6 @@
 """The author's results as a bundle holds them: metric files, and tables of ids, labels and predictions."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +9,7 @@ import pandas as pd
 from reliefbench.config.params import Params
 from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError, first_few
-from reliefbench.pipeline import lock
-from reliefbench.pipeline.digests import file_md5
-from reliefbench.pipeline.freshness import stale_runs
+from reliefbench.pipeline.freshness import Freshness, Reason, scored_tables, way_out
 from reliefbench.store import paths
 from reliefbench.store.tables import read_parquet, write_parquet
 from reliefbench.workspace.bundle.archives import Members
@@ -26,11 +23,6 @@ _TELLING_LENGTH = 20
 def runs_of(params: Params) -> list[tuple[str, str]]:
     """The study and the model of every run."""
     return [(study, model) for study in params.studies for model in params.models_of(study)]
-
-
-def study_tables(study: str) -> list[Path]:
-    """The tables that say what a study's runs are scored on."""
-    return [paths.examples(study), paths.splits(study), paths.slices(study)]
 
 
 def read_submitted(path: Path) -> tuple[pd.DataFrame, dict[str, Any]]:
@@ -59,17 +51,16 @@ def require_current(params: Params) -> None:
     runs = runs_of(params)
     if not runs:
         raise ReliefbenchError("This workspace has no study to bundle. Add one with `reliefbench add`.")
-    reasons = {run: "it is not built" for run in runs if not paths.metrics(*run).exists()}
-    reasons |= stale_runs(params, save_cache=False)
+    freshness = Freshness(params)
+    reasons = {f"{study}/{model}": reason for (study, model), reason in freshness.stale_runs().items()}
+    for file in [*(paths.metrics(*run) for run in runs), *_tables(params)]:
+        if not file.exists():
+            reasons[str(file)] = Reason.MISSING
+        elif freshness.is_replaced(file):
+            reasons[str(file)] = Reason.REPLACED
     if reasons:
-        listing = first_few(f"{study}/{model} ({reason})" for (study, model), reason in reasons.items())
-        raise ReliefbenchError(f"These results are out of date: {listing}. Run `dvc repro` first.")
-    recorded: dict[str, str] = {}
-    for record in lock.read_records().values():
-        recorded |= lock.checksums(record, "outs")
-    for table in _tables(params):
-        if not table.exists() or file_md5(table) != recorded.get(table.as_posix()):
-            raise ReliefbenchError(f"{table} is missing or has been changed. Run `dvc repro` first.")
+        listing = first_few(f"{name} ({reason})" for name, reason in reasons.items())
+        raise ReliefbenchError(f"These results are out of date: {listing}. {way_out(reasons.values())}")
 
 
 def submitted_members(params: Params) -> Members:
@@ -93,7 +84,7 @@ def require_no_message(params: Params, settings: list[str]) -> None:
         messages = {text for text in texts if len(text) >= _TELLING_LENGTH}
         if any(message in all_settings for message in messages):
             raise ReliefbenchError(f"params.yaml quotes a message of {study}. Take it out, and try again.")
-        for path in study_tables(study):
+        for path in paths.study_tables(study):
             table, _ = read_without_texts(path)
             for name, cells in table.select_dtypes("str").items():
                 if cells.str.strip().isin(messages).any():
@@ -103,9 +94,5 @@ def require_no_message(params: Params, settings: list[str]) -> None:
                     )
 
 
-def _tables(params: Params) -> Iterator[Path]:
-    for study in params.studies:
-        yield from study_tables(study)
-    for run in runs_of(params):
-        yield paths.predictions(*run)
-        yield paths.scores(*run)
+def _tables(params: Params) -> list[Path]:
+    return [table for study in params.studies for table in scored_tables(params, study)]

@@ -25,7 +25,6 @@ from reliefbench.workspace.bundle.submitted import (
     read_submitted,
     read_without_texts,
     runs_of,
-    study_tables,
 )
 
 _SHOWN_PROBLEMS = 20
@@ -92,7 +91,7 @@ def _rebuild() -> None:
 
 def _other_examples(params: Params) -> Iterator[str]:
     for study in params.studies:
-        for path in study_tables(study):
+        for path in paths.study_tables(study):
             if not read_without_texts(path)[0].equals(read_submitted(path)[0]):
                 yield f"{path} differs from {SUBMITTED / path}"
 

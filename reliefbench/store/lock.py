@@ -1,10 +1,13 @@
 """Reading and repairing dvc.lock, DVC's record of what each stage last read and wrote."""
 
+import io
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 import yaml
+from ruamel.yaml import YAML
 
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.store import paths
@@ -14,11 +17,11 @@ from reliefbench.store.files import write_text
 Record = dict[str, Any]
 
 
-def read_records() -> dict[str, Record]:
+def read_records(file: Path = paths.LOCK) -> dict[str, Record]:
     """The record of each stage by its name, such as `train@tweets-lr`. A damaged file has none."""
     try:
         # The C parser is over ten times as fast as DVC's own, and this loader builds no Python objects.
-        content = yaml.load(paths.LOCK.read_bytes(), yaml.CBaseLoader)
+        content = yaml.load(file.read_bytes(), yaml.CBaseLoader)
         return {name: record for name, record in content["stages"].items() if isinstance(record, dict)}
     except (FileNotFoundError, yaml.YAMLError, LookupError, TypeError, AttributeError):
         return {}
@@ -30,15 +33,22 @@ def checksums(record: Record, side: str) -> dict[str, str]:
     return {file.get("path", ""): file.get("md5", "") for file in files}
 
 
+def outputs(records: dict[str, Record]) -> dict[str, str]:
+    """The MD5 of every stage's outputs, by their paths."""
+    return {path: md5 for record in records.values() for path, md5 in checksums(record, "outs").items()}
+
+
 def forget(stages: list[str]) -> None:
     """Delete the records of these stages."""
     if not stages:
         return
-    from dvc.utils.serialize import modify_yaml  # DVC's own writer, so that the rest keeps its bytes
-
-    with modify_yaml(paths.LOCK) as content:
-        for stage in stages:
-            del content["stages"][stage]
+    round_trip = YAML()  # as DVC writes it, so that the rest keeps its bytes
+    content = round_trip.load(paths.LOCK)
+    for stage in stages:
+        del content["stages"][stage]
+    text = io.StringIO()
+    round_trip.dump(content, text)
+    write_text(paths.LOCK, text.getvalue())
 
 
 def repair() -> None:
@@ -47,12 +57,12 @@ def repair() -> None:
     if started_by_dvc or not paths.LOCK.exists():
         return
     text = paths.LOCK.read_text("utf-8", errors="replace")
-    if _is_valid(text):
+    if _is_whole(text):
         return
     starts = [match.start() for match in re.finditer(r"^  \S", text, re.MULTILINE)]
     if len(starts) < 2:
         paths.LOCK.unlink()
-    elif _is_valid(text[: starts[-1]]):
+    elif _is_whole(text[: starts[-1]]):
         write_text(paths.LOCK, text[: starts[-1]])
     else:
         raise ReliefbenchError(
@@ -62,12 +72,10 @@ def repair() -> None:
     log.warning("warning: %s was cut short. DVC will restore or rerun the stages that it lost.", paths.LOCK)
 
 
-def _is_valid(text: str) -> bool:
-    from dvc.schema import COMPILED_LOCKFILE_SCHEMA
-    from voluptuous import Invalid
-
+def _is_whole(text: str) -> bool:
+    """DVC reads any that is YAML and ends after a value, and reruns a stage whose record is short."""
     try:
-        COMPILED_LOCKFILE_SCHEMA(yaml.load(text, yaml.CSafeLoader))
-    except (yaml.YAMLError, Invalid):
+        yaml.load(text, yaml.CBaseLoader)
+    except yaml.YAMLError:
         return False
-    return True
+    return text.endswith("\n") and not text.rstrip().endswith(":")
