@@ -7,13 +7,13 @@ import pandas as pd
 
 from reliefbench.evaluation.events import scores_by
 from reliefbench.metrics import outcomes, per_column, ranking
+from reliefbench.metrics.calibration import reliability, top_labels
 from reliefbench.metrics.counts import FALSE_NEGATIVE, FALSE_POSITIVE
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 from reliefbench.tasks import UNLABELLED
 
 CURVE_POINTS = 50
-CALIBRATION_BINS = 10
 # Beyond this many classes a matrix cannot be read, and only its commonest confusions are kept.
 LARGEST_MATRIX = 30
 CONFUSIONS = 50
@@ -83,18 +83,15 @@ class Details:
         return float(np.mean(scores)) if scores else None
 
     def calibration(self) -> Rows:
-        """For each tenth of the probability scale, its mean probability and how often the truth was yes."""
-        if not self._result.probabilities:
+        """How often a probability came true: that of a yes or, among classes, that of the likeliest."""
+        if self._result.scores is None or not self._result.probabilities:
             return []
-        is_true, probabilities = self._scored_cells()
-        bins = np.minimum(probabilities * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-        expected = np.bincount(bins, probabilities)
-        observed = np.bincount(bins, is_true)
-        return [
-            {"probability": expected[i] / size, "observed": observed[i] / size, "count": size}
-            for i, size in enumerate(np.bincount(bins).tolist())
-            if size
-        ]
+        if not self._task.multiclass:
+            is_true, probabilities = self._scored_cells()
+            return reliability(probabilities, is_true)
+        confidence, is_right = top_labels(self._task, self._truth, self._result.scores[self._test.index])
+        is_labelled = self._truth != UNLABELLED
+        return reliability(confidence[is_labelled], is_right[is_labelled])
 
     def _scored_cells(self) -> tuple[np.ndarray, np.ndarray]:
         """For each labelled pair of an example and a label or class, whether it holds, and its score."""
@@ -103,14 +100,6 @@ class Details:
         is_labelled = self._task.labelled(self._truth)
         scores = self._result.scores[self._test.index]
         return self._task.indicators(self._truth)[is_labelled], scores[is_labelled]
-
-
-def calibration_error(calibration: Rows) -> float | None:
-    """The expected calibration error: the gap in each of `Details.calibration`, weighted by its count."""
-    if not calibration:
-        return None
-    gaps = [abs(row["probability"] - row["observed"]) for row in calibration]
-    return float(np.average(gaps, weights=[row["count"] for row in calibration]))
 
 
 def _confusion(target: str, classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> Rows:

@@ -12,13 +12,14 @@ from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.stored_scores import MetricFile, rounded
 from reliefbench.evaluation.units import resampler_of, units_of, with_positives
 from reliefbench.metrics import label_metrics, ranking_metrics, score
+from reliefbench.metrics.calibration import calibration_errors
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 
 # A score's key in its section: a metric, or a multiclass target and a metric.
 Key = tuple[str, ...]
 Scores = dict[Key, float]
-_DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy")
+_DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy", "calibration_error")
 
 
 def metric_file(
@@ -97,14 +98,20 @@ def _scores(experiment: Experiment, result: Result, rows: pd.DataFrame, seen_onl
     """Every metric for one pool of scored rows."""
     truth = experiment.codes[rows["row"]]
     metrics = label_metrics(experiment.task, truth, result.codes[rows.index], seen_only=seen_only)
+    errors = {}
+    if result.scores is not None and result.probabilities:
+        errors = calibration_errors(experiment.task, truth, result.scores[rows.index])
+    scores: Scores = {}
+    if errors:
+        scores["calibration_error",] = float(np.mean(list(errors.values())))
     if not experiment.task.multiclass:
         metrics |= _areas(experiment, result, rows)
-        return {(name,): value for name, value in metrics.items()}
-    scores: Scores = {
-        (experiment.metric,): float(np.mean([own[experiment.metric] for own in metrics.values()]))
-    }
+        return scores | {(name,): value for name, value in metrics.items()}
+    scores[experiment.metric,] = float(np.mean([own[experiment.metric] for own in metrics.values()]))
     for target, own in metrics.items():
         scores |= {(target, name): value for name, value in own.items()}
+        if errors:
+            scores[target, "calibration_error"] = errors[target]
     return scores
 
 

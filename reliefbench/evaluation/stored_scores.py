@@ -16,6 +16,7 @@ from reliefbench.store.files import write_json
 # A run's scores by section, such as `test`. A section holds numbers, or mappings of numbers.
 MetricFile = dict[str, dict[str, Any]]
 
+LOWER_IS_BETTER = ("hamming_loss", "calibration_error", "unanswered_rate")
 _WHOLE_SETS = ("test", "validation", "cv", "own_group")
 _NOT_SCORES = ("_low", "_high", "_sd", "seed_count", "parts_left_out", "too_few_groups", "used_for_tuning")
 

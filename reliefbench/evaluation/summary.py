@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from reliefbench.errors import first_few
-from reliefbench.evaluation.details import LARGEST_MATRIX, Details, Rows, calibration_error
+from reliefbench.evaluation.details import LARGEST_MATRIX, Details, Rows
 from reliefbench.evaluation.events import event_scores, worst_events
 from reliefbench.evaluation.matrix import group_sizes
 from reliefbench.evaluation.metric_files import all_scores
@@ -55,7 +55,6 @@ class RunSummary(TypedDict):
     confusion: Rows
     held_out: Rows
     calibration: Rows
-    calibration_error: float | None
     mistakes: list[Mistake]
     mistakes_by_label: list[LabelMistakes]
 
@@ -124,7 +123,6 @@ def summarise_run(
     scores = all_scores(experiment, result, slices=slices)
     events = event_scores(experiment, result)
     worst = worst_events(events)
-    calibration = details.calibration()
     return RunSummary(
         metrics=rounded(scores),
         figures=scores,
@@ -136,8 +134,7 @@ def summarise_run(
         precision_recall=details.precision_recall(),
         confusion=details.confusion(),
         held_out=details.held_out(),
-        calibration=calibration,
-        calibration_error=calibration_error(calibration),
+        calibration=details.calibration(),
         mistakes=mistakes.surest(),
         mistakes_by_label=mistakes.by_label(),
     )

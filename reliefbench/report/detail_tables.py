@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Cell, Table
-from reliefbench.report.scores import Scores
+from reliefbench.report.scores import CALIBRATION_NOTE, Scores
 
 _MOST_GAPS = 10
 MATRIX_CORNER = "actual \N{DOWNWARDS ARROW} predicted \N{RIGHTWARDS ARROW}"
@@ -54,16 +54,10 @@ def holds_out_its_events(study: Scores) -> bool:
 
 
 def calibration_table(study: Scores) -> Table:
-    rows: list[list[str]] = [
-        [study.model_cell(model), study.text(run["calibration_error"])]
-        for model, run in study.runs.items()
-        if run["calibration_error"] is not None
-    ]
-    note = "This is the mean gap between a probability and how often it came true, over ten bins."
+    errors = {model: study.text(study.value(model, "calibration_error")) for model in study.runs}
+    rows: list[list[str]] = [[study.model_cell(model), error] for model, error in errors.items() if error]
     header = ["model", "expected calibration error"]
-    return study.table(
-        "calibration", "Calibration error", header, rows, [note, *study.first_seed_notes(study.runs)]
-    )
+    return study.table("calibration", "Calibration error", header, rows, [CALIBRATION_NOTE])
 
 
 def splits_table(study: Scores) -> Table:

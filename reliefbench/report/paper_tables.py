@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reliefbench.errors import ReliefbenchError, nearest, quoted
+from reliefbench.evaluation.stored_scores import is_score
 from reliefbench.report.formats import Cell, Table
 from reliefbench.report.scores import Scores
 
-_NOT_METRICS = ("_low", "_high", "_sd", "_count", "_left_out", "too_few_groups")
 _LONG_HEADER = "study model target metric value low high sd best not_significantly_worse notes"
 _YES_NO = {True: "yes", False: "no", None: ""}
 
@@ -138,11 +138,7 @@ def _all_columns(study: Scores) -> list[Column]:
                 columns += [Column(metric, target=key) for metric in value]
             else:
                 columns.append(Column(key))
-    return [column for column in dict.fromkeys(columns) if _is_metric(column.metric)]
-
-
-def _is_metric(key: str) -> bool:
-    return not (key.endswith(_NOT_METRICS) or key.startswith("resampled_"))
+    return [column for column in dict.fromkeys(columns) if is_score(column.metric)]
 
 
 def _metrics_of(studies: Sequence[Scores]) -> list[str]:

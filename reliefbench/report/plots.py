@@ -59,7 +59,8 @@ def score_curves(study: Scores) -> Iterator[Plot]:
         )
     series = _series_of_models(study, "calibration", "probability", "observed")
     if series:
-        x = Axis("Predicted probability", _ZERO_TO_ONE)
+        answer = "the likeliest class" if study.settings.task == "multiclass" else "yes"
+        x = Axis(f"Predicted probability of {answer}", _ZERO_TO_ONE)
         y = Axis("Observed frequency", _ZERO_TO_ONE)
         chart = LineChart(x, y, series, diagonal="Perfect calibration")
         yield Plot(study.file_name("calibration"), study.subject, "Calibration", chart, notes)

@@ -8,6 +8,7 @@ from typing import Any
 
 from reliefbench.config.params import Params
 from reliefbench.config.studies import Study
+from reliefbench.evaluation.stored_scores import LOWER_IS_BETTER
 from reliefbench.report.formats import Cell, Mark, Table
 from reliefbench.report.names import NAMES, distinct, metric_name, model_name, plain_name, with_shown_paths
 from reliefbench.report.papers import follows_its_paper
@@ -22,6 +23,11 @@ AS_GOOD = Mark("Not significantly worse than the best: a paired test, with Holm'
 FEW_GROUPS = Mark("Too few groups were held out for this interval to be more than rough.")
 STALE = Mark("Out of date: this result is from other settings, code or data. Run `dvc repro`.", "(stale)")
 OFF_DIAGONAL = "A score is the mean over all pairs of a group to train on and another group to test on."
+CALIBRATION_NOTE = (
+    "The calibration error is the top-label expected calibration error, over ten bins: the mean gap between "
+    "the probability of a model's likeliest answer and how often that answer is right. Lower is better. "
+    "With several labels or targets, it is the mean of their errors."
+)
 # The verdicts of a test that could have found a difference, and found none.
 _NO_DIFFERENCE = ("within noise", "same predictions")
 
@@ -108,7 +114,7 @@ class Scores:
         """Whether a model has the best test score of two or more."""
         values = [self.value(other, metric, target) for other in self.runs]
         known = [value for value in values if value is not None]
-        best = min if metric in ("hamming_loss", "unanswered_rate") else max
+        best = min if metric in LOWER_IS_BETTER else max
         return len(known) > 1 and self.value(model, metric, target) == best(known)
 
     def as_good_as_the_best(self, model: str) -> bool | None:
@@ -132,7 +138,7 @@ class Scores:
 
     @cached_property
     def duplicates_warning(self) -> str:
-        duplicates = self.summary.get("audit", {}).get("twins", {}).get("test")
+        duplicates = self.summary.get("near_duplicates")
         if not duplicates or duplicates["near"] < MANY_DUPLICATES * duplicates["examples"]:
             return ""
         return (
@@ -155,7 +161,7 @@ class Scores:
 
     def cautions_on(self, metrics: Iterable[str]) -> list[str]:
         """The warnings for a table that shows these metrics."""
-        by_metric = self.summary.get("caveats_by_metric", {})
+        by_metric = self.summary.get("caveats_by_metric", {}) | {"calibration_error": CALIBRATION_NOTE}
         return self.cautions + [by_metric[metric] for metric in dict.fromkeys(metrics) if metric in by_metric]
 
     @property

@@ -41,7 +41,6 @@ def run_summary(score, *, verdict=None, events=None):
         "precision_recall": [{"recall": 0, "precision": 1}, {"recall": 1, "precision": score}],
         "confusion": [{"target": "all labels", "actual": "yes", "predicted": "no", "count": 3}],
         "calibration": [],
-        "calibration_error": None,
         "mistakes": [mistake],
         "mistakes_by_label": [{"label": LABELS[0], "missed": [mistake], "false_alarms": []}],
         "against_best": test if verdict else None,
