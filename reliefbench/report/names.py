@@ -1,4 +1,4 @@
-"""Display names, such as "Macro F1" and "Linear SVM". Those in params.yaml come before ours."""
+"""Display names, such as "Macro F1" and "Linear SVC". Those in params.yaml come before ours."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ def plain_name(key: str) -> str:
     """A key as words. One with a capital or a version number is a name already, and stays as it is.
 
     >>> plain_name("my-forest"), plain_name("dinov2-svc"), plain_name("gpt-4o")
-    ('My forest', 'DINOv2 SVM', 'gpt-4o')
+    ('My forest', 'DINOv2 SVC', 'gpt-4o')
     """
     words = re.split(r"[-_]+", key)
     if not all(word in NAMES["words"] or re.fullmatch("[a-z]+", word) for word in words):

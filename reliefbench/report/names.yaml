@@ -4,15 +4,11 @@
 words: {arabic: Arabic, auc: AUC, bert: BERT, biobert: BioBERT, bow: bag-of-words, crisislex: CrisisLex, ct: CT, cv: CV,
         dinov2: DINOv2, distilbert: DistilBERT, english: English, f1: F1, gpt: GPT, humaid: HumAID, idrisi: IDRISI, knn: k-NN, l12: L12, llm: LLM,
         lr: LR, lstm: LSTM, mdrm: MDRM, medic: MEDIC, minilm: MiniLM, mlp: MLP, nb: NB, openi: Open-i,
-        resnet50: ResNet-50, roberta: RoBERTa, roc: ROC, sms: SMS, svc: SVM, svm: SVM, tfidf: TF-IDF}
+        resnet50: ResNet-50, roberta: RoBERTa, roc: ROC, sms: SMS, svc: SVC, svm: SVM, tfidf: TF-IDF}
 
 # A model has this name only while its estimator is of this kind.
 models:
   majority: {kind: majority, name: Majority baseline}
-  bernoulli-nb: {kind: bernoulli-nb, name: Bernoulli NB}
-  multinomial-nb: {kind: multinomial-nb, name: Multinomial NB}
-  svc: {kind: svc, name: RBF SVM}
-  linear-svc: {kind: linear-svc, name: Linear SVM}
   lr: {kind: lr, name: Logistic regression}
   tuned: {kind: tuned, name: Tuned logistic regression}
   new-event: {kind: new-event, name: New-event model}
@@ -53,6 +49,10 @@ studies:
   medic-full:
     name: Disaster images
     task: What disaster, humanitarian need and damage does an image show, and is it informative?
+  medic-subset:
+    name: MEDIC images (a subset)
+    task: What disaster, humanitarian need and damage does an image show, and is it informative?
+    caveat: A subset of MEDIC, split again, so its score cannot be compared with the paper's. It is the mean over the four tasks. The preset medic-subset builds it.
   crisislex-later-events:
     name: CrisisLex, unseen events
     task: What kind of information does a tweet from a new disaster give?
@@ -62,6 +62,3 @@ studies:
   humaid-official:
     name: HumAID, official split
     task: What kind of information does a disaster tweet give?
-
-# In these studies, as shipped, over 5% of the test examples have a near-duplicate in the training set.
-many_duplicates: [tweets-disaster, floods-severity, openi-findings, haiti-as-sent]

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from reliefbench.report.descriptions import question
 from reliefbench.report.formats import Cell, Mark, Table
-from reliefbench.report.names import NAMES
 from reliefbench.report.published import (
     NOT_COMPARABLE,
     NOT_REPRODUCED,
@@ -19,6 +18,7 @@ from reliefbench.report.scores import BASELINE, STALE, Scores
 
 _QUESTION = "question"
 _MANY_DUPLICATES = "Many test examples have a near-duplicate in the training set, which can raise a score."
+_WITHIN_NOISE = "Within noise of the baseline: a paired test does not find this score significantly higher."
 
 
 def overview_table(studies: Sequence[Scores], *, questions: bool = True) -> Table:
@@ -59,19 +59,17 @@ def _row(study: Scores) -> dict[str, str]:
 def _warnings(study: Scores, model: str) -> list[str]:
     """Only what would change a reader's mind about the score. The study's own table has the other notes."""
     warnings = study.essential_notes(model)
-    if _has_many_duplicates(study):
+    if "caveat" in study.shipped_words:
+        warnings.append(study.shipped_words["caveat"])
+    if study.duplicates_warning:
         warnings.append(_MANY_DUPLICATES)
+    against_baseline = study.runs.get(BASELINE, {}).get("against_best")
+    if against_baseline and not against_baseline["worse"]:
+        warnings.append(_WITHIN_NOISE)
     labels = study.runs[model].get("labels")
     if labels and not any(label["support"] for label in labels):
         warnings.append("The test set has no positive, so this score tells nothing.")
     return warnings
-
-
-def _has_many_duplicates(study: Scores) -> bool:
-    if "audit" in study.summary:
-        return bool(study.duplicates_warning)
-    # Metric files hold no audit, but we know that of a study that is as it was shipped.
-    return study.name in NAMES["many_duplicates"] and bool(study.shipped_words)
 
 
 def reproduction_summary(studies: Sequence[Scores]) -> str:

@@ -4,11 +4,11 @@
 # A caveat that is marked `incomparable` rules out a verdict.
 caveats:
   matched:
-    text: A match by chosen settings. The paper does not give its feature settings, and ours are the closest of five that were tried. That the abstract's first score is for the 66/33 split is our inference.
+    text: The paper does not give its feature settings. We tried five, and kept those that come closest to its scores. We infer that the abstract's first score is for the 66/33 split.
   searched:
-    text: The settings are the ones that the authors' grid search picks inside the training set. That the abstract's second score is for MDRM's own splits is our inference. The recall is very low.
+    text: Our run has the settings that the authors' grid search picks inside the training set, and they give a very low recall. We infer that the abstract's second score is for MDRM's own splits.
   unexplained:
-    text: The settings are those that match on 66/33. We do not know which gave the published score.
+    text: Our SVC has the same settings here as on the 66/33 split. The authors may have used others on this split, and we do not know which.
   severity:
     incomparable: true
     text: The published scores come from an unseeded split of 661 rows with an unknown balance. In our split, half of the test texts also appear in the training set.
@@ -93,6 +93,7 @@ studies:
   openi-findings: {paper: ranti2020, reader: openi, remark: "The paper used other reports, so this is not a reproduction."}
   head-ct: {paper: ranti2020, reader: table}
   medic-full: {paper: alam2021medic, reader: medic}
+  medic-subset: {paper: alam2021medic, reader: medic, remark: "It has only a subset of the images, split again, so this is not a reproduction."}
   crisislex-later-events: {paper: seeberger2025, reader: crisislex}
   humaid-later-events: {paper: seeberger2025, reader: humaid}
   humaid-official: {paper: alam2021humaid, reader: humaid}

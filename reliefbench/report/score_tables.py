@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from reliefbench.errors import first_few
 from reliefbench.report.formats import Cell, Mark, Table
-from reliefbench.report.scores import STALE, Scores
+from reliefbench.report.scores import INTERVAL_METHOD, STALE, Scores
 
 MANY_EVENTS = 30
 TUNED = Mark("Optimistic: the model's thresholds or settings were chosen on these rows.", "‡")
@@ -85,7 +85,7 @@ def targets_table(study: Scores) -> Table:
         f"95% interval of {study.metric}", display=f"95% interval of {study.metric_name(study.metric)}"
     )
     header = ["target", "model", *map(study.metric_cell, metrics), interval]
-    return study.table("targets", "Scores for each target", header, rows, keys=2)
+    return study.table("targets", "Scores for each target", header, rows, [INTERVAL_METHOD], keys=2)
 
 
 def events_table(study: Scores) -> Table:

@@ -23,6 +23,11 @@ AS_GOOD = Mark("Not significantly worse than the best: a paired test, with Holm'
 FEW_GROUPS = Mark("Too few groups were held out for this interval to be more than rough.")
 STALE = Mark("Out of date: this result is from other settings, code or data. Run `dvc repro`.", "(stale)")
 OFF_DIAGONAL = "A score is the mean over all pairs of a group to train on and another group to test on."
+INTERVAL_METHOD = (
+    "An interval is an expanded percentile bootstrap interval (Hesterberg 2015). Where true positives or "
+    "errors are few, as with rare labels, it is a Bayesian bootstrap interval (Rubin 1981) with added "
+    "pseudo-counts, which is wider."
+)
 CALIBRATION_NOTE = (
     "The calibration error is the top-label expected calibration error, over ten bins: the mean gap between "
     "the probability of a model's likeliest answer and how often that answer is right. Lower is better. "
@@ -167,7 +172,7 @@ class Scores:
     @property
     def resampling_notes(self) -> list[str]:
         note = self.summary.get("resampling", {}).get("note")
-        return [note] if note else []
+        return [note, INTERVAL_METHOD] if note else [INTERVAL_METHOD]
 
     def remarks(self, model: str) -> list[Mark]:
         """The footnote on a model's scores, if it has one."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reliefbench.config.studies import LENGTH
 from reliefbench.report.formats import Cell, Table
-from reliefbench.report.scores import Scores, Section
+from reliefbench.report.scores import INTERVAL_METHOD, Scores, Section
 
 _NO_POSITIVE = "A slice with no positive has no score."
 _OTHER = "(other) joins the values that are too rare, too long or too many to be named."
@@ -69,7 +69,7 @@ def _slice_table(study: Scores, number: int, column: str) -> Table:
     header += [study.metric_cell(metric), "95% interval"]
     if has_rates:
         header.append("unanswered")
-    notes = []
+    notes = [INTERVAL_METHOD]
     if any(not scores["positives"] for _, _, scores in slices):
         notes.append(_NO_POSITIVE)
     if any(name == "(other)" for name, _, _ in slices):

@@ -94,8 +94,8 @@ def _for_a_paper(studies: Sequence[Scores], metrics: Sequence[str], form: str) -
     without_summary = [study.name for study in studies if not study.exact]
     if without_summary:
         log.warning(
-            "warning: only the metric files of %s are here, so there are no paired tests, and a score whose "
-            "fourth decimal is 5 keeps it. `dvc pull` or `dvc repro` brings the rest.",
+            "warning: only the metric files of %s are here, so the models' notes are missing, and a score "
+            "whose fourth decimal is 5 keeps it. `dvc pull` or `dvc repro` brings the rest.",
             first_few(without_summary),
         )
     if any(map(grids, studies)):

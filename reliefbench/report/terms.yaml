@@ -18,9 +18,9 @@ estimators:
   multinomial-nb: Multinomial naive Bayes
   gaussian-nb: Gaussian naive Bayes
   authors-nb: Naive Bayes, with the prior added once for each token and ties sent to yes,
-  svc: A support vector machine with an RBF kernel
-  nystroem-svc: A support vector machine with an approximate RBF kernel
-  linear-svc: A linear support vector machine
+  svc: A support vector classifier (SVC) with an RBF kernel
+  nystroem-svc: A support vector classifier with an approximate RBF kernel
+  linear-svc: A linear support vector classifier
   lr: Logistic regression
   tuned: The weighted mean of two logistic regressions, one on TF-IDF of words and pieces of words and one on which words are there. The weight and the threshold are chosen on held-out rows, never on the test set
   new-event: A linear model on words and pieces of words, built for events that it has not seen

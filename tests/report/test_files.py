@@ -61,9 +61,7 @@ def test_the_page_opens_with_its_answer(files):
     opening = files["reports/index.html"].decode().partition("<main>")[2].partition("</section>")[0]
     text = " ".join(re.sub("<[^>]+>", " ", opening.replace("<wbr>", "")).split())
     assert "models that sort texts into categories" in text
-    assert re.search(
-        r"Needs Which of 3 labels, such as search_and_rescue .* RBF SVM Micro F1 0.700 0.200", text
-    )
+    assert re.search(r"Needs Which of 3 labels, such as search_and_rescue .* SVC Micro F1 0.700 0.200", text)
     assert not re.search("published|presets", text)
 
 
@@ -81,7 +79,7 @@ def test_matplotlib_is_imported_only_to_draw(tmp_path):
 def test_the_files_are_the_same_with_and_without_the_cache(everything):
     patterns = ("reports/index.html", "reports/tables/*", "reports/figures/*", "reports/quotations/*")
     before = everything.contents(*patterns)
-    assert b"RBF SVM, held-out" in before["reports/figures/synthetic-mdrm-official-curves-micro_f1.svg"]
+    assert b"SVC, held-out" in before["reports/figures/synthetic-mdrm-official-curves-micro_f1.svg"]
     everything.run("python -m stages.report")
     assert everything.contents(*patterns) == before
     everything.run("rm -r data/scratch/plots && python -m stages.report")

@@ -98,7 +98,7 @@ def test_readers_get_display_names_and_programs_get_keys():
 def test_published_csv_keeps_its_caveats(project):
     rows = list(csv.DictReader(as_csv(published_table(from_metric_files(load_params()))).splitlines()))
     notes = {(row["study"], row["model"]): row["notes"] for row in rows}
-    assert "A match by chosen settings" in notes["mdrm-66-33", "multinomial-nb"]
+    assert "kept those that come closest" in notes["mdrm-66-33", "multinomial-nb"]
     assert "unseeded split" in notes["floods-severity", "bow-nb"]
     assert "Reproduced means" in rows[0]["notes"]
 

@@ -177,29 +177,49 @@ def test_bibtex_reads_every_entry(project):
 def test_brief_results_are_one_short_table(project):
     lines = run("results --brief").splitlines()
     assert len([line for line in lines if line.startswith("---")]) == 1
-    assert len(lines) <= 20
-    assert len([line for line in lines if re.match(r"\(\w\)", line)]) <= 1
-    assert re.search(r"mdrm-disaster +svc +f1 +0\.922 +0\.913", "\n".join(lines))
+    assert len(lines) <= 21
+    assert re.search(r"mdrm-medical +svc +f1 +0\.793 +0\.684", "\n".join(lines))
+
+
+@pytest.mark.parametrize("is_doubtful", [True, False])
+def test_the_marks_on_a_best_score_come_from_the_audit_and_the_paired_test(project, is_doubtful):
+    for file in Path("metrics").glob("*.details.json"):
+        file.unlink()
+    details = {
+        "near_duplicates": {"examples": 100, "near": 5 if is_doubtful else 4},
+        "against_best": {"majority": {"worse": not is_doubtful}},
+    }
+    write_json(Path("metrics/mdrm-medical.details.json"), details)
+    printed = run("results --brief")
+    assert bool(re.search(r"mdrm-medical +svc +f1 +0\.793 \(a\)\(b\)", printed)) == is_doubtful
+    assert ("near-duplicate" in printed, "Within noise of the baseline" in printed) == (is_doubtful,) * 2
+
+
+def test_a_table_with_intervals_names_their_method(project):
+    text = run("results --format markdown --study openi-findings")
+    assert "expanded percentile bootstrap" in text and "Bayesian bootstrap" in text
 
 
 def test_search_keywords_are_not_called_events(project):
     assert not re.search("event|%20", run("results") + run("results --brief"))
 
 
-def test_the_readme_gets_one_small_table_and_the_docs_the_long_ones(project):
+def test_the_readme_gets_the_published_scores_and_medic_and_the_docs_the_rest(project):
     markers = "Before.\n<!-- results -->\nold\n<!-- /results -->\nAfter.\n"
-    for page in ("README.md", "docs/scores.md"):
+    for page in ("README.md", "docs/researchers/scores.md"):
+        Path(page).parent.mkdir(exist_ok=True)
         Path(page).write_text(markers)
     shutil.rmtree("docs/results/mdrm-medical")
     run("results --readme")
 
     readme = Path("README.md").read_text()
     assert readme.startswith("Before.\n") and readme.endswith("After.\n") and "old" not in readme
-    assert readme.count("\n| ---") == 1
-    assert "| Disaster or not | Is a message about a disaster? | RBF SVM | F1 | 0.922 | 0.913 |" in readme
-    assert "5 of 6 comparable published scores" in readme
+    assert "| Messages, 66/33 split | SVC | Micro precision | 0.83 | 0.828 | reproduced (a) |" in readme
+    assert "not comparable" not in readme
+    sign = re.search(r"\| MEDIC images \(a subset\) \|.* \| 0\.791 (\(\w\)) \|", readme)[1]
+    assert f"\n{sign} A subset of MEDIC" in readme
 
-    scores = Path("docs/scores.md").read_text()
+    scores = Path("docs/researchers/scores.md").read_text()
     assert re.search(r"\| Medical or other aid \| [\d./ ]+ \| [\d./ ]+ \| not run \|", scores)
     kept = read_json(Path("docs/results/floods-severity/distilbert.json"))["test"]
     shown = re.search(r"\| Flood severity (\| [\d./ ]+ ){2}\| (.*) / (.*) / (.*) \|", scores).groups()[1:]

@@ -16,7 +16,7 @@ from reliefbench.report.overview import overview_table
 from reliefbench.report.paper_tables import long_table, paper_table
 from reliefbench.report.replays import replays_of
 from reliefbench.report.score_tables import NARROW_VERDICTS, against_best_table, events_table, ranking_table
-from reliefbench.report.scores import Scores
+from reliefbench.report.scores import INTERVAL_METHOD, Scores
 from tests.report.summaries import report_of, run_summary, study_of
 from tests.workspaces import ROOT, Workspace
 
@@ -37,7 +37,7 @@ def test_no_event_is_the_worst_among_ties():
     tied = run_summary(0.6, events={"fire": 0.0, "flood": 0.0, "storm": 0.5, "quake": None})
     clear = run_summary(0.5, events={"fire": 0.3, "flood": 0.1, "storm": 0.5, "quake": None})
     assert events_table(study_of({"svc": tied, "lr": clear})).notes == [
-        "2 events tie for the lowest score, 0.000, for RBF SVM.",
+        "2 events tie for the lowest score, 0.000, for SVC.",
         "The worst event is flood for Logistic regression.",
     ]
 
@@ -60,13 +60,16 @@ def test_two_models_never_share_a_name():
 
 
 def test_a_changed_study_or_model_loses_the_words_that_no_longer_hold(project):
-    runs = {"runs": {"svc": run_summary(0.5)}}
+    runs = {"runs": {"lr": run_summary(0.5)}}
     shipped = Scores(load_params(), "mdrm-66-33", runs)
-    assert (shipped.display_name, shipped.model_names["svc"]) == ("Messages, 66/33 split", "RBF SVM")
+    assert (shipped.display_name, shipped.model_names["lr"]) == (
+        "Messages, 66/33 split",
+        "Logistic regression",
+    )
     Workspace(project).edit("[related, request, offer,", "[related,")
-    Workspace(project).edit("{kind: svc, C: 1, gamma: 1}", "{kind: linear-svc}")
+    Workspace(project).edit("{kind: lr, C: 1}", "{kind: linear-svc}")
     changed = Scores(load_params(), "mdrm-66-33", runs)
-    assert (changed.display_name, changed.model_names["svc"]) == ("mdrm-66-33", "SVM")
+    assert (changed.display_name, changed.model_names["lr"]) == ("mdrm-66-33", "LR")
     assert question(changed) == "Which of 33 labels, such as related and aid_related, apply to a text?"
 
 
@@ -122,10 +125,10 @@ def test_a_papers_table_has_only_the_notes_on_its_own_columns():
     rival["against_best"]["narrow"] = True
     study = study_of({"svc": seeded, "lr": rival})
     study.summary["caveats_by_metric"] = {"macro_f1": "A label has no positive."}
-    assert paper_table(study, []).notes == ["The best is in bold."]
+    assert paper_table(study, []).notes == [INTERVAL_METHOD, "The best is in bold."]
     assert "A label has no positive." in paper_table(study, ["macro_f1"]).notes
     assert NARROW_VERDICTS in against_best_table(study).notes
-    assert labels_table(study).footnotes == ["This shows the first seed alone of RBF SVM."]
+    assert labels_table(study).footnotes == ["This shows the first seed alone of SVC."]
 
 
 def test_a_users_display_names_reach_every_table_and_plot():
