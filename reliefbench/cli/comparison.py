@@ -59,7 +59,7 @@ def compare(
     from reliefbench.evaluation.comparison import compare_models, compare_revisions, variants_to_compare
     from reliefbench.evaluation.revisions import Revision
     from reliefbench.evaluation.sections import how_to_choose
-    from reliefbench.pipeline.freshness import stale_runs
+    from reliefbench.pipeline.freshness import stale_runs_in
     from reliefbench.report.comparison import EVERY_PAIR, Sides
 
     names = names or []
@@ -70,8 +70,8 @@ def compare(
         repeated = max(names, key=names.count)
         raise ReliefbenchError(f"{quoted(repeated)} is named twice. Name each revision once.")
 
-    working_tree = Revision(None, stale_runs)
-    revisions = [Revision(name, stale_runs) for name in names] or [working_tree]
+    working_tree = Revision(None, stale_runs_in)
+    revisions = [Revision(name, stale_runs_in) for name in names] or [working_tree]
     if study and are_models:
         compared = variants_to_compare(revisions[0], study, variants) if variants else models
         rows = compare_models(revisions[0], study, compared or (), part)

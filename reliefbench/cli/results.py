@@ -1,6 +1,6 @@
 """Commands that print results, and what to cite for them."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -8,6 +8,9 @@ from reliefbench.cli.app import app
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.store import paths
 from reliefbench.store.files import write_text
+
+if TYPE_CHECKING:
+    from reliefbench.config.params import Params
 
 Studies = Annotated[list[str] | None, Option("--study", help="Only this study. May be repeated.")]
 
@@ -31,7 +34,7 @@ def results(
 ) -> None:
     """Print the scores, and any published scores beside them."""
     from reliefbench.config.params import load_params
-    from reliefbench.pipeline.freshness import stale_runs
+    from reliefbench.pipeline.freshness import Freshness, stale_runs
     from reliefbench.report.names import warn_of_unused_names
     from reliefbench.report.readme import updated_pages
     from reliefbench.report.result_files import from_metric_files, with_summary
@@ -53,7 +56,8 @@ def results(
         for page, text in updated_pages(studies).items():
             write_text(page, text)
 
-    studies = [with_summary(scores) for scores in studies]
+    is_replaced = Freshness(params).is_replaced
+    studies = [one if is_replaced(paths.summary(one.name)) else with_summary(one) for one in studies]
     if brief:
         text = brief_text(studies)
     elif slices:
@@ -67,19 +71,24 @@ def results(
     if stale_shown:
         log.warning("warning: %s", _out_of_date(stale_shown))
     if format == "plain":
-        print(f"\n{_about_the_report(is_stale=bool(stale))}")
+        print(f"\n{_about_the_report(params)}")
 
 
 def _out_of_date(stale: dict[tuple[str, str], str]) -> str:
+    from reliefbench.pipeline.freshness import way_out
+
     runs = first_few(f"{study}/{model} ({reason})" for (study, model), reason in stale.items())
-    return f"These results are out of date: {runs}. Run `dvc repro`."
+    return f"These results are out of date: {runs}. {way_out(stale.values())}"
 
 
-def _about_the_report(*, is_stale: bool) -> str:
+def _about_the_report(params: "Params") -> str:
+    from reliefbench.pipeline.freshness import way_out, why_report_is_stale
+
     if not paths.REPORT.exists():
         return "`dvc repro` builds the report."
-    if is_stale:
-        return "The report is out of date too. `dvc repro` builds it again."
+    reason = why_report_is_stale(params)
+    if reason:
+        return f"The report is out of date: {reason}. {way_out([reason])}"
     return f"The full report: {paths.REPORT.resolve()}"
 
 

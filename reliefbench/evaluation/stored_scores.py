@@ -3,15 +3,14 @@
 DVC prints every key of a metric file, so that holds only the point scores. The details have the rest.
 """
 
-import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from reliefbench.errors import ReliefbenchError
 from reliefbench.store import paths
-from reliefbench.store.files import write_json
+from reliefbench.store.files import read_json, write_json
 
 # A run's scores by section, such as `test`. A section holds numbers, or mappings of numbers.
 MetricFile = dict[str, dict[str, Any]]
@@ -54,22 +53,17 @@ def write_scores(study: str, summary: dict[str, Any]) -> None:
     write_json(paths.details(study), details, sort_keys=True)
 
 
-def read_scores(
-    study: str,
-    models: Iterable[str],
-    folder: Path = paths.METRICS,
-    read_text: Callable[[Path], str] = lambda path: path.read_text("utf-8"),
-) -> dict[str, Any]:
+def read_scores(study: str, models: Iterable[str], folder: Path = paths.METRICS) -> dict[str, Any]:
     """Read what `write_scores` wrote, in the shape of a summary: `["runs"][model]["metrics"]["test"]`.
 
     A model with no metric file is left out. A metric file that holds all of its run's scores needs no
-    details. `read_text` raises FileNotFoundError for a file that is not there.
+    details.
     """
 
     def read(path: Path) -> dict[str, Any]:
         path = folder / path.relative_to(paths.METRICS)
         try:
-            return json.loads(read_text(path))
+            return read_json(path)
         except ValueError as error:
             raise ReliefbenchError(f"{path} is not valid JSON: {error}. `dvc repro` writes it.") from None
 
