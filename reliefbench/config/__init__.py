@@ -1,4 +1,4 @@
-"""params.yaml as types. docs/params.md explains each key."""
+"""params.yaml as types. docs/researchers/params.md explains each key."""
 
 from pathlib import Path
 

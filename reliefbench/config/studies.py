@@ -1,4 +1,4 @@
-"""The entries under `studies`. docs/protocols.md explains each key."""
+"""The entries under `studies`. docs/researchers/studies.md explains each key."""
 
 import datetime
 from typing import Annotated, Literal, Self

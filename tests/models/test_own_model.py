@@ -1,4 +1,4 @@
-"""docs/own-model.md, run from the page's own code."""
+"""docs/researchers/own-model.md, run from the page's own code."""
 
 import re
 
@@ -10,17 +10,18 @@ from reliefbench import Classifier, ReliefbenchError, load_model, save_model
 from reliefbench.config.models import ModelSettings
 from reliefbench.metrics import score
 from reliefbench.models.kinds import model_of
+from reliefbench.workspace.layout import init
 from tests.examples import KINDS, text_table, text_training_data
-from tests.workspaces import ROOT
+from tests.workspaces import ROOT, Workspace
 
-PAGE = (ROOT / "docs/own-model.md").read_text()
+PAGE = (ROOT / "docs/researchers/own-model.md").read_text()
 
 
 def blocks(language):
     return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
 
 
-MODULE, TRIAL = blocks("python")
+FROM_PYTHON, MODULE = blocks("python")
 ENTRIES = YAML(typ="safe").load(blocks("yaml")[0])
 
 
@@ -30,10 +31,24 @@ def importable(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
 
-def test_the_trial_in_python_runs(importable):
+def test_the_example_in_python_scores_five_seeds(tmp_path, monkeypatch, capsys):
+    init(tmp_path / "sample", sample=True)
+    monkeypatch.chdir(tmp_path / "sample")
+    Workspace(".").set(
+        studies={
+            "mdrm-disaster": {
+                "dataset": "synthetic-mdrm",
+                "task": "binary",
+                "targets": ["water"],
+                "protocol": {"kind": "official"},
+            }
+        },
+        runs={"mdrm-disaster-lr": {"study": "mdrm-disaster", "model": "lr"}},
+    )
     names = {}
-    exec(TRIAL, names)
-    assert names["model"].predict(["food please"]).tolist() == ["food"]
+    exec(FROM_PYTHON, names)
+    assert names["ours"].metrics["test"]["seed_count"] == 5
+    assert "SGDClassifier (yours)" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -1,4 +1,4 @@
-"""The commands of docs/responders.md, run as they are written, with a reader's edits in between."""
+"""The commands of docs/responders/guide.md, run as they are written, with a reader's edits in between."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from reliefbench.cli import app
 from tests.workspaces import ROOT
 
-GUIDE = ROOT / "docs/responders.md"
+GUIDE = ROOT / "docs/responders/guide.md"
 # How the reader labels the practice messages.
 SIGNS = {
     "rescue": "trapped|dekonb|atrapadas",

@@ -1,4 +1,4 @@
-"""The commands, code and settings of docs/researchers.md, run as they are written."""
+"""The commands, code and settings of docs/researchers/guide.md, run as they are written."""
 
 import re
 import shlex
@@ -11,11 +11,11 @@ import pytest
 from reliefbench.config.params import parse_yaml
 from tests.workspaces import ROOT, Workspace
 
-GUIDE = ROOT / "docs/researchers.md"
+GUIDE = ROOT / "docs/researchers/guide.md"
 
 
 def follow_the_guide(home):
-    """Return the workspace, and what each block printed. The `console` blocks build the real data."""
+    """Return the workspace, and what each block printed."""
     paper = Workspace(home / "paper")
     printed = {}
     for language, block in re.findall(
@@ -46,7 +46,7 @@ def test_the_guide_leads_from_a_table_to_a_compiled_paper_and_a_bundle(tmp_path)
     assert re.search(rf"^best-word +1 +{validation:.4f}", sweep, re.MULTILINE)
     assert re.search(r"^smooth-50 +50 .* worse", sweep, re.MULTILINE)
     assert "C: 1 to 100" in output_of("compare main --part validation")
-    assert re.search(r"^counts +100 +counts ", output_of("dvc exp run"), re.MULTILINE)
+    assert re.search(r"^counts +1 +counts ", output_of("dvc exp run"), re.MULTILINE)
     assert 0.2 < paper.metrics("needs", "llm")["test"]["unanswered_rate"] < 0.8
 
     labelled = pd.read_excel(paper / "labelled.xlsx", engine="openpyxl", dtype={"Ticket": str})
