@@ -1,8 +1,10 @@
 """Finding people's answers in an output of `predict` that they have corrected.
 
 Most of its `predicted_` cells are still the model's own guesses, and a model must not learn from those.
-A cell is a person's answer only if it differs from what `predict` wrote, or if its row is marked as checked.
+A cell is a person's answer only if it goes against the scores in its row, or if the row is marked as checked.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -20,15 +22,17 @@ from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.ticks import read_marks
 
 CHECKED = "checked"
+_HOW_TO_CHECK = f"Where a person has read a row, put yes in a column {quoted(CHECKED)} at the far right."
 _ROUNDING = 1e-4  # of the scores in the file
-# Fewer differences than this from the model's own answers are no sign of other cut-offs.
+# Fewer differences than this from the usual cut-off are no sign of another one.
 _FEWEST_MOVED = 5
 _USUAL_CUT_OFFS = (0.5, 0.0)  # of probabilities, and of margins
 
 
-def is_output_of_predict(table: Table, model: Classifier) -> bool:
-    """Whether the table has a `predicted_` column for one of the model's targets."""
-    return any(column_named(table, PREDICTED + target) for target in model.task_.targets)
+def first_position(table: Table, names: Iterable[str], default: int) -> int:
+    """Where the first of these columns is."""
+    found = filter(None, (column_named(table, name) for name in names))
+    return min(map(table.position, found), default=default)
 
 
 def read_corrections(table: Table, model: Classifier, task: Task, texts: list[str]) -> pd.DataFrame:
@@ -42,142 +46,84 @@ def read_corrections(table: Table, model: Classifier, task: Task, texts: list[st
     texts : The message of each row.
     """
     cells = read_answers(table, task, new_classes=True, prefix=PREDICTED)
-    is_checked = _checked_rows(table, task, len(cells))
-    is_filled = cells.notna().to_numpy()
-
-    scores = _read_numbers(table, SCORE)
-    if all(name_key(name) in scores for name in _needed_scores(task, cells)):
-        is_changed, is_doubtful = _changed_cells(table, model, task, texts, cells, scores)
-        _warn_of_doubts(table, cells.index[(is_doubtful & is_filled).any(axis=1) & ~is_checked])
-    elif is_checked.any():
+    is_checked = read_marks(table, CHECKED, len(cells))
+    scores = _read_numbers(table, SCORE, cells.index)
+    needed = task.columns if task.multiclass else cells.columns[cells.notna().any()]
+    if not set(map(name_key, needed)) <= set(scores):
+        if not is_checked.any():
+            raise ReliefbenchError(
+                f"{table.source} lacks some of its {SCORE} columns, so its corrections cannot be told from "
+                f"the model's guesses. {_HOW_TO_CHECK}"
+            )
         is_changed = np.zeros(cells.shape, bool)
+    elif task.multiclass:
+        is_changed = np.column_stack([_is_not_top_class(cells[target], scores) for target in task.targets])
     else:
-        raise ReliefbenchError(
-            f"{table.source} lacks some of its {SCORE} columns, so its corrections cannot be told from the "
-            f"model's guesses. Add a column {quoted(CHECKED)} at the right, and put yes in it for each row "
-            "that a person has read."
-        )
+        is_changed = _changed_ticks(table, model, task, texts, cells, scores)
     log.info(
         "%s is an output of predict, in which people changed %s row(s) and marked %s as checked. Its other "
-        "%s cells are the model's own guesses, and are not learnt from. To have a row count as it is, put "
-        "yes in a column %s at the right.",
+        "cells are the model's own guesses, and are not learnt from. %s",
         table.source,
-        f"{(is_changed & is_filled).any(axis=1).sum():,}",
+        f"{is_changed.any(axis=1).sum():,}",
         f"{is_checked.sum():,}",
-        PREDICTED,
-        quoted(CHECKED),
+        _HOW_TO_CHECK,
     )
     return cells.where(is_changed | is_checked[:, None])
 
 
-def _checked_rows(table: Table, task: Task, row_count: int) -> np.ndarray:
-    """The inbox may have a column `checked` of its own, which says nothing about the model's guesses."""
-    name = column_named(table, CHECKED)
-    predicted = filter(None, (column_named(table, PREDICTED + target) for target in task.targets))
-    if name and table.position(name) < min(map(table.position, predicted)):
-        log.warning(
-            "warning: %s: the column %s is to the left of the %s columns, so it is taken for the inbox's own "
-            "and is not read. If it marks the rows whose labels a person has read, move it to their right.",
-            table.source,
-            quoted(name),
-            PREDICTED,
-        )
-        return np.zeros(row_count, bool)
-    marks = read_marks(table, CHECKED)
-    return np.zeros(row_count, bool) if marks is None else marks.to_numpy()
-
-
-def _warn_of_doubts(table: Table, places: pd.Index) -> None:
-    if len(places):
-        log.warning(
-            "warning: %s, row %s: a yes or no may be a correction, or a guess that was made with --recall or "
-            "by another model, so it is not learnt from. Where a person has read the row, put yes in a "
-            "column %s at the right.",
-            table.source,
-            first_few(row for _, row in places),
-            quoted(CHECKED),
-        )
-
-
-def _needed_scores(task: Task, cells: pd.DataFrame) -> list[str]:
-    if task.multiclass:
-        return task.columns
-    return [target for target in cells if cells[target].notna().any()]
-
-
-def _read_numbers(table: Table, prefix: str) -> dict[str, np.ndarray]:
-    """Each column with this prefix, by the `name_key` of its label. A cell that is no number is NaN."""
+def _read_numbers(table: Table, prefix: str, index: pd.Index) -> pd.DataFrame:
+    """The columns with this prefix, by the `name_key` of their labels. A cell that is no number is NaN."""
     names = [name for name in table.header if name_key(name).startswith(name_key(prefix))]
-    columns = {}
+    numbers = {}
     for name, column in read_columns([table], names).items() if names else ():
-        numbers = pd.to_numeric(column.cells.str.replace(",", "."), errors="coerce")
-        columns[name_key(name).removeprefix(name_key(prefix))] = numbers.to_numpy(float)
-    return columns
+        label = name_key(name).removeprefix(name_key(prefix))
+        numbers[label] = pd.to_numeric(column.cells.str.replace(",", "."), errors="coerce")
+    return pd.DataFrame(numbers, index, dtype=float)
 
 
-def _side_by_side(columns: dict[str, np.ndarray], task: Task, row_count: int) -> np.ndarray:
-    missing = np.full(row_count, np.nan)
-    return np.column_stack([columns.get(name_key(name), missing) for name in task.columns])
-
-
-def _changed_cells(
-    table: Table,
-    model: Classifier,
-    task: Task,
-    texts: list[str],
-    cells: pd.DataFrame,
-    scores: dict[str, np.ndarray],
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which cells people have changed, and of which others that cannot be told.
-
-    A cell is compared with the cut-off that the file states. Without one, it is compared with the model's
-    answer where the row has this model's scores, or else with the scores in the row.
-    """
-    written_scores = _side_by_side(scores, task, len(cells))
-    codes, own_scores = label_in_batches(model, texts)
-    differences = abs(written_scores[:, : own_scores.shape[1]] - own_scores)
-    is_other_models = (differences > _ROUNDING).any(axis=1, keepdims=True)
-    values = task.encode(cells)
-    if task.multiclass:
-        against_scores = np.column_stack([_not_top_class(cells[target], scores) for target in task.targets])
-        return np.where(is_other_models, against_scores, values != codes), np.zeros(cells.shape, bool)
-
-    new_labels = [(0, 0), (0, len(task.targets) - codes.shape[1])]
-    is_own = np.pad(np.broadcast_to(~is_other_models, codes.shape), new_labels)
-    against_model = cells.notna().to_numpy() & (values != np.pad(codes, new_labels))
-    usual = [_against(values, written_scores, cut_off) for cut_off in (model.threshold_, *_USUAL_CUT_OFFS)]
-    seems_changed = np.where(is_own, against_model, min(usual, key=np.count_nonzero))
-    against_order = _against(
-        values, written_scores, np.array(list(map(_best_fit, values.T, written_scores.T)))
-    )
-
-    cut_offs = _side_by_side(_read_numbers(table, CUT_OFF), task, len(cells))
-    is_stated = ~np.isnan(cut_offs)
-    is_known = is_own | is_stated
-    # People delete columns, and --recall has not always stated its cut-offs.
-    if card_of(model).held_out and not is_stated.any():
-        moved = (is_own & seems_changed & ~against_order).sum()
-        if moved >= _FEWEST_MOVED and moved > (seems_changed & against_order).sum():
-            is_known[:] = False
-        elif moved:
-            log.info("%s has no %s column, so it is read as written without --recall.", table.source, CUT_OFF)
-    is_doubtful = ~is_known & (seems_changed != against_order)
-    return np.where(
-        is_stated, _against(values, written_scores, cut_offs), seems_changed & ~is_doubtful
-    ), is_doubtful
-
-
-def _not_top_class(classes: pd.Series, scores: dict[str, np.ndarray]) -> np.ndarray:
+def _is_not_top_class(classes: pd.Series, scores: pd.DataFrame) -> np.ndarray:
     """For each row, whether the class in the cell is not the one with the highest score."""
-    prefix = name_key(f"{classes.name}:")
-    rivals = [values for name, values in scores.items() if name.startswith(prefix)]
-    own_score = np.full(len(classes), -np.inf)
-    for name in classes.dropna().unique():
-        key = name_key(f"{classes.name}:{name}")
-        if key in scores:
-            has_class = (classes == name).to_numpy()
-            own_score[has_class] = scores[key][has_class]
-    return own_score < np.max(rivals, axis=0) - _ROUNDING
+    rivals = scores.loc[:, scores.columns.str.startswith(name_key(f"{classes.name}:"))]
+    is_top = rivals.ge(rivals.max(axis=1) - _ROUNDING, axis=0) | rivals.isna()
+    keys = np.array([name_key(f"{classes.name}:{name}") for name in classes])
+    is_in_cell = keys[:, None] == rivals.columns.to_numpy(str)
+    return classes.notna().to_numpy() & ~(is_top.to_numpy() & is_in_cell).any(axis=1)
+
+
+def _changed_ticks(
+    table: Table, model: Classifier, task: Task, texts: list[str], cells: pd.DataFrame, numbers: pd.DataFrame
+) -> np.ndarray:
+    """Which yeses and noes go against their cut-off: the one that the file states, or else the usual one."""
+    labels = list(map(name_key, task.targets))
+    scores = numbers.reindex(columns=labels).to_numpy()
+    stated = _read_numbers(table, CUT_OFF, cells.index).reindex(columns=labels).to_numpy()
+    values = task.encode(cells)
+    against_usual = [_against(values, scores, cut_off) for cut_off in (model.threshold_, *_USUAL_CUT_OFFS)]
+    is_changed = min(against_usual, key=np.count_nonzero)
+    if not np.isnan(stated).all():
+        return np.where(np.isnan(stated), is_changed, _against(values, scores, stated))
+
+    # People delete columns, and --recall has not always stated its cut-offs.
+    is_out_of_order = _against(values, scores, np.array(list(map(_best_fit, values.T, scores.T))))
+    is_doubtful = is_changed & ~is_out_of_order
+    seems_moved = is_doubtful.sum() >= _FEWEST_MOVED and 2 * is_doubtful.sum() > is_changed.sum()
+    if not seems_moved or not _may_have_used_recall(model, texts, scores):
+        return is_changed
+    log.warning(
+        "warning: %s, row %s: a yes or no may be a correction, or a guess that was made with --recall, so it "
+        "is learnt from only if its row is checked.",
+        table.source,
+        first_few(row for _, row in cells.index[is_doubtful.any(axis=1)]),
+    )
+    return is_changed & is_out_of_order
+
+
+def _may_have_used_recall(model: Classifier, texts: list[str], scores: np.ndarray) -> bool:
+    """Only a model with held-out examples can move its cut-offs, and the file may be another model's."""
+    if card_of(model).held_out:
+        return True
+    own_scores = label_in_batches(model, texts)[1]
+    return bool((abs(scores[:, : own_scores.shape[1]] - own_scores) > _ROUNDING).any())
 
 
 def _against(values: np.ndarray, scores: np.ndarray, cut_offs: np.ndarray | float) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""Reading the sheets that people have labelled, and merging them into one set of training examples."""
+"""Reading the sheets that people have labelled."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,16 +12,16 @@ import pandas as pd
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
-from reliefbench.tables.cells import folded, tidy, unguarded
+from reliefbench.tables.cells import folded, name_key, unguarded
 from reliefbench.tables.columns import read_columns
-from reliefbench.tables.folders import files_under, unpacked
+from reliefbench.tables.folders import files_under, readable_files, unpacked
 from reliefbench.tables.labels import column_named, read_answers
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import PREDICTED
-from reliefbench.triage.corrections import CHECKED, is_output_of_predict, read_corrections
+from reliefbench.triage.corrections import CHECKED, first_position, read_corrections
 from reliefbench.triage.inbox import table_of
 from reliefbench.triage.labelled_examples import (
     AT_RANDOM,
@@ -34,10 +35,9 @@ from reliefbench.triage.labelled_examples import (
     copy_keys,
     is_fair_sample,
 )
-from reliefbench.triage.new_labels import new_labels, with_new_labels
 from reliefbench.triage.photos import FULL_PATH, located
-from reliefbench.triage.ticks import NONE_OF_THESE, ambiguity, read_marks, with_noes
-from reliefbench.triage.unread_columns import check_unread_columns
+from reliefbench.triage.ticks import NONE_OF_THESE, with_noes
+from reliefbench.triage.unread_columns import further_columns
 
 # The column that numbers the rows, so that it shows which were skipped even after sorting or deleting.
 PICK_NUMBER = "pick_number"
@@ -47,34 +47,20 @@ PICK_NUMBER = "pick_number"
 class _Sheet:
     """A sheet's rows that have a message, by file and row.
 
-    `rows` has the columns `text`, `digest`, `picked_as`, `pick_number` and `is_ambiguous`, as `Ticks`
-    defines it. `answers` has a column for each target.
+    `answers` has a column for each target. `rows` has the columns that `LabelledExamples.of` takes, and:
+    `key`, which copies share; `place`, the row's number on the sheet; `is_labelled`; `is_done`, if any
+    sheet labels its message; and `is_ambiguous`, for an empty row that may need nothing.
     """
 
     table: Table
     rows: pd.DataFrame
     answers: pd.DataFrame
 
-    @property
-    def is_labelled(self) -> pd.Series:
-        return self.answers.notna().any(axis=1)
-
-    @property
-    def order(self) -> pd.Series:
-        """Each row's place as `suggest` wrote it, or its place now on a sheet that has no numbers."""
-        if self.rows[PICK_NUMBER].notna().any():
-            return self.rows[PICK_NUMBER]
-        return pd.Series(np.arange(len(self.rows)), self.rows.index)
-
-    def messages_by_number(self) -> dict[float, int]:
-        numbered = self.rows.dropna(subset=PICK_NUMBER)
-        return dict(zip(numbered[PICK_NUMBER], numbered["digest"], strict=True))
-
 
 def read_sheets(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
 ) -> LabelledExamples:
-    """Read people's labels, and report everything that is wrong with them in one error.
+    """Read people's labels, and report what is wrong with every sheet in one error.
 
     Parameters
     ----------
@@ -88,28 +74,25 @@ def read_sheets(
     if not sources:
         raise ReliefbenchError("Name at least one sheet of labels.")
     task, sheets = _read_all(model, sources, column, empty_labels)
-    task = _with_new_classes(task, [sheet.answers for sheet in sheets])
-    rows = pd.concat([sheet.rows[sheet.is_labelled] for sheet in sheets])
-    answers = pd.concat([sheet.answers[sheet.is_labelled] for sheet in sheets])
+    for sheet in sheets:
+        if not _is_fair_sample(sheet, sheets):
+            sheet.rows[PICKED] = BY_A_PERSON
+    rows = pd.concat([sheet.rows[sheet.rows["is_labelled"]] for sheet in sheets])
+    answers = pd.concat([sheet.answers[sheet.rows["is_labelled"]] for sheet in sheets])
+    files = first_few(sources)
     if rows.empty:
-        raise ReliefbenchError(
-            f"{first_few(sources)}: no message has a label yet. Fill in {first_few(task.targets)}."
-        )
+        raise ReliefbenchError(f"{files}: no message has a label yet. Fill in {first_few(task.targets)}.")
 
-    examples = LabelledExamples.of(model, task, rows, answers)
-    if not len(examples):
+    examples = LabelledExamples.of(model, _with_new_classes(task, answers), rows, answers)
+    if not examples:
         raise ReliefbenchError(
-            f"{first_few(sources)}: the labellers disagree on every message. Settle some, and try again."
+            f"{files}: the labellers disagree on every message. Settle some, and try again."
         )
     if len(examples) > MOST_LABELS:
         raise ReliefbenchError(
-            f"{first_few(sources)}: {len(examples):,} messages are labelled, over the limit of "
-            f"{MOST_LABELS:,}. With so many, train a model on them: `reliefbench add`."
+            f"{files}: {len(examples):,} messages are labelled, over the limit of {MOST_LABELS:,}. "
+            "With so many, train a model on them: `reliefbench add`."
         )
-    for target, classes in task.classes.items():
-        new_classes = classes[len(model.task_.classes[target]) :]
-        if new_classes:
-            log.warning("New in %s: %s", target, first_few(map(quoted, new_classes)))
     for label in task.targets[len(model.task_.targets) :]:
         log.warning(
             "New label: %s, with a yes in %s row(s). If it is not meant as a label, delete its column.",
@@ -119,15 +102,10 @@ def read_sheets(
     return examples
 
 
-def labelled_texts(model: Classifier, source: Source, column: str | Sequence[str]) -> list[str]:
-    """The messages that have a label on a sheet, or on the sheets in a folder or a zip."""
-    texts = []
-    for table_source in _tables_in([source]):
-        table, names = table_of(table_source, model, column)
-        task = with_new_labels(model.task_, new_labels(table, model, names))
-        sheet = _read(model, task, table, names, "skip")
-        texts += sheet.rows["text"][sheet.is_labelled].tolist()
-    return texts
+def labelled_texts(model: Classifier, sources: Sequence[Source], column: str | Sequence[str]) -> list[str]:
+    """The messages that have a label on some sheets."""
+    _, sheets = _read_all(model, sources, column, "skip")
+    return [text for sheet in sheets for text in sheet.rows["text"][sheet.rows["is_labelled"]]]
 
 
 def sheet_files(paths: Iterable[Path]) -> list[Path]:
@@ -141,151 +119,158 @@ def sheet_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def _tables_in(sources: Sequence[Source]) -> list[Source]:
-    tables = []
-    for source in sources:
-        for file in sheet_files([source.path]):
-            tables += unpacked(replace(source, path=file))
-    return list(dict.fromkeys(tables))  # a sheet that is named twice gets no second vote
-
-
 def _read_all(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
 ) -> tuple[Task, list[_Sheet]]:
     """The model's task with the yes/no labels that any sheet adds, and the sheets as read for that task."""
+    table_sources = []
+    for source in sources:
+        for file in readable_files(source.path) if source.path.is_dir() else [source.path]:
+            table_sources += unpacked(replace(source, path=file))
+    known = [*card_of(model).label_columns, FULL_PATH, PICKED, PICK_NUMBER, EDITED_LATER]
+    problems: list[str] = []
     tables = []
-    added_labels = []
-    problems = []
-    for source in _tables_in(sources):
-        try:
+    new_labels = []
+    for source in dict.fromkeys(table_sources):  # a sheet that is named twice gets no second vote
+        with _noted_in(problems):
             table, names = table_of(source, model, column)
-            added_labels += new_labels(table, model, [*names, PICK_NUMBER])
-            tables.append((table, names))
-        except ReliefbenchError as error:
-            problems.append(str(error))
+            labels, unread = further_columns(table, model.task_, [*names, *known])
+            new_labels += labels
+            tables.append((table, names, unread))
 
-    task = with_new_labels(model.task_, added_labels)
+    task = _with_new_labels(model.task_, new_labels)
     sheets = []
-    for table, names in tables:
-        try:
-            known = [*names, *card_of(model).label_columns, FULL_PATH]
-            problems += check_unread_columns(table, task, known, _our_columns(model, table))
+    for table, names, unread in tables:
+        _report_unread(table, task, unread)
+        with _noted_in(problems):
             sheets.append(_read(model, task, table, names, empty_labels))
-        except ReliefbenchError as error:
-            problems.append(str(error))
-
     # Where labellers share out the rows of one sheet, each one's copy is empty in the others' rows.
-    labelled = {digest for sheet in sheets for digest in sheet.rows["digest"][sheet.is_labelled]}
+    labelled = {key for sheet in sheets for key in sheet.rows["key"][sheet.rows["is_labelled"]]}
     for sheet in sheets:
-        is_ambiguous = sheet.rows["is_ambiguous"] & ~sheet.rows["digest"].isin(labelled)
-        is_passed_over = is_ambiguous & (sheet.order < sheet.order[sheet.is_labelled].max())
-        if is_ambiguous.any() and not column_named(sheet.table, NONE_OF_THESE):
-            problems.append(ambiguity(sheet.table, [row for _, row in sheet.rows.index[is_ambiguous]]))
-        elif is_passed_over.any():
-            log.warning(
-                "warning: %s: %s empty row(s) between the labelled ones are left out. If they need nothing, "
-                "put yes under %s and run this again.",
-                sheet.table.source,
-                f"{is_passed_over.sum():,}",
-                NONE_OF_THESE,
-            )
-        has_many_skips = not is_fair_sample(_skipped_share(sheet, sheets, labelled))
-        if has_many_skips and (sheet.rows[PICKED] != BY_A_PERSON).any():
-            log.warning("warning: %s: %s", sheet.table.source, MANY_SKIPS)
-        if is_passed_over.any() or has_many_skips:
-            sheet.rows[PICKED] = BY_A_PERSON
+        sheet.rows["is_done"] = sheet.rows["key"].isin(labelled)
+        with _noted_in(problems):
+            _require_clear_empty_rows(sheet)
     if problems:
         raise ReliefbenchError("\n".join(problems))
     return task, sheets
 
 
-def _may_hold_corrections(model: Classifier, table: Table) -> bool:
-    """A sheet of `suggest` has predictions too if its inbox had, but people answer in its own columns."""
-    return is_output_of_predict(table, model) and not column_named(table, PICKED)
+@contextmanager
+def _noted_in(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except ReliefbenchError as error:
+        problems.append(str(error))
 
 
-def _our_columns(model: Classifier, table: Table) -> list[str]:
-    names = [PICKED, PICK_NUMBER, EDITED_LATER]
-    if not model.task_.multiclass:
-        names.append(NONE_OF_THESE)
-    if _may_hold_corrections(model, table):
-        names.append(CHECKED)
-    return names
+def _report_unread(table: Table, task: Task, names: list[str]) -> None:
+    """Name the filled columns that are not read, so that nobody's work is lost unnoticed."""
+    names = [name for name in names if name_key(name) not in map(name_key, task.targets)]
+    answer_columns = [prefix + target for prefix in ("", PREDICTED) for target in task.targets]
+    # With no label's own column, one of these lists the labels, or else reading will stop.
+    if names and any(column_named(table, name) for name in answer_columns):
+        how = "A new label needs a yes, in a column to the right of the others."
+        if task.multiclass:
+            how = f"A new class is typed under {quoted(task.targets[0])}."
+        log.info(
+            "%s: these columns are not read as labels: %s. %s",
+            table.source,
+            ", ".join(map(quoted, names)),
+            how,
+        )
 
 
 def _read(
     model: Classifier, task: Task, table: Table, names: Sequence[str], empty_labels: str | None
 ) -> _Sheet:
-    lists = card_of(model).label_columns
-    is_output = _may_hold_corrections(model, table)
-    has_own_labels = any(column_named(table, name) for name in [*task.targets, *lists])
     texts = [
         unguarded(text)
         for numbers, columns in table.chunks()
         for text in table.messages(numbers, columns, names)
     ]
     if task.input == "image":
-        texts = _photos(table, texts)
-
-    if is_output or column_named(table, PICKED):
-        table = _without_inbox_statuses(table, task)
-    is_ambiguous: pd.Series | bool = False
-    picked_as: pd.Series | str = BY_A_PERSON
-    if is_output and not has_own_labels:
-        answers = read_corrections(table, model, task, texts)
-    else:
-        answers, needs_nothing = _own_answers(table, task, lists)
-        if not task.multiclass:
-            ticks = with_noes(table, task, answers, needs_nothing, empty_labels, lists)
-            answers = ticks.answers
-            is_ambiguous = ticks.is_ambiguous
-        picked_as = _picked_as(table, answers)
-        if is_output:
-            answers = answers.fillna(read_corrections(table, model, task, texts))
-
+        full_paths = _cells(table, FULL_PATH, len(texts))
+        texts = [located(*cells, table.source.path.parent) for cells in zip(texts, full_paths, strict=True)]
+    answers, is_ambiguous = _answers(model, task, table, texts, empty_labels)
+    is_labelled = answers.notna().any(axis=1)
     if task.input == "image":
-        texts = _without_lost_photos(table, texts, answers)
-    rows = pd.DataFrame({"text": texts, "digest": copy_keys(model, texts)}, index=answers.index)
-    rows = rows.assign(picked_as=picked_as, pick_number=_pick_numbers(table), is_ambiguous=is_ambiguous)
-    rows[EDITED_LATER] = ""
-    if table.has(EDITED_LATER):
-        rows[EDITED_LATER] = read_columns([table], [EDITED_LATER])[EDITED_LATER].each(tidy, "str")
+        texts = _without_lost_photos(table, texts, is_labelled)
+
+    rows = pd.DataFrame({"text": texts, "key": copy_keys(model, texts)}, answers.index)
+    rows = rows.assign(is_labelled=is_labelled, is_ambiguous=is_ambiguous)
+    picks = map(folded, _cells(table, PICKED, len(rows)))
+    rows[PICKED] = [pick if pick in (AT_RANDOM, UNCERTAIN) else BY_A_PERSON for pick in picks]
+    rows[EDITED_LATER] = _cells(table, EDITED_LATER, len(rows))
+    rows[PICK_NUMBER] = pd.to_numeric(_cells(table, PICK_NUMBER, len(rows)), errors="coerce")
     has_text = rows["text"].str.strip() != ""
-    lost = answers[~has_text].notna().any(axis=1).sum()
+    lost = (is_labelled & ~has_text).sum()
     if lost:
         log.warning(
             "warning: %s has %s labelled row(s) with no message, which are left out.", table.source, lost
         )
-    return _Sheet(table, rows[has_text], answers[has_text])
+    rows = rows[has_text]
+    rows["place"] = rows[PICK_NUMBER] if rows[PICK_NUMBER].notna().any() else np.arange(len(rows))
+    return _Sheet(table, rows, answers[has_text])
 
 
-def _without_inbox_statuses(table: Table, task: Task) -> Table:
-    """The table with no name for a column such as `status` that comes before the answers.
+def _cells(table: Table, name: str, row_count: int) -> list[str]:
+    """A column's cells, which are all empty if the table lacks it."""
+    found = column_named(table, name)
+    return read_columns([table], [found])[found].cells.str.strip().tolist() if found else [""] * row_count
+
+
+def _answers(
+    model: Classifier, task: Task, table: Table, texts: list[str], empty_labels: str | None
+) -> tuple[pd.DataFrame, np.ndarray | bool]:
+    """People's answers, and for each row whether it is empty and may need nothing."""
+    lists = card_of(model).label_columns
+    is_suggested = bool(column_named(table, PICKED))
+    # A sheet of `suggest` has predictions too if its inbox had, but people answer in its own columns.
+    is_output = not is_suggested and any(column_named(table, PREDICTED + target) for target in task.targets)
+    if is_output or is_suggested:
+        table = _without_inbox_marks(table, task, PREDICTED if is_output else "")
+    if is_output and not any(column_named(table, name) for name in [*task.targets, *lists]):
+        return read_corrections(table, model, task, texts), False
+
+    is_ambiguous: np.ndarray | bool = False
+    try:
+        answers = read_answers(table, task, new_classes=True, lists=lists)
+    except ReliefbenchError as error:
+        if not is_output:
+            raise
+        raise ReliefbenchError(f"{error}\nIf that column is the inbox's own, rename it.") from None
+    if not task.multiclass:
+        answers, is_ambiguous = with_noes(table, task, answers, empty_labels, lists)
+    if is_output:
+        answers = answers.fillna(read_corrections(table, model, task, texts))
+    return answers, is_ambiguous
+
+
+def _without_inbox_marks(table: Table, task: Task, prefix: str) -> Table:
+    """The table with no name for a column such as `status` or `checked` that comes before the answers.
 
     On a sheet that we wrote, that column is the inbox's own. Its "skipped" was there before anyone labelled.
     """
-    names = [column_named(table, prefix + target) for prefix in ("", PREDICTED) for target in task.targets]
-    first_answer = min(map(table.position, filter(None, names)), default=0)
-    statuses = [name for name in review_columns(table) if table.position(name) < first_answer]
+    first_answer = first_position(table, [prefix + target for target in task.targets], default=0)
+    marks = filter(None, [*review_columns(table), column_named(table, CHECKED)])
+    own_marks = [name for name in marks if table.position(name) < first_answer]
+    if own_marks:
+        log.info(
+            "%s: %s is taken for the inbox's own, since it is left of the labels.",
+            table.source,
+            first_few(map(quoted, own_marks)),
+        )
     sheet = copy.copy(table)
-    sheet.header = ["" if name in statuses else name for name in table.header]
+    sheet.header = ["" if name_key(name) in map(name_key, own_marks) else name for name in table.header]
     return sheet
 
 
-def _photos(table: Table, cells: list[str]) -> list[str]:
-    full_paths = [""] * len(cells)
-    if table.has(FULL_PATH):
-        full_paths = read_columns([table], [FULL_PATH])[FULL_PATH].cells.tolist()
-    folder = table.source.path.parent
-    return [located(cell, full_path, folder) for cell, full_path in zip(cells, full_paths, strict=True)]
-
-
-def _without_lost_photos(table: Table, paths: list[str], answers: pd.DataFrame) -> list[str]:
+def _without_lost_photos(table: Table, paths: list[str], is_labelled: pd.Series) -> list[str]:
     """The paths, with "" for a photo that is gone. That is an error if someone has labelled it."""
     is_lost = np.array([bool(path) and not Path(path).is_file() for path in paths])
-    needed = np.flatnonzero(is_lost & answers.notna().any(axis=1).to_numpy())
+    needed = np.flatnonzero(is_lost & is_labelled)
     if len(needed):
-        rows = first_few(row for _, row in answers.index[needed])
+        rows = first_few(row for _, row in is_labelled.index[needed])
         raise ReliefbenchError(
             f"{table.source}, row {rows}: the photo is not there, as with {paths[needed[0]]}. A path starts "
             "from the sheet's folder, so put the sheet back where `suggest` wrote it, or correct the paths."
@@ -293,64 +278,64 @@ def _without_lost_photos(table: Table, paths: list[str], answers: pd.DataFrame) 
     return ["" if lost else path for path, lost in zip(paths, is_lost, strict=True)]
 
 
-def _own_answers(table: Table, task: Task, lists: Sequence[str]) -> tuple[pd.DataFrame, pd.Series | None]:
-    """The answers, and the ticks under `none_of_these`. One error names the faults of both."""
-    problems = []
-    try:
-        answers = read_answers(table, task, new_classes=True, lists=lists)
-    except ReliefbenchError as error:
-        problems.append(str(error))
-    try:
-        needs_nothing = read_marks(table, NONE_OF_THESE)
-    except ReliefbenchError as error:
-        problems.append(str(error))
-    if problems and any(column_named(table, PREDICTED + target) for target in task.targets):
-        problems.append("If a column is the inbox's own and only shares a label's name, rename it.")
-    if problems:
-        raise ReliefbenchError("\n".join(problems))
-    return answers, needs_nothing
+def _require_clear_empty_rows(sheet: _Sheet) -> None:
+    unclear = sheet.rows.index[sheet.rows["is_ambiguous"] & ~sheet.rows["is_done"]]
+    if len(unclear) and not column_named(sheet.table, NONE_OF_THESE):
+        raise ReliefbenchError(
+            f"{sheet.table.source}: every labelled row has a yes, and {len(unclear):,} row(s) have no answer "
+            f"(row {first_few(row for _, row in unclear)}). They may need nothing, or nobody may have read "
+            "them yet.\n"
+            "  If they all need nothing, add --empty-labels none.\n"
+            f"  If only some do, give those a no under any label, or a yes in a new column {NONE_OF_THESE}.\n"
+            "  To learn only from the cells that are filled in, add --empty-labels skip."
+        )
 
 
-def _picked_as(table: Table, answers: pd.DataFrame) -> pd.Series | str:
-    name = column_named(table, PICKED)
-    if not name:
-        return BY_A_PERSON
-    words = read_columns([table], [name])[name].each(folded, "str")
-    is_ours = words.isin([AT_RANDOM, UNCERTAIN]) & answers.notna().any(axis=1)
-    return words.where(is_ours, BY_A_PERSON)
+def _is_fair_sample(sheet: _Sheet, sheets: Sequence[_Sheet]) -> bool:
+    """Whether people left few rows empty or deleted, up to the last that they labelled. It warns if not."""
+    rows = sheet.rows
+    last = rows["place"][rows["is_labelled"]].max()
+    passed_over = (rows["is_ambiguous"] & ~rows["is_done"] & (rows["place"] < last)).sum()
+    if passed_over:
+        log.warning(
+            "warning: %s: %s empty row(s) between the labelled ones are left out. If they need nothing, "
+            "put yes under %s and run this again.",
+            sheet.table.source,
+            f"{passed_over:,}",
+            NONE_OF_THESE,
+        )
+        return False
+    if pd.isna(last) or (rows[PICKED] == BY_A_PERSON).all():
+        return True
 
-
-def _pick_numbers(table: Table) -> pd.Series | float:
-    name = column_named(table, PICK_NUMBER)
-    if not name:
-        return np.nan
-    return pd.to_numeric(read_columns([table], [name])[name].each(tidy), errors="coerce").astype(float)
-
-
-def _skipped_share(sheet: _Sheet, sheets: Sequence[_Sheet], labelled: set[int]) -> float:
-    """The share of the rows, up to the last labelled one, that people left empty or deleted."""
-    own_places = sheet.order[sheet.is_labelled].dropna()
-    if own_places.empty:
-        return 0.0
-    is_numbered = bool(sheet.messages_by_number())
-    parts = [other for other in sheets if _are_parts_of_one(sheet, other)] if is_numbered else [sheet]
-    places = pd.concat([part.order for part in parts])
-    is_done = pd.concat([part.rows["digest"].isin(labelled) for part in parts]).to_numpy()
-    is_reached = (places <= own_places.max()).to_numpy()
-    reached = own_places.max() - places.min() + 1
-    return float(1 - places[is_done & is_reached].nunique() / reached)
+    whole = pd.concat([other.rows for other in sheets if other is sheet or _are_parts_of_one(sheet, other)])
+    done = whole["place"][whole["is_done"] & (whole["place"] <= last)].nunique()
+    is_fair = is_fair_sample(skipped_share=1 - done / (last - whole["place"].min() + 1))
+    if not is_fair:
+        log.warning("warning: %s: %s", sheet.table.source, MANY_SKIPS)
+    return is_fair
 
 
 def _are_parts_of_one(sheet: _Sheet, other: _Sheet) -> bool:
     """Sheets from different runs of `suggest` use the same numbers for different messages."""
-    ours = sheet.messages_by_number()
-    theirs = other.messages_by_number()
-    return bool(theirs) and all(ours[number] == theirs[number] for number in ours.keys() & theirs.keys())
+    ours, theirs = (each.rows[[PICK_NUMBER, "key"]].dropna() for each in (sheet, other))
+    shared = ours.merge(theirs, on=PICK_NUMBER)
+    return not ours.empty and not theirs.empty and shared["key_x"].equals(shared["key_y"])
 
 
-def _with_new_classes(task: Task, tables: Sequence[pd.DataFrame]) -> Task:
+def _with_new_labels(task: Task, names: Sequence[str]) -> Task:
+    """The task with these labels after its own. Each comes once, however the sheets spell it."""
+    spellings = {name_key(name): name for name in sorted(names, reverse=True)}
+    if not spellings:
+        return task
+    return replace(task, kind="multilabel", targets=[*task.targets, *sorted(spellings.values())])
+
+
+def _with_new_classes(task: Task, answers: pd.DataFrame) -> Task:
     classes = {}
     for target, old_classes in task.classes.items():
-        found = {name for answers in tables for name in answers[target].dropna()}
-        classes[target] = old_classes + sorted(found - set(old_classes))
+        new_classes = sorted(set(answers[target].dropna()) - set(old_classes))
+        if new_classes:
+            log.warning("New in %s: %s", target, first_few(map(quoted, new_classes)))
+        classes[target] = old_classes + new_classes
     return replace(task, classes=classes)

@@ -10,7 +10,7 @@ from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.fit_arguments import as_inputs
-from reliefbench.tables.cells import is_unsure, name_key, tidy, yes_no
+from reliefbench.tables.cells import is_unsure, name_key, yes_no
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import Layout, writer_for
@@ -22,7 +22,7 @@ from reliefbench.triage.labelled_examples import AT_RANDOM, MOST_LABELS, PICKED,
 from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import PICK_NUMBER, labelled_texts
 from reliefbench.triage.ticks import NONE_OF_THESE
-from reliefbench.triage.unread_columns import is_tick
+from reliefbench.triage.unread_columns import are_ticks, words_in
 
 
 def suggest(
@@ -57,8 +57,10 @@ def suggest(
 
     Examples
     --------
-    >>> suggest("past.zip", "inbox.csv", "sheet.xlsx", count=50)  # doctest: +SKIP
-    50
+    >>> model = reliefbench.start("needs", words_only=True)
+    >>> pd.DataFrame({"text": ["We need water", "Thank you", "The road is open"]}).to_csv("inbox.csv")
+    >>> suggest(model, "inbox.csv", "sheet.xlsx", count=2)
+    2
     """
     model = opened(model)
     output = Path(output)
@@ -72,8 +74,7 @@ def suggest(
         _require_distinct_names(model.task_, inbox)
         columns, texts = _read_whole(inbox)
     done = list(texts[_labelled_rows(model, inbox.header, columns)])
-    for path in labelled:
-        done += labelled_texts(model, Source(Path(path), encoding), column)
+    done += labelled_texts(model, [Source(Path(path), encoding) for path in labelled], column)
     rows, is_random = choose(model, texts, count, seed, done)
     if not len(rows):
         raise ReliefbenchError(
@@ -207,20 +208,15 @@ def _labelled_rows(model: Classifier, header: Sequence[str], columns: Sequence[l
     """The rows of an inbox that have a label of their own."""
     label_columns = set(map(name_key, [*model.task_.targets, *card_of(model).label_columns]))
     classes = {name_key(name) for names in model.task_.classes.values() for name in names}
+    yes_no_labels = set(map(name_key, model.task_.targets)) - set(map(name_key, model.task_.classes))
     rows: set[int] = set()
     for name, cells in zip(header, columns, strict=True):
-        if name_key(name) in label_columns and not _is_namesake(model, name, cells):
+        # An inbox's "Shelter" with the names of sites shares a yes/no label's name, and is no label.
+        is_namesake = name_key(name) in yes_no_labels and not are_ticks(words_in(cells), name)
+        if name_key(name) in label_columns and not is_namesake:
             rows.update(
                 row for row, cell in enumerate(cells) if not is_unsure(cell) or name_key(cell) in classes
             )
         elif name_key(name) == name_key(NONE_OF_THESE):
             rows.update(row for row, cell in enumerate(cells) if yes_no(cell))
     return sorted(rows)
-
-
-def _is_namesake(model: Classifier, name: str, cells: list[Any]) -> bool:
-    """Whether a column shares a yes/no label's name and is no label, as "Shelter" with the names of sites."""
-    if model.task_.multiclass or name_key(name) not in map(name_key, model.task_.targets):
-        return False
-    words = [word for word in set(map(tidy, cells)) if not is_unsure(word)]
-    return 2 * sum(is_tick(word, name) for word in words) < len(words)

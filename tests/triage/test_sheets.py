@@ -96,7 +96,7 @@ def test_ticks_that_never_say_none_of_these_give_no_random_rows(tmp_path, messag
         (["water", "none_of_these"], [["x", "x"]], "row 2: found a yes under none_of_these"),
         (["wter"], [["x"]], 'has a column "wter", and no column "water"'),
         (["food", "shelters"], [["no", "x"]], 'has a column "shelters", and no column "shelter"'),
-        (["food", "picked"], [["no", "random"]], 'and no column "picked_as"'),
+        (["predicted_food", "cheked"], [["no", "x"]], 'and no column "checked"'),
     ],
 )
 def test_a_sheet_that_cannot_be_understood_is_refused(header, cells, message, tmp_path):
@@ -106,9 +106,9 @@ def test_a_sheet_that_cannot_be_understood_is_refused(header, cells, message, tm
 
 
 def test_one_run_reports_the_errors_of_every_sheet(tmp_path):
-    first = sheet_of(tmp_path, numbered(["water", "food", "none_of_these"], [["yse", "2", "hm"]]), "1.csv")
+    first = sheet_of(tmp_path, numbered(["water", "food"], [["yse", "2"]]), "1.csv")
     second = sheet_of(tmp_path, numbered(["water"], [["perhaps"]]), "2.csv")
-    with pytest.raises(ReliefbenchError, match=r'(?s)"yse".*"2".*"hm".*"perhaps"'):
+    with pytest.raises(ReliefbenchError, match=r'(?s)"yse".*"2".*"perhaps"'):
         read(model_of("multilabel"), first, second)
 
 
