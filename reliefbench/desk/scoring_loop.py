@@ -18,6 +18,7 @@ from reliefbench.desk.suggester import Suggester
 from reliefbench.desk.worker_status import WorkerStatus
 from reliefbench.duplicates import GrowingGroups
 from reliefbench.errors import ReliefbenchError, log
+from reliefbench.models.encoders.vectors import forget_texts
 from reliefbench.triage.learner import Learner
 
 _MESSAGES_AT_ONCE = 250
@@ -101,8 +102,7 @@ class ScoringLoop:
         must_suggest = suggest and count >= len(self.model_scores) and self._suggester.is_due(count)
         if must_suggest:
             memory.release_unused()  # this step needs the most
-            self._suggester.suggest(learner.model, learner.texts, self._groups.firsts[:count])
-            self._report(suggestions=self._suggester.suggestions)
+            self._suggest(learner)
         if must_learn or must_score or must_suggest:
             return True
         self._report(doing="", progress=None)
@@ -112,6 +112,7 @@ class ScoringLoop:
         """Learn from every label, and score no new message."""
         if self.history.labellings():
             self._report(doing="Learning from your labels.", progress=None)
+        self._forget_erased_messages(self._model.learner())
         estimate = self._model.learn()
         self.has_tried_to_start.set()
         self._publish(self._model.learner())
@@ -138,6 +139,23 @@ class ScoringLoop:
         self._saved = model_scores
         self._saved_at = time.monotonic()
 
+    def _forget_erased_messages(self, learner: Learner) -> None:
+        erased = np.flatnonzero(self.history.index.is_erased[: len(learner.texts)]).tolist()
+        if not any(learner.texts[position] for position in erased):
+            return
+        texts = set(learner.forget(erased)).difference(learner.texts)
+        if learner.model.encoder_name:
+            forget_texts(texts)  # this thread may have cached one again since the erasure cleared them
+        self._groups = GrowingGroups()
+        self._groups.add(learner.texts)
+
+    def _suggest(self, learner: Learner) -> None:
+        try:
+            self._suggester.suggest(learner.model, learner.texts, self._groups.firsts[: len(learner.texts)])
+        except Exception:  # whatever it is, sorting matters more, and the earlier suggestions still serve
+            log.exception("Choosing the messages to label failed.")
+        self._report(suggestions=self._suggester.suggestions)
+
     def _score_new_messages(self, learner: Learner) -> None:
         total = len(self.history.digests)
         deadline = time.monotonic() + _SECONDS_BETWEEN_UPDATES
@@ -154,12 +172,15 @@ class ScoringLoop:
         # After a restart, the earlier scores serve until there are as many new ones.
         if count < len(self.model_scores):
             return
+        # Two voice notes are not alike for having no text.
+        groups = np.where(self.history.index.has_text[:count], self._groups.firsts[:count], np.arange(count))
         self.model_scores = ModelScores(
             keys=self._model.keys,
             flagged=learner.model.task_.indicators(learner.codes),
             scores=learner.scores.astype(np.float32),
-            groups=self._groups.firsts[:count].astype(np.int32),
+            groups=groups.astype(np.int32),
             learnt_up_to=self._model.learnt_up_to,
+            signals=learner.signals.copy(),
         )
         self._report(scores_version=self.worker_status.scores_version + 1)
 

@@ -35,7 +35,9 @@ class Suggester:
         waiting = [
             message
             for message, _ in self.suggestions
-            if message not in skipped and not history.labelling_of(history.digest(message))
+            if history.has(message)
+            and message not in skipped
+            and not history.labelling_of(history.digest(message))
         ]
         return len(waiting) < _FEWEST_WAITING
 
@@ -48,8 +50,8 @@ class Suggester:
         passed_groups = groups[[message - 1 for message in passed if message <= len(texts)]]
 
         # One of each group of near-duplicates, and none of a group that people have seen.
-        has_text = np.array([bool(text.strip()) for text in texts], bool)
-        candidates = np.flatnonzero(has_text & ~np.isin(groups, passed_groups))
+        can_be_labelled = (history.index.is_present & history.index.has_text)[: len(texts)]
+        candidates = np.flatnonzero(can_be_labelled & ~np.isin(groups, passed_groups))
         candidates = candidates[np.unique(groups[candidates], return_index=True)[1]]
         seed = len(history.changes)
         considered = np.random.default_rng(seed).permutation(candidates)[:_MOST_CONSIDERED]
