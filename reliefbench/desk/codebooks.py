@@ -1,12 +1,10 @@
 """A desk's labels. Each has a key that never changes, so people's answers outlive edits of the codebook."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Self
 
-from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebooks.entries import Code
-from reliefbench.tables.cells import name_key, tidy
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,7 @@ class Codebook:
     Attributes
     ----------
     labels : In the order in which they are shown.
-    has_words : Whether a model can be made from them. Of a trained model only the priorities can be edited.
+    has_words : Whether a model can be made from them. A trained model's names and wording are fixed.
     """
 
     labels: tuple[Label, ...]
@@ -69,6 +67,10 @@ class Codebook:
     @property
     def keys(self) -> list[str]:
         return [label.key for label in self.labels]
+
+    @cached_property
+    def by_key(self) -> dict[str, Label]:
+        return {label.key: label for label in self.labels}
 
     @property
     def targets(self) -> list[str]:
@@ -96,35 +98,3 @@ class Codebook:
         """The labels that are new, or whose wording has changed."""
         wordings = {label.key: label.wording for label in earlier.labels}
         return [label for label in self.labels if label.wording != wordings.get(label.key)]
-
-    def edited(self, labels: Sequence[Label], earlier: Iterable[Label]) -> Self:
-        """The codebook with these labels, of which the new ones have no key yet.
-
-        A new label that has the name of a removed one, among the `earlier` labels, gets its answers back.
-        """
-        kept_keys = [label.key for label in labels if label.key]
-        if len(set(kept_keys)) < len(kept_keys) or not set(kept_keys) <= set(self.keys):
-            raise ReliefbenchError("These are not this desk's labels. Load the page again.")
-        if not self.has_words:
-            priorities = {label.key: label.priority for label in labels}
-            updated = [replace(old, priority=priorities.get(old.key, old.priority)) for old in self.labels]
-            return replace(self, labels=tuple(updated))
-
-        if not labels:
-            raise ReliefbenchError("The codebook needs at least one label. Add one.")
-        earlier = list(earlier)
-        used_keys = {label.key for label in earlier}
-        removed = {name_key(label.name): label.key for label in earlier if label.key not in kept_keys}
-        updated = []
-        for label in labels:
-            key = label.key or removed.get(name_key(label.name)) or _unused_key(label.name, used_keys)
-            used_keys.add(key)
-            updated.append(replace(label, key=key, name=tidy(label.name), target=self.labels[0].target))
-        return replace(self, labels=tuple(updated))
-
-
-def _unused_key(name: str, used_keys: set[str]) -> str:
-    key = tidy(name)
-    while key in used_keys:
-        key += "+"
-    return key

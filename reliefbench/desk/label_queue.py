@@ -24,14 +24,13 @@ class LabelQueue:
         self._holds: dict[str, _Hold] = {}
         self._given_out = 0
 
-    def hold(self, page: str, suggestion: Suggestion) -> None:
-        """Keep a message for a page."""
-        self._holds[page] = _Hold(suggestion, time.monotonic() + _HOLD_SECONDS)
+    def next_for(
+        self, page: str, who: str, suggestions: list[Suggestion], wanted: Suggestion
+    ) -> Suggestion | None:
+        """The message that a page wants or holds, or else the next one that is free.
 
-    def next_for(self, page: str, who: str, suggestions: list[Suggestion]) -> Suggestion | None:
-        """The message that a page holds, or else the next one that is free.
-
-        One that someone skipped is offered to a second person, who may be able to read it.
+        No page gets a message that another holds. One that someone skipped is offered to a second person,
+        who may be able to read it.
         """
         history = self.state.history
         skipped = history.skipped()
@@ -39,15 +38,20 @@ class LabelQueue:
         own_hold = self._holds.pop(page, None)
         held_groups = {self.state.groups[hold.suggestion.message - 1] for hold in self._holds.values()}
 
+        def can_be_held(message: int) -> bool:
+            return history.has(message) and self.state.groups[message - 1] not in held_groups
+
         def is_free(suggestion: Suggestion) -> bool:
             skips = skipped.get(suggestion.message, [])
             return (
-                self.state.groups[suggestion.message - 1] not in held_groups
+                can_be_held(suggestion.message)
                 and not history.labelling_of(history.digest(suggestion.message))
                 and len(skips) < 2
                 and all(skip.who != who for skip in skips)
             )
 
+        if can_be_held(wanted.message):
+            return self._hold(page, wanted)
         # Every third is random, whenever people stop and however often the suggestions are renewed.
         wants_random = self._given_out % _ONE_RANDOM_IN == 0
         candidates = [
@@ -56,7 +60,11 @@ class LabelQueue:
             *sorted(suggestions, key=lambda suggestion: (suggestion.picked_as == "random") != wants_random),
         ]
         suggestion = next(filter(is_free, candidates), None)
-        if suggestion:
-            self._given_out += own_hold is None or suggestion != own_hold.suggestion
-            self.hold(page, suggestion)
+        if suggestion is None:
+            return None
+        self._given_out += own_hold is None or suggestion != own_hold.suggestion
+        return self._hold(page, suggestion)
+
+    def _hold(self, page: str, suggestion: Suggestion) -> Suggestion:
+        self._holds[page] = _Hold(suggestion, time.monotonic() + _HOLD_SECONDS)
         return suggestion

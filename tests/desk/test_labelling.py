@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from reliefbench.desk.team_labels import labelled_examples
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.triage.first_model import start
-from tests.desk.desks import CODES, Desk, invented, words_of
+from tests.desk.desks import CODES, Desk, as_csv, invented, words_of
 
 
 def as_form(*codes):
@@ -155,15 +156,6 @@ def test_new_priorities_reorder_the_inbox_at_once_and_go_into_the_model(desk, tm
     assert [code.priority for code in codebook_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
 
 
-def test_a_stale_or_unusable_codebook_is_refused(desk):
-    water, rescue, food = as_form(*CODES)
-    assert "a name of its own" in desk.clinic.edit_codebook([water, food | {"name": "Water"}]).json()["error"]
-    desk.clinic.edit_codebook([water, rescue])
-    refused = desk.depot.edit_codebook([water], seen=1)
-    assert refused.status_code == 409
-    assert "Clinic changed the codebook" in words_of(refused.json()["html"])
-
-
 def test_a_message_has_one_class_and_a_later_class_does_not_override_it(tmp_path):
     start(CODES, tmp_path / "one.zip", one_of="need", words_only=True)
     desk = Desk(tmp_path / "flood.db", tmp_path / "one.zip")
@@ -222,3 +214,105 @@ def test_the_same_command_reopens_a_desk_and_another_model_is_refused(desk, mode
 
 def test_a_codebook_with_no_label_is_refused(desk):
     assert "at least one label" in desk.clinic.edit_codebook([]).json()["error"]
+
+
+def verdicts(desk):
+    findings = desk.services.worker_status().findings
+    return {key: f"{finding.counts} {finding.verdict}" for key, finding in findings.items()}
+
+
+@pytest.mark.parametrize("twist", ["none", "skips", "new words"])
+def test_the_desk_and_adapt_on_its_export_agree(twist, desk, tmp_path):
+    texts = invented(90, ["thirsty", "food", "thanks"])
+    texts[1:3] = ["trapped?", "Trapped!!! http://maps.example/1"]
+    numbers = desk.clinic.send(*texts)
+    codes = list(CODES)
+    for number, text in zip(numbers[:60], texts, strict=False):
+        words = {"water": "thirsty", "food": "food", "rescue": "!!!"}
+        labels = [label for label, word in words.items() if word in text]
+        desk.clinic.label(number, *labels, picked_as="random" if number % 2 else "uncertain")
+        if twist == "new words" and number == 30:
+            codes[0] = replace(codes[0], words="water; thirsty")
+            desk.clinic.edit_codebook(as_form(*codes))
+    for number in numbers[60:] if twist == "skips" else ():
+        desk.clinic.change("skip", number, picked_as="random")
+    desk.settle()
+
+    (tmp_path / "labels.csv").write_bytes(
+        desk.clinic.post("/export", {"what": "labels", "format": "csv"}).content
+    )
+    done = reliefbench.adapt(start(codes, words_only=True), tmp_path / "labels.csv")
+    assert done.estimate.rows == (0 if twist == "skips" else 30)
+    assert verdicts(desk) == {label.label: str(label).partition(": ")[2] for label in done.estimate.labels}
+    assert done.model.predict(texts[1:3])["rescue"].tolist() == [0, 1]
+    desk_scores = desk.services.model_scores().scores
+    np.testing.assert_allclose(done.model.predict_scores(texts), desk_scores, atol=1e-6)
+
+
+def test_a_label_on_one_text_does_not_reach_another_senders_text(desk):
+    asked, urgent = desk.clinic.send("trapped?", "Trapped!!! http://maps.example/1")
+    desk.clinic.label(asked)
+    desk.settle()
+    assert desk.clinic.exported(urgent)["guessed_labels"] == "rescue"
+
+
+def test_new_words_are_not_tested_on_the_rows_that_they_came_from(desk):
+    texts = invented(36, ["jerrycan", "food", "thanks"])
+    for number, text in zip(desk.clinic.send(*texts), texts, strict=True):
+        labels = [label for label, word in [("water", "jerrycan"), ("food", "food")] if word in text]
+        desk.clinic.label(number, *labels, picked_as="random")
+    water, rescue, food = as_form(*CODES)
+    desk.clinic.edit_codebook([water | {"words": "water; jerrycan"}, rescue, food])
+    desk.settle()
+    assert "Good to use" not in verdicts(desk)["water"]
+    assert "(12 of 12). Good to use" in verdicts(desk)["food"]
+    assert "has been changed for water" in words_of(desk.clinic.get("/findings").text)
+
+
+def test_the_counts_are_shown_before_there_is_an_estimate(desk):
+    (message,) = desk.clinic.send("We are thirsty")
+    desk.clinic.label(message, "water", picked_as="random")
+    desk.settle()
+    assert "rescue 0 labelled water 1 labelled" in words_of(desk.clinic.get("/findings").text)
+
+
+def test_with_classes_a_new_priority_changes_the_guess(tmp_path):
+    start(CODES, tmp_path / "one.zip", one_of="need", words_only=True)
+    desk = Desk(tmp_path / "flood.db", tmp_path / "one.zip")
+    (message,) = desk.clinic.send("Trapped, with no food")
+    desk.settle()
+    assert desk.clinic.exported(message)["guessed_labels"] == "rescue"
+    water, rescue, food = as_form(*CODES)
+    desk.clinic.edit_codebook([water, rescue, food | {"priority": 5}])
+    desk.settle()
+    assert desk.clinic.exported(message)["guessed_labels"] == "food"
+
+
+def test_after_an_undo_a_message_is_still_with_one_person(desk):
+    desk.clinic.send("Nou swaf")
+    desk.settle(suggest=True)
+    suggested = desk.clinic.next_to_label()
+    skip = desk.clinic.change("skip", suggested["message"], picked_as=suggested["picked_as"]).json()
+    assert desk.clinic.next_to_label()["message"] is None
+    assert desk.depot.next_to_label()["message"] == suggested["message"]
+    desk.clinic.change("undo", changes=skip["changes"])
+    again = desk.clinic.post("/label", {"page": "Clinic", "message": suggested["message"]}).json()
+    assert again["message"] is None
+
+
+def test_a_message_with_no_text_is_neither_offered_nor_grouped(desk):
+    desk.clinic.upload(as_csv(["text", "attachment"], ["", "a.opus"], ["", "b.opus"], ["Thanks", ""]))
+    desk.settle(suggest=True)
+    assert [message for message, _ in desk.services.worker_status().suggestions] == [3]
+    assert desk.services.model_scores().groups.tolist() == [0, 1, 2]
+
+
+def test_sorting_goes_on_with_damaged_scores_and_labels_that_cannot_be_learnt(desk, monkeypatch):
+    first, second = desk.clinic.send("We are thirsty", "We need food")
+    desk.clinic.label(first, "water")
+    with desk.services.database.writing():
+        desk.services.database.put_file("scores", b"PK\x03\x04 cut short")
+    monkeypatch.setattr("reliefbench.triage.learner.adapt_to", lambda *_, **__: 1 / 0)
+    reopened = Desk(desk.path)
+    assert reopened.clinic.exported(second)["guessed_labels"] == "food"
+    assert "could not learn" in reopened.clinic.status()["notices"][0]

@@ -8,9 +8,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
+from reliefbench.desk.access import name_of
 from reliefbench.desk.history import History
+from reliefbench.desk.rows import direction
 from reliefbench.desk.web import desk_of, person, rendered, with_body
 from reliefbench.desk.worker_status import Suggestion
+
+_ANSWERS_SHOWN = 10
+_CHANGES_SEARCHED = 2_000
 
 
 class _Labeller(BaseModel):
@@ -31,18 +36,44 @@ def findings(request: Request) -> Response:
         return HTMLResponse(rendered(request, "findings.html", yeses=_yeses(state.history)))
 
 
+def choices(request: Request) -> Response:
+    with desk_of(request).reading():
+        return HTMLResponse(rendered(request, "label_choices.html"))
+
+
+def latest_answers(request: Request) -> Response:
+    """What this person has answered here, and can still take back."""
+    who = name_of(request)
+    desk = desk_of(request)
+    with desk.reading() as state:
+        history = state.history
+        changes = [
+            change
+            for change in reversed(history.changes[-_CHANGES_SEARCHED:])
+            if change.who == who and change.kind in ("labels", "skip") and change.value["picked_as"]
+        ]
+        changes = [
+            change for change in changes if history.can_undo(change) and history.has(change.messages[0])
+        ]
+        changes = changes[:_ANSWERS_SHOWN]
+        messages = desk.database.messages(change.messages[0] for change in changes)
+        answers = [(change, messages[change.messages[0]].text) for change in changes]
+        return HTMLResponse(rendered(request, "answers.html", answers=answers))
+
+
 def next_to_label(request: Request, body: bytes) -> Response:
     """Give a page its message. It comes without the model's guesses, which would sway the labeller."""
     labeller = _Labeller.model_validate_json(body)
     desk = desk_of(request)
+    wanted = Suggestion(labeller.message, labeller.picked_as)
     with desk.reading() as state:
-        if 1 <= labeller.message <= len(state):
-            desk.label_queue.hold(labeller.page, Suggestion(labeller.message, labeller.picked_as))
-        suggestion = desk.label_queue.next_for(labeller.page, person(request), desk.worker_status.suggestions)
+        suggestions = desk.worker_status.suggestions
+        suggestion = desk.label_queue.next_for(labeller.page, person(request), suggestions, wanted)
+        answer = {"codebook": state.history.codebook_change.id, "seen": len(state.history.changes)}
         if suggestion is None:
-            return JSONResponse({"message": None, "busy": bool(desk.worker_status.doing)})
+            return JSONResponse({**answer, "message": None, "busy": bool(desk.worker_status.doing)})
         text = desk.database.messages([suggestion.message])[suggestion.message].text
-        return JSONResponse({**suggestion._asdict(), "text": text, "seen": len(state.history.changes)})
+        return JSONResponse({**answer, **suggestion._asdict(), "text": text, "direction": direction(text)})
 
 
 def _yeses(history: History) -> Counter[str]:
@@ -54,5 +85,7 @@ def _yeses(history: History) -> Counter[str]:
 ROUTES = [
     Route("/label", labelling),
     Route("/label", with_body(next_to_label), methods=["POST"]),
+    Route("/label/choices", choices),
+    Route("/answers", latest_answers),
     Route("/findings", findings),
 ]
