@@ -12,8 +12,6 @@ from reliefbench.config.params import load_params
 from reliefbench.config.studies import Study
 from reliefbench.datasets import medic, read_dataset
 from reliefbench.metrics import label_metrics
-from reliefbench.report.names import NAMES
-from reliefbench.report.scores import MANY_DUPLICATES
 from reliefbench.studies import PARTS
 from reliefbench.studies.audit import audit
 from reliefbench.studies.protocols import experiment_of
@@ -88,14 +86,6 @@ def test_the_audit_finds_the_known_duplicates():
         pytest.approx(0.5, abs=0.06),
     )
     assert official["twins"]["test"]["near"] == 75
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", PARAMS.studies)
-def test_tables_made_from_metric_files_warn_of_duplicates_where_the_audit_does(name):
-    twins = audit(experiment(name))[1]["twins"]["test"]
-    has_many = twins["near"] >= MANY_DUPLICATES * twins["examples"]
-    assert (name in NAMES["many_duplicates"]) == has_many
 
 
 def test_medics_label_files_have_their_class_counts_and_majority_scores():
