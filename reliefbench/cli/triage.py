@@ -7,8 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from reliefbench.cli.app import Encoding, Sheet, app
-from reliefbench.errors import ReliefbenchError, log, nearest, quoted
-from reliefbench.store import paths
+from reliefbench.errors import ReliefbenchError, log, quoted
 
 _MODEL = "A model's .zip file or, in a workspace, the names of a study and of a model"
 ModelAndInbox = Annotated[
@@ -297,23 +296,9 @@ def _model_and_files(arguments: list[str], expected: str, file_counts: range) ->
         )
     files = arguments[model_arguments:]
     if not names_a_file:
-        return _model_in_workspace(arguments[0], arguments[1]), files
+        from reliefbench.pipeline.freshness import current_model
+
+        return current_model(arguments[0], arguments[1]), files
     if not Path(arguments[0]).is_file():
         raise ReliefbenchError(f"{arguments[0]}: there is no such model file.")
     return Path(arguments[0]), files
-
-
-def _model_in_workspace(study: str, model: str) -> Path:
-    model_file = paths.model(study, model)
-    if model_file.exists():
-        return model_file
-
-    from reliefbench.config.params import load_params
-
-    params = load_params()
-    if study not in params.studies:
-        raise ReliefbenchError(f"There is no study {quoted(study)}. {nearest(study, params.studies)}")
-    models = params.models_of(study)
-    if model not in models:
-        raise ReliefbenchError(f"{study} has no model {quoted(model)}. {nearest(model, models)}")
-    return model_file  # which is not built yet, as opening it will say
