@@ -11,7 +11,7 @@ from benchmarks.bench import stage, timed, workspace
 _READ = """
 import time
 from pathlib import Path
-from reliefbench.tables.formats import Source
+from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 start = time.perf_counter()
 sum(1 for _ in Table(Source(Path("../inbox.xlsx")), ["text", "need"]).rows())

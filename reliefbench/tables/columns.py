@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from reliefbench.errors import ReliefbenchError, log, quoted
 from reliefbench.tables.cells import folded, name_key, tidy
-from reliefbench.tables.table import ROUNDED, Table
+from reliefbench.tables.table import Table
+from reliefbench.tables.workbooks import ROUNDED
 
 MAX_TEXT_BYTES = 2 * 10**9
 

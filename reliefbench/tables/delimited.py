@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections.abc import Iterator
 from functools import cache, partial
 from itertools import islice
 
@@ -11,7 +10,7 @@ from reliefbench.tables.sources import MAX_CHARACTERS, BrokenRecord, Reading, Re
 # The first is in no text: it reads a file of one column, whose commas are not separators.
 _SEPARATORS = "\x1f,;\t|"
 _WELL_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_LINE_END = re.compile(r"\r\n?|\n")
+_INSIDE_A_CELL = re.compile(r'[^\s",;|]"[^",;|\n]')
 
 
 def by_separator(source: Source, separators: str = _SEPARATORS) -> list[Reading]:
@@ -31,19 +30,20 @@ def by_line(source: Source) -> list[Reading]:
 
 
 def _records(source: Source, separator: str, notes: list[str]) -> Records:
-    """The rows of a valid file as they are. Only a broken one can be taken for a file that quotes nothing."""
-    is_valid = cache(partial(_is_valid, source, separator))
+    """The rows by the rules of CSV, until a quotation mark shows that the file quotes nothing."""
+    csv.field_size_limit(MAX_CHARACTERS)
+    parser = partial(csv.reader, delimiter=separator, skipinitialspace=_is_spaced(source, separator))
+    reader = parser(source.lines(""), strict=True)
     has_a_row_on_each_line = cache(partial(_has_a_row_on_each_line, source, separator))
-    number = 0
-    lines_read = 0
-    width = 0
+    has_stray_mark = cache(lambda: any(map(_INSIDE_A_CELL.search, source.lines())))
+    number = lines_read = width = 0
     warned = False
     try:
-        for cells, line_number in _parsed_rows(source, separator):
-            line_count = line_number - lines_read
+        for cells in reader:
+            line_count = reader.line_num - lines_read
             if line_count > 1 and _lines_look_like_rows(cells, separator, width):
                 # Messages seldom hold a tab, but two lines with a comma each are common.
-                is_broken = separator == "\t" or len(cells) != width or not is_valid()
+                is_broken = separator == "\t" or len(cells) != width or has_stray_mark()
                 if is_broken and has_a_row_on_each_line(width):
                     break
                 if not warned and (line_count > 2 or separator == "\t"):
@@ -53,7 +53,7 @@ def _records(source: Source, separator: str, notes: list[str]) -> Records:
                         "are read as one cell. If they are separate rows, take out the marks."
                     )
             number += 1
-            lines_read = line_number
+            lines_read = reader.line_num
             width = len(cells) or width
             yield number, cells
         else:
@@ -64,34 +64,9 @@ def _records(source: Source, separator: str, notes: list[str]) -> Records:
     notes.append(
         f"{source}, row {number + 1}: a quotation mark is part of the text, so each line is read as a row."
     )
-    padding = " " if _is_spaced(source, separator) else ""
-    for row, line in enumerate(islice(source.lines(), lines_read, None), number + 1):
-        yield row, [_unquoted(cell.lstrip(padding)) for cell in line.removesuffix("\n").split(separator)]
-
-
-def _parsed_rows(source: Source, separator: str) -> Iterator[tuple[list[str], int]]:
-    """The cells of each row by the rules of CSV, with the number of its last line."""
-    csv.field_size_limit(MAX_CHARACTERS)
-    is_spaced = _is_spaced(source, separator)
-    reader = csv.reader(source.lines(""), delimiter=separator, skipinitialspace=is_spaced, strict=True)
-    for cells in reader:
-        yield cells, reader.line_num
-
-
-def _is_valid(source: Source, separator: str) -> bool:
-    """Whether every quotation mark of a file opens a cell, closes it, or is doubled inside it."""
-    quoted_cell = re.compile(rf"(?:^|{re.escape(separator)}) *{_WELL_QUOTED.pattern}")
-    lines = source.lines()
-    lines_read = 0
-    try:
-        for _, line_number in _parsed_rows(source, separator):
-            row = "".join(islice(lines, line_number - lines_read))
-            lines_read = line_number
-            if '"' in quoted_cell.sub("", row):
-                return False
-    except csv.Error:
-        return False
-    return True
+    rest = parser(islice(source.lines(), lines_read, None), quoting=csv.QUOTE_NONE)
+    for row, cells in enumerate(rest, number + 1):
+        yield row, list(map(_without_marks, cells))
 
 
 def _is_spaced(source: Source, separator: str) -> bool:
@@ -101,18 +76,19 @@ def _is_spaced(source: Source, separator: str) -> bool:
 
 
 def _lines_look_like_rows(cells: list[str], separator: str, width: int) -> bool:
-    lines = filter(None, _LINE_END.split(separator.join(cells)))
+    lines = filter(None, separator.join(cells).splitlines())
     return width > 1 and all(line.count(separator) + 1 == width for line in lines)
 
 
 def _has_a_row_on_each_line(source: Source, separator: str, width: int) -> bool:
     """Whether all the lines under any title have `width` cells, if quotation marks are just text."""
-    widths = (line.count(separator) + 1 for line in source.lines() if line.strip())
+    lines = filter(str.strip, source.lines())
+    widths = (line.count(separator) + 1 if len(line) <= MAX_CHARACTERS else 0 for line in lines)
     has_header = width > 1 and width in widths  # this reads up to the header, and no further
     return has_header and all(other == width for other in widths)
 
 
-def _unquoted(cell: str) -> str:
+def _without_marks(cell: str) -> str:
     whole = _WELL_QUOTED.fullmatch(cell)
     return whole[1].replace('""', '"') if whole else cell
 

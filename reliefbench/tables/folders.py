@@ -3,14 +3,13 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePath
 
 from reliefbench.errors import ReliefbenchError, first_few, log
 from reliefbench.tables.advice import option
 from reliefbench.tables.cells import as_text
 from reliefbench.tables.compression import PACKED, is_litter, members
-from reliefbench.tables.formats import SUFFIXES, NoTable
+from reliefbench.tables.formats import SUFFIXES, NoTable, files_in
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import MissingColumn, Table
 
@@ -51,14 +50,12 @@ def _warn_of_others(place: object, others: Collection[PurePath]) -> None:
 
 def unpacked(source: Source) -> list[Source]:
     """Return each table in a zip of several, or else the source itself. `sheet` may name one of them."""
-    if source.path.suffix.lower() != ".zip" or source.member or not source.path.is_file():
+    files = files_in(source)
+    if len(files) < 2 or source.sheet:
         return [source]
-    table_suffixes = set(SUFFIXES) - set(PACKED)
-    names = [name for name in members(source.path) if PurePath(name).suffix.lower() in table_suffixes]
-    if len(names) < 2 or source.sheet:
-        return [source]
-    _warn_of_others(source, list(map(PurePath, set(members(source.path)).difference(names))))
-    return [replace(source, member=name, shown_as=f"{source}/{name}") for name in names]
+    others = set(members(source.path)).difference(file.member for file in files)
+    _warn_of_others(source, list(map(PurePath, others)))
+    return files
 
 
 def tables_with(

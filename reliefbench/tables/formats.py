@@ -12,8 +12,6 @@ from reliefbench.tables.cells import folded
 from reliefbench.tables.compression import PACKED, members, require_small_gzip
 from reliefbench.tables.sources import Reading, Source
 
-__all__ = ["FORMATS", "SUFFIXES", "Source", "kind_of", "readings"]
-
 
 class Format(NamedTuple):
     """The suffixes that imply a format, and the function that gives the ways to read a file in it."""
@@ -40,10 +38,8 @@ class NoTable(ReliefbenchError):
     """A file is in none of the formats, or a zip holds no such file."""
 
 
-def kind_of(source: Source) -> str:
-    """The key in `FORMATS` of a file's format. For a zip, that of its first table."""
-    if _is_archive(source):
-        return kind_of(_files_in(source)[0])
+def _kind_of(source: Source) -> str:
+    """The key in `FORMATS` of a file's format."""
     if source.format:
         return source.format
     if source.suffix == ".txt" and chats.is_whatsapp(source):
@@ -61,8 +57,10 @@ def readings(source: Source) -> list[tuple[Source, Reading]]:
     if not source.path.is_file():
         raise ReliefbenchError(f"{source}: there is no such file.")
     require_small_gzip(source.path)
-    files = _files_in(source) if _is_archive(source) else [source]
-    found = [(file, reading) for file in files for reading in FORMATS[kind_of(file)].readings(file)]
+    files = files_in(source)
+    if not files:
+        raise NoTable(f"{source} holds no table ({', '.join(_KINDS)}). Unpack it, if it holds images.")
+    found = [(file, reading) for file in files for reading in FORMATS[_kind_of(file)].readings(file)]
     if len(files) > 1:
         for file, reading in found:
             reading.sheet = "/".join(filter(None, [file.member, reading.sheet]))
@@ -76,20 +74,15 @@ def readings(source: Source) -> list[tuple[Source, Reading]]:
     return named
 
 
-def _is_archive(source: Source) -> bool:
-    return source.path.suffix.lower() == ".zip" and not source.member
-
-
-def _files_in(source: Source) -> list[Source]:
-    """The tables in a zip. Those beside a chat are its attachments, and are read only if one is named."""
+def files_in(source: Source) -> list[Source]:
+    """The tables in a zip, or else the file itself. Those beside a chat are its attachments."""
+    if source.path.suffix.lower() != ".zip" or source.member or not source.path.is_file():
+        return [source]
     files = [replace(source, member=name, shown_as=f"{source}/{name}") for name in members(source.path)]
     chat_files = [file for file in files if _is_named_as_a_chat(file) and chats.is_whatsapp(file)]
     if chat_files and source.sheet is None:
         return chat_files
-    tables = [file for file in files if source.format or file.suffix in _KINDS]
-    if not tables:
-        raise NoTable(f"{source} holds no table ({', '.join(_KINDS)}). Unpack it, if it holds images.")
-    return tables
+    return [file for file in files if source.format or file.suffix in _KINDS]
 
 
 def _is_named_as_a_chat(file: Source) -> bool:

@@ -8,17 +8,12 @@ from typing import NamedTuple
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.tables.advice import NeedsSetting, option
 from reliefbench.tables.cells import as_text, tidy
-from reliefbench.tables.formats import kind_of, readings
+from reliefbench.tables.formats import readings
 from reliefbench.tables.headers import Header, Rank, candidates, key
 from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Cell, Reading, Records, Source
 from reliefbench.tables.structure import Nested, field, field_paths, flattened, parsed
-from reliefbench.tables.workbooks import EXACT_BELOW
 
 CHUNK_CHARACTERS = 20_000_000
-ROUNDED = (
-    "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
-    "true ones: import the original with that column as text."
-)
 # Where files were joined byte for byte, a BOM comes before the header, and hides its quotation marks.
 _AROUND_A_NAME = ' \ufeff"'
 
@@ -76,7 +71,6 @@ class Table:
         self.notes: list[str] = []
         self._reading = best.reading
         self._header = best.header
-        self._kind = kind_of(best.source)
         self.found = next(filter(self.has, any_of), "")
         try:
             for name in wanted:
@@ -124,9 +118,7 @@ class Table:
         width = len(self.header)
         while True:
             numbers: list[int] = []
-            cells: list[
-                Cell
-            ] = []  # one flat list, since a list for each row keeps the garbage collector busy
+            cells: list[Cell] = []  # flat, since a list for each row keeps the garbage collector busy
             length = 0
             for number, row in islice(records, size):
                 numbers.append(number)
@@ -138,10 +130,7 @@ class Table:
                 self._log_once(note)
             if not numbers:
                 return
-            columns = [cells[position::width] for position in range(width)]
-            if self._kind == "excel":
-                columns = list(map(self._sheet_column, self.header, columns))
-            yield numbers, columns
+            yield numbers, [cells[position::width] for position in range(width)]
 
     def rows(self) -> Records:
         """Each row, as wide as the header, with its number as a spreadsheet shows it."""
@@ -277,12 +266,6 @@ class Table:
                 "marks."
             )
         return cells[:width] + [""] * (width - len(cells))
-
-    def _sheet_column(self, name: str, cells: list[Cell]) -> list[Cell]:
-        """A sheet's column without the marks of merging, and with a warning of rounded numbers."""
-        if any(type(cell) in (int, float) and abs(cell) >= EXACT_BELOW for cell in cells):
-            self._log_once(f"warning: {self.source}, column {quoted(name)} {ROUNDED}")
-        return [str(cell) if isinstance(cell, str) else cell for cell in cells]
 
     def _log_once(self, note: str) -> None:
         if note not in self.notes:

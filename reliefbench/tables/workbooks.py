@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING
+from xml.parsers.expat import ExpatError
 
 from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.tables.compression import DAMAGE, opened, require_small
-from reliefbench.tables.sheet_xml import Layout, Place, ods_layouts, xlsx_layout
+from reliefbench.tables.sheet_layout import MAX_SPARSE_CELLS, Layout, Place, ods_layouts, xlsx_layout
 from reliefbench.tables.sources import Cell, Reading, Records, Source
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
 
-# calamine holds every cell from A1 to the last filled row and column, so one stray cell can take gigabytes.
-MAX_CELLS = 50_000_000
-MAX_SPARSE_CELLS = 5_000_000
-EXACT_BELOW = 10**15
+_EXACT_BELOW = 10**15
+ROUNDED = (
+    "has numbers of more than 15 digits, which Excel rounds. If they are ids, they are no longer the "
+    "true ones: import the original with that column as text."
+)
 CHOICES_SHEET = "Choices"  # hidden in the workbooks that we write, for their drop-down lists
 
 # The cells of each row that has any, by its index from 0.
@@ -98,7 +100,7 @@ def _plain_errors(source: Source) -> Iterator[None]:
         yield
     except BaseException as error:
         # A panic in calamine is no Exception, and its class cannot be imported.
-        known = (CalamineError, DAMAGE, LookupError, ValueError, OverflowError, SyntaxError)
+        known = (CalamineError, DAMAGE, LookupError, ValueError, OverflowError, SyntaxError, ExpatError)
         if not isinstance(error, known) and type(error).__name__ != "PanicException":
             raise
         raise ReliefbenchError(
@@ -108,18 +110,14 @@ def _plain_errors(source: Source) -> Iterator[None]:
 
 
 def _require_compact(source: Source, name: str, layout: Layout) -> None:
-    area = layout.height * layout.width
-    place = f"{source}, sheet {quoted(name)}"
-    extent = f"its cells reach row {layout.height:,} and column {_column_letters(layout.width)}"
-    used_area = layout.used_rows * len(layout.used_columns)
-    if area > MAX_SPARSE_CELLS and area > 3 * used_area:
+    height = max(layout.rows, default=0) + 1
+    width = max(layout.columns, default=0) + 1
+    if height * width > max(MAX_SPARSE_CELLS, 3 * len(layout.rows) * len(layout.columns)):
         raise ReliefbenchError(
-            f"{place}: {extent}, but most of that area is empty. Delete the stray cells far from "
-            "the table (Ctrl+End goes to the last row and column), or copy the table into a new workbook."
+            f"{source}, sheet {quoted(name)}: its cells reach row {height:,} and column {width:,}, but most "
+            "of that area is empty. Delete the stray cells far from the table (Ctrl+End goes to the last row "
+            "and column), or copy the table into a new workbook."
         )
-    if area > MAX_CELLS:
-        raise ReliefbenchError(f"{place}: {extent}, over the limit of {MAX_CELLS:,} cells. Save it as CSV.")
-    require_small(source, layout.text_size)
 
 
 def _rows(book: "CalamineWorkbook", name: str, layout: Layout) -> Rows:
@@ -138,7 +136,7 @@ def _rows(book: "CalamineWorkbook", name: str, layout: Layout) -> Rows:
 
 
 def _value(cell: Cell) -> Cell:
-    if type(cell) is float and cell.is_integer() and abs(cell) < EXACT_BELOW:
+    if type(cell) is float and cell.is_integer() and abs(cell) < _EXACT_BELOW:
         return int(cell)
     return None if cell == "" else cell
 
@@ -167,19 +165,19 @@ def _notes(source: Source, rows: Rows, layout: Layout) -> list[str]:
             f"{source}: {count} read too (row {first_few(hidden)}). "
             "To leave hidden rows out, copy the visible ones into a new workbook."
         )
-    if layout.without_value:
-        count = "1 cell holds" if layout.without_value == 1 else f"{layout.without_value:,} cells hold"
+    values = (rows.get(row, [])[column : column + 1] for row, column in layout.computed)
+    without_value = sum(value in ([], [None]) for value in values)
+    if without_value:
+        count = "1 cell holds" if without_value == 1 else f"{without_value:,} cells hold"
         notes.append(
             f"warning: {source}: {count} an error, or a formula with no saved result. Such a cell is read as "
             "empty. If you need it, open the workbook, correct any error such as #NAME?, and save it."
         )
+    large = (
+        column
+        for cells in rows.values()
+        for column, cell in enumerate(cells, 1)
+        if type(cell) is float and abs(cell) >= _EXACT_BELOW
+    )
+    notes += [f"warning: {source}, column {column} {ROUNDED}" for column in sorted(set(large))]
     return notes
-
-
-def _column_letters(number: int) -> str:
-    """A for 1, and AA for 27."""
-    letters = ""
-    while number > 0:
-        number, remainder = divmod(number - 1, 26)
-        letters = chr(ord("A") + remainder) + letters
-    return letters

@@ -1,0 +1,126 @@
+"""What calamine does not tell about a sheet: its size before it is loaded, and what is hidden or computed."""
+
+import math
+import string
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+from xml.parsers import expat
+from zipfile import ZipFile
+
+# calamine holds every cell from A1 to the last filled row and column, so one stray cell can take gigabytes.
+MAX_SPARSE_CELLS = 5_000_000
+_START_BYTES = 4096
+
+Place = tuple[int, int]
+
+
+@dataclass
+class Layout:
+    """What a sheet's XML says about it. Rows and columns are counted from 0.
+
+    Attributes:
+        rows, columns: Those that have a filled cell. Of a run of equal ones in .ods, only the last.
+        hidden_rows: The rows that are hidden, by hand or by a filter.
+        merges: The first and last cell of each merged range, in .ods only.
+        computed: The errors, and the formulas whose result cannot be an empty text, in .xlsx only.
+    """
+
+    rows: set[int] = field(default_factory=set)
+    columns: set[int] = field(default_factory=set)
+    hidden_rows: list[range] = field(default_factory=list)
+    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    computed: set[Place] = field(default_factory=set)
+
+
+def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
+    """The layout of one sheet of an .xlsx file."""
+    layout = Layout()
+    letters = set()
+    row = -1
+    stated_cells = math.inf
+    cell: dict[str, str] = {}
+
+    def on_element(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, cell, stated_cells
+        tag = tag.rpartition(":")[2]
+        if tag == "c":
+            cell = attributes
+        elif tag == "dimension" and ":" in attributes.get("ref", ""):
+            last = attributes["ref"].partition(":")[2]
+            column = last.rstrip(string.digits)
+            stated_cells = (_column_index(column) + 1) * int(last.removeprefix(column))
+        elif tag == "row":
+            row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
+            if attributes.get("hidden") in ("1", "true"):
+                layout.hidden_rows.append(range(row, row + 1))
+        elif tag in ("v", "is", "f") and "r" in cell:  # a cell that has only a style has none of these
+            column = cell["r"].rstrip(string.digits)
+            letters.add(column)
+            layout.rows.add(row)
+            if cell.get("t") == "e" or (tag == "f" and cell.get("t") != "str"):
+                layout.computed.add((row, _column_index(column)))
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = on_element
+    xml = archive.read(_sheet_part(archive, sheet))
+    parser.Parse(xml[:_START_BYTES])
+    # The rest takes as long to parse as to load, and has nothing to tell about a plain sheet.
+    if stated_cells > MAX_SPARSE_CELLS or any(word in xml for word in (b"hidden=", b"f>", b'"e"')):
+        parser.Parse(xml[_START_BYTES:], True)
+    layout.columns = set(map(_column_index, letters))
+    return layout
+
+
+def ods_layouts(archive: ZipFile) -> dict[str, Layout]:
+    """The layout of each sheet of an .ods file."""
+    layouts = {}
+    layout = Layout()
+    row = 0
+    with archive.open("content.xml") as xml:
+        for _, element in ElementTree.iterparse(xml):
+            if element.tag.endswith("}table-row"):
+                row += _add_ods_row(layout, element, row)
+                element.clear()
+            elif element.tag.endswith("}table"):
+                layouts[_attributes(element).get("name", "")] = layout
+                layout = Layout()
+                row = 0
+    return layouts
+
+
+def _add_ods_row(layout: Layout, element: ElementTree.Element, row: int) -> int:
+    """Add a row to a layout, and return how many rows it stands for. Rows and cells can repeat."""
+    row_attributes = _attributes(element)
+    rows = int(row_attributes.get("number-rows-repeated", 1))
+    if row_attributes.get("visibility", "visible") != "visible":
+        layout.hidden_rows.append(range(row, row + rows))
+    column = 0
+    for attributes in map(_attributes, element):
+        down = max(int(attributes.get("number-rows-spanned", 1)), 1)
+        across = max(int(attributes.get("number-columns-spanned", 1)), 1)
+        if down * across > 1:
+            layout.merges.append(((row, column), (row + down - 1, column + across - 1)))
+        column += int(attributes.get("number-columns-repeated", 1))
+        if "value-type" in attributes:
+            layout.rows.add(row + rows - 1)
+            layout.columns.add(column - 1)
+    return rows
+
+
+def _sheet_part(archive: ZipFile, sheet: str) -> str:
+    """The name in the zip of a sheet's XML."""
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    links = {element.get("name"): _attributes(element)["id"] for element in sheets}
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
+    return "xl/" + targets[links[sheet]].removeprefix("/").removeprefix("xl/")
+
+
+def _attributes(element: ElementTree.Element) -> dict[str, str]:
+    """An element's attributes, without their namespaces."""
+    return {name.rpartition("}")[2]: value for name, value in element.items()}
+
+
+def _column_index(letters: str) -> int:
+    """0 for A, and 26 for AA."""
+    return sum(26**power * (ord(letter) - ord("A") + 1) for power, letter in enumerate(letters[::-1])) - 1
