@@ -202,7 +202,9 @@ class History:
         elif original.kind == "labels":
             self._labels_of_text[self.digest(original.messages[0])].append(change)
             self.last_change_to_learn = change.id
-        elif original.kind != "skip":
+        elif original.kind == "skip":  # skips decide whether the labels are a fair sample
+            self.last_change_to_learn = change.id
+        else:
             for message in original.messages:
                 self._of_message[message].append(change)
                 self._update(message)

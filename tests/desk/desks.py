@@ -7,13 +7,17 @@ import os
 import random
 import re
 import signal
+import socket
 import subprocess
 import sys
+import threading
 import time
 import uuid
+from contextlib import contextmanager
 from urllib.parse import quote
 
 import requests
+import uvicorn
 from starlette.testclient import TestClient
 
 from reliefbench.desk.app import create_app
@@ -154,7 +158,8 @@ class Desk:
         self.services = Services()
         self.services.open(path, model_file, (), words_only)
         self.open_desk = OpenDesk(Database(path), self.services)
-        self.client = TestClient(create_app(self.open_desk, TOKEN), follow_redirects=False)
+        self.app = create_app(self.open_desk, TOKEN)
+        self.client = TestClient(self.app, follow_redirects=False)
         self.clinic = Person(self.client, "Clinic")
         self.depot = Person(self.client, "Depot")
         self.settle()
@@ -163,6 +168,19 @@ class Desk:
         while self.services.scoring_loop.work(suggest=suggest):
             pass
         self.open_desk.refresh()
+
+    @contextmanager
+    def served(self):
+        """Serve this desk on loopback, and give the address at which a browser signs in."""
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            server = uvicorn.Server(uvicorn.Config(self.app, log_level="warning"))
+            thread = threading.Thread(target=server.run, args=([listener],))
+            thread.start()
+            try:
+                yield f"http://127.0.0.1:{listener.getsockname()[1]}/?token={TOKEN}"
+            finally:
+                server.should_exit = True
+                thread.join()
 
 
 class Server:
