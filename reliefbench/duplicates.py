@@ -64,7 +64,11 @@ def digests(texts: Iterable[str]) -> np.ndarray:
     >>> bool(first == second), bool(first == third)
     (True, False)
     """
-    hashes = [hashlib.blake2b(wording.encode(), digest_size=8).digest() for wording in _wordings(texts)]
+    return _digests_of(_wordings(texts))
+
+
+def _digests_of(wordings: np.ndarray) -> np.ndarray:
+    hashes = [hashlib.blake2b(wording.encode(), digest_size=8).digest() for wording in wordings]
     return np.frombuffer(b"".join(hashes), "<u8")
 
 
@@ -104,14 +108,23 @@ def groups(texts: Iterable[str]) -> np.ndarray:
     >>> groups(["The north bridge is down", "We need rice", "RT The north bridge is down now"]).tolist()
     [0, 1, 0]
     """
-    return _groups(tuple(texts)).copy()
+    _, wording_of, group_of_wording = _grouped_wordings(tuple(texts))
+    return _first_positions(group_of_wording[wording_of])
+
+
+def group_digests(texts: Iterable[str]) -> np.ndarray:
+    """For each text, the least of the `digests` in its group. The order of the texts does not change it."""
+    wordings, wording_of, group_of_wording = _grouped_wordings(tuple(texts))
+    least = pd.Series(_digests_of(wordings)).groupby(group_of_wording).transform("min")
+    return least.to_numpy()[wording_of]
 
 
 @lru_cache(maxsize=1)  # `add` groups a table to choose its protocol, and then again to split it
-def _groups(texts: tuple[str, ...]) -> np.ndarray:
+def _grouped_wordings(texts: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct wordings, each text's position among them, and a number for each wording's group."""
     wording_of, wordings = pd.factorize(_wordings(texts))
     _, group_of_wording = _search(wordings, 0, _signatures(wordings))
-    return _first_positions(group_of_wording[wording_of])
+    return wordings, wording_of, group_of_wording
 
 
 def pairs(texts: Iterable[str]) -> Pairs:
@@ -261,19 +274,36 @@ def _signatures(wordings: np.ndarray) -> np.ndarray:
     multipliers = np.random.RandomState(42).randint(2**32, size=_BANDS * _BAND_WIDTH, dtype=np.uint32) | 1
     signatures = np.zeros((len(wordings), len(multipliers)), np.uint8)
     with_grams = np.flatnonzero(_has_grams(wordings))
-    for batch in _batches(_lengths(wordings[with_grams])):
-        owners, hashes = _grams(wordings[with_grams[batch]])
-        starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        least = [np.minimum.reduceat(hashes * multiplier, starts) for multiplier in multipliers]
-        signatures[with_grams[batch]] = np.array(least).T & 0xFF
+    for batch in _batches_of_one_length(_lengths(wordings[with_grams])):
+        grams = _gram_columns(wordings[with_grams[batch]])
+        least = [(grams * multiplier).min(axis=0) for multiplier in multipliers]
+        signatures[with_grams[batch]] = np.array(least).astype(np.uint8).T
     return signatures
+
+
+def _batches_of_one_length(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """The positions of texts in batches, of which none has a text twice as long as another."""
+    by_length = np.argsort(lengths)
+    doublings = np.flatnonzero(np.diff(np.log2(lengths[by_length]).astype(int))) + 1
+    for alike in np.split(by_length, doublings):
+        yield from (alike[batch] for batch in _batches(lengths[alike]))
+
+
+def _gram_columns(wordings: np.ndarray) -> np.ndarray:
+    """A column of 5-grams for each wording, whose minima vectorise. A short one repeats its last."""
+    _, hashes = _grams(wordings)
+    counts = _lengths(wordings) - GRAM_LENGTH + 1
+    places = np.minimum(np.arange(counts.max())[:, None], counts - 1)
+    return hashes[np.cumsum(counts) - counts + places]
 
 
 def _proposals(signatures: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Batches of pairs of rows that agree in a band, each with the lower row first."""
     for band in range(_BANDS):
-        order = np.argsort(_sort_keys(signatures, band), kind="stable")
-        buckets = _buckets(signatures, band)[order]
+        # Most rows are alone in their bucket, and need no sorting.
+        crowded = np.flatnonzero(_is_repeated(_buckets(signatures, band)))
+        order = crowded[np.argsort(_sort_keys(signatures[crowded], band), kind="stable")]
+        buckets = _buckets(signatures[order], band)
         for distance in range(1, _NEIGHBOURS + 1):
             places = np.flatnonzero(buckets[:-distance] == buckets[distance:])
             if not len(places):
@@ -283,10 +313,18 @@ def _proposals(signatures: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]
             yield np.minimum(left, right), np.maximum(left, right)
 
 
+def _is_repeated(values: np.ndarray) -> np.ndarray:
+    in_order = np.sort(values)
+    return pd.Index(values).isin(in_order[1:][in_order[1:] == in_order[:-1]])
+
+
 def _sort_keys(signatures: np.ndarray, band: int) -> np.ndarray:
     """The next band's bytes break ties, so that the neighbours in a crowd are its most alike."""
-    columns = (band * _BAND_WIDTH + np.arange(8)) % signatures.shape[1]
-    return signatures.take(columns, axis=1).view(">u8")[:, 0].astype(np.uint64)
+    start = band * _BAND_WIDTH
+    eight_bytes = signatures[:, start : start + 8]
+    if eight_bytes.shape[1] < 8:  # the last band goes on with the first
+        eight_bytes = np.hstack([eight_bytes, signatures[:, : 8 - eight_bytes.shape[1]]])
+    return eight_bytes.view(">u8")[:, 0].astype(np.uint64)
 
 
 def _buckets(signatures: np.ndarray, band: int) -> np.ndarray:

@@ -110,7 +110,7 @@ def _duplicate_keys(examples: pd.DataFrame, task: Task, protocol: Protocol) -> p
     # A group's key is its lowest digest. That does not depend on the order of the rows, a retweet never
     # changes it, and a new wording changes it only once in as many times as the group has wordings.
     texts = examples["text"].tolist()
-    return pd.Series(duplicates.digests(texts)).groupby(duplicates.groups(texts)).transform("min")
+    return pd.Series(duplicates.group_digests(texts))
 
 
 def _strata(indicators: np.ndarray) -> np.ndarray:

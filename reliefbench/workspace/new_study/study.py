@@ -98,8 +98,7 @@ def _protocol(
     is_used = table[list(prepared.labels)].notna().any(axis=1)
     for column, values in drop.items():
         is_used &= ~table[column].isin(values)
-    # Copies of a message teach and test no more than one of them does.
-    is_small = len(np.unique(_input_digests(table[is_used]))) < ENOUGH_FOR_A_HOLDOUT
+    is_small = _is_small(table[is_used])
     kind = kind or _default_kind(table, is_small)
     if kind in _NEEDS and _NEEDS[kind][0] not in table:
         raise ReliefbenchError(f"--protocol {kind} needs {_NEEDS[kind][1]}.")
@@ -121,6 +120,12 @@ def _protocol(
         case "cross-validation":
             protocol |= {"folds": FOLDS} | _random_split(table[is_used])
     return protocol
+
+
+def _is_small(table: pd.DataFrame) -> bool:
+    """Copies of a message teach and test no more than one of them does. The first rows usually settle it."""
+    first_rows = table[: 10 * ENOUGH_FOR_A_HOLDOUT]
+    return all(len(np.unique(_input_digests(rows))) < ENOUGH_FOR_A_HOLDOUT for rows in (first_rows, table))
 
 
 def _input_digests(table: pd.DataFrame) -> np.ndarray:
