@@ -3,12 +3,26 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import audit, desk, encoders, labelling, loop, mdrm, pictures, reading, scale, start, unseen
+from benchmarks import (
+    audit,
+    desk,
+    encoders,
+    labelling,
+    loop,
+    mdrm,
+    notebook,
+    pictures,
+    reading,
+    scale,
+    start,
+    unseen,
+)
 
 BENCHMARKS = {
     "svc": mdrm.svc,
     "pipeline": mdrm.pipeline,
     "loop": loop.loop,
+    "evaluate": notebook.evaluate,
     "fit-times": mdrm.fit_times,
     "scale": scale.scale,
     "predict": scale.predict,
