@@ -39,10 +39,13 @@ def timed(folder: Path, *command: str | Path) -> Cost:
     start = time.perf_counter()
     peak = 0
     with (folder / "benchmark.log").open("ab") as log:
-        process = psutil.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
+        process = psutil.Popen(
+            command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log, start_new_session=True
+        )
         while process.returncode is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
+            with suppress(psutil.NoSuchProcess, ProcessLookupError):
+                # By session, since the forked stages of `dvc repro` are not its children.
+                family = [other for other in psutil.process_iter() if os.getsid(other.pid) == process.pid]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
                 process.wait(0.1)
