@@ -8,7 +8,6 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -93,7 +92,9 @@ def rows_of(state: InboxState, members: list[np.ndarray], *, is_opened: bool = F
     for positions, (shown, copies) in zip(members, split, strict=True):
         in_row = [messages[position + 1] for position in shown]
         pieces = _with_differences([message.text for message in in_row])
-        rows.append(Row(list(map(maker.entry, in_row, pieces)), [each + 1 for each in copies], len(positions)))
+        rows.append(
+            Row(list(map(maker.entry, in_row, pieces)), [each + 1 for each in copies], len(positions))
+        )
     return rows
 
 
@@ -206,8 +207,11 @@ def _shown_and_copies(history: History, positions: np.ndarray) -> tuple[list[int
     """Which of a row's messages get an entry, and which are only counted as further copies of those."""
     if len(positions) == 1:
         return positions.tolist(), []
-    text_of = pd.factorize(history.digests[positions])[0]
-    copy_number = pd.Series(text_of).groupby(text_of).cumcount().to_numpy()
+    # The same words from another place are no mere copy.
+    facts = pd.DataFrame({"digest": history.digests[positions], "place": history.index.places[positions]})
+    by_text = facts.groupby(["digest", "place"], sort=False)
+    text_of = by_text.ngroup().to_numpy()
+    copy_number = by_text.cumcount().to_numpy()
     has_work = np.array([history.has_work_on(position + 1) for position in positions.tolist()])
     needs_entry = np.flatnonzero((copy_number < _COPIES_SHOWN) | has_work)
     # Every different text comes before any text's second copy.

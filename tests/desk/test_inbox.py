@@ -182,6 +182,13 @@ def test_the_same_words_from_two_places_show_both(desk):
     assert re.search("14 Rue Capois.*2 Mill Road", words_of(desk.clinic.get("/").text))
 
 
+def test_no_place_is_hidden_among_copies(desk):
+    desk.clinic.upload(
+        as_csv(("text", "address"), *(("Help us", f"{house} Mill Road") for house in range(6)))
+    )
+    assert desk.clinic.rows() == [["Help us"] * 6]
+
+
 def test_many_copies_are_counted_but_one_with_a_note_or_an_owner_is_shown(desk):
     desk.clinic.send(*["We need water"] * 40)
     desk.clinic.change("note", 30, note="All safe")

@@ -150,7 +150,7 @@ export function ask(content, yes, no) {
   });
 }
 
-// Say something for a few seconds, at the top of the screen, where it covers no message's buttons.
+// Say something for a few seconds, in the bar along the top, where it covers nothing.
 export function toast(...content) {
   const place = document.querySelector("#toast");
   place.replaceChildren(element("p", {}, ...content));
@@ -254,7 +254,7 @@ function showNotices(sentences) {
 async function followStatus(since) {
   const text = await load(`/status?since=${since}`);
   const status = text && JSON.parse(text);
-  const work = document.querySelector("#work span");
+  const work = document.querySelector("#work");
   const words = status ? status.work : "No connection to the desk.";
   if (work.textContent !== words) work.textContent = words;
   if (status) {

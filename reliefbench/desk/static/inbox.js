@@ -180,11 +180,10 @@ function renewOrOffer(status) {
   const isInUse = document.querySelector(".editor, [aria-busy=true], .failure, #toast p, dialog[open], input:focus");
   if (isIncomplete && isIdle && !isInUse) location.reload();
 
-  const offer = document.querySelector("#arrivals");
-  if (!offer.hidden || !document.querySelector("#rows")) return;
+  if (!document.querySelector("#rows")) return;
   const top = new URLSearchParams(query);
   top.delete("after");
-  Object.assign(offer, { href: `/?${top}`, textContent: "Show the new order", hidden: false });
+  Object.assign(document.querySelector("#new-order"), { href: `/?${top}`, hidden: false });
 }
 
 function focusedEntry() {
@@ -243,7 +242,10 @@ document.addEventListener("status", ({ detail: status }) => {
   renewOrOffer(status);
 });
 
-document.addEventListener("named", () => follow());
+document.addEventListener("named", () => {
+  for (const entry of document.querySelectorAll(".entry:has(.owner)")) reload(entry, entry.matches(":has(form)"));
+  follow();
+});
 document.querySelector("#show-labels")?.addEventListener("click", ({ currentTarget: toggle }) => {
   toggle.ariaExpanded = String(toggle.ariaExpanded !== "true");
 });
