@@ -106,7 +106,7 @@ class LabelEstimate:
 
     def _recall_in_words(self) -> str:
         if not self.examples:
-            return "no row has it"
+            return "no tested row has it"
         if self.recall is None:
             return f"finds {self.found} of {self.examples}"
         return f"finds {in_ten(self.recall)} ({self.found:,} of {self.examples:,})"

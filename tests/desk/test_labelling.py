@@ -93,7 +93,7 @@ def test_the_desk_learns_and_says_in_plain_words_when_labels_have_stopped_helpin
     findings = words_of(desk.clinic.get("/findings").text)
     assert re.search(r"food \d+ labelled Finds over 9 in 10", findings)
     assert "Good to use. More labels have stopped helping." in findings
-    assert "rescue 0 labelled No row has it; flags none. Too few to tell" in findings
+    assert "rescue 0 labelled No tested row has it; flags none. Too few to tell" in findings
 
     (tmp_path / "learnt.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
     scores = reliefbench.predict(tmp_path / "learnt.zip", [row["text"] for row in rows])["score_water"]
