@@ -3,6 +3,7 @@
 Only here is it decided which rows are copies, which of two answers holds, and what is a fair sample.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Self
@@ -47,11 +48,13 @@ class LabelledExamples:
     training_data : The examples. Their task is the model's, with any new labels or classes after its own.
     picked_as : For each, "random" or "uncertain" if it was suggested, and "" if a person chose it.
     edited_later : For each example and target, whether the codebook was edited in the light of it.
+    inbox : The messages that they were chosen from, as far as those are at hand. Labelled ones may be there.
     """
 
     training_data: TrainingData
     picked_as: np.ndarray
     edited_later: np.ndarray | bool = False
+    inbox: Sequence[str] = ()
 
     @classmethod
     def of(cls, model: Classifier, task: Task, rows: pd.DataFrame, answers: pd.DataFrame) -> Self:

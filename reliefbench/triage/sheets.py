@@ -99,7 +99,7 @@ def read_sheets(
             quoted(label),
             f"{answers[label].eq(1).sum():,}",
         )
-    return examples
+    return replace(examples, inbox=[text for sheet in sheets for text in sheet.rows["text"]])
 
 
 def labelled_texts(model: Classifier, sources: Sequence[Source], column: str | Sequence[str]) -> list[str]:
