@@ -13,7 +13,7 @@ from reliefbench.config.columns import SLICE_PREFIX, Columns
 from reliefbench.config.datasets import Dataset
 from reliefbench.datasets.pictures import class_folders, with_checked_images
 from reliefbench.datasets.prepared import Prepared, unique_ids
-from reliefbench.datasets.user_labels import LEFT_OUT_AS_TIED, read_labels
+from reliefbench.datasets.user_labels import read_labels
 from reliefbench.errors import log
 from reliefbench.tables.advice import option
 from reliefbench.tables.columns import Column
@@ -88,7 +88,6 @@ def read_files(
         table.insert(0, "id", pd.Series(positions + 1).astype("str"))
 
     is_labelled = targets.table.notna().any(axis=1).to_numpy()
-    counts["left out: no label"] = (~is_labelled).sum() - counts.get(LEFT_OUT_AS_TIED, 0)
     prepared = replace(targets, table=table[is_labelled].reset_index(drop=True), counts=counts)
     if settings.image:
         prepared = with_checked_images(prepared, unreadable)

@@ -1,6 +1,8 @@
 """What a user's label cells hold: yes and no, classes or lists, and which of them hold no answer."""
 
+import heapq
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from reliefbench.config.columns import Columns
@@ -9,12 +11,14 @@ from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, is_no_answer, name_key, yes_no
 from reliefbench.tables.columns import Column
 from reliefbench.tables.labels import FEWEST_EXAMPLES
-from reliefbench.tables.lists import is_vectors, items, sole_name
-from reliefbench.tables.separators import MARKS, has_bracketed_lists, separator_of, typed
+from reliefbench.tables.lists import MARKS, is_bracketed, is_vectors, items, paired_names, sole_name, split
 
 MAX_CLASSES = 1000
 # Below this share of yes and no, a column's other words are classes and not slips.
 _YES_NO_SHARE = 0.8
+_CELLS_WEIGHED = 5000
+_SELDOM_IN_NAMES = (";", "|")
+_OFTEN_IN_NAMES = ("&", "space")
 
 
 def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
@@ -28,16 +32,22 @@ def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
         return {"form": "classes"}
 
     for column in columns:
-        _require_repeated_cells(column)
-    if "form" not in stated and _minus_one_is_no_answer(columns, settings):
-        settings = settings.model_copy(update={"form": "yes-no"})
-    else:
-        settings = settings.model_copy(update={"form": "classes"})
-    columns = [without_no_answers(column, settings) for column in columns]
+        # Labels recur, and messages or ids that were named by mistake do not.
+        if len(column.counts) > 0.9 * len(column.cells) and not _has_bracketed_lists(column):
+            require_few_classes(column, len(column.counts))
+        if "form" not in stated and _words(column) == {"-1", "0", "1"} and not settings.keep_classes:
+            column.refuse(
+                column.each(folded) == "-1",
+                f"which could be a class or mean that the row is not labelled. For a class, add "
+                f"{option('form', 'classes')}. Otherwise add {option('form', 'yes-no')} "
+                f"{option('empty_labels', 'skip')}.",
+            )
+    as_classes = settings.model_copy(update={"form": "classes"})
+    columns = [without_no_answers(column, as_classes) for column in columns]
     if "form" not in stated and _are_yes_no(columns):
         return {"form": "yes-no"}
     for column in columns:
-        separator = separator_of(column)
+        separator = MARKS[0] if _has_bracketed_lists(column) or is_vectors(column) else _separator_of(column)
         if separator and ("form" in stated or not _never_lists_two(column, separator)):
             _announce_lists(column, separator)
             return {"form": "lists", "separator": separator}
@@ -46,6 +56,14 @@ def form_of(columns: Sequence[Column], settings: Columns) -> dict[str, str]:
     if len(columns) == 1:
         _suggest_positive(columns[0])
     return {"form": "classes"}
+
+
+def require_few_classes(column: Column, classes: int) -> None:
+    if classes > MAX_CLASSES:
+        raise ReliefbenchError(
+            f"{column}: it has {classes:,} classes, over the limit of {MAX_CLASSES:,}. "
+            f"Is it the label column? If it holds lists, name the mark between them: {option('separator')}."
+        )
 
 
 def without_no_answers(column: Column, settings: Columns) -> Column:
@@ -65,7 +83,7 @@ def without_no_answers(column: Column, settings: Columns) -> Column:
 
 def without_brackets(column: Column) -> Column:
     """Read each list of one name as that name, and stop at a longer list."""
-    if not has_bracketed_lists(column):
+    if not _has_bracketed_lists(column):
         return column.rewritten(lambda cell: cell.rstrip(" ;,|"))
     column.refuse_any(
         (cell for cell in column.counts if sole_name(cell) is None),
@@ -74,14 +92,11 @@ def without_brackets(column: Column) -> Column:
     return column.rewritten(lambda cell: sole_name(cell) or "")
 
 
-def _require_repeated_cells(column: Column) -> None:
-    """Labels recur, and messages or ids that were named by mistake do not."""
-    distinct = len(column.counts)
-    if distinct > MAX_CLASSES and distinct > 0.9 * len(column.cells) and not has_bracketed_lists(column):
-        raise ReliefbenchError(
-            f"{column}: it has {distinct:,} classes, over the limit of {MAX_CLASSES:,}. "
-            f"Is it the label column? If it holds lists, add {option('separator')}."
-        )
+def _has_bracketed_lists(column: Column) -> bool:
+    """One class such as [other] makes no list."""
+    cells = list(filter(folded, column.counts))
+    bracketed = list(filter(is_bracketed, cells))
+    return 0 < len(bracketed) == len(cells) or any(re.search("[\"',]", cell) for cell in bracketed)
 
 
 def _words(column: Column) -> set[str]:
@@ -98,22 +113,6 @@ def _minus_one_is_a_class(column: Column, settings: Columns) -> bool:
     return others in ({"0"}, {"1"}) or any(re.fullmatch(r"[-+][\d.]+", word) for word in others)
 
 
-def _minus_one_is_no_answer(columns: Sequence[Column], settings: Columns) -> bool:
-    """Among 0 and 1, it is either a scale's lowest class or a row that nobody labelled. Ask which."""
-    doubtful = [column for column in columns if _words(column) == {"-1", "0", "1"}]
-    if not doubtful or "-1" in (settings.keep_classes or ()):
-        return False
-    has_empty_cells = any(is_no_answer(cell) for column in columns for cell in column.counts)
-    if has_empty_cells or settings.empty_labels == "stop":  # otherwise the setting can only be about -1
-        doubtful[0].refuse(
-            doubtful[0].each(folded) == "-1",
-            f"which could be a class or mean that the row is not labelled. For a class, add "
-            f"{option('form', 'classes')}. Otherwise add {option('form', 'yes-no')} "
-            f"{option('empty_labels', 'skip')}.",
-        )
-    return True
-
-
 def _are_yes_no(columns: Sequence[Column]) -> bool:
     """A few other words among yes and no are slips, which reading will then name."""
     for column in columns:
@@ -127,6 +126,53 @@ def _are_yes_no(columns: Sequence[Column]) -> bool:
     return True
 
 
+def _separator_of(column: Column) -> str | None:
+    """Return the mark between the labels, or None for classes. Stop where the cells leave it in doubt.
+
+    A mark separates labels if the pieces that it makes also appear alone in other cells.
+    """
+    endings = column.tally(lambda cell: [cell.rstrip()[-1:]])
+    for mark in (*_SELDOM_IN_NAMES, ","):  # Ushahidi and Microsoft Forms end every list with their mark
+        if 2 * endings[mark] > endings.total():
+            return mark
+    frequent = heapq.nlargest(_CELLS_WEIGHED, column.counts, key=lambda cell: column.counts[cell])
+    cells = [cell for cell in frequent if not folded(cell).isdigit()]  # 1,0 is the number 1
+    alone = {folded(sole_name(cell)) for cell in frequent}
+    lists = {}
+    for mark in MARKS:
+        cut = [cell for cell in cells if len(split(cell.strip(), mark)) > 1]
+        if cut and paired_names(items(cell, mark) for cell in cells):
+            return mark
+        lists[mark] = {cell: _pieces(cell, mark) for cell in cut if len(_pieces(cell, mark)) > 1}
+
+    known = {mark: [cell for cell in cut if cut[cell] <= alone] for mark, cut in lists.items()}
+    for mark in sorted(MARKS, key=lambda mark: -len(known[mark])):
+        cut = lists[mark]
+        partly_known = [cell for cell in cut if cut[cell] & alone]
+        uses = Counter(piece for pieces in set(cut.values()) for piece in pieces)
+        # Labels recur in other combinations, and the words of a name do not.
+        pieces_recur = len(cut) > 2 and sum(count > 1 for count in uses.values()) >= 0.8 * len(uses)
+        if mark in _SELDOM_IN_NAMES and (partly_known or pieces_recur):
+            return mark
+        if len(known[mark]) > 1 and 2 * len(partly_known) > len(cut):
+            return mark
+        doubtful = known[mark] if mark in _OFTEN_IN_NAMES else partly_known
+        column.refuse_any(
+            cut if pieces_recur or mark in _SELDOM_IN_NAMES else doubtful,
+            f"which could be one class or a list. Add {option('form', 'classes')}, or for lists "
+            f"{option('separator', _typed(mark))}.",
+        )
+    return None
+
+
+def _pieces(cell: str, mark: str) -> frozenset[str]:
+    return frozenset(map(folded, items(cell, mark)))
+
+
+def _typed(mark: str) -> str:
+    return mark if mark.isalpha() else f'"{mark}"'
+
+
 def _never_lists_two(column: Column, separator: str) -> bool:
     """Such a column is one of classes. If it only ever names one label, that label is a yes or a no."""
     if any(sole_name(cell) is None or len(items(cell, separator)) > 1 for cell in column.counts):
@@ -134,14 +180,26 @@ def _never_lists_two(column: Column, separator: str) -> bool:
     return len(set(map(name_key, _words(column)))) > 1 and not is_vectors(column)
 
 
-def _announce_lists(column: Column, separator: str) -> None:
-    if not has_bracketed_lists(column):
-        log.warning(
-            "%s is read as lists, with %s between the labels. For classes, add %s.",
-            column,
-            typed(separator),
-            option("form", "classes"),
+def _announce_lists(column: Column, mark: str) -> None:
+    """Say which mark was taken, or stop if some rows put another one between the same labels."""
+    if _has_bracketed_lists(column):
+        return
+    lists = {cell: _pieces(cell, mark) for cell in column.counts}
+    labels = frozenset().union(*lists.values())
+    for other in (*_SELDOM_IN_NAMES, ",", "#"):
+        pieces = {label: _pieces(label, other) for label in labels}
+        uncut = {label for label in labels if len(pieces[label]) > 1 and pieces[label] <= labels}
+        column.refuse_any(
+            (cell for cell, names in lists.items() if names & uncut),
+            f"where other rows have {_typed(mark)} between their labels. Use one mark throughout, "
+            f"or name the right one with {option('separator')}.",
         )
+    log.warning(
+        "%s is read as lists, with %s between the labels. For classes, add %s.",
+        column,
+        _typed(mark),
+        option("form", "classes"),
+    )
 
 
 def _suggest_positive(column: Column) -> None:

@@ -4,7 +4,6 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,8 @@ import pandas as pd
 from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.tables.cells import folded, is_unsure, name_key, tidy, unguarded, yes_no
 from reliefbench.tables.columns import Column, read_columns, usual_spellings
-from reliefbench.tables.lists import Labels, flags, items, labels_in, refuse_nested, sole_name
-from reliefbench.tables.reviews import rejected_rows, review_columns
-from reliefbench.tables.separators import MARKS
+from reliefbench.tables.lists import MARKS, Labels, flags, items, labels_in, refuse_nested, sole_name
+from reliefbench.tables.reviews import rejections
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
 
@@ -25,26 +23,8 @@ _CELLS_SAMPLED = 200
 _RESERVED = {"id", "text", "image", "digest", "split", "group", "date", "genre", "partition", "part"}
 _RESERVED |= {"source_id", "source_group"}
 
-
-@dataclass
-class _Mistakes:
-    """A sheet's wrong cells, gathered so that one run reports them all."""
-
-    lines: list[str] = field(default_factory=list)
-    count: int = 0
-
-    def add(self, column: Column, cells: Collection[str], problem: str) -> None:
-        if not cells:
-            return
-        self.count += 1
-        if self.count <= _MOST_MISTAKES_SHOWN:
-            self.lines.append(column.complaint(column.cells.isin(list(cells)), problem))
-
-    def raise_if_any(self) -> None:
-        if self.count > len(self.lines):
-            self.lines.append(f"There are {self.count - len(self.lines):,} more wrong values.")
-        if self.lines:
-            raise ReliefbenchError("\n".join(self.lines))
+# A sheet's wrong cells are gathered, so that one run reports them all: the column, the cells and the problem.
+_Mistakes = list[tuple[Column, list[str], str]]
 
 
 def target_name(name: str) -> str:
@@ -96,31 +76,26 @@ def read_answers(
     An answer is missing where the cell is empty or says "n/a", "?" or "not sure", and in a row that its
     labeller rejected.
     """
-    mistakes = _Mistakes()
-    names = {target: column_named(table, prefix + target) for target in task.targets}
-    has_no_column = not any(names.values())
-    listed = _column_of_lists(table, task.targets, lists) if has_no_column and not task.multiclass else None
-
+    columns, separator = _label_columns(table, task, lists, prefix)
+    mistakes: _Mistakes = []
     answers = {}
-    if listed:
-        column, separator = listed
-        label_columns = [column.name]
-        answers = _from_lists(column, separator, task.targets, mistakes)
+    if separator:
+        answers = _from_lists(columns[task.targets[0]], separator, task.targets, mistakes)
+    elif task.multiclass:
+        for target, column in columns.items():
+            answers[target] = _classes(column, task.classes[target], new_classes, mistakes)
     else:
-        if has_no_column:  # reading then names the column that is missing
-            names = {target: name or prefix + target for target, name in names.items()}
-        label_columns = [name for name in names.values() if name]
-        columns = read_columns([table], label_columns)
-        for target, name in names.items():
-            if name and task.multiclass:
-                classes = task.classes[target]
-                answers[target] = _classes(columns[name], classes, new_classes, mistakes)
-            elif name:
-                answers[target] = _yes_no(columns[name], target, mistakes)
-    mistakes.raise_if_any()
+        answers = {target: _yes_no(column, target, mistakes) for target, column in columns.items()}
+
+    shown = mistakes[:_MOST_MISTAKES_SHOWN]
+    lines = [column.complaint(column.cells.isin(cells), problem) for column, cells, problem in shown]
+    if len(mistakes) > len(shown):
+        lines.append(f"There are {len(mistakes) - len(shown):,} more wrong values.")
+    if lines:
+        raise ReliefbenchError("\n".join(lines))
 
     result = pd.DataFrame(answers).reindex(columns=task.targets).astype("str" if task.multiclass else "Int8")
-    result.loc[_rejected(table, label_columns, len(result))] = None
+    result.loc[_rejected(table, columns, len(result))] = None
     return result
 
 
@@ -129,34 +104,43 @@ def read_unsure(table: Table, task: Task, *, lists: Sequence[str] = ()) -> pd.Da
 
     Those say "?", "n/a" or "not sure", or lie in a row that its labeller rejected.
     """
-    names = {target: column_named(table, target) for target in task.targets}
-    if not any(names.values()):
-        listed = _column_of_lists(table, task.targets, lists)
-        names = dict.fromkeys(task.targets, listed[0].name if listed else task.targets[0])
-    columns = read_columns([table], [name for name in names.values() if name])
 
     def says_unsure(cell: str) -> bool:
         return bool(sole_name(cell)) and is_unsure(unguarded(cell))
 
-    marks = {target: columns[name].each(says_unsure, bool) for target, name in names.items() if name}
+    columns, _ = _label_columns(table, task, lists)
+    marks = {target: column.each(says_unsure, bool) for target, column in columns.items()}
     unsure = pd.DataFrame(marks).reindex(columns=task.targets, fill_value=False)
-    unsure.loc[_rejected(table, list(columns), len(unsure))] = True
+    unsure.loc[_rejected(table, columns, len(unsure))] = True
     return unsure
 
 
-def _rejected(table: Table, label_columns: list[str], row_count: int) -> np.ndarray:
+def _label_columns(
+    table: Table, task: Task, lists: Sequence[str], prefix: str = ""
+) -> tuple[dict[str, Column], str | None]:
+    """The column of each target that has one, and the separator if they all share a column of lists."""
+    named = {target: column_named(table, prefix + target) for target in task.targets}
+    names = {target: name for target, name in named.items() if name}
+    if not names:
+        listed = None if task.multiclass else _column_of_lists(table, task.targets, lists)
+        if listed:
+            return dict.fromkeys(task.targets, listed[0]), listed[1]
+        table.position(prefix + task.targets[0])  # this names the column that is missing
+    columns = read_columns([table], list(names.values()))
+    return {target: columns[name] for target, name in names.items()}, None
+
+
+def _rejected(table: Table, label_columns: dict[str, Column], row_count: int) -> np.ndarray:
     """A sheet is a team's inbox, where "status: rejected" is about the request, so only sure marks count."""
     rejected = np.zeros(row_count, bool)
-    names = review_columns(table)
-    for column in read_columns([table], names).values() if names else ():
-        marked, is_doubtful = rejected_rows(column, label_columns)
+    for _, marked, is_doubtful in rejections(table, [column.name for column in label_columns.values()]):
         if not is_doubtful:
             rejected |= marked
     return rejected
 
 
 def _yes_no(column: Column, target: str, mistakes: _Mistakes) -> pd.Series:
-    """The label's own name means yes. If the column then has no yes or no, its commonest word means no."""
+    """The label's own name means yes. If the column then has no yes or no, its one other word means no."""
     values: dict[str, int | None] = {}
     unknown: dict[str, list[str]] = {}
     # Unless other cells say no, a dash or -1 may be how this labeller says it.
@@ -171,15 +155,10 @@ def _yes_no(column: Column, target: str, mistakes: _Mistakes) -> pd.Series:
             unknown.setdefault(name_key(cell), []).append(cell)
 
     names_the_label = bool(values) and all(yes_no(sole_name(cell)) is None for cell in values)
-    other_words = Counter(
-        {word: sum(column.counts[cell] for cell in cells) for word, cells in unknown.items()}
-    )
-    del other_words[""]
-    if names_the_label and other_words:
-        opposite = other_words.most_common(1)[0][0]
-        values |= dict.fromkeys(unknown.pop(opposite), 0)
+    if names_the_label and len(unknown) == 1 and "" not in unknown:
+        values |= dict.fromkeys(unknown.popitem()[1], 0)
     for cells in unknown.values():
-        mistakes.add(column, cells, "expected yes or no, 1 or 0. Correct the cell.")
+        mistakes.append((column, cells, "expected yes or no, 1 or 0. Correct the cell."))
     return column.each(values.get, "Int8")
 
 
@@ -203,15 +182,17 @@ def _classes(column: Column, classes: Sequence[str], new_classes: bool, mistakes
         name = spellings[key]
         problem = f"expected one of {first_few(classes)}."
         if _is_several(name, classes):
-            mistakes.add(column, cells, f"{problem} A message can have only one class here.")
+            mistakes.append((column, cells, f"{problem} A message can have only one class here."))
             continue
         likely = _likely(name, classes)
         if likely:
             problem += f" Did you mean {quoted(likely)}?"
         if not new_classes:
-            mistakes.add(column, cells, problem)
+            mistakes.append((column, cells, problem))
         elif likely and sum(column.counts[cell] for cell in cells) < FEWEST_EXAMPLES:
-            mistakes.add(column, cells, f"{problem} If it is a new class, give it {FEWEST_EXAMPLES} rows.")
+            mistakes.append(
+                (column, cells, f"{problem} If it is a new class, give it {FEWEST_EXAMPLES} rows.")
+            )
         else:
             values |= dict.fromkeys(cells, name)
             if likely:
@@ -267,7 +248,6 @@ def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str])
         return _target_key(item) in known or _target_key(without_value) in known
 
     found = []
-    mentioning = []
     for column in read_columns([table], candidates).values():
         sample = [cell for cell in column.counts if not is_unsure(cell)][:_CELLS_SAMPLED]
         shares = {}
@@ -277,11 +257,6 @@ def _column_of_lists(table: Table, targets: Sequence[str], names: Sequence[str])
         best = max(MARKS, key=lambda mark: shares[mark])
         if shares[best] >= 0.5:
             found.append((column, best))
-        elif any(target in name_key(cell) for cell in sample for target in known):
-            mentioning.append(column)
-    if not found:
-        for column in mentioning:
-            refuse_nested(column)
     return found[0] if len(found) == 1 else None
 
 
@@ -308,7 +283,7 @@ def _from_lists(
     for label, cells in unknown.items():
         problem = f"with the label {quoted(label)}, expected {first_few(targets)}."
         likely = _likely(label, targets)
-        mistakes.add(column, cells, f"{problem} Did you mean {quoted(likely)}?" if likely else problem)
+        mistakes.append((column, cells, f"{problem} Did you mean {quoted(likely)}?" if likely else problem))
 
     answers = {target: flags(column, lists, target) for target in targets}
     is_empty = column.each(lambda cell: not lists[cell], bool).to_numpy()

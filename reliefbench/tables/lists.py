@@ -7,16 +7,18 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from reliefbench.tables.cells import folded, is_no_answer, lower_case, name_key, tidy, yes_no
+from reliefbench.tables.cells import as_text, folded, is_no_answer, lower_case, name_key, tidy, yes_no
 from reliefbench.tables.columns import Column, usual_spellings
+from reliefbench.tables.sources import Cell
+from reliefbench.tables.structure import parsed
 
+# What may come between labels, the likeliest first.
+MARKS = (";", "|", ",", "#", "newline", "\uff1b", "\uff0c", "\u3001", "\u060c", "/", "+", "&", "space")
 _STRAY_MARKS = " ;,|"
 # JSON, Python, NumPy, R and PostgreSQL. Round brackets are a list only round quotations, numbers or nothing.
 _BRACKETED = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\(((?:\s*["'].*|[\d\s.]+,[\d\s.,]*)?)\)""", re.DOTALL)
 _QUOTATION = r""""(?:[^"\\]|\\.)*"|(?<!\w)'(?:[^'\\]|\\.)*'"""
-_ONE_FIELD = re.compile(r"""\{\s*(?:"[^"]*"|'[^']*')\s*:\s*(\[.*\]|"[^"]*"|'[^']*')\s*\}""", re.DOTALL)
-_FIELD = re.compile(rf"({_QUOTATION})\s*:\s*({_QUOTATION}|[^,]*)")
-_INNER_BRACKET = re.compile(r"(?:^|[,:])\s*(?:array\()?[\[{(]")
+_INNER_STRUCTURE = re.compile(r'(?:^|[,:])\s*(?:array\()?[\[{(]|""\s*:')
 _ITEM = re.compile(rf"{_QUOTATION}|[^,\s][^,]*")
 _PAIR = re.compile(r"(.+?) ?[-:=] ?(\w+)")
 _VECTOR = re.compile(r"\W*(?:[01](?:\.0*)?|true|false)(?:[\s,;|]+(?:[01](?:\.0*)?|true|false))+\W*")
@@ -34,12 +36,12 @@ def is_nested(cell: str) -> bool:
     """Say whether a cell holds more structure than a list of names, or of names with their values."""
     if not is_bracketed(cell):
         return False
-    inside = _inside_brackets(cell)
-    if _INNER_BRACKET.search(re.sub(_QUOTATION, '""', inside)):
-        return True
-    if _is_object(cell):
+    value = _unwrapped(cell)
+    if isinstance(value, dict):
         return not all(map(_pair, items(cell, ";")))
-    return any(re.match(r"""[\[{]\s*["'\[{]""", item) for item in items(cell, ";"))  # JSON inside JSON
+    if _INNER_STRUCTURE.search(re.sub(_QUOTATION, '""', value)):
+        return True
+    return any(parsed(item) is not item for item in items(cell, ";"))  # JSON inside JSON
 
 
 def refuse_nested(column: Column) -> None:
@@ -62,11 +64,10 @@ def items(cell: str, separator: str) -> list[str]:
     """
     if not is_bracketed(cell):
         pieces = [tidy(piece).strip(_STRAY_MARKS) for piece in split(cell, separator)]
-    elif _is_object(cell):
-        fields = _FIELD.findall(_inside_brackets(cell))
-        pieces = [f"{_unquoted(name)}={tidy(_unquoted(value))}" for name, value in fields]
+    elif isinstance(value := _unwrapped(cell), dict):
+        pieces = [f"{name}={'null' if answer is None else tidy(answer)}" for name, answer in value.items()]
     else:
-        pieces = [_unquoted(item) for item in _ITEM.findall(_inside_brackets(cell))]
+        pieces = [_unquoted(item) for item in _ITEM.findall(value)]
     return [tidy(piece) for piece in pieces if tidy(piece)]
 
 
@@ -155,23 +156,23 @@ def _pair(item: str) -> tuple[str, int | None] | None:
     return name, value
 
 
-def _unwrapped(cell: str) -> str:
-    """An object of one field stands for that field's list or name: {"choices": ["water"]}."""
-    cell = cell.strip()
-    match = _ONE_FIELD.fullmatch(cell)
-    if not match or yes_no(_unquoted(match[1])) is not None:
-        return cell
-    return match[1] if match[1].startswith("[") else f"[{match[1]}]"
+def _unwrapped(cell: str) -> dict[str, Cell] | str:
+    """The fields of an object, or the text between a list's brackets.
 
-
-def _inside_brackets(cell: str) -> str:
-    match = _BRACKETED.fullmatch(_unwrapped(cell))
-    return "".join(match.groups("")) if match else ""
+    An object of one field stands for that field's list or name: {"choices": ["water"]}.
+    """
+    fields = parsed(cell)
+    if not isinstance(fields, dict):
+        brackets = _BRACKETED.fullmatch(cell.strip())
+        return "".join(brackets.groups("")) if brackets else ""
+    value, *others = fields.values()
+    if others or not isinstance(value, list | str) or yes_no(value) is not None:
+        return fields
+    return as_text(value if isinstance(value, list) else [value])[1:-1]
 
 
 def _is_object(cell: str) -> bool:
-    cell = _unwrapped(cell)
-    return is_bracketed(cell) and bool(re.match(rf"\{{\s*(?:{_QUOTATION})\s*:", cell))
+    return isinstance(_unwrapped(cell), dict)
 
 
 def _unquoted(item: str) -> str:

@@ -1,12 +1,12 @@
 """The columns in which a labelling tool records who labelled a row, and whether they rejected it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from reliefbench.tables.cells import name_key, yes_no
-from reliefbench.tables.columns import Column
+from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.table import Table
 
 # All of these are spelt as `name_key` gives them.
@@ -34,23 +34,20 @@ def review_columns(table: Table) -> list[str]:
     ]
 
 
-def rejected_rows(column: Column, label_columns: Collection[str]) -> tuple[np.ndarray, bool]:
-    """Find the rows that one of the `review_columns` marks as rejected or skipped.
+def rejections(table: Table, label_columns: Collection[str]) -> Iterator[tuple[Column, np.ndarray, bool]]:
+    """Yield each review column, the rows that it marks as rejected or skipped, and whether that is doubtful.
 
-    Parameters
-    ----------
-    column
-        The column.
-    label_columns
-        The columns that hold the labels. If this is one of them, "reject" is a label.
-
-    Returns
-    -------
-    The mask of those rows, and whether it is doubtful. "status: rejected" may describe the request in
-    the message, and so may any column that has other words than a labelling tool's.
+    "status: rejected" may describe the request in the message, and so may any column that has other words
+    than a labelling tool's. In one of the `label_columns`, "reject" is a label.
     """
+    names = review_columns(table)
+    for column in read_columns([table], names).values() if names else ():
+        is_label = name_key(column.name) in map(name_key, label_columns)
+        yield column, *_rejected_rows(column, is_label)
+
+
+def _rejected_rows(column: Column, is_label: bool) -> tuple[np.ndarray, bool]:
     name = name_key(column.name)
-    is_label = name in map(name_key, label_columns)
     if _FLAG.fullmatch(name):
         marked = column.each(lambda cell: not is_label and yes_no(cell) == 1, bool)
         return marked.to_numpy(), "rejected" in name

@@ -1,5 +1,6 @@
 """The cells of a user's files, without the rows that have no message or that their labeller rejected."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from reliefbench.tables.advice import option
 from reliefbench.tables.cells import folded, lower_case, tidy
 from reliefbench.tables.columns import Column, read_columns
 from reliefbench.tables.folders import readable_files, redundant_tables, tables_with
-from reliefbench.tables.reviews import names_labellers, rejected_rows, review_columns
+from reliefbench.tables.reviews import names_labellers, rejections
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tables.votes import mostly_repeated
@@ -157,20 +158,18 @@ def _rejected(
     if settings.rejected_rows == "keep":
         return rejected
     files = index.get_level_values(0)
+    by_column: Counter[str] = Counter()
     for table in tables:
-        names = review_columns(table)
         in_table = files == str(table.source)
-        if not names or not in_table.any():
-            continue
-        for column in read_columns([table], names).values():
-            marked, is_doubtful = rejected_rows(column, labels)
+        for column, marked, is_doubtful in rejections(table, labels) if in_table.any() else ():
             if is_doubtful and settings.rejected_rows is None:
                 column.refuse(
                     marked,
                     "which may mean that the row's label was rejected. To leave such rows out, "
                     f"add {option('rejected_rows', 'skip')}. To learn from them, choose keep.",
                 )
-            reason = f"left out: the column {column.name} marks it as rejected or skipped"
-            counts[reason] = counts.get(reason, 0) + (marked & ~rejected[in_table]).sum()
+            by_column[column.name] += (marked & ~rejected[in_table]).sum()
             rejected[in_table] |= marked
+    for name, count in by_column.items():
+        counts[f"left out: the column {name} marks it as rejected or skipped"] = count
     return rejected

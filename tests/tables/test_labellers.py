@@ -208,7 +208,7 @@ def test_minus_one_among_0_and_1_needs_a_choice(tmp_path):
         ReliefbenchError, match=r"--form classes\. Otherwise add --form yes-no --empty-labels"
     ):
         added(tmp_path / "t.csv", table_of([0, 1, -1] * 3))
-    assert list(added(tmp_path / "t.csv", empty_labels="skip").table["need"]) == [0, 1] * 3
+    assert list(added(tmp_path / "t.csv", form="yes-no", empty_labels="skip").table["need"]) == [0, 1] * 3
     with pytest.raises(ReliefbenchError, match="could be a class"):
         added(tmp_path / "t.csv", table_of([0, 1, -1, ""] * 3), empty_labels="skip")
     prepared = added(tmp_path / "t.parquet", table_of([0, 1, 2, -1] * 3), empty_labels="skip")
@@ -236,6 +236,7 @@ NESTED = {
     "spans": lambda need: [[0, 5, need]],
     "tuples": lambda need: str([(0, 5, need)]),
     "Python": lambda need: str([{"label": need}]),
+    "a broken object": lambda need: f"{{'{need}': np.int64(1)}}",
     "JSON in JSON": lambda need: [json.dumps({"label": need})],
 }
 

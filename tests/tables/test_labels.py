@@ -110,9 +110,9 @@ def test_a_decimal_comma_is_no_separator(tmp_path):
     assert read(tmp_path, ["0,0", "1,0", "2,0"] * 3).labels == {"need": ["0", "1", "2"]}
 
 
-def test_words_that_recur_like_labels_get_a_warning(tmp_path, caplog):
-    assert list(read(tmp_path, ["a b", "b c", "a c"] * 3).labels) == ["need"]
-    assert "looks like a list" in caplog.text
+def test_words_that_recur_like_labels_need_a_choice(tmp_path):
+    with pytest.raises(ReliefbenchError, match="--separator space"):
+        read(tmp_path, ["a b", "b c", "a c"] * 3)
     assert list(read(tmp_path, ["a b", "b c", "a c"] * 3, separator="space").labels) == ["a", "b", "c"]
 
 
