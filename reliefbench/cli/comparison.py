@@ -50,9 +50,13 @@ def compare(
             help="The set to score on. `validation` is the folds if there is none, and hides the test set."
         ),
     ] = "test",
+    metric: Annotated[
+        str, Option(help="A metric to test in place of the main one.", show_default=False)
+    ] = "",
     format: Annotated[Format, Option(help="How to print it.")] = "table",
     fail_on_regression: Annotated[
-        bool, Option("--fail-on-regression", help="Exit with 1 if a run got worse, or is gone.")
+        bool,
+        Option("--fail-on-regression", help="Exit with 1 if a run is gone, or fell and is not within noise."),
     ] = False,
 ) -> None:
     """Say which differences between revisions, or between models, are more than noise."""
@@ -74,12 +78,12 @@ def compare(
     revisions = [Revision(name, stale_runs_in) for name in names] or [working_tree]
     if study and are_models:
         compared = variants_to_compare(revisions[0], study, variants) if variants else models
-        rows = compare_models(revisions[0], study, compared or (), part)
+        rows = compare_models(revisions[0], study, compared or (), part, metric)
         side_names = compared or EVERY_PAIR
     else:
         if len(revisions) == 1:
             revisions.append(working_tree)
-        rows = compare_revisions(*revisions, study=study, part=part)
+        rows = compare_revisions(*revisions, study=study, part=part, metric=metric)
         side_names = [revision.name for revision in revisions]
 
     params = _with_todays_names(revisions[-1].params, working_tree.params)
@@ -90,7 +94,7 @@ def compare(
         print(f"\nThese are test scores. {how_to_choose(studies_with_choices, revisions)}")
     regressed = dict.fromkeys(f"{row.study}/{row.model}" for row in rows if row.regressed)
     if fail_on_regression and regressed:
-        sys.exit(f"A run got worse, or fell and could not be tested, or is gone: {first_few(regressed)}.")
+        sys.exit(f"A run got worse, or fell where no test can tell, or is gone: {first_few(regressed)}.")
 
 
 def _with_todays_names(params: Params | None, todays: Params | None) -> Params:

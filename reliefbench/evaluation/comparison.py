@@ -1,23 +1,23 @@
 """Setting runs side by side, with paired intervals and corrected p-values."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from reliefbench.config.runs import External, Run
 from reliefbench.errors import ReliefbenchError, first_few, nearest, quoted
-from reliefbench.evaluation.paired_tests import LEVEL, Pair, judge
+from reliefbench.evaluation.metric_files import scores_of_rows
+from reliefbench.evaluation.paired_tests import Difference, Pair, judge, without_scores
 from reliefbench.evaluation.revisions import OutOfReach, Revision
-from reliefbench.evaluation.run_settings import Differences, differences, run_of, settings_of, variants_of
+from reliefbench.evaluation.run_settings import Differences, differing_settings, variants_of
 from reliefbench.evaluation.sections import Part, nothing_to_choose_on, require_part, section_for, sections_of
-from reliefbench.evaluation.stored_scores import MetricFile
-from reliefbench.evaluation.units import resampler_of, units_of
-from reliefbench.metrics import score
-from reliefbench.metrics.intervals import SWAPS
+from reliefbench.evaluation.stored_scores import MetricFile, by_metric, rounded, sign_of
+from reliefbench.evaluation.units import units_of
+from reliefbench.runs.result import Result
 from reliefbench.store import paths
 from reliefbench.studies import Experiment
 from reliefbench.tasks import HEADLINES, Task
@@ -28,15 +28,12 @@ _ROUNDING = 1e-4
 _SETS = {"test": "test sets", "validation": "validation sets", "cv": "folds"}
 
 
-@dataclass
-class Comparison:
+@dataclass(kw_only=True)
+class Comparison(Difference):
     """One row of `reliefbench compare`.
 
-    `difference` is the second score less the first, and `low` and `high` are its interval. The interval
-    and the p-values need both sides' predictions. Without those, `reason` says why there was no test.
-    `resampled` names the unit of the test, and `resampling` explains it in a sentence.
-
-    `part` is the section of the metric files that the scores are from: `test`, `validation` or `cv`.
+    The interval and the p-values need both sides' predictions. Without those, `reason` says why there was
+    no test. `part` is the section of the metric files that the scores are from: `test`, `validation` or `cv`.
     `second_name` names the second side, which is a revision or a model. `optimistic` lists the sides, as
     "first" and "second", whose model made choices on these very rows. `stale` lists those whose scores may
     not be from their `settings`. `unanswered` has the share that a side's outside answers left out.
@@ -44,19 +41,7 @@ class Comparison:
 
     study: str
     model: str
-    metric: str
-    first: float | None
-    second: float | None
-    difference: float | None = None
-    low: float | None = None
-    high: float | None = None
-    p_value: float | None = None
-    corrected_p_value: float | None = None
-    verdict: str = "not tested"
     reason: str = ""
-    resampled: str = ""
-    resampling: str = ""
-    narrow: bool = False
     part: str = "test"
     second_name: str = ""
     settings: Differences = field(default_factory=dict)
@@ -66,10 +51,11 @@ class Comparison:
 
     @property
     def regressed(self) -> bool:
-        """So that nothing missing can pass a CI job, a run that is gone counts, as does an untested fall."""
-        if self.verdict == "not tested":
-            return self.second is None or (self.difference or 0) < 0
-        return self.verdict.startswith("worse")
+        """A fall passes a CI job only if a test finds it within noise. A run that is gone never does."""
+        if self.verdict in ("within noise", "unchanged"):
+            return False
+        fell = sign_of(self.metric) * (self.difference or 0) < 0
+        return fell or self.second is None or self.verdict.startswith("worse")
 
 
 @dataclass(frozen=True)
@@ -91,20 +77,17 @@ class _Side:
         return self.metric_file.get(self.section, {})
 
     @property
+    def metrics(self) -> Collection[str]:
+        """The test set has them all, where the validation set records only the main one."""
+        return by_metric(self.metric_file.get("test", {}))
+
+    @property
     def main_metric(self) -> str:
         """A metric file does not name its main metric, but no other has an interval."""
         keys = self.metric_file.get("test", {}).keys()
         with_interval = [metric for metric in _MAIN_METRICS if f"{metric}_low" in keys]
         present = [metric for metric in _MAIN_METRICS if metric in keys]
         return next(iter(with_interval or present), "")
-
-    @property
-    def run(self) -> Run | External | None:
-        """Its entry in params.yaml."""
-        params = self.revision.params
-        if params is None or self.model not in params.models_of(self.study):
-            return None
-        return run_of(params, self.study, self.model)
 
     @property
     def study_checksums(self) -> list[str | None]:
@@ -119,13 +102,26 @@ class _Side:
         return self.revision.experiment(self.study)
 
     @property
-    def predictions(self) -> np.ndarray:
-        return self.revision.result(self.study, self.model).codes_by_seed
+    def result(self) -> Result:
+        return self.revision.result(self.study, self.model)
 
-    @property
+    @cached_property
     def rows(self) -> pd.DataFrame:
         """The section's rows of `scored`, in an order that every revision shares."""
         return self.experiment.section(self.section).sort_values(["pool", "id"])
+
+    def score(self, metric: str) -> float | None:
+        """The score that the metric file records."""
+        return by_metric(self.scores).get(metric)
+
+    @cached_property
+    def gives_its_metric_file(self) -> bool:
+        """A mean F1 over several sets hangs on the labels that each lacks, so there errors are counted."""
+        rows = self.experiment.section(self.section)
+        computed = scores_of_rows(self.experiment, without_scores(self.result), rows)
+        checked = [self.experiment.metric] if rows["pool"].nunique() == 1 else ["accuracy", "hamming_loss"]
+        recorded = by_metric(self.scores)
+        return all(abs(computed[key] - recorded[key]) <= _ROUNDING for key in checked if key in recorded)
 
 
 class _Unpaired(Exception):
@@ -133,7 +129,7 @@ class _Unpaired(Exception):
 
 
 def compare_revisions(
-    first: Revision, *others: Revision, study: str | None = None, part: Part = "test"
+    first: Revision, *others: Revision, study: str | None = None, part: Part = "test", metric: str = ""
 ) -> list[Comparison]:
     """Compare each run of the `first` revision with itself in each of the `others`.
 
@@ -145,6 +141,8 @@ def compare_revisions(
         The only study to compare.
     part
         `test`, or `validation`, which is the folds where a study has no validation set.
+    metric
+        The metric to test in place of each study's main one. Runs that lack it are left out.
 
     Returns
     -------
@@ -161,15 +159,18 @@ def compare_revisions(
         section = section_for(part, name, revisions)
         sides = [_Side(revision, name, model, section) for revision in revisions]
         pairs += [(sides[0], side) for side in sides[1:] if sides[0].metric_file or side.metric_file]
-    return _compare_all(pairs)
+    if metric:
+        _require("metric", metric, {known for pair in pairs for side in pair for known in side.metrics})
+        pairs = [pair for pair in pairs if any(metric in side.metrics for side in pair)]
+    return _compare_all(pairs, metric)
 
 
 def compare_models(
-    revision: Revision, study: str, models: Sequence[str] = (), part: Part = "test"
+    revision: Revision, study: str, models: Sequence[str] = (), part: Part = "test", metric: str = ""
 ) -> list[Comparison]:
     """Compare the first of a study's `models` with each of the others.
 
-    With none named, compare every pair that has scores for `part`, with the better one second.
+    With none named, compare every pair that has the `metric` for `part`, with the better one second.
     """
     _require("study", study, [name for name, _ in revision.metrics])
     require_part(part, study, [revision])
@@ -178,14 +179,16 @@ def compare_models(
         model: _Side(revision, study, model, section) for name, model in revision.metrics if name == study
     }
     for model in models:
-        _require(f"run on {study} of the model", model, list(sides))
+        _require(f"run on {study} of the model", model, sides)
+    if metric:
+        _require("metric", metric, {known for side in sides.values() for known in side.metrics})
     if models:
-        return _compare_all([(sides[models[0]], sides[model]) for model in models[1:]])
-    scored = [side for side in sides.values() if side.scores]
+        return _compare_all([(sides[models[0]], sides[model]) for model in models[1:]], metric)
+    scored = [side for side in sides.values() if side.scores and (metric or side.main_metric) in side.metrics]
     if len(scored) < 2:
         raise ReliefbenchError(f"{study} has one run to score, so there is no pair to compare. Add a model.")
-    ranked = sorted(scored, key=lambda side: -side.scores.get(side.main_metric, 0))
-    return _compare_all([(worse, better) for better, worse in combinations(ranked, 2)])
+    ranked = sorted(scored, key=lambda side: -sign_of(metric) * (side.score(metric or side.main_metric) or 0))
+    return _compare_all([(worse, better) for better, worse in combinations(ranked, 2)], metric)
 
 
 def variants_to_compare(revision: Revision, study: str, model: str) -> list[str]:
@@ -208,55 +211,43 @@ def variants_to_compare(revision: Revision, study: str, model: str) -> list[str]
     return sorted(names, key=lambda name: name != model)
 
 
-def _require(what: str, name: str, known: list[str]) -> None:
+def _require(what: str, name: str, known: Collection[str]) -> None:
     if name not in known:
-        raise ReliefbenchError(f"The metric files have no {what} {quoted(name)}. {nearest(name, known)}")
+        advice = nearest(name, sorted(set(known)))
+        raise ReliefbenchError(f"The metric files have no {what} {quoted(name)}. {advice}")
 
 
-def _compare_all(sides: list[tuple[_Side, _Side]]) -> list[Comparison]:
-    rows = []
+def _compare_all(sides: list[tuple[_Side, _Side]], metric: str) -> list[Comparison]:
+    rows = [_from_metric_files(first, second, metric) for first, second in sides]
     pairs = {}
     for position, (first, second) in enumerate(sides):
-        row, pair = _compare(first, second)
-        rows.append(row)
-        if pair is not None:
-            pairs[position] = pair
-    # Enough swaps for the least p to stay well under the level once it is corrected.
-    swaps = max(SWAPS, int(5 * len(pairs) / LEVEL))
-    for position, judgement in zip(pairs, judge(list(pairs.values()), swaps), strict=True):
-        rows[position] = replace(rows[position], **asdict(judgement))
+        if _is_unchanged(first, second, rows[position].metric):
+            rows[position].verdict = "unchanged"
+            continue
+        try:
+            pairs[position] = _pair(first, second, rows[position].metric)
+        except _Unpaired as cause:
+            rows[position].reason = str(cause)
+        except OutOfReach as cause:
+            rows[position].reason = str(cause)
+            if first.study_checksums != second.study_checksums:
+                rows[position].reason += f", and the {_SETS[first.section]} may differ"
+    # The first side is scored again as the second is, whichever main metric its metric file has.
+    for position, difference in zip(pairs, judge(list(pairs.values())), strict=True):
+        if difference.resampling:
+            difference.resampling += _overlap_note(sides[position][1])
+        rows[position] = replace(rows[position], **asdict(difference))
     return rows
 
 
-def _compare(first: _Side, second: _Side) -> tuple[Comparison, Pair | None]:
-    """The row without its verdict, and the pair to test, if there is one."""
-    row = _from_metric_files(first, second)
+def _is_unchanged(first: _Side, second: _Side, metric: str) -> bool:
+    """Whether dvc.lock and the metric files say so, which spares reading the predictions."""
     has_same_files = first.checksums == second.checksums and None not in first.checksums
-    if has_same_files and first.metric_file and second.metric_file and first.scores == second.scores:
-        return replace(row, verdict="unchanged"), None
-    if not (first.scores and second.scores):
-        return replace(row, reason=_why_no_scores(first, second)), None
-    try:
-        pair = _pair(first, second)
-    except OutOfReach as cause:
-        doubt = f", and the {_SETS[row.part]} may differ"
-        if first.study_checksums == second.study_checksums:
-            doubt = ""
-        return replace(row, reason=f"{cause}{doubt}"), None
-    except _Unpaired as cause:
-        return replace(row, reason=str(cause)), None
-
-    # The first side is scored as the second is, whichever main metric or release its metric file has.
-    row.first = round(pair.first, 4)
-    row.second = round(pair.second, 4)
-    row.difference = round(pair.difference, 4)
-    if pair.same:
-        return replace(row, verdict="unchanged"), None
-    interval = pair.interval()
-    if interval:
-        row.low = round(interval[0], 4)
-        row.high = round(interval[1], 4)
-    return replace(row, resampled=pair.units.name, resampling=pair.units.note + _overlap_note(second)), pair
+    if not (has_same_files and first.metric_file and second.metric_file):
+        return False
+    if not (first.scores or second.scores):
+        return True
+    return first.score(metric) is not None and first.score(metric) == second.score(metric)
 
 
 def _overlap_note(side: _Side) -> str:
@@ -273,21 +264,23 @@ def _overlap_note(side: _Side) -> str:
     )
 
 
-def _from_metric_files(first: _Side, second: _Side) -> Comparison:
-    metric = second.main_metric or first.main_metric
+def _from_metric_files(first: _Side, second: _Side, metric: str) -> Comparison:
+    metric = metric or second.main_metric or first.main_metric
     sides = {"first": first, "second": second}
     row = Comparison(
-        first.study,
-        first.model,
         metric,
-        first.scores.get(metric),
-        second.scores.get(metric),
+        rounded(first.score(metric)),
+        rounded(second.score(metric)),
+        study=first.study,
+        model=first.model,
         part=first.section,
         second_name=second.revision.name,
-        settings=_differing_settings(first, second),
         optimistic=[name for name, side in sides.items() if "used_for_tuning" in side.scores],
         stale=[name for name, side in sides.items() if side.revision.is_stale(side.study, side.model)],
     )
+    if first.revision.params and second.revision.params:
+        runs = [(first.revision.params, first.model), (second.revision.params, second.model)]
+        row.settings = differing_settings(first.study, *runs)
     for name, side in sides.items():
         if side.scores.get("unanswered_rate"):
             row.unanswered[name] = side.scores["unanswered_rate"]
@@ -297,19 +290,6 @@ def _from_metric_files(first: _Side, second: _Side) -> Comparison:
     if row.first is not None and row.second is not None:
         row.difference = round(row.second - row.first, 4)
     return row
-
-
-def _differing_settings(first: _Side, second: _Side) -> Differences:
-    """Two unrelated models differ in nearly every setting, so only variants of one are looked at."""
-    if not (first.run and second.run and first.revision.params and second.revision.params):
-        return {}
-    entries = {run.model_entry if isinstance(run, Run) else run.model for run in (first.run, second.run)}
-    if first.model != second.model and len(entries) > 1:
-        return {}
-    return differences(
-        settings_of(first.revision.params, first.study, first.model),
-        settings_of(second.revision.params, second.study, second.model),
-    )
 
 
 def _why_no_scores(first: _Side, second: _Side) -> str:
@@ -325,22 +305,32 @@ def _why_no_scores(first: _Side, second: _Side) -> str:
     return nothing_to_choose_on(side.revision, side.study, in_each_revision=True).removesuffix(".")
 
 
-def _pair(first: _Side, second: _Side) -> Pair:
-    """Both sides' predictions, in the rows and the codes of the second."""
-    is_same_task = first.experiment.task.kind == second.experiment.task.kind
-    if not (is_same_task and _scored_examples(first).equals(_scored_examples(second))):
-        raise _Unpaired(f"the {_SETS[first.section]} differ, so the two scores are not paired")
+def _pair(first: _Side, second: _Side, metric: str) -> Pair:
+    """Both sides' results, in the rows and the codes of the second."""
+    if not (first.scores and second.scores):
+        raise _Unpaired(_why_no_scores(first, second))
+    experiment = second.experiment
+    results = [first.result, second.result]
+    if first.experiment is not experiment:
+        is_same_task = first.experiment.task.kind == experiment.task.kind
+        if not (is_same_task and _scored_examples(first).equals(_scored_examples(second))):
+            raise _Unpaired(f"the {_SETS[first.section]} differ, so the two scores are not paired")
+        experiment = _with_classes_of(first.experiment.task, experiment)
+        first_rows = np.zeros(len(experiment.scored), int)
+        first_rows[second.rows.index] = first.rows.index
+        results = [
+            _recoded(first.result, first_rows, first.experiment.task, experiment.task),
+            _recoded(second.result, slice(None), second.experiment.task, experiment.task),
+        ]
     for side in (first, second):
-        if not _matches_its_metric_file(side):
-            raise _Unpaired(
-                f"{side.revision.name}'s predictions do not give its metric file: run `dvc repro`"
-            )
-    experiment = _shared(first.experiment, second.experiment)
-    first_codes = _recoded(first.predictions, first.experiment.task, experiment.task)
-    second_codes = _recoded(second.predictions, second.experiment.task, experiment.task)
-    reordered = np.zeros((len(first_codes), *second_codes.shape[1:]), first_codes.dtype)
-    reordered[:, second.rows.index] = first_codes[:, first.rows.index]
-    return Pair(experiment, [reordered, second_codes], units_of(experiment, second.section))
+        if not side.gives_its_metric_file:
+            name = side.revision.name
+            raise _Unpaired(f"{name}'s predictions do not give its metric file: run `dvc repro`")
+    pair = Pair(experiment, results, units_of(experiment, second.section, metric), metric)
+    for side, score in ((first, pair.first), (second, pair.second)):
+        if np.isnan(score):
+            raise _Unpaired(f"{side.model} has no {metric} in {side.revision.name}")
+    return pair
 
 
 def _scored_examples(side: _Side) -> pd.DataFrame:
@@ -351,35 +341,25 @@ def _scored_examples(side: _Side) -> pd.DataFrame:
     return examples.set_axis(pd.Index(rows["pool"]))
 
 
-def _matches_its_metric_file(side: _Side) -> bool:
-    experiment = side.experiment
-    predictions = side.predictions
-    recorded = side.scores.get(experiment.metric, np.nan)
-    computed = resampler_of(experiment, [predictions], units_of(experiment, side.section)).scores()[0, 0]
-    if abs(computed - recorded) <= _ROUNDING:
-        return True
-    # A commit from release 0.1 has the plain mean over partitions, where one with no positive counts as 0.
-    by_partition = [
-        score(experiment.task, experiment.codes[rows["row"]], predictions[0][rows.index], experiment.metric)
-        for _, rows in experiment.section(side.section).groupby("partition")
-    ]
-    return bool(abs(np.mean(by_partition) - recorded) <= _ROUNDING)
-
-
-def _shared(first: Experiment, second: Experiment) -> Experiment:
-    """The second side's experiment, with any classes and events that only the first knows."""
+def _with_classes_of(task: Task, experiment: Experiment) -> Experiment:
+    """A model that was trained on other rows may answer with a class that this experiment lacks."""
     classes = {
-        target: list(dict.fromkeys([*names, *first.task.classes[target]]))
-        for target, names in second.task.classes.items()
+        target: list(dict.fromkeys([*names, *task.classes[target]]))
+        for target, names in experiment.task.classes.items()
     }
-    examples = second.examples
-    if second.events is None and first.events is not None:
-        events = dict(zip(first.examples["id"], first.events, strict=True))
-        examples = examples.assign(source_group=examples["id"].map(events))
-    return replace(second, task=replace(second.task, classes=classes), examples=examples)
+    if classes == experiment.task.classes:
+        return experiment
+    return replace(experiment, task=replace(experiment.task, classes=classes))
 
 
-def _recoded(predictions: np.ndarray, task: Task, shared: Task) -> np.ndarray:
-    if task == shared:
-        return predictions
-    return np.stack([shared.encode(task.decode(codes)) for codes in predictions])
+def _recoded(result: Result, rows: np.ndarray | slice, task: Task, shared: Task) -> Result:
+    """Some rows of a result, with the codes and the columns of another task."""
+    codes = result.codes[rows]
+    scores = None if result.scores is None else result.scores[rows]
+    if task != shared:
+        codes = shared.encode(task.decode(codes))
+    if task != shared and scores is not None:
+        table = pd.DataFrame(scores, columns=task.columns)
+        scores = table.reindex(columns=shared.columns, fill_value=0.0).to_numpy()
+    others = tuple(_recoded(other, rows, task, shared) for other in result.others)
+    return replace(result, codes=codes, scores=scores, others=others)

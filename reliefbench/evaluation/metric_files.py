@@ -9,8 +9,8 @@ import pandas as pd
 from reliefbench.evaluation.events import event_scores, events_section
 from reliefbench.evaluation.matrix import matrix_section
 from reliefbench.evaluation.slices import Slices
-from reliefbench.evaluation.stored_scores import MetricFile, rounded
-from reliefbench.evaluation.units import resampler_of, units_of, with_positives
+from reliefbench.evaluation.stored_scores import MetricFile, by_metric, rounded
+from reliefbench.evaluation.units import needs_positives, resampler_of, units_of, with_positives
 from reliefbench.metrics import label_metrics, ranking_metrics, score
 from reliefbench.metrics.calibration import calibration_errors
 from reliefbench.runs.result import Result
@@ -19,7 +19,6 @@ from reliefbench.studies import Experiment
 # A score's key in its section: a metric, or a multiclass target and a metric.
 Key = tuple[str, ...]
 Scores = dict[Key, float]
-_DEFINED_WITHOUT_POSITIVES = ("accuracy", "hamming_loss", "subset_accuracy", "calibration_error")
 
 
 def metric_file(
@@ -37,9 +36,9 @@ def all_scores(
     for section, rows in experiment.scored.groupby("section"):
         if not result.covers(rows.index):
             continue
-        scores = _section_scores(experiment, result, str(section), rows)
-        if result.may_be_unanswered:
-            scores["unanswered_rate",] = result.unanswered_rate(rows.index, experiment.codes[rows["row"]])
+        scores = _section_scores(experiment, result, rows)
+        if section == "validation":  # it is for choosing, and the main metric does that
+            scores = {key: value for key, value in scores.items() if _is_for_choosing(key, experiment.metric)}
         if section == "validation" and result.chose_on_validation:
             scores["used_for_tuning",] = 1
         if section == "test" and result.others:
@@ -55,14 +54,23 @@ def all_scores(
     return content | {name: section for name, section in breakdowns.items() if section}
 
 
-def _section_scores(experiment: Experiment, result: Result, section: str, rows: pd.DataFrame) -> Scores:
+def scores_of_rows(experiment: Experiment, result: Result, rows: pd.DataFrame) -> dict[str, float]:
+    """A run's scores on some rows of one section of `experiment.scored`, as `by_metric` names them."""
+    return by_metric(_nested(_section_scores(experiment, result, rows)))
+
+
+def _is_for_choosing(key: Key, main_metric: str) -> bool:
+    return key[-1].startswith(main_metric) or key[-1] in ("parts_left_out", "unanswered_rate")
+
+
+def _section_scores(experiment: Experiment, result: Result, rows: pd.DataFrame) -> Scores:
     """The means over the seeds and the pools, and how the main metric varies."""
+    section = rows["section"].iloc[0]
     main_metric = experiment.metric
     scores: Scores = {}
     for key, table in _by_pool_and_seed(experiment, result, rows).items():
         *target, metric = key
-        if metric == main_metric or section != "validation":
-            scores[key] = float(table.mean())
+        scores[key] = float(table.mean())
         varying = table.mean(axis=1) if section == "cv" else table.mean(axis=0)  # the folds, or the seeds
         if metric == main_metric and len(varying) > 1:
             scores[*target, f"{main_metric}_sd"] = float(varying.std(ddof=1))
@@ -71,12 +79,14 @@ def _section_scores(experiment: Experiment, result: Result, section: str, rows: 
     left_out = pools - with_positives(experiment, rows)["pool"].nunique()
     if left_out:
         scores["parts_left_out",] = left_out
+    truth = experiment.codes[rows["row"]]
     if pools > 1 and (section == "test" or left_out):
-        truth = experiment.codes[rows["row"]]
         by_seed = [
             score(experiment.task, truth, codes[rows.index], main_metric) for codes in result.codes_by_seed
         ]
         scores[f"{main_metric}_pooled",] = float(np.mean(by_seed))
+    if result.may_be_unanswered:
+        scores["unanswered_rate",] = result.unanswered_rate(rows.index, truth)
     return scores
 
 
@@ -89,7 +99,7 @@ def _by_pool_and_seed(experiment: Experiment, result: Result, rows: pd.DataFrame
         # One of several pools may well lack a label, which then does not count against the model.
         by_seed = [_scores(experiment, seeded, pool_rows, len(pools) > 1) for seeded in result.each_seed]
         for key in by_seed[0]:
-            if pool in has_positives or key[-1] in _DEFINED_WITHOUT_POSITIVES:
+            if pool in has_positives or not needs_positives(key[-1]):
                 tables[key].append([scores[key] for scores in by_seed])
     return {key: np.array(table) for key, table in tables.items()}
 

@@ -1,16 +1,27 @@
-"""Whether two sets of predictions for one test set differ by more than noise."""
+"""Whether two runs' scores on one test set differ by more than noise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
 
-from reliefbench.evaluation.units import Units, resampler_of
-from reliefbench.metrics.intervals import holm, least_p_value
+from reliefbench.errors import ReliefbenchError, nearest, quoted
+from reliefbench.evaluation.jackknife import Jackknife
+from reliefbench.evaluation.metric_files import scores_of_rows
+from reliefbench.evaluation.stored_scores import rounded, sign_of
+from reliefbench.evaluation.units import Units, resampler_of, units_of
+from reliefbench.metrics import LABEL_METRICS
+from reliefbench.metrics.intervals import SWAPS, Resampler, holm, least_p_value
+from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 
 LEVEL = 0.05
+_METHODS = {
+    Resampler: "p is from a paired permutation test (Yeh 2000). The interval is a paired, expanded "
+    "percentile bootstrap interval (Hesterberg 2015), with Bayesian weights (Rubin 1981) for rare labels.",
+    Jackknife: "p and the interval are from a paired delete-a-group jackknife (Kott 2001).",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class PairedTest:
     """
 
     difference: float
+    is_better: bool
     p_value: float
     least_p_value: float
     p_value_by_example: float | None = None
@@ -37,48 +49,116 @@ class Judgement:
     narrow: bool = False
 
 
-class Pair:
-    """Two runs' predictions for `experiment.scored`, each with a first axis of seeds.
+@dataclass
+class Difference:
+    """Two runs' scores, and the verdict on the second.
 
-    `first` and `second` are their scores, and `difference` is the second less the first. `same` says
-    whether their predictions are identical. All of these are for the section that `units` divides.
+    `difference` is the second score less the first, and `low` and `high` are its 95% interval. `resampled`
+    names the unit of the test. `resampling` explains that in a sentence, and `method` names the test.
     """
 
-    def __init__(self, experiment: Experiment, sides: Sequence[np.ndarray], units: Units) -> None:
+    metric: str
+    first: float | None
+    second: float | None
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    corrected_p_value: float | None = None
+    verdict: str = "not tested"
+    narrow: bool = False
+    resampled: str = ""
+    resampling: str = ""
+    method: str = ""
+
+    def __str__(self) -> str:
+        text = f"{self.metric} from {self.first} to {self.second}: {self.verdict}"
+        if self.low is None:
+            return text
+        interval = f"95% interval {self.low:+.4f} to {self.high:+.4f}"
+        return f"{text} (difference {self.difference:+.4f}, {interval}, p = {self.corrected_p_value:.4f})"
+
+
+class Pair:
+    """Two runs' results, on the section that `units` divides. `metric` is the main one by default.
+
+    `same` says whether they predict the same labels and have the same score.
+    """
+
+    def __init__(
+        self, experiment: Experiment, sides: Sequence[Result], units: Units, metric: str = ""
+    ) -> None:
         self.units = units
+        self.metric = metric or experiment.metric
         self._experiment = experiment
         self._sides = sides
-        self._resampler = resampler_of(experiment, sides, units)
-        self.first, self.second = self._resampler.scores()[:, 0].tolist()
-        self.difference = self.second - self.first
         rows = experiment.section(units.section).index
-        self.same = np.array_equal(sides[0][:, rows], sides[1][:, rows])
+        codes = [side.codes_by_seed for side in sides]
+        self._resampler: Resampler | Jackknife
+        if self.metric in LABEL_METRICS[experiment.task.kind]:
+            self._resampler = resampler_of(experiment, codes, units, self.metric)
+        else:
+            self._resampler = Jackknife(experiment, sides, units, self.metric)
+        self._scores_by_seed = self._resampler.scores_by_seed()
+        self.first, self.second = (float(scores.mean()) for scores in self._scores_by_seed)
+        self.difference = self.second - self.first
+        self.same = np.array_equal(codes[0][:, rows], codes[1][:, rows]) and abs(self.difference) < 1e-12
 
-    def interval(self) -> tuple[float, float] | None:
-        """The paired 95% interval of `difference`. A single unit has none."""
+    def untested(self) -> Difference:
+        """The scores to four decimals and, if the runs differ, the interval and how it was made."""
+        scores = Difference(self.metric, *map(rounded, (self.first, self.second, self.difference)))
+        if self.same:
+            return replace(scores, verdict="unchanged")
         low, high = self._resampler.difference_interval().tolist()
-        return None if np.isnan(low) else (low, high)
+        if not np.isnan(low):  # a single unit has no interval
+            scores = replace(scores, low=rounded(low), high=rounded(high))
+        method = _METHODS[type(self._resampler)]
+        return replace(scores, resampled=self.units.name, resampling=self.units.note, method=method)
 
-    def test(self, swaps: int | None = None, *, also_by_example: bool = False) -> PairedTest:
+    def test(self, swaps: int, *, also_by_example: bool = False) -> PairedTest:
         """Test the difference with so many random swaps."""
         p_value = self._p_value(swaps)
         by_example = None
         if also_by_example and (self.units.too_few or p_value < LEVEL):
-            by_example = Pair(self._experiment, self._sides, self.units.by_example())._p_value(swaps)
+            pair = Pair(self._experiment, self._sides, self.units.by_example(), self.metric)
+            by_example = pair._p_value(swaps)
         least = least_p_value(self._resampler.differing_units())
-        return PairedTest(self.difference, p_value, least, by_example)
+        is_better = sign_of(self.metric) * self.difference > 0
+        return PairedTest(self.difference, is_better, p_value, least, by_example)
 
-    def _p_value(self, swaps: int | None) -> float:
+    def _p_value(self, swaps: int) -> float:
         """A difference must stand out from the luck of the test set, and from that of any seeds."""
         return max(self._resampler.p_value(swaps), self._p_value_over_seeds())
 
     def _p_value_over_seeds(self) -> float:
         """A z test. With two or three seeds, a t test would call even a hopeless model a close rival."""
-        variance = 0.0
-        for scores, side in zip(self._resampler.scores_by_seed(), self._sides, strict=True):
-            if len(side) > 1:
-                variance += scores[: len(side)].var(ddof=1) / len(side)
+        variance = sum(scores.var(ddof=1) / len(scores) for scores in self._scores_by_seed if len(scores) > 1)
         return float(2 * ndtr(-abs(self.difference) / np.sqrt(variance))) if variance else 0.0
+
+
+def without_scores(result: Result) -> Result:
+    """The predicted labels alone, which take little memory and little time to score."""
+    return replace(result, scores=None, others=tuple(map(without_scores, result.others)))
+
+
+def compare_results(
+    experiment: Experiment, first: Result, second: Result, metric: str | None = None, section: str = "test"
+) -> Difference:
+    """The paired test of two runs on one study, by its main metric or by any other that both have.
+
+    `section` is `test`, `validation` or `cv`.
+    """
+    metric = metric or experiment.metric
+    rows = experiment.section(section)
+    for name, result in (("first", first), ("second", second)):
+        if not result.covers(rows.index):
+            raise ReliefbenchError(f"The {name} result has no predictions for the section {section}.")
+        known = scores_of_rows(experiment, result, rows)
+        if metric not in known:
+            raise ReliefbenchError(
+                f"The {name} result has no metric {quoted(metric)}. {nearest(metric, known)}"
+            )
+    return judge([Pair(experiment, [first, second], units_of(experiment, section, metric), metric)])[0]
 
 
 def has_too_few_groups(units: Units, comparisons: int) -> bool:
@@ -86,10 +166,20 @@ def has_too_few_groups(units: Units, comparisons: int) -> bool:
     return units.name != "examples" and least_p_value(units.count) * comparisons >= LEVEL
 
 
-def judge(pairs: Sequence[Pair], swaps: int | None = None) -> list[Judgement]:
-    """Test each pair, and give verdicts that are corrected for their number."""
-    tests = [pair.test(swaps, also_by_example=has_too_few_groups(pair.units, len(pairs))) for pair in pairs]
-    return judge_tests(tests, [pair.units for pair in pairs])
+def judge(pairs: Sequence[Pair]) -> list[Difference]:
+    """Test each pair whose runs differ, and give verdicts that are corrected for their number."""
+    rows = [pair.untested() for pair in pairs]
+    tested = {position: pair for position, pair in enumerate(pairs) if not pair.same}
+    # Enough swaps for the least p to stay well under the level once it is corrected.
+    swaps = max(SWAPS, int(5 * len(tested) / LEVEL))
+    units = [pair.units for pair in tested.values()]
+    tests = [
+        pair.test(swaps, also_by_example=has_too_few_groups(pair.units, len(tested)))
+        for pair in tested.values()
+    ]
+    for position, judgement in zip(tested, judge_tests(tests, units), strict=True):
+        rows[position] = replace(rows[position], **asdict(judgement))
+    return rows
 
 
 def judge_tests(tests: Sequence[PairedTest], units: Sequence[Units]) -> list[Judgement]:
@@ -106,7 +196,7 @@ def judge_tests(tests: Sequence[PairedTest], units: Sequence[Units]) -> list[Jud
 
 
 def _verdict(test: PairedTest, units: Units, corrected: float, at_best: float, comparisons: int) -> str:
-    direction = "better" if test.difference > 0 else "worse"
+    direction = "better" if test.is_better else "worse"
     if corrected < LEVEL:
         return f"{direction} on this {units.held_out.removesuffix('s')}" if units.too_few else direction
     by_example = test.p_value_by_example if has_too_few_groups(units, comparisons) else None

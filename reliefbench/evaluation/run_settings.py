@@ -12,7 +12,29 @@ _NAMES = {"study", "model", "variant_of", "settings", "features"}
 _IGNORED = {"about", "licence", "citation", "slices"}
 
 
-def settings_of(params: Params, study: str, model: str) -> dict[str, Any]:
+def differing_settings(study: str, first: tuple[Params, str], second: tuple[Params, str]) -> Differences:
+    """Where two runs differ, each given by its params.yaml and its model.
+
+    Two unrelated models differ in nearly every setting, so only variants of one are looked at.
+    """
+    sides = {"first": first, "second": second}
+    if not all(model in params.models_of(study) for params, model in sides.values()):
+        return {}
+    runs = [_run_of(params, study, model) for params, model in sides.values()]
+    entries = {run.model_entry if isinstance(run, Run) else run.model for run in runs}
+    if runs[0].model != runs[1].model and len(entries) > 1:
+        return {}
+    settings = {side: _settings_of(params, study, model) for side, (params, model) in sides.items()}
+    found = {}
+    for path in settings["first"] | settings["second"]:
+        values = {side: own[path] for side, own in settings.items() if path in own}
+        # By their text, since 1 and 1.0 can be different settings: a count and a share.
+        if len(values) == 1 or repr(values["first"]) != repr(values["second"]):
+            found[path] = values
+    return found
+
+
+def _settings_of(params: Params, study: str, model: str) -> dict[str, Any]:
     """All that params.yaml says of a run's model, study and data, by paths such as `estimator.C`."""
     entry = params.studies[study]
     settings = _of_run(params, study, model)
@@ -26,7 +48,7 @@ def settings_of(params: Params, study: str, model: str) -> dict[str, Any]:
 
 
 def _of_run(params: Params, study: str, model: str, *, with_members: bool = True) -> dict[str, Any]:
-    run = run_of(params, study, model)
+    run = _run_of(params, study, model)
     settings = run.model_dump(exclude_unset=True, exclude=_NAMES)
     if isinstance(run, External):
         return settings
@@ -40,7 +62,7 @@ def _of_run(params: Params, study: str, model: str, *, with_members: bool = True
     return settings
 
 
-def run_of(params: Params, study: str, model: str) -> Run | External:
+def _run_of(params: Params, study: str, model: str) -> Run | External:
     """The entry of the run that has this study and this name."""
     return next(run for _, _, run in params.all_runs() if (run.study, run.model) == (study, model))
 
@@ -49,19 +71,3 @@ def variants_of(params: Params, study: str, model: str) -> list[str]:
     """The names of a study's runs that start from one entry under `models`, in the order of params.yaml."""
     runs = [run for _, _, run in params.all_runs() if run.study == study and isinstance(run, Run)]
     return [run.model for run in runs if run.model_entry == model]
-
-
-def differences(first: dict[str, Any], second: dict[str, Any]) -> Differences:
-    """Where two runs' settings differ.
-
-    >>> differences({"estimator.C": 1, "seeds": 3}, {"estimator.C": 10, "seeds": 3})
-    {'estimator.C': {'first': 1, 'second': 10}}
-    """
-    found = {}
-    for path in first | second:
-        sides = {"first": first, "second": second}
-        values = {side: settings[path] for side, settings in sides.items() if path in settings}
-        # By their text, since 1 and 1.0 can be different settings: a count and a share.
-        if len(values) == 1 or repr(values["first"]) != repr(values["second"]):
-            found[path] = values
-    return found

@@ -3,9 +3,11 @@
 DVC prints every key of a metric file, so that holds only the point scores. The details have the rest.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from reliefbench.errors import ReliefbenchError
@@ -15,7 +17,7 @@ from reliefbench.store.files import read_json, write_json
 # A run's scores by section, such as `test`. A section holds numbers, or mappings of numbers.
 MetricFile = dict[str, dict[str, Any]]
 
-LOWER_IS_BETTER = ("hamming_loss", "calibration_error", "unanswered_rate")
+_LOWER_IS_BETTER = ("hamming_loss", "calibration_error", "unanswered_rate")
 _WHOLE_SETS = ("test", "validation", "cv", "own_group")
 _NOT_SCORES = ("_low", "_high", "_sd", "seed_count", "parts_left_out", "too_few_groups", "used_for_tuning")
 
@@ -27,6 +29,27 @@ def is_score(key: str) -> bool:
     (True, False)
     """
     return not (key.endswith(_NOT_SCORES) or key.startswith("resampled_"))
+
+
+def by_metric(section: dict[str, Any]) -> dict[str, float]:
+    """A section's scores, by the names that `--metric` takes. Over multiclass targets that is their mean.
+
+    >>> by_metric({"need": {"accuracy": 0.5}, "place": {"accuracy": 1.0, "accuracy_low": 0.9}})
+    {'accuracy': 0.75, 'need.accuracy': 0.5, 'place.accuracy': 1.0}
+    """
+    scores = {key: value for key, value in section.items() if not isinstance(value, dict)}
+    of_targets = defaultdict(list)
+    for target in section.keys() - scores.keys():
+        for metric, value in section[target].items():
+            scores[f"{target}.{metric}"] = value
+            of_targets[metric].append(value)
+    scores = {metric: fmean(values) for metric, values in of_targets.items()} | scores
+    return {metric: scores[metric] for metric in sorted(scores) if is_score(metric)}
+
+
+def sign_of(metric: str) -> int:
+    """1 if a higher score is better, and -1 if a lower one is."""
+    return -1 if metric.endswith(_LOWER_IS_BETTER) else 1
 
 
 def rounded(content: Any) -> Any:

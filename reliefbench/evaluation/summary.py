@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any, TypedDict
 
-import numpy as np
 import pandas as pd
 
 from reliefbench.errors import first_few
@@ -20,6 +19,7 @@ from reliefbench.evaluation.paired_tests import (
     PairedTest,
     has_too_few_groups,
     judge_tests,
+    without_scores,
 )
 from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.stored_scores import MetricFile, rounded
@@ -163,7 +163,7 @@ class _Scorer:
         self._units = units
         self._recall = recall
         self._slices = slices
-        self._predictions: dict[str, np.ndarray] = {}
+        self._predictions: dict[str, Result] = {}
 
     def summary(self, model: str) -> RunSummary:
         def compute() -> RunSummary:
@@ -187,7 +187,7 @@ class _Scorer:
 
     def _read(self, model: str) -> Result:
         result = self._runs[model].read()
-        self._predictions[model] = result.codes_by_seed
+        self._predictions[model] = without_scores(result)
         return result
 
 

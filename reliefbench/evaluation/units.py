@@ -69,9 +69,11 @@ class Units:
         )
 
 
-def units_of(experiment: Experiment, section: str = "test") -> Units:
+def units_of(experiment: Experiment, section: str = "test", metric: str = "") -> Units:
     """The units of a study's test set: new events, or else groups, or else texts, or else examples."""
-    rows = with_positives(experiment, experiment.section(section))
+    rows = experiment.section(section)
+    if needs_positives(metric or experiment.metric):
+        rows = with_positives(experiment, rows)
     return replace(units_among(experiment, rows), section=section)
 
 
@@ -94,17 +96,26 @@ def units_among(experiment: Experiment, rows: pd.DataFrame) -> Units:
     return units
 
 
-def resampler_of(experiment: Experiment, predictions: Sequence[np.ndarray], units: Units) -> Resampler:
+def resampler_of(
+    experiment: Experiment, predictions: Sequence[np.ndarray], units: Units, metric: str = ""
+) -> Resampler:
     """A resampler for one or two runs, whose codes have a row for each of `Experiment.scored`."""
     rows = units.rows
     return Resampler(
         experiment.task,
-        experiment.metric,
+        metric or experiment.metric,
         experiment.codes[rows["row"]],
         [codes[..., rows.index, :] for codes in predictions],
         units.numbers,
         rows["pool"].to_numpy(),
         seen_only=experiment.section(units.section)["pool"].nunique() > 1,
+    )
+
+
+def needs_positives(metric: str) -> bool:
+    """Whether a metric's mean leaves out the pools that have no positive."""
+    return not metric.endswith(
+        ("accuracy", "hamming_loss", "calibration_error", "unanswered_rate", "_pooled")
     )
 
 

@@ -1,4 +1,4 @@
-"""Bootstrap intervals and permutation tests for a main metric, on plain arrays.
+"""Bootstrap intervals and permutation tests for a metric of counts, on plain arrays.
 
 What is resampled is a *unit*: an example, or a group of examples that are not independent. Units with
 the same counts of outcomes are interchangeable. So one draw over the distinct patterns of counts stands
@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.special import ndtr, stdtrit
 
 from reliefbench.metrics.counts import FALSE_POSITIVE, TRUE_POSITIVE, main_scores, outcomes
-from reliefbench.tasks import Task
+from reliefbench.tasks import UNLABELLED, Task
 
 RESAMPLES = 2000
 SWAPS = 10_000
@@ -25,6 +25,8 @@ ENOUGH_UNITS = 6
 # With fewer true positives or errors than this, a test set does not show how much they vary.
 ENOUGH_OUTCOMES = 10
 _CELLS_AT_ONCE = 2_000_000
+# These are shares of the answers, and so can be scored as the recall of those that count.
+_SHARES = ("accuracy", "hamming_loss", "subset_accuracy")
 
 # From the counts of some resamples, and the weight of each partition in each, to their scores.
 _Scorer = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -74,7 +76,7 @@ class Resampler:
     Parameters
     ----------
     task, metric
-        What is predicted, and its main metric.
+        What is predicted, and one of its `LABEL_METRICS`.
     truth
         The true codes, with a row for each scored row.
     predictions
@@ -107,7 +109,8 @@ class Resampler:
 
         # A model with fewer seeds than the other repeats them, so that both fill the same shape.
         models = [codes.reshape(-1, *truth.shape) for codes in predictions]
-        seed_count = math.lcm(*map(len, models))
+        self._seed_counts = list(map(len, models))
+        seed_count = math.lcm(*self._seed_counts)
         blocks = []
         for seeds in models:
             blocks += [self._outcomes(truth, codes) for codes in seeds] * (seed_count // len(seeds))
@@ -124,9 +127,10 @@ class Resampler:
         """Each model's score on the rows as they are."""
         return self._score(self._totals[None])[0]
 
-    def scores_by_seed(self) -> np.ndarray:
-        """A row for each model and a column for each seed, without the targets' own scores."""
-        return self._headlines(self._totals)[..., 0].mean(axis=0)
+    def scores_by_seed(self) -> list[np.ndarray]:
+        """For each model, the score of each of its seeds, without the targets' own scores."""
+        scores = self._headlines(self._totals)[..., 0].mean(axis=0)
+        return [of_model[:count] for of_model, count in zip(scores, self._seed_counts, strict=True)]
 
     def resampled_scores(self) -> np.ndarray:
         """Each model's score in each resample."""
@@ -153,9 +157,8 @@ class Resampler:
         samples = self.resampled_scores()
         return np.clip(self._ends(samples[:, 1] - samples[:, 0])[:, 0], -1, 1)
 
-    def p_value(self, swaps: int | None = None) -> float:
+    def p_value(self, swaps: int = SWAPS) -> float:
         """How often the two models differ as much as they do, if each unit's answers may change places."""
-        swaps = swaps or SWAPS
         random = np.random.default_rng(SEED)
         changes = self._changes_on_swapping()
         firsts, sizes = _patterns(changes)
@@ -180,8 +183,11 @@ class Resampler:
         return self._unit_counts[:, crossed] - self._unit_counts
 
     def _outcomes(self, truth: np.ndarray, predicted: np.ndarray) -> sparse.csr_array:
-        counts = outcomes(self._task, truth, predicted)
-        if self._metric == "micro_f1":  # it needs only the sum over the labels, which has fewer patterns
+        if self._metric in _SHARES and not self._task.multiclass:
+            counts = _as_recall(truth, predicted, self._metric)
+        else:
+            counts = outcomes(self._task, truth, predicted)
+        if self._metric.startswith("micro_"):  # only the sum over the labels counts, which has fewer patterns
             counts = counts.sum(axis=-1)
         return sparse.csr_array(counts.reshape(len(truth), -1), dtype=np.int64)
 
@@ -271,7 +277,8 @@ class Resampler:
         return np.concatenate([compute(min(step, total - start)) for start in range(0, total, step)])
 
     def _headlines(self, counts: np.ndarray) -> np.ndarray:
-        return main_scores(self._task, counts, self._metric, seen_only=self._seen_only)
+        metric = "recall" if self._metric in _SHARES else self._metric
+        return main_scores(self._task, counts, metric, seen_only=self._seen_only)
 
     def _score(self, counts: np.ndarray, partition_weights: np.ndarray | None = None) -> np.ndarray:
         """Each draw's score for each model. `partition_weights` has a row for each draw."""
@@ -281,6 +288,19 @@ class Resampler:
             weights *= partition_weights[..., None, None]
         with np.errstate(invalid="ignore"):
             return np.asarray((np.nan_to_num(scores) * weights).sum(axis=1) / weights.sum(axis=1))
+
+
+def _as_recall(truth: np.ndarray, predicted: np.ndarray, metric: str) -> np.ndarray:
+    """For each row of yes/no labels, the outcomes whose recall is one of `_SHARES`."""
+    is_labelled = truth != UNLABELLED
+    wrong = ((truth != predicted) & is_labelled).sum(axis=1)
+    if metric == "hamming_loss":
+        counted, others = wrong, is_labelled.sum(axis=1) - wrong
+    elif metric == "subset_accuracy":
+        counted, others = wrong == 0, wrong > 0
+    else:
+        counted, others = is_labelled.sum(axis=1) - wrong, wrong
+    return np.column_stack([counted, np.zeros_like(wrong), others])
 
 
 def _patterns(rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from reliefbench.config.runs import setting_text
 from reliefbench.evaluation.comparison import Comparison
 from reliefbench.evaluation.paired_tests import LEVEL
 from reliefbench.evaluation.run_settings import Differences
+from reliefbench.evaluation.stored_scores import sign_of
 from reliefbench.report.formats import Cell, Mark, Table
 from reliefbench.report.names import metric_name, model_name, plain_name, setting_names
 from reliefbench.report.score_tables import NARROW_VERDICTS, TUNED
@@ -120,7 +121,7 @@ def _ablation_lines(group: list[Comparison], paths: Iterable[str], sides: Sides)
     """The reference, and then each other side. Only scores on the reference's examples can be the best."""
     paired = [row for row in group if not row.reason]
     scores = {score for row in paired for score in (row.first, row.second) if score is not None}
-    best = max(scores) if len(scores) > 1 else None
+    best = max(scores, key=lambda score: sign_of(group[0].metric) * score) if len(scores) > 1 else None
     changed = {path: values for row in group for path, values in row.settings.items()}
 
     def line_of(row: Comparison, side: str, name: str) -> Line:
@@ -223,6 +224,7 @@ def _notes(rows: list[Comparison], shown: list[Comparison], sides: Sides) -> lis
         if row.resampling:
             study = _subject(row, sides)["study"].display
             notes.append(row.resampling if has_one_study else f"{study}: {row.resampling}")
+    notes += [row.method for row in shown if row.method]
     if any(row.narrow for row in rows):
         notes.append(NARROW_VERDICTS)
     tested = sum(row.p_value is not None for row in rows)

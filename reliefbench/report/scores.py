@@ -8,7 +8,7 @@ from typing import Any
 
 from reliefbench.config.params import Params
 from reliefbench.config.studies import Study
-from reliefbench.evaluation.stored_scores import LOWER_IS_BETTER
+from reliefbench.evaluation.stored_scores import sign_of
 from reliefbench.report.formats import Cell, Mark, Table
 from reliefbench.report.names import NAMES, distinct, metric_name, model_name, plain_name, with_shown_paths
 from reliefbench.report.papers import follows_its_paper
@@ -119,7 +119,7 @@ class Scores:
         """Whether a model has the best test score of two or more."""
         values = [self.value(other, metric, target) for other in self.runs]
         known = [value for value in values if value is not None]
-        best = min if metric in LOWER_IS_BETTER else max
+        best = max if sign_of(metric) > 0 else min
         return len(known) > 1 and self.value(model, metric, target) == best(known)
 
     def as_good_as_the_best(self, model: str) -> bool | None:

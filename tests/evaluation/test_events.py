@@ -10,10 +10,9 @@ import pytest
 
 from reliefbench.evaluation.comparison import compare_revisions
 from reliefbench.evaluation.metric_files import metric_file
-from reliefbench.evaluation.paired_tests import Pair, judge
+from reliefbench.evaluation.paired_tests import compare_results
 from reliefbench.evaluation.revisions import Revision
 from reliefbench.evaluation.summary import StoredRun, summarise_study
-from reliefbench.evaluation.units import units_of
 from reliefbench.report.comparison import Sides, pairs_table
 from reliefbench.report.score_tables import NARROW_VERDICTS
 from reliefbench.runs.result import Result
@@ -47,7 +46,7 @@ def summary_of(experiment, **predictions):
 
 
 def judged(experiment, first, second):
-    return judge([Pair(experiment, [first[None], second[None]], units_of(experiment))])[0]
+    return compare_results(experiment, Result(first), Result(second))
 
 
 class Held(Revision):
@@ -164,21 +163,31 @@ def test_six_events_and_many_models_do_not_make_a_hopeless_one_a_close_rival():
     assert summary["runs"]["hopeless"]["against_best"]["narrow"]
 
 
-def test_a_revision_from_before_events_were_kept_pairs_in_either_order():
+def test_a_fall_with_too_few_events_to_tell_is_a_regression_and_a_rise_is_none():
+    experiment = by_event(3)
+    sides = (
+        Held(experiment, answers(experiment, 10, 12, 10)),
+        Held(experiment, answers(experiment, 12, 8, 14)),
+    )
+    (fall,) = compare_revisions(*sides)
+    (rise,) = compare_revisions(*sides[::-1])
+    assert (fall.verdict, fall.regressed, rise.regressed) == ("too few events to tell", True, False)
+
+
+def test_a_revision_with_no_events_pairs_with_one_that_has_them():
     now = by_event(6)
     then = replace(now, examples=now.examples.drop(columns="source_group"))
     sides = Held(then, answers(now, 60, 0, 0, 0, 0, 0)), Held(now, answers(now, *[2] * 6))
-    for first, second in (sides, sides[::-1]):
-        (row,) = compare_revisions(first, second)
-        assert (row.resampled, row.verdict) == ("events", "within noise")
+    (row,) = compare_revisions(*sides)
+    assert (row.resampled, row.verdict) == ("events", "within noise")
 
 
 def test_a_figure_that_counted_an_event_as_0_is_no_gain_and_a_stale_one_is_refused():
     experiment, truth = quiet_event()
     now = Held(experiment, truth)
-    (row,) = compare_revisions(Held(experiment, truth, {"test": {"f1": 0.75}}), now)
+    (row,) = compare_revisions(Held(experiment, truth, {"test": {"f1": 0.75, "accuracy": 1}}), now)
     assert (row.first, row.second, row.verdict) == (1, 1, "unchanged")
-    (row,) = compare_revisions(Held(experiment, truth, {"test": {"f1": 0.6}}), now)
+    (row,) = compare_revisions(Held(experiment, truth, {"test": {"f1": 0.6, "accuracy": 0.9}}), now)
     assert "predictions do not give its metric file" in row.reason
 
 

@@ -6,13 +6,13 @@ import pytest
 import schemas
 from reliefbench.config.params import Params, ParamsError, validated
 from reliefbench.evaluation.metric_files import all_scores, metric_file
-from reliefbench.evaluation.paired_tests import Pair, judge
-from reliefbench.evaluation.units import units_of
+from reliefbench.evaluation.paired_tests import compare_results
 from reliefbench.metrics import score
 from reliefbench.models.blend import Blend
 from reliefbench.models.kinds import model_of
 from reliefbench.runs.blends import blend_results
 from reliefbench.runs.partition_fits import run_model
+from reliefbench.runs.result import Result
 from reliefbench.runs.run_files import read_result, write_result
 from reliefbench.runs.seeds import run_seeds
 from tests.examples import scored_only, text_experiment
@@ -110,8 +110,8 @@ def test_a_gap_that_seeds_could_explain_is_within_noise():
     experiment = scored_only(truth, "f1")
 
     def verdict(*errors):
-        sides = [np.stack([truth ^ (np.arange(2000)[:, None] < n) for n in side]) for side in ([200], errors)]
-        return judge([Pair(experiment, sides, units_of(experiment))], 500)[0].verdict
+        rival, first, *others = (Result(truth ^ (np.arange(2000)[:, None] < n)) for n in (200, *errors))
+        return compare_results(experiment, rival, Result(first.codes, others=tuple(others))).verdict
 
     assert verdict(0, 100, 300) == "within noise"
     assert verdict(130, 134, 136) == "better"
