@@ -60,7 +60,8 @@ def read_files(
     for column in rows.labels:
         refuse_nested(column)
     settings = settings.model_copy(update=form_of(rows.labels, settings))
-    if rows.has_class_names:
+    is_parquet = any(".parquet" in file.lower() for file in rows.inputs.cells.index.levels[0])
+    if is_parquet and "class_names" not in settings.model_fields_set:  # an entry without it reads numbers
         settings = settings.model_copy(update={"class_names": True})
 
     table = _without_labels(rows, settings)

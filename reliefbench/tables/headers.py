@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from itertools import groupby, islice
 
 from reliefbench.tables.cells import as_text, folded, unguarded
+from reliefbench.tables.formats import readings
 from reliefbench.tables.sources import ROWS_SEARCHED, BrokenRecord, Cell, Reading, Record, Source
 from reliefbench.tables.structure import Nested, field_paths, parsed
 from reliefbench.tables.workbooks import Below, Beside
@@ -18,39 +20,48 @@ _HXL_TAG = re.compile(r"#[a-z]\w*( ?\+ ?[a-z]\w*)*")
 _USUAL_HXL_TAG = re.compile(r"#(description|sector|need|meta|indicator|event|date|loc|status|item)\b.*")
 
 
-class Rank(NamedTuple):
-    """How likely a row is to be the header. The earlier fields count first."""
-
-    names_found: int
-    has_several_names: bool  # a title is one cell
-    earliness: int
-    width: int
-
-
-@dataclass(frozen=True)
+@dataclass
 class Header:
-    """A row that could be the header.
+    """A row that could be the header, under one way to read a file.
 
     Attributes:
         row: Its number. That of the second row, if it has two.
         names: The names of the columns, and after them those of the nested fields.
-        positions: The positions in `names` of each name, by its `key`.
+        below: The first rows under it.
         looks_like_data: Whether the rows above suggest that it is just another row.
-        hxl_rows: The rows under it down to one of HXL tags, if there is one.
     """
 
+    source: Source
+    reading: Reading
     row: int
     names: list[str]
-    positions: dict[str, list[int]]
-    looks_like_data: bool
-    hxl_rows: Sequence[Record]
+    below: Sequence[Record] = ()
+    looks_like_data: bool = False
 
-    def rank(self, wanted: set[str], any_of: Sequence[str]) -> Rank:
-        """Its rank as the header of a table that should have the keys `wanted`, and one of `any_of`."""
-        names_found = len(wanted & self.positions.keys()) + any(name in self.positions for name in any_of)
+    @cached_property
+    def positions(self) -> dict[str, list[int]]:
+        """The positions in `names` of each name, by its `key`."""
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.names):
+            if key(name):
+                positions.setdefault(key(name), []).append(position)
+        for position, name in enumerate(self.names):
+            if isinstance(name, Nested) and name.path[0] == "data":  # where many tools keep their own fields
+                positions.setdefault(key(".".join(name.path[1:])), [position])
+        return positions
+
+    def hxl_rows(self) -> Sequence[Record]:
+        """The rows down to one of HXL tags, if there is one. More rows of names may come before it."""
+        rows = self.below[: _MOST_HXL_ROWS if len(self.positions) > 1 else 1]
+        return next((rows[:count] for count, (_, cells) in enumerate(rows, 1) if _is_hxl(cells)), [])
+
+    def merit(self, wanted: Sequence[str], any_of: Sequence[str]) -> tuple[int, int]:
+        """How many of the names it has, and then how early the one from `any_of` comes in that list."""
+        matches = [index for index, name in enumerate(any_of) if key(name) in self.positions]
+        names_found = len(self.positions.keys() & map(key, wanted)) + bool(matches)
         if names_found == 1 and self.looks_like_data:
             names_found = 0
-        return Rank(names_found, len(self.positions) > 1, -self.row, len(self.positions))
+        return names_found, -min(matches, default=len(any_of))
 
 
 def key(name: Cell) -> str:
@@ -58,7 +69,22 @@ def key(name: Cell) -> str:
     return "" if name == "" else unguarded(folded(name))
 
 
-def candidates(source: Source, reading: Reading) -> Iterator[Header]:
+def likeliest_headers(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[Header]:
+    """The header of each sheet that is not empty: the first row with the most of the names."""
+
+    def rank(header: Header) -> tuple[int, bool, int, int]:
+        width = len(header.positions)
+        return header.merit(wanted, any_of)[0], width > 1, -header.row, width  # a title is one cell
+
+    ways = readings(source)
+    headers = [header for way in ways for header in _candidates(*way) if header.positions]
+    if not headers and ways:
+        list(islice(ways[0][1], ROWS_SEARCHED))  # a broken first row raises its own error
+    by_sheet = groupby(headers, lambda header: header.reading.sheet)
+    return [max(of_sheet, key=rank) for _, of_sheet in by_sheet]
+
+
+def _candidates(source: Source, reading: Reading) -> Iterator[Header]:
     """Each of the first rows as a header.
 
     A .txt file may hold just a message on each line. A line such as "Text, please" must not pass for a
@@ -68,8 +94,8 @@ def candidates(source: Source, reading: Reading) -> Iterator[Header]:
     rows = _first_rows(reading)
     if not source.has_header and rows and rows[0][0] > 0:
         widths = [len(cells) for _, cells in rows]
-        if 2 * sum(width > 1 for width in widths) > len(widths) or max(widths) == 1:
-            yield _header(0, [f"column {number + 1}" for number in range(max(widths))], False, [])
+        if 2 * widths.count(1) < len(widths) or max(widths) == 1:  # a comma in a few rows is no separator
+            yield Header(source, reading, 0, [f"column {number + 1}" for number in range(max(widths))])
         return
     keys = [[key(name) for name in _own_texts(cells)] for _, cells in rows]
     nested_paths = [_nested_paths(cells) for _, cells in rows]
@@ -79,26 +105,12 @@ def candidates(source: Source, reading: Reading) -> Iterator[Header]:
         below = rows[index + 1 :]
         names = _two_row_names(cells, below[0][1]) if below else None
         if names:
-            yield _header(below[0][0], names, False, below[1:])
+            yield Header(source, reading, below[0][0], names, below[1:])
             continue
         names = _own_texts(cells)
         paths = dict.fromkeys(path for paths in nested_paths[index + 1 :] for path in paths)
         names += [Nested.at((names[column], *path)) for column, path in paths if column < len(cells)]
-        yield _header(number, names, _looks_like_data(index, rows, keys), below)
-
-
-def _header(row: int, names: list[str], looks_like_data: bool, below: Sequence[Record]) -> Header:
-    positions: dict[str, list[int]] = {}
-    for position, name in enumerate(names):
-        if key(name):
-            positions.setdefault(key(name), []).append(position)
-    for position, name in enumerate(names):
-        if isinstance(name, Nested) and name.path[0] == "data":  # where many tools keep a record's own fields
-            positions.setdefault(key(".".join(name.path[1:])), [position])
-    # Among several columns, the tags may come after a second or third row of names.
-    depth = _MOST_HXL_ROWS if len(positions) > 1 else 1
-    hxl_depth = next((count for count, (_, cells) in enumerate(below[:depth], 1) if _is_hxl(cells)), 0)
-    return Header(row, names, positions, looks_like_data, below[:hxl_depth])
+        yield Header(source, reading, number, names, below, _looks_like_data(index, rows, keys))
 
 
 def _first_rows(reading: Reading) -> list[Record]:
@@ -126,11 +138,8 @@ def _nested_paths(cells: list[Cell]) -> list[tuple[int, tuple[str, ...]]]:
 
 def _starts_a_table(index: int, rows: Sequence[Record]) -> bool:
     """One column must start in the first row. Several must go on in most of the rows below."""
-    width = len(rows[index][1])
-    if width == 1:
-        return index == 0
-    widths_below = [len(cells) for _, cells in rows[index + 1 :]]
-    if not widths_below:
+    width, *widths_below = (len(cells) for _, cells in rows[index:])
+    if width == 1 or not widths_below:
         return index == 0
     return 2 * widths_below.count(width) > len(widths_below)
 

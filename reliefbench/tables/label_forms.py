@@ -140,10 +140,10 @@ def _separator_of(column: Column) -> str | None:
     alone = {folded(sole_name(cell)) for cell in frequent}
     lists = {}
     for mark in MARKS:
-        cut = [cell for cell in cells if len(split(cell.strip(), mark)) > 1]
-        if cut and paired_names(items(cell, mark) for cell in cells):
+        marked = [cell for cell in cells if len(split(cell.strip(), mark)) > 1]
+        if marked and paired_names(items(cell, mark) for cell in cells):
             return mark
-        lists[mark] = {cell: _pieces(cell, mark) for cell in cut if len(_pieces(cell, mark)) > 1}
+        lists[mark] = {cell: _pieces(cell, mark) for cell in marked if len(_pieces(cell, mark)) > 1}
 
     known = {mark: [cell for cell in cut if cut[cell] <= alone] for mark, cut in lists.items()}
     for mark in sorted(MARKS, key=lambda mark: -len(known[mark])):

@@ -43,7 +43,7 @@ def parquet(source: Source) -> list[Reading]:
                     number += 1
                     yield number, list(cells)
 
-    return [Reading(records, types=types, has_class_names=bool(class_names))]
+    return [Reading(records, types=types)]
 
 
 def _class_names(schema: "pa.Schema") -> dict[int, dict[int, str]]:

@@ -35,7 +35,6 @@ class Rows:
     labels: list[Column]
     names_labellers: bool = False
     counts: dict[str, int] = field(default_factory=dict)
-    has_class_names: bool = False
 
     def select(self, rows: np.ndarray) -> "Rows":
         """Keep only the rows that a mask marks."""
@@ -96,7 +95,6 @@ def read_rows(places: Sequence[Path], settings: Columns) -> tuple[Rows, np.ndarr
         [columns[name] for name in labels],
         any(map(names_labellers, tables)),
         counts,
-        any(table.has_class_names for table in tables),
     )
     return rows.select(is_kept), np.flatnonzero(is_kept)
 

@@ -93,7 +93,6 @@ class Reading:
         types: The Arrow type of each column, in Parquet.
         notes: What the user should hear, if this reading is the one taken.
         is_chat: Whether people typed every message, so that one that looks like JSON is still text.
-        has_class_names: Whether a column's numbers are read as the names of classes.
     """
 
     records: Callable[[list[str]], Records]
@@ -101,7 +100,6 @@ class Reading:
     types: list["pa.DataType"] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     is_chat: bool = False
-    has_class_names: bool = False
 
     def __iter__(self) -> Records:
         return self.records(self.notes)

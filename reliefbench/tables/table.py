@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
-from typing import NamedTuple
+from itertools import islice
 
 from reliefbench.errors import ReliefbenchError, first_few, log, nearest, quoted
 from reliefbench.tables.advice import NeedsSetting, option
 from reliefbench.tables.cells import as_text, tidy
-from reliefbench.tables.formats import readings
-from reliefbench.tables.headers import Header, Rank, candidates, key
-from reliefbench.tables.sources import MAX_CHARACTERS, ROWS_SEARCHED, Cell, Reading, Records, Source
+from reliefbench.tables.headers import key, likeliest_headers
+from reliefbench.tables.sources import MAX_CHARACTERS, Cell, Records, Source
 from reliefbench.tables.structure import Nested, field, field_paths, flattened, parsed
 
 CHUNK_CHARACTERS = 20_000_000
@@ -24,13 +22,6 @@ class MissingColumn(NeedsSetting):
     """A table lacks a column. `found` says whether it has at least half of the wanted ones."""
 
     found = False
-
-
-class _Choice(NamedTuple):
-    rank: Rank
-    header: Header
-    source: Source
-    reading: Reading
 
 
 class Table:
@@ -59,37 +50,36 @@ class Table:
     """
 
     def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
-        leaders = _leaders(source, wanted, any_of)
-        choices = _best_choices(leaders, any_of)
-        best = choices[0]
-        self.source = best.source
-        self.header = [str(name) for name in best.header.names if not isinstance(name, Nested)]
-        self.types = best.reading.types
-        self.sheet = best.reading.sheet
-        self.header_row = best.header.row
-        self.has_class_names = best.reading.has_class_names
+        headers = likeliest_headers(source, wanted, any_of)
+        if not headers:
+            raise MissingColumn(f"{source} is empty.", "")
+        self._header = max(headers, key=lambda header: header.merit(wanted, any_of))
+        self._reading = self._header.reading
+        self.source = self._header.source
+        self.header = [str(name) for name in self._header.names if not isinstance(name, Nested)]
+        self.types = self._reading.types
+        self.sheet = self._reading.sheet
+        self.header_row = self._header.row
         self.notes: list[str] = []
-        self._reading = best.reading
-        self._header = best.header
         self.found = next(filter(self.has, any_of), "")
+        merit = self._header.merit(wanted, any_of)
         try:
             for name in wanted:
                 self._positions(name)
         except MissingColumn as error:
-            error.found = 2 * best.rank.names_found >= len(wanted)
+            error.found = 2 * merit[0] >= len(wanted)
             raise
         if any_of and not self.found:
             problem = f"{self.source} has no column {' or '.join(map(quoted, any_of))}."
             raise MissingColumn(problem, "", "text", self.header)
-        if len(choices) > 1:
-            sheets = sorted(choice.reading.sheet for choice in choices)
-            problem = f"{source} holds several tables with these columns: {first_few(sheets)}."
-            raise NeedsSetting(problem, f"Choose one with {option('sheet')}.", "sheet", sheets)
-        unread = [quoted(choice.reading.sheet) for choice in leaders if choice is not best]
+        equals = sorted(header.reading.sheet for header in headers if header.merit(wanted, any_of) == merit)
+        if len(equals) > 1:
+            problem = f"{source} holds several tables with these columns: {first_few(equals)}."
+            raise NeedsSetting(problem, f"Choose one with {option('sheet')}.", "sheet", equals)
+        unread = first_few(quoted(header.reading.sheet) for header in headers if header is not self._header)
         if unread:
-            self._reading.notes.append(
-                f"{source}: only {quoted(self.sheet)} is read, as {first_few(unread)} lacks the columns."
-            )
+            note = f"{source}: only {quoted(self.sheet)} is read. Left out, without its columns: {unread}."
+            self._reading.notes.append(note)
 
     def has(self, name: str) -> bool:
         """Whether a column or a nested field has this name."""
@@ -209,10 +199,9 @@ class Table:
 
     def _data_records(self) -> Records:
         """The rows under the header, without empty rows and repeats of the header."""
-        more_headers = [cells for _, cells in self._header.hxl_rows]
-        if more_headers:
-            numbers = first_few(number for number, _ in self._header.hxl_rows)
-            self._log_once(f"{self.source}, row {numbers}: read as part of a header with HXL tags.")
+        hxl_rows = dict(self._header.hxl_rows())
+        if hxl_rows:
+            self._log_once(f"{self.source}, row {first_few(hxl_rows)}: read as a header's HXL tags or names.")
         width = len(self.header)
         # A look at one cell clears nearly every row of being a header.
         probe = next(position for position, name in enumerate(self.header) if key(name))
@@ -220,7 +209,7 @@ class Table:
         repeats = []
         rows_above = 0
         for number, cells in self._reading:
-            if _is_empty(cells) or cells in more_headers:
+            if _is_empty(cells) or cells in hxl_rows.values():
                 continue
             if number <= self._header.row:
                 rows_above += number < self._header.row
@@ -275,37 +264,8 @@ class Table:
 
 def sheets_of(source: Source) -> list[Source]:
     """A source for each sheet, file in a zip or array in a JSON object that is not empty."""
-    return [replace(source, sheet=choice.reading.sheet or None) for choice in _leaders(source, (), ())]
-
-
-def _leaders(source: Source, wanted: Sequence[str], any_of: Sequence[str]) -> list[_Choice]:
-    """The likeliest header of each sheet."""
-    wanted_keys = set(map(key, wanted))
-    any_of_keys = list(map(key, any_of))
-    all_readings = readings(source)
-    choices = [
-        _Choice(header.rank(wanted_keys, any_of_keys), header, file, reading)
-        for file, reading in all_readings
-        for header in candidates(file, reading)
-        if header.positions
-    ]
-    if not choices:
-        for _, reading in all_readings[:1]:
-            list(islice(reading, ROWS_SEARCHED))  # a broken first row raises its own error
-        raise MissingColumn(f"{source} is empty.", "")
-    by_sheet = groupby(choices, lambda choice: choice.reading.sheet)
-    return [max(of_sheet, key=lambda choice: choice.rank) for _, of_sheet in by_sheet]
-
-
-def _best_choices(leaders: list[_Choice], any_of: Sequence[str]) -> list[_Choice]:
-    """The sheets that have the most of the wanted names, and the earliest of `any_of`."""
-
-    def merit(choice: _Choice) -> tuple[int, int]:
-        matches = [index for index, name in enumerate(any_of) if key(name) in choice.header.positions]
-        return choice.rank.names_found, -min(matches, default=len(any_of))
-
-    best_merit = max(map(merit, leaders))
-    return [choice for choice in leaders if merit(choice) == best_merit]
+    sheets = [header.reading.sheet for header in likeliest_headers(source, (), ())]
+    return [replace(source, sheet=sheet) for sheet in sheets if sheet] or [source]
 
 
 def _is_empty(cells: list[Cell]) -> bool:

@@ -59,11 +59,6 @@ def reading(source: Source, model: Classifier, column: str | Sequence[str]) -> I
     source : The file, and how to read it.
     model : The model whose inputs the inbox holds.
     column : As in `table_of`.
-
-    Examples
-    --------
-    >>> with reading(Source(Path("inbox.xlsx")), model, "SMS") as inbox:  # doctest: +SKIP
-    ...     texts = [text for rows in inbox.chunks for text in rows.inputs]
     """
     if str(source.path) == "-":
         with tempfile.TemporaryDirectory() as scratch:

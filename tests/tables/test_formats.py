@@ -98,7 +98,7 @@ def test_a_table_that_is_not_read_is_named_and_can_be_opened(tmp_path):
     )
     table = Table(Source(path), ["text"])
     list(table.rows())
-    assert table.notes == [f'{path}: only "a.csv" is read, as "b.csv" lacks the columns.']
+    assert table.notes == [f'{path}: only "a.csv" is read. Left out, without its columns: "b.csv".']
     assert [Table(sheet).header for sheet in sheets_of(Source(path))] == [["text"], ["sms"]]
 
 
