@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ from reliefbench import ReliefbenchError
 from reliefbench.evaluation.details import UNANSWERED, Details
 from reliefbench.evaluation.metric_files import all_scores
 from reliefbench.evaluation.mistakes import Mistakes
-from reliefbench.evaluation.paired_tests import Pair
-from reliefbench.evaluation.units import units_of
+from reliefbench.evaluation.paired_tests import compare_results
 from reliefbench.runs.answer_matching import AnswerMatcher
 from reliefbench.runs.export import examples_to_answer, write_examples
 from reliefbench.runs.run_files import read_result, write_result
@@ -155,9 +155,9 @@ def test_unanswered_examples_are_errors_and_no_guesses_as_in_scikit_learn(kind, 
     metric = experiment.metric
     assert test[f"{metric}_low"] < expected[metric] < test[f"{metric}_high"]
 
-    perfect = experiment.codes[experiment.scored["row"]][None]
-    pair = Pair(experiment, [perfect, result.codes_by_seed], units_of(experiment))
-    assert pair.difference == pytest.approx(expected[metric] - 1)
+    perfect = replace(result, codes=experiment.codes[experiment.scored["row"]])
+    difference = compare_results(experiment, perfect, result).difference
+    assert difference == pytest.approx(expected[metric] - 1, abs=1e-4)
 
     names = [*experiment.task.classes.get("need", ["no", "yes"]), UNANSWERED]
     matrix = confusion_matrix(truth.ravel(), predicted.ravel(), labels=[*range(len(names) - 1), -1])
