@@ -127,7 +127,7 @@ def _wanted_labels(edit: CodebookEdit, base: Codebook, history: History) -> dict
         raise ReliefbenchError(_NOT_OURS)
     # A new label with the name of a removed one is that label, with its words and people's answers.
     spare_keys = {name_key(label.name): key for key, label in known.items() if key not in keys}
-    wanted = {}
+    wanted: dict[str, Label] = {}
     for label in edit.labels:
         fields = label.changed_fields()
         key = (

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from reliefbench import Code, Model, ReliefbenchError, Task, adapt, predict, start, suggest
+from reliefbench import Code, Model, ReliefbenchError, Task, adapt, predict, predict_file, start, suggest
 from tests.examples import text_table
 from tests.triage.test_sheets import model_of, read, sheet_of
 
@@ -126,3 +126,11 @@ def test_an_earlier_sheet_that_is_read_is_never_replaced(tmp_path):
 def test_messages_with_no_word_can_be_suggested(tmp_path):
     sheet = suggested(model_of("binary"), tmp_path, [["text"], ["🙏"], ["🆘"]])
     assert set(sheet["text"]) == {"🙏", "🆘"}
+
+
+def test_a_chats_photos_and_voice_notes_are_not_suggested(tmp_path):
+    entries = ["Ana: <Media omitted>", "Bo: We need tents", "Cy: PTT-20260331-WA0001.opus (file attached)"]
+    (tmp_path / "chat.txt").write_text("".join(f"31/03/2026, 21:05 - {entry}\n" for entry in entries))
+    assert len(entries) == predict_file(model_of("binary"), tmp_path / "chat.txt", tmp_path / "all.csv")
+    suggest(model_of("binary"), tmp_path / "chat.txt", tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["text"].tolist() == ["We need tents"]

@@ -1,6 +1,7 @@
 """The Label screen, which offers one message after another."""
 
 from collections import Counter
+from itertools import islice
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -28,12 +29,12 @@ class _Labeller(BaseModel):
 
 def labelling(request: Request) -> Response:
     with desk_of(request).reading() as state:
-        return HTMLResponse(rendered(request, "labelling.html", yeses=_yeses(state.history)))
+        return HTMLResponse(rendered(request, "labelling.html", **_counts(state.history)))
 
 
 def findings(request: Request) -> Response:
     with desk_of(request).reading() as state:
-        return HTMLResponse(rendered(request, "findings.html", yeses=_yeses(state.history)))
+        return HTMLResponse(rendered(request, "findings.html", **_counts(state.history)))
 
 
 def choices(request: Request) -> Response:
@@ -47,15 +48,13 @@ def latest_answers(request: Request) -> Response:
     desk = desk_of(request)
     with desk.reading() as state:
         history = state.history
-        changes = [
+        own_answers = (
             change
             for change in reversed(history.changes[-_CHANGES_SEARCHED:])
             if change.who == who and change.kind in ("labels", "skip") and change.value["picked_as"]
-        ]
-        changes = [
-            change for change in changes if history.can_undo(change) and history.has(change.messages[0])
-        ]
-        changes = changes[:_ANSWERS_SHOWN]
+        )
+        in_force = (each for each in own_answers if history.can_undo(each) and history.has(each.messages[0]))
+        changes = list(islice(in_force, _ANSWERS_SHOWN))
         messages = desk.database.messages(change.messages[0] for change in changes)
         answers = [(change, messages[change.messages[0]].text) for change in changes]
         return HTMLResponse(rendered(request, "answers.html", answers=answers))
@@ -76,10 +75,11 @@ def next_to_label(request: Request, body: bytes) -> Response:
         return JSONResponse({**answer, **suggestion._asdict(), "text": text, "direction": direction(text)})
 
 
-def _yeses(history: History) -> Counter[str]:
-    """To how many texts people have given each label."""
-    answers = (change.value["answers"] for change in history.labellings().values())
-    return Counter(key for answer in answers for key, is_yes in answer.items() if is_yes)
+def _counts(history: History) -> dict[str, object]:
+    """How many texts people have labelled, and to how many they have given each label."""
+    answers = [change.value["answers"] for change in history.labellings().values()]
+    yeses = Counter(key for answer in answers for key, is_yes in answer.items() if is_yes)
+    return {"labelled": len(answers), "yeses": yeses}
 
 
 ROUTES = [

@@ -39,7 +39,7 @@ async function askForMessage(wanted) {
     toast("Someone else has that message now, or it is gone.");
     ignoreTapsForAMoment();
   }
-  if (answer.message !== current?.message) show(answer.message ? answer : null);
+  if (!current || answer.message !== current.message) show(answer.message ? answer : null);
   waiting.textContent =
     answer.error ?? (answer.busy ? "Choosing a message…" : "There is nothing for you to label just now.");
 }
