@@ -20,7 +20,7 @@ def main(params: Params, name: str) -> None:
     model = model_of(params.model_for(params.runs[entry.run]))
     inputs = Corpus(experiment.inputs) if model.counts_terms else experiment.inputs
     with parallel.using(params.runtime.jobs, params.runtime.cluster):
-        write_json(paths.curve(name), learning_curve(lambda: clone(model), experiment, inputs, entry.shares))
+        write_json(paths.curve(name), learning_curve(lambda: clone(model), experiment, inputs, entry))
 
 
 if __name__ == "__main__":

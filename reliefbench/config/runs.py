@@ -136,12 +136,31 @@ class External(Settings):
 
 
 class Curve(Settings):
-    """A learning curve: a run's model, trained again on these shares of its training set."""
+    """A learning curve: a run's model, trained again on draws from its training set.
+
+    A draw has one of the `shares` of that set, or so many `shots`, which are examples for each class.
+    There is a draw for each of the `seeds`, and `part` is the set that is scored.
+    """
 
     run: Name
     study: Name
     model: Name
-    shares: list[Annotated[float, Field(gt=0, le=1)]] = [0.1, 0.325, 0.55, 0.775, 1.0]
+    shares: Annotated[list[Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)] = [
+        0.1,
+        0.325,
+        0.55,
+        0.775,
+        1.0,
+    ]
+    shots: Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=1)] | None = None
+    seeds: Seeds | None = None
+    part: Literal["validation", "test"] | None = None
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_size(self) -> Self:
+        if self.shots and "shares" in self.model_fields_set:
+            raise ValueError("give `shots` or `shares`, and not both")
+        return self
 
 
 @dataclass(frozen=True)

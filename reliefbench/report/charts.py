@@ -31,10 +31,11 @@ def nth_style(number: int) -> Style:
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis, which fits its data unless it has `limits`."""
+    """An axis, which fits its data unless it has `limits`. With `log_ticks`, its scale is logarithmic."""
 
     title: str
     limits: tuple[float, float] | None = None
+    log_ticks: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -121,6 +121,10 @@ def _line_figure(chart: LineChart) -> Figure:
     axes.set(xlim=chart.x.limits, ylim=chart.y.limits)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    if chart.x.log_ticks:
+        axes.set_xscale("log")
+        axes.set_xticks(chart.x.log_ticks, [f"{tick:,}" for tick in chart.x.log_ticks])
+        axes.minorticks_off()
     axes.grid()
     _lay_out(figure, axes, (chart.x.title, chart.y.title), legend, left=50, right=18, height=_LINES_HEIGHT)
     return figure

@@ -1,8 +1,6 @@
 """The plots of a study."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from reliefbench.config.params import Params
 from reliefbench.report.charts import (
@@ -12,7 +10,6 @@ from reliefbench.report.charts import (
     BarChart,
     LineChart,
     Plot,
-    Point,
     Series,
     Style,
     nth_style,
@@ -74,21 +71,3 @@ def _series_of_models(study: Scores, curve: str, x: str, y: str) -> list[Series]
         for model, run in study.summary["runs"].items()
         if run[curve]
     ]
-
-
-def learning_curves(study: Scores, curves: dict[str, list[dict[str, Any]]]) -> Iterator[Plot]:
-    """A plot for each metric of the study's learning curves. A dashed line is the training score."""
-    styles = model_styles(study.params)
-    points: dict[str, dict[tuple[str, str], list[Point]]] = defaultdict(lambda: defaultdict(list))
-    for name, curve in study.params.curves.items():
-        if curve.study == study.name:
-            for row in curves[name]:
-                points[row["metric"]][curve.model, row["part"]].append((row["size"], row["score"]))
-    for metric, lines in points.items():
-        series = [
-            Series(f"{study.model_names[model]}, {split}", styles[model], line, dashed=split != "held-out")
-            for (model, split), line in lines.items()
-        ]
-        chart = LineChart(Axis("Training examples"), Axis(study.metric_name(metric), _ZERO_TO_ONE), series)
-        caption = f"Learning curves: {study.metric_name(metric)}"
-        yield Plot(study.file_name(f"curves-{metric}"), study.subject, caption, chart)

@@ -5,6 +5,7 @@ from typing import Any
 
 from reliefbench.report import detail_tables, matrices, plots, score_tables
 from reliefbench.report.charts import Plot
+from reliefbench.report.curves import curves_of
 from reliefbench.report.formats import Table
 from reliefbench.report.published import marks_table
 from reliefbench.report.replays import replays_of
@@ -21,7 +22,7 @@ class StudySection:
     against_best: Table
     marks: Table
     breakdowns: list[Table]
-    replays: list[Table]
+    gains: list[Table]
     calibration: Table
     splits: Table
     # Tables that repeat another, and so are written as files and left off the page.
@@ -33,7 +34,7 @@ class StudySection:
     @property
     def tables(self) -> list[Table]:
         single = [self.ranking, self.against_best, self.marks, self.calibration, self.splits]
-        return single + self.breakdowns + self.replays + self.repeats
+        return single + self.breakdowns + self.gains + self.repeats
 
     @property
     def plots(self) -> list[Plot]:
@@ -44,6 +45,7 @@ def study_section(
     study: Scores, curves: dict[str, list[dict[str, Any]]], replays: dict[str, dict[str, Any]]
 ) -> StudySection:
     """Gather a study's section. `curves` and `replays` are the whole workspace's, by name."""
+    own_curves = curves_of(study, curves)
     own_replays = list(replays_of(study, replays))
     breakdowns = [score_tables.targets_table(study), score_tables.events_table(study)]
     breakdowns += [matrices.joint_matrix_table(study), *slice_tables(study)]
@@ -56,7 +58,7 @@ def study_section(
         repeats.append(detail_tables.labels_table(study))
     else:
         breakdowns.append(detail_tables.labels_table(study))
-    other_plots = [*plots.score_curves(study), *plots.learning_curves(study, curves)]
+    other_plots = [*plots.score_curves(study), *(curve.plot for curve in own_curves)]
     other_plots += [replay.plot for replay in own_replays]
     return StudySection(
         study=study,
@@ -64,7 +66,7 @@ def study_section(
         against_best=score_tables.against_best_table(study),
         marks=marks_table(study),
         breakdowns=breakdowns,
-        replays=[replay.table for replay in own_replays],
+        gains=[one.table for one in (*own_curves, *own_replays)],
         calibration=detail_tables.calibration_table(study),
         splits=detail_tables.splits_table(study),
         repeats=repeats,
