@@ -4,7 +4,6 @@ from functools import reduce
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from reliefbench.desk.database import Database
 from reliefbench.desk.history import History, person_key
@@ -27,12 +26,7 @@ Status = Literal["open", "done", "all"]
 class InboxState:
     """People's work and the model's answers together. It is for one thread at a time.
 
-    Attributes
-    ----------
-    history : What people have done.
-    model_scores : What the model says.
-    message_labels : The labels and the urgency of every message.
-    groups : For each message, the position of the first of its near-duplicates.
+    `groups` has, for each message, the position of the first of its near-duplicates.
     """
 
     def __init__(self, database: Database, model_scores: ModelScores) -> None:
@@ -80,7 +74,9 @@ class InboxState:
 
     def with_status(self, status: Status) -> np.ndarray:
         is_present = self.history.index.is_present
-        return is_present.copy() if status == "all" else is_present & (self.history.done == (status == "done"))
+        return (
+            is_present.copy() if status == "all" else is_present & (self.history.done == (status == "done"))
+        )
 
     def by_label(self) -> dict[str, np.ndarray]:
         """Whether each message has each label, by its key, and passes each filter beside the labels.
@@ -107,7 +103,12 @@ class InboxState:
         for message, owner in self.history.owners.items():
             is_taken[message - 1] = True
             is_mine[message - 1] = person_key(owner) == person_key(who)
-        return {"": np.ones(len(self), bool), "mine": is_mine, "nobody": ~is_taken, "others": is_taken & ~is_mine}
+        return {
+            "": np.ones(len(self), bool),
+            "mine": is_mine,
+            "nobody": ~is_taken,
+            "others": is_taken & ~is_mine,
+        }
 
     def matching(self, label: str, status: Status) -> np.ndarray:
         """Whether each message has a status, and passes one of the filters of `by_label`."""
@@ -173,15 +174,8 @@ class InboxState:
         return message_labels(self.history, self.model_scores, positions, self.history.digests[positions])
 
     def _regroup(self) -> None:
-        """Until the model has seen them, new messages are grouped only with their exact copies."""
-        digests = self.history.digests
-        self.groups = np.append(
-            self.model_scores.groups, np.arange(len(self.model_scores.groups), len(digests))
-        )
-        waiting = digests[len(self.model_scores.groups) :]
-        if len(waiting):
-            copies = np.flatnonzero(pd.Index(digests).isin(waiting))
-            first_groups = pd.Series(self.groups[copies]).groupby(digests[copies]).transform("first")
-            self.groups[copies] = first_groups.to_numpy()
-        without_text = np.flatnonzero(~self.history.index.has_text)  # two voice notes are not alike
-        self.groups[without_text] = without_text
+        """A message that is not sorted yet, or has no text, is like no other."""
+        groups = self.model_scores.groups
+        has_text = self.history.index.has_text
+        self.groups = np.arange(len(has_text))
+        np.copyto(self.groups[: len(groups)], groups, where=has_text[: len(groups)])

@@ -31,17 +31,11 @@ _LETTERS_FOR_A_DIRECTION = 300
 
 @dataclass(frozen=True)
 class Entry:
-    """One message.
+    """One message, with what the page cannot read from the history.
 
     Attributes
     ----------
-    message : As it is stored.
     pieces : The text in pieces, each with whether it sets this entry apart from others in its row.
-    by_people : The labels that a person gave it.
-    guessed : The labels that the model gives it.
-    is_sorted : Whether the model has seen it yet.
-    is_threat : Whether it may tell of a threat to life.
-    not_understood : Whether nothing could read it.
     done_copy : If it is still to do, another message with the same words that is done.
     sent_count : How many messages its sender has sent.
     taken_sibling : Another open message of its sender's that someone has taken.

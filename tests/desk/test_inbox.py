@@ -178,6 +178,7 @@ def test_near_duplicates_share_a_row_in_which_another_address_stays_visible(desk
 
 def test_the_same_words_from_two_places_show_both(desk):
     desk.clinic.upload(as_csv(("text", "address"), ("Help us", "14 Rue Capois"), ("Help us", "2 Mill Road")))
+    desk.settle()
     assert desk.clinic.rows() == [["Help us", "Help us"]]
     assert re.search("14 Rue Capois.*2 Mill Road", words_of(desk.clinic.get("/").text))
 
@@ -186,11 +187,13 @@ def test_no_place_is_hidden_among_copies(desk):
     desk.clinic.upload(
         as_csv(("text", "address"), *(("Help us", f"{house} Mill Road") for house in range(6)))
     )
+    desk.settle()
     assert desk.clinic.rows() == [["Help us"] * 6]
 
 
 def test_many_copies_are_counted_but_one_with_a_note_or_an_owner_is_shown(desk):
     desk.clinic.send(*["We need water"] * 40)
+    desk.settle()
     desk.clinic.change("note", 30, note="All safe")
     desk.clinic.change("take", 35)
     page = desk.depot.get("/").text

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from reliefbench.desk.access import name_of
 from reliefbench.desk.edits import Conflict, Edit
 from reliefbench.desk.inbox_state import ROWS_ON_A_PAGE, InboxState, Status
-from reliefbench.desk.rows import rows_of
+from reliefbench.desk.rows import Entry, rows_of
 from reliefbench.desk.web import desk_of, person, refusal, rendered, with_body
 from reliefbench.models.codebooks.entries import group_members
 
@@ -23,7 +23,6 @@ from reliefbench.models.codebooks.entries import group_members
 _FILTERS = ("label", "status", "owner", "search", "like", "sender", "since")
 _STATUSES: dict[str, Status] = {"open": "open", "done": "done", "all": "all"}
 _MESSAGE_NUMBER = re.compile(r"\s*#?(\d{1,9})\s*")
-_MOMENT = re.compile(r"(\d{1,9})-(\d{1,9})")
 
 
 class _Listing(NamedTuple):
@@ -62,11 +61,12 @@ def inbox(request: Request) -> Response:
     with desk_of(request).reading() as state:
         filters, is_match, counts = _Listing.of(request, state)
         is_shown = _unpacked(request.query_params.get("after", ""), len(state))
-        members = _first_rows(state, filters, is_match & ~is_shown)
         numbered = _numbered(state, filters.get("search", ""))
-        if numbered and not is_shown[numbered - 1]:
-            is_match[numbered - 1] = False
-            members = [np.array([numbered - 1]), *_first_rows(state, filters, is_match & ~is_shown)]
+        members = []
+        if numbered and not is_shown[numbered - 1]:  # it comes first, whatever the filters are
+            members.append(np.array([numbered - 1]))
+            is_shown[numbered - 1] = True
+        members += _first_rows(state, filters, is_match & ~is_shown)
         rows = rows_of(state, members)
         for row in rows:
             is_shown[np.array(row.ids) - 1] = True
@@ -92,10 +92,10 @@ def inbox(request: Request) -> Response:
 
 def message_page(request: Request) -> Response:
     """One message, opened. This is the link that people pass on."""
+    number = request.path_params["number"]
     with desk_of(request).reading() as state:
-        number = _numbered(state, request.path_params["number"])
-        entry = rows_of(state, [np.array([number - 1])], is_opened=True)[0].entries[0] if number else None
-        page = rendered(request, "message.html", entry=entry, number=request.path_params["number"])
+        entry = _entry(state, number, is_opened=True)
+        page = rendered(request, "message.html", entry=entry, number=number)
         return HTMLResponse(page, 200 if entry else 404)
 
 
@@ -103,18 +103,16 @@ def entry(request: Request) -> Response:
     """One entry of the inbox as it is now, and with `opened` its form and history too."""
     is_opened = "opened" in request.query_params
     with desk_of(request).reading() as state:
-        number = _numbered(state, request.query_params.get("id", ""))
-        entry = rows_of(state, [np.array([number - 1])], is_opened=is_opened)[0].entries[0] if number else None
+        entry = _entry(state, request.query_params.get("id", ""), is_opened=is_opened)
         return HTMLResponse(rendered(request, "entry.html", entry=entry, is_opened=is_opened))
 
 
 def news(request: Request) -> Response:
     """For an open list: its counts now, and the latest change to each message since the change `seen`."""
-    seen = request.query_params.get("seen", "")
+    seen = _numbers(request.query_params.get("seen", "0"), count=1)[0]
     with desk_of(request).reading() as state:
         changes = state.history.changes
-        later = changes[int(seen) :] if _MESSAGE_NUMBER.fullmatch(seen) and seen.isdecimal() else []
-        changed = {message: change.id for change in later for message in change.messages}
+        changed = {message: change.id for change in changes[seen:] for message in change.messages}
         counts = _Listing.of(request, state).counts
         return JSONResponse({"counts": counts, "changed": changed, "seen": len(changes)})
 
@@ -176,16 +174,29 @@ def _first_rows(state: InboxState, filters: dict[str, str], is_match: np.ndarray
 
 def _arrived(request: Request, state: InboxState, since: str) -> np.ndarray:
     """A moment is written as the ids of the last message and the last change, as in "600-45"."""
-    moment = _MOMENT.fullmatch(since)
-    if not moment:
+    last_message, last_change = _numbers(since, count=2)
+    return state.arrived_since(last_message, last_change, name_of(request))
+
+
+def _numbers(text: str, count: int) -> list[int]:
+    numbers = re.findall(r"\d{1,9}", text)
+    if len(numbers) != count:
         raise HTTPException(404, "There is no such page.")
-    return state.arrived_since(int(moment[1]), int(moment[2]), name_of(request))
+    return list(map(int, numbers))
 
 
 def _numbered(state: InboxState, text: str) -> int | None:
     """The id of the message that "20" or "#20" names, if it is at the desk."""
     number = _MESSAGE_NUMBER.fullmatch(text)
     return int(number[1]) if number and state.history.has(int(number[1])) else None
+
+
+def _entry(state: InboxState, text: str, *, is_opened: bool) -> Entry | None:
+    number = _numbered(state, text)
+    if not number:
+        return None
+    (row,) = rows_of(state, [np.array([number - 1])], is_opened=is_opened)
+    return row.entries[0]
 
 
 def _position(state: InboxState, text: str) -> int:
