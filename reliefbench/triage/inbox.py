@@ -92,7 +92,7 @@ def table_of(source: Source, model: Classifier, column: str | Sequence[str]) -> 
         if may_be_lines:
             log.info("Reading each line as one %s. For a table, name its column with --text.", kind)
             return table_of(replace(source, format="lines"), model, "text")
-        if isinstance(error, BrokenRecord):
+        if isinstance(error, BrokenRecord) or not error.choices:  # an empty file has no column to name
             raise
         raise MissingColumn(error.problem, "Name the right one with --text.", "text", error.choices) from None
     return table, [name for name in dict.fromkeys(trained_on) if table.has(name)] or [table.found]
