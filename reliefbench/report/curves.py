@@ -7,7 +7,7 @@ from typing import Any
 from reliefbench.report.charts import Axis, LineChart, Plot, Series
 from reliefbench.report.formats import Table
 from reliefbench.report.plots import model_styles
-from reliefbench.report.scores import Scores, score_text
+from reliefbench.report.scores import Scores
 
 Points = list[dict[str, Any]]
 
@@ -26,11 +26,13 @@ class Curves:
         rows = []
         for model, part, points in self.lines:
             if part == "held-out":
-                cells = {point[self._x]: _mean_and_spread(point) for point in points}
+                cells = {
+                    point[self._x]: self.study.with_deviation(point["score"], point["sd"]) for point in points
+                }
                 rows.append([self.study.model_cell(model), *(cells.get(x, "") for x in self._amounts)])
         header = ["model", *(f"{amount:,}" for amount in self._amounts)]
         name = f"{self.kind}-{self.metric}"
-        return self.study.table(name, self._caption, header, rows, self._notes, has_scores=False)
+        return self.study.table(name, self._caption, header, rows, self._notes)
 
     @property
     def plot(self) -> Plot:
@@ -101,9 +103,3 @@ def curves_of(study: Scores, curves: dict[str, Points]) -> list[Curves]:
         Curves(study, *group, [(entries[name].model, part, points) for (name, part), points in lines.items()])
         for group, lines in groups.items()
     ]
-
-
-def _mean_and_spread(point: dict[str, Any]) -> str:
-    return " ± ".join(
-        score_text(point[key], exact=False) for key in ("score", "sd") if point[key] is not None
-    )

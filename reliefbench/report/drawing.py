@@ -114,6 +114,8 @@ def _figure(chart: Chart) -> Figure:
 def _line_figure(chart: LineChart) -> Figure:
     figure = Figure()
     axes = figure.add_axes((0, 0, 1, 1))
+    if chart.x.log_ticks:
+        axes.set_xscale("log")
     legend: Legend = [(_draw_series(axes, series), series.label) for series in chart.series]
     if chart.diagonal:
         (diagonal,) = axes.plot([0, 1], [0, 1], color=_INK, linestyle=":", linewidth=1)
@@ -122,7 +124,6 @@ def _line_figure(chart: LineChart) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if chart.x.log_ticks:
-        axes.set_xscale("log")
         axes.set_xticks(chart.x.log_ticks, [f"{tick:,}" for tick in chart.x.log_ticks])
         axes.minorticks_off()
     axes.grid()

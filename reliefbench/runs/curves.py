@@ -71,9 +71,9 @@ def learning_curve(
                 part=side,
                 held_out=part if partition == MAIN else partition,
                 metric=metric,
-                score=round(fmean(by_seed), 4),
-                sd=round(stdev(by_seed), 4) if len(by_seed) > 1 else None,
-                by_seed=[round(value, 4) for value in by_seed],
+                score=fmean(by_seed),
+                sd=stdev(by_seed) if len(by_seed) > 1 else None,
+                by_seed=by_seed,
             )
             points.append(point)
     return points
