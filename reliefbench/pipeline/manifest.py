@@ -8,7 +8,7 @@ from reliefbench.errors import ReliefbenchError
 from reliefbench.store import paths
 from reliefbench.store.files import read_json, write_json
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,17 @@
-"""Workspaces of formats 1 and 2, which `upgrade` brings to today's format. No other code knows them.
+"""Workspaces of earlier formats, which `upgrade` brings to today's. No other code knows them.
 
 Format 1 (release 0.1) had no manifest, and held a copy of the library with the user's own modules inside it.
 Format 2 (release 0.2) left those modules in reliefbench/. In both, params.yaml could name a built-in kind by
-its import path, and some settings had other defaults.
+its import path, and some settings had other defaults. Format 3 (release 0.3) kept all of a run's scores in
+its metric file, which the next `dvc repro` writes anew.
 """
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+from ruamel.yaml import YAML
 
 from reliefbench import __version__
 from reliefbench.config.params import parse_yaml
@@ -16,9 +20,10 @@ from reliefbench.models.kinds import KINDS
 from reliefbench.pipeline.manifest import Manifest, read_manifest
 from reliefbench.store import paths
 from reliefbench.store.files import read_json, sha256
-from reliefbench.workspace import yaml_edits
 from reliefbench.workspace.upgrade_plan import Plan
-from reliefbench.workspace.yaml_edits import Place
+
+# The keys that lead to a value of params.yaml.
+Place = tuple[str, ...]
 
 _OLD_PACKAGE = Path("reliefbench")
 # models/model_migration.py looks here for the classes that old saved models name.
@@ -68,24 +73,29 @@ def require_todays_format() -> None:
 
 
 def migrate(plan: Plan) -> None:
-    """Add to a plan what a workspace of format 1 or 2 needs besides the release's files."""
+    """Add to a plan what a workspace of an earlier format needs besides the release's files."""
+    if plan.old.format > 2:
+        return
     plan.deletions.update(file for file in map(Path, _LEFTOVERS) if file.is_file())
-    _move_own_files(plan)
-    before = paths.PARAMS.read_bytes().decode()
-    text = _with_todays_kinds(before, plan)
-    # One at a time, since two entries may share a block through a YAML anchor.
-    while implied := next(_implied_settings(parse_yaml(text)), None):
-        place, key, value = implied
-        text = yaml_edits.with_key(text, place, key, value)
-        plan.notes.append(
-            f"params.yaml: {'.'.join(place)} gets `{key}: {str(value).lower()}`, its old default."
-        )
-    if text != before:
-        plan.writes[paths.PARAMS] = text.encode()
+    renamed_modules = _move_own_files(plan)
+    text = paths.PARAMS.read_bytes()
+    parse_yaml(text)  # which says where it is not valid
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 1000
+    params = yaml.load(text)
+    changes = [*_rename_kinds(params, (), renamed_modules), *_write_old_defaults(params)]
+    if changes:
+        file = io.BytesIO()
+        yaml.dump(params, file)
+        plan.writes[paths.PARAMS] = file.getvalue()
+        plan.notes += [f"params.yaml: {change}" for change in changes]
 
 
 def migrate_stage(stage: dict[str, Any], plan: Plan) -> None:
     """Make a stage of the user's own follow their moved files, and depend on none that are gone."""
+    if plan.old.format > 2:
+        return
     dependencies = []
     for dependency in stage.get("deps") or []:
         path = Path(dependency)
@@ -106,10 +116,12 @@ def _module_name(file: Path) -> str:
     return ".".join(file.with_suffix("").parts).removesuffix(".__init__")
 
 
-def _move_own_files(plan: Plan) -> None:
+def _move_own_files(plan: Plan) -> dict[str, str]:
+    """Return the new import path of each module that moves."""
+    renamed: dict[str, str] = {}
     is_a_checkout = (_OLD_PACKAGE / "pyproject.toml").exists() or _OLD_PACKAGE.resolve() == paths.LIBRARY
     if is_a_checkout or _OLD_PACKAGE.is_symlink():
-        return
+        return renamed
     for file in sorted(_OLD_PACKAGE.rglob("*")):
         if not file.is_file() or file.as_posix() in plan.old.files or "__pycache__" in file.parts:
             continue
@@ -123,30 +135,34 @@ def _move_own_files(plan: Plan) -> None:
         plan.deletions.add(file)
         plan.notes.append(f"move: your {file}, to {destination}.")
         if file.suffix == ".py":
-            plan.renamed_modules[_module_name(file)] = _module_name(destination)
+            renamed[_module_name(file)] = _module_name(destination)
+    return renamed
 
 
-def _with_todays_kinds(text: str, plan: Plan) -> str:
-    replacements = {}
-    for place, node in yaml_edits.scalars(text):
-        if place[-1:] != ("kind",) or not node.value.startswith(f"{_OLD_PACKAGE}."):
-            continue
-        module, _, name = node.value.rpartition(".")
-        if module in plan.renamed_modules:
-            replacements[node] = f"{plan.renamed_modules[module]}.{name}"
-        elif name in _OLD_KINDS:
-            block, kind = _OLD_KINDS[name]
-            # The estimator inside a meta-estimator is always named by its import path.
-            is_outermost = place[-2] == block and place[-3] != "estimator"
-            replacements[node] = kind if is_outermost else KINDS[block][kind].import_path
-        else:
-            continue
-        plan.notes.append(f"params.yaml: {'.'.join(place)} becomes {replacements[node]}.")
-    return yaml_edits.with_replacements(text, replacements)
+def _rename_kinds(block: object, place: Place, renamed_modules: dict[str, str]) -> Iterator[str]:
+    """Give today's name to each `kind` that is an import path in the old library, and describe the change."""
+    if isinstance(block, list):
+        for inner in block:
+            yield from _rename_kinds(inner, place, renamed_modules)
+    if not isinstance(block, dict):
+        return
+    for key, inner in block.items():
+        yield from _rename_kinds(inner, (*place, str(key)), renamed_modules)
+    module, _, name = str(block.get("kind")).rpartition(".")
+    if module in renamed_modules:
+        block["kind"] = f"{renamed_modules[module]}.{name}"
+    elif name in _OLD_KINDS and module.partition(".")[0] == _OLD_PACKAGE.name:
+        section, kind = _OLD_KINDS[name]
+        # The estimator inside a meta-estimator is always named by its import path.
+        is_outermost = place[-1] == section and place[-2] != "estimator"
+        block["kind"] = kind if is_outermost else KINDS[section][kind].import_path
+    else:
+        return
+    yield f"{'.'.join(place)}.kind becomes {block['kind']}."
 
 
-def _implied_settings(params: dict[str, Any]) -> Iterator[tuple[Place, str, str | bool]]:
-    """The settings that an entry leaves to a default which has changed, with that old default."""
+def _write_old_defaults(params: dict[str, Any]) -> Iterator[str]:
+    """Write out each setting that an entry leaves to a default which has changed, and describe the change."""
     for name, dataset in (params.get("datasets") or {}).items():
         columns = dataset.get("columns")
         if not columns:
@@ -160,4 +176,5 @@ def _implied_settings(params: dict[str, Any]) -> Iterator[tuple[Place, str, str 
             old_defaults["empty_labels"] = "none"
         for key, value in old_defaults.items():
             if key not in columns:
-                yield ("datasets", str(name), "columns"), key, value
+                columns[key] = value
+                yield f"datasets.{name}.columns gets `{key}: {str(value).lower()}`, its old default."

@@ -18,30 +18,18 @@ from reliefbench.pipeline.watched import watch, watch_library
 from reliefbench.store import paths
 from reliefbench.store.files import write_bytes
 from reliefbench.workspace import migration
-from reliefbench.workspace.broken_imports import broken_imports
 from reliefbench.workspace.installation import installed_source
 from reliefbench.workspace.layout import PATTERN_FILES, digest, release_files, write_manifest
 from reliefbench.workspace.upgrade_plan import Plan
 
 # No stage runs these, so the user's version can stay where it is.
 _NOT_RUN = ("README.md", "pyproject.toml")
+_OWN_CODE = "Your own code stays as it is. If one of its imports fails, the changelog gives the new one."
 _REDO = "Make your edit again if you need it."
 
 
 def plan_upgrade() -> Plan:
-    """Work out what would bring the workspace in the current folder to the installed release.
-
-    Returns
-    -------
-    Plan
-        Nothing is written until it is given to `apply`.
-
-    Examples
-    --------
-    >>> plan = plan_upgrade()
-    >>> print(describe(plan))
-    >>> apply(plan)
-    """
+    """Work out what would bring the workspace in the current folder to the installed release."""
     old = migration.manifest_of_any_format()
     if old is None:
         raise ReliefbenchError(
@@ -54,27 +42,20 @@ def plan_upgrade() -> Plan:
             f"{__version__}. `make install` gets its release."
         )
     plan = Plan(old, release_files(sample=Path("sample").is_dir()))
-    if old.format < FORMAT_VERSION:
-        migration.migrate(plan)
+    migration.migrate(plan)
     for name in sorted(old.files.keys() | plan.release_files.keys()):
         _plan_file(plan, name)
     return plan
 
 
 def describe(plan: Plan) -> str:
-    """Say what a plan changes, which stages will run again, and which imports the user must change."""
+    """Say what a plan changes, and which stages will run again."""
     is_same_code = (plan.old.release, plan.old.source) == (__version__, installed_source())
     if is_same_code and not plan.writes and not plan.deletions:
-        lines = [f"This workspace is on reliefbench {__version__} already."]
-    else:
-        lines = [f"From reliefbench {plan.old.release} to {__version__}:"]
-        lines += [f"  {line}" for line in plan.summary()]
-        lines.append(_what_reruns(plan))
-    imports = broken_imports(plan)
-    if imports:
-        lines.append("Before `dvc repro`, change these imports in your own code:")
-        lines += [f"  {line}" for line in imports]
-    return "\n".join(lines)
+        return f"This workspace is on reliefbench {__version__} already."
+    changes = [f"  {line}" for line in plan.summary()]
+    heading = f"From reliefbench {plan.old.release} to {__version__}:"
+    return "\n".join([heading, *changes, _OWN_CODE, _what_reruns(plan)])
 
 
 def apply(plan: Plan) -> None:
@@ -135,9 +116,8 @@ def _with_own_stages(plan: Plan, edited: bytes, new: bytes) -> tuple[bytes, list
         stages = {name: stage for name, stage in users["stages"].items() if name not in released["stages"]}
     except (YAMLError, LookupError, TypeError, AttributeError):
         return new, []
-    if plan.old.format < FORMAT_VERSION:
-        for stage in stages.values():
-            migration.migrate_stage(stage.get("do", stage), plan)
+    for stage in stages.values():
+        migration.migrate_stage(stage.get("do", stage), plan)
     sections = {name: section for name, section in users.items() if name not in released}
     additions = io.BytesIO()
     if stages:

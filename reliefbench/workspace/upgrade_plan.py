@@ -25,8 +25,6 @@ class Plan:
         The new content of each file that changes, and the files that go.
     notes
         What happens to the user's own work.
-    renamed_modules
-        The new import path of each of the user's modules that moves.
     """
 
     old: Manifest
@@ -34,7 +32,6 @@ class Plan:
     writes: dict[Path, bytes] = field(default_factory=dict)
     deletions: set[Path] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
-    renamed_modules: dict[str, str] = field(default_factory=dict)
 
     def set_aside(self, file: Path, advice: str) -> None:
         """Keep a copy of a file that the user has edited, in a place that holds nothing else."""

@@ -1,4 +1,4 @@
-"""`upgrade`, on workspaces that releases 0.1 and 0.2 made and built."""
+"""`upgrade`, on workspaces that earlier releases made and built."""
 
 import json
 import re
@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from reliefbench import ReliefbenchError, __version__
-from reliefbench.config.params import load_params, parse_yaml
+from reliefbench.config.params import load_params
 from reliefbench.pipeline.manifest import require_release
 from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of, write_stamps
 from reliefbench.pipeline.stamps import Stamper
-from reliefbench.workspace import upgrade, yaml_edits
+from reliefbench.workspace import upgrade
 from reliefbench.workspace.layout import digest, init
 from reliefbench.workspace.params_text import editing_params
 from reliefbench.workspace.upgrade import apply, describe, plan_upgrade
@@ -21,7 +21,7 @@ from tests.released import assert_same_figures, unpack
 from tests.workspaces import Workspace, small_workspace
 
 EVERYTHING = ("*", "[!.]*/**/*", ".watched/*")
-OWN_CLASS = {1: "own.models.keywords.Keywords", 2: "keywords.Keywords"}
+OWN_CLASS = {1: "own.models.keywords.Keywords", 2: "keywords.Keywords", 3: "keywords.Keywords"}
 
 
 @pytest.fixture
@@ -37,23 +37,29 @@ def released(tmp_path, monkeypatch):
     return open_workspace
 
 
-def change_imports_as_told(workspace, output):
-    changes = re.findall(r"^  (\S+), line \d+: change `(.*)` to `(.*)`$", output, re.MULTILINE)
-    for file, old, new in changes:
-        workspace.edit(old, new, file)
-    return changes
+def change_imports(workspace, format):
+    """Own code that imports the library's inner modules must follow them. Public names stay."""
+    if format == 1:
+        keywords = "own/models/keywords.py"
+        workspace.edit("reliefbench.frame.tasks", "reliefbench", keywords)
+        workspace.edit("reliefbench.learning.classifier", "reliefbench", keywords)
+    count = workspace / "stages/count.py"
+    home = "from reliefbench.studies.study_files import read_experiment"
+    count.write_text(re.sub(r"from \S+ import read_experiment", home, count.read_text()))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 def test_a_released_workspace_keeps_its_edits_its_models_and_its_scores(format, released, tmp_path):
     old = released(format)
     train = (old / "stages/train.py").read_bytes()
     shutil.copytree(old / "metrics", tmp_path / "metrics")
-    change_imports_as_told(old, old.run("reliefbench upgrade").stdout)
+    old.run("reliefbench upgrade")
+    change_imports(old, format)
     assert train in old.contents("stages/train.py", "set-aside/*/stages/train.py").values()
 
-    old.run(f"reliefbench predict needs both inputs/inbox.csv --trust {OWN_CLASS[format]} --output now.csv")
+    options = f"--trust {OWN_CLASS[format]} --output now.csv"
+    old.run(f"reliefbench predict models/needs/both.zip inputs/inbox.csv {options}")
     then = pd.read_csv(old / "labelled/both.csv")
     pd.testing.assert_frame_equal(pd.read_csv(old / "now.csv")[then.columns], then)
 
@@ -65,30 +71,19 @@ def test_a_released_workspace_keeps_its_edits_its_models_and_its_scores(format, 
 
 
 @pytest.mark.slow
-def test_own_modules_move_out_of_the_librarys_folder_and_broken_imports_are_named(released):
+def test_own_modules_move_out_of_the_librarys_folder(released):
     old = released(1)
     keywords = (old / "reliefbench/models/keywords.py").read_bytes()
-    (old / "plot.py").write_text(
-        "from reliefbench.models.keywords import Keywords\nimport reliefbench.gone\n"
-    )
     before = old.contents(*EVERYTHING)
     plan = plan_upgrade()
     output = describe(plan)
     assert old.contents(*EVERYTHING) == before
     assert "your stages/train.py, as set-aside/0.1.0/stages/train.py" in output
-    assert "plot.py, line 2: `import reliefbench.gone` has nothing of that name" in output
 
     apply(plan)
     assert not (old / "reliefbench").exists()
     assert (old / "own/models/keywords.py").read_bytes() == keywords
     assert load_params().models["keywords"].estimator == {"kind": OWN_CLASS[1]}
-    assert {new for _, _, new in change_imports_as_told(old, output)} == {
-        "from own.models.keywords import Keywords",
-        "from reliefbench import Classifier",
-        "from reliefbench import UNLABELLED",
-        "from reliefbench.studies.study_files import read_experiment",
-    }
-    (old / "plot.py").unlink()
     assert describe(plan_upgrade()) == f"This workspace is on reliefbench {__version__} already."
 
 
@@ -112,24 +107,15 @@ def test_what_params_used_to_imply_is_written_out(format, path, released):
     assert "# ours" in (old / "params.yaml").read_text()
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "a: {b: 1}",
-        "a: {b: 1, }  # note",
-        "a: {b: 1  # note\n  }",
-        "a:\r\n  b: 1  # note\r\n",
-        "é: &x\n    b: 1\na: *x\n",
-        "x: &x {b: 1}\na:\n  <<: *x\n",
-    ],
-)
-def test_a_key_is_added_to_a_mapping_in_any_style(text):
-    changed = yaml_edits.with_key(text, ("a",), "ids", "rows")
-    assert parse_yaml(changed)["a"] == {"b": 1, "ids": "rows"}
-    assert changed.count("# note") == text.count("# note")
+def test_the_settings_of_format_3_stay_as_they_are(released):
+    old = released(3)
+    before = old.contents("params.yaml", "keywords.py")
+    apply(plan_upgrade())
+    assert old.contents("params.yaml", "keywords.py") == before
+    assert json.loads((old / "reliefbench.json").read_text())["format"] == 4
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 @pytest.mark.slow
 def test_a_killed_upgrade_can_be_run_again(format, released, monkeypatch):
     old = released(format)
@@ -164,7 +150,7 @@ def test_an_own_module_never_moves_onto_another_file(released):
         plan_upgrade()
 
 
-@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("format", [1, 2, 3])
 def test_params_of_another_release_are_not_edited(format, released):
     released(format)
     with pytest.raises(ReliefbenchError, match="`reliefbench upgrade`"), editing_params():
@@ -173,7 +159,7 @@ def test_params_of_another_release_are_not_edited(format, released):
 
 @pytest.mark.slow
 def test_a_stage_of_the_last_release_says_how_to_upgrade(released):
-    assert "`reliefbench upgrade`" in released(2).refusal("python -m stages.check")
+    assert "`reliefbench upgrade`" in released(3).refusal("python -m stages.check")
 
 
 def as_release(release, **files):
@@ -189,11 +175,11 @@ def as_release(release, **files):
 def test_under_another_release_a_stage_stops_and_upgrade_says_what_will_rerun(tmp_path, monkeypatch):
     workspace = small_workspace(tmp_path)
     monkeypatch.chdir(tmp_path)
-    as_release("0.2.9", **{"stages/audit.py": Path("stages/audit.py").read_bytes() + b"print('earlier')\n"})
+    as_release("0.3.9", **{"stages/audit.py": Path("stages/audit.py").read_bytes() + b"print('earlier')\n"})
     workspace.edit("def main", "# mine\ndef main", "stages/split.py")
     write_stamps(stamps_of(dependencies_of(load_params()), Stamper()))
     with pytest.raises(
-        ReliefbenchError, match=r"on reliefbench 0\.2\.9.*`make install`.*`reliefbench upgrade`"
+        ReliefbenchError, match=r"on reliefbench 0\.3\.9.*`make install`.*`reliefbench upgrade`"
     ):
         require_release()
     plan = plan_upgrade()
