@@ -1,6 +1,5 @@
 """A reviewer's bundle, made from a workspace that is full of its author's traces."""
 
-import gzip
 import io
 import json
 import shutil
@@ -16,14 +15,21 @@ import pytest
 from openpyxl.comments import Comment
 
 from reliefbench import ReliefbenchError
-from reliefbench.workspace.bundle.archives import without_metadata, zipped
-from reliefbench.workspace.bundle.contents import write_bundle
+from reliefbench.workspace.bundle.contents import library_files, write_bundle
 from reliefbench.workspace.bundle.verification import verify
-from reliefbench.workspace.bundle.wheel import WHEEL_NAME, wheel
 from tests.workspaces import ROOT, Workspace, small_workspace
 
 NAME = "Zephyrine Quillfeather"
-TRACES = ["zephyrine", "quillfeather", "lab.example.org", "salaries"]
+TRACES = [
+    "zephyrine",
+    "quillfeather",
+    "lab.example.org",
+    "salaries",
+    "+509 555",
+    "labeller@",
+    "unused slice",
+    "unused data",
+]
 OWN_MODEL = """\
 from sklearn.naive_bayes import MultinomialNB
 
@@ -49,6 +55,9 @@ def signed_workbook(table):
     for row in [list(table), *table.to_numpy().tolist()]:
         book.active.append(row)
     book.active["A2"].comment = Comment("Checked.", NAME)
+    hidden = book.create_sheet("contacts")
+    hidden.sheet_state = "hidden"
+    hidden.append(["labeller@ngo.example"])
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
@@ -65,20 +74,34 @@ def readable(content):
     return "\n".join(parts).lower()
 
 
+def readable_bundle(bundle):
+    """The same for a bundle, less the library's own code."""
+    with zipfile.ZipFile(bundle) as archive:
+        names = [name for name in archive.namelist() if "/library/" not in name]
+        return "\n".join(f"{name}\n{readable(archive.read(name))}" for name in names)
+
+
 @pytest.fixture(scope="module")
 def authored(tmp_path_factory):
     home = tmp_path_factory.mktemp("zephyrine")
     workspace = small_workspace(home / "study")
     (home / "tables").mkdir()
-    (home / "tables/needs.xlsx").write_bytes(signed_workbook(messages()))
+    private = messages().assign(phone="+509 555 0100", food=[0, 1] * 30, village="unused slice")
+    (home / "tables/needs.xlsx").write_bytes(signed_workbook(private))
+    messages().assign(message="unused dataset").to_csv(home / "other.csv", index=False)
     (home / "tables/salaries.csv").write_text("who,pay\nme,1\n")
     (workspace / "salaries.txt").write_text("private")
     (workspace / "mine.py").write_text(OWN_MODEL)
-    columns = {"text": "message", "labels": ["water"], "id": "id", "slices": ["region"], "repeats": "keep"}
+    columns = {"text": "message", "labels": ["water"], "id": "id", "repeats": "keep"}
+    all_columns = columns | {"labels": ["water", "food"], "slices": ["region", "village"]}
+    study = {"dataset": "needs", "task": "binary", "targets": ["water"], "slices": ["region"]}
     protocol = {"kind": "holdout", "test": 0.5}
     workspace.set(
-        datasets={"needs": {"reader": "table", "path": str(home / "tables"), "columns": columns}},
-        studies={"needs": {"dataset": "needs", "task": "binary", "protocol": protocol, "slices": ["region"]}},
+        datasets={
+            "needs": {"reader": "table", "path": str(home / "tables"), "columns": all_columns},
+            "other": {"reader": "table", "path": str(home / "other.csv"), "columns": columns},
+        },
+        studies={"needs": study | {"protocol": protocol}},
         models={"nb": {"features": {"kind": "counts"}, "estimator": {"kind": "mine.Mine"}}},
         runtime={"mirrors": [str(home / "mirror")], "jobs": 1},
     )
@@ -90,7 +113,7 @@ def authored(tmp_path_factory):
     workspace.repro("split@needs")
     splits = pd.read_parquet(workspace / "data/studies/needs/splits.parquet")
     answers = splits[splits["part"] == "test"][["id"]].assign(water=["Yes.", "no", "unsure"] * 10)
-    answers.to_csv(home / "answers.csv", index=False)
+    answers.assign(contact="labeller@ngo.example").to_csv(home / "answers.csv", index=False)
     prompt = f"Is this about water? For example: {messages()['message'][1]}"
     outside = {"file": str(home / "answers.csv"), "unanswered": "wrong", "prompt": prompt}
     workspace.set(externals={"needs-llm": {"study": "needs", "model": "llm", **outside}})
@@ -114,15 +137,17 @@ def unpacked(bundle):
     return bundle.parent / "reviewer's folder" / bundle.stem
 
 
-def with_its_wheel(folder):
-    """The bundle, in an environment that has its wheel and borrows only the packages under that."""
+def with_its_library(folder):
+    """The bundle, in an environment that has its library and borrows only the packages under that."""
     environment = folder / ".venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
     next(environment.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(
         "\n".join([sysconfig.get_path("purelib"), str(Path(pd.__file__).parents[1])])
     )
     reviewer = Workspace(folder, environment / "bin")
-    reviewer.run(f"python -m pip install --ignore-installed --no-index --no-deps --no-compile {WHEEL_NAME}")
+    source = json.loads((folder / "reliefbench.json").read_text())["source"]
+    options = "--ignore-installed --no-index --no-deps --no-build-isolation --no-compile"
+    reviewer.run(f"python -m pip install {options} {source}")
     (environment / ".pinned").touch()
     assert str(environment) in reviewer.run("python -c 'import reliefbench as r; print(r.__file__)'").stdout
     return reviewer
@@ -133,13 +158,13 @@ def test_a_bundle_rebuilds_elsewhere_and_names_nobody(author, authored, tmp_path
     before = author.contents("**/*")
     listing = write_bundle(tmp_path / "review.zip")
     assert author.contents("**/*") == before
-    assert "needs.xlsx" in listing
+    assert "needs.parquet, with the columns id, text, region, water." in listing
     assert "mine.py" in listing
-    text = readable((tmp_path / "review.zip").read_bytes())
+    text = readable_bundle(tmp_path / "review.zip")
     assert "camp7 in the hills" in text
     assert [trace for trace in [*TRACES, str(tmp_path).lower()] if trace in text] == []
 
-    reviewer = with_its_wheel(unpacked(tmp_path / "review.zip"))
+    reviewer = with_its_library(unpacked(tmp_path / "review.zip"))
     assert "3 run(s) give the very same scores" in reviewer.run("make verify").stdout
     assert reviewer.contents("metrics/*/*") == authored.contents("metrics/*/*")
     assert not (reviewer / ".git").exists()
@@ -151,7 +176,7 @@ def test_a_bundle_rebuilds_elsewhere_and_names_nobody(author, authored, tmp_path
 @pytest.mark.slow
 def test_without_texts_every_score_is_recomputed_and_no_message_is_left(author, tmp_path, monkeypatch):
     write_bundle(tmp_path / "review.zip", with_texts=False)
-    text = readable((tmp_path / "review.zip").read_bytes())
+    text = readable_bundle(tmp_path / "review.zip")
     assert [trace for trace in [*TRACES, str(tmp_path).lower(), "in the hills"] if trace in text] == []
 
     monkeypatch.chdir(unpacked(tmp_path / "review.zip"))
@@ -177,7 +202,7 @@ def test_without_texts_every_score_is_recomputed_and_no_message_is_left(author, 
 def test_stale_results_are_refused(author, tmp_path):
     predictions = author / "data/predictions/needs"
     shutil.copy(predictions / "majority.parquet", predictions / "nb.parquet")
-    with pytest.raises(ReliefbenchError, match=r"nb\.parquet is missing or has been changed"):
+    with pytest.raises(ReliefbenchError, match=r"nb\.parquet .*`dvc checkout`"):
         write_bundle(tmp_path / "review.zip")
     author.edit("test: 0.5", "test: 0.4")
     with pytest.raises(ReliefbenchError, match="out of date"):
@@ -195,26 +220,20 @@ def test_a_trace_in_the_author_s_code_stops_the_bundle_unless_it_is_allowed(auth
     write_bundle(tmp_path / "review.zip", allowed=[trace])
 
 
-def test_containers_lose_their_metadata_and_keep_their_cells():
-    table = messages()
-    table.attrs["author"] = NAME
-    packed = io.BytesIO()
-    with gzip.GzipFile("zephyrine.csv", "wb", fileobj=packed) as file:
-        file.write(table.to_csv(index=False).encode())
-    files = {"a.xlsx": signed_workbook(table), "b.parquet": table.to_parquet(), "c.csv.gz": packed.getvalue()}
-    assert all("zephyrine" in readable(content) for content in files.values())
-
-    cleaned = without_metadata("all.zip", zipped(files | {"__MACOSX/._a.xlsx": NAME.encode()}))
-    assert "zephyrine" not in readable(cleaned)
-    archive = zipfile.ZipFile(io.BytesIO(cleaned))
-    assert openpyxl.load_workbook(archive.open("a.xlsx")).active["B2"].value == table["message"][0]
-    assert pd.read_parquet(archive.open("b.parquet")).equals(table)
-    assert pd.read_csv(archive.open("c.csv.gz"), compression="gzip").equals(table)
+@pytest.mark.slow
+def test_a_workbook_that_only_the_authors_code_reads_is_not_sent_unasked(author, tmp_path):
+    (author / "words.xlsx").write_bytes(signed_workbook(messages()))
+    stage = "  own: {cmd: wc -c words.xlsx, deps: [words.xlsx]}\n"
+    author.edit("  report:\n", f"{stage}  report:\n", "dvc.yaml")
+    author.repro("own")
+    with pytest.raises(ReliefbenchError, match=r"hidden sheets.*--allow words\.xlsx"):
+        write_bundle(tmp_path / "review.zip")
+    assert "words.xlsx" in write_bundle(tmp_path / "review.zip", allowed=["words.xlsx", NAME])
 
 
-def test_the_wheel_holds_every_file_of_the_library():
+def test_a_bundle_holds_every_file_of_the_library():
     listed = Workspace(ROOT).run("git ls-files reliefbench").stdout.splitlines()
-    assert set(listed) <= set(zipfile.ZipFile(io.BytesIO(wheel(b"{}"))).namelist())
+    assert set(listed) <= set(library_files())
 
 
 @pytest.mark.slow

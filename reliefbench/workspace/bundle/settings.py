@@ -1,13 +1,13 @@
 """params.yaml as a bundle holds it: no comments, no `runtime`, and no path of the author's machine."""
 
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from reliefbench.config.params import Params, parse_yaml
+from reliefbench.config.params import parse_yaml
 
 Content = dict[str, Any]
 
@@ -24,12 +24,8 @@ def portable_settings(file: Path, moved: Mapping[str, str], *, with_texts: bool)
     return content
 
 
-def without_unused(content: Content, params: Params) -> Content:
-    """A model that no run uses may name code or files that the bundle lacks."""
-    used = {
-        "models": {run.model_entry for section, _, run in params.all_runs() if section != "externals"},
-        "encoders": {features.encoder for features in params.features.values()},
-    }
+def with_only(content: Content, used: Mapping[str, Collection[str]]) -> Content:
+    """An entry that is not `used` may name code or files that the bundle lacks."""
     return content | {
         section: {name: entry for name, entry in content[section].items() if name in names}
         for section, names in used.items()

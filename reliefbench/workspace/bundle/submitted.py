@@ -1,6 +1,5 @@
 """The author's results as a bundle holds them: metric files, and tables of ids, labels and predictions."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ from reliefbench.duplicates import digests
 from reliefbench.errors import ReliefbenchError, first_few
 from reliefbench.pipeline.freshness import Freshness, Reason, scored_tables, way_out
 from reliefbench.store import paths
-from reliefbench.store.tables import read_parquet, write_parquet
-from reliefbench.workspace.bundle.archives import Members
+from reliefbench.store.tables import read_parquet
+from reliefbench.workspace.bundle.archives import Members, as_parquet
 
 # A rebuild writes to the workspace's own paths, so the same paths under this folder keep the author's.
 SUBMITTED = Path("submitted")
@@ -67,11 +66,7 @@ def submitted_members(params: Params) -> Members:
     """The files of the folder `SUBMITTED`."""
     files: dict[Path, bytes | Path] = {paths.metrics(*run): paths.metrics(*run) for run in runs_of(params)}
     files |= {paths.details(study): paths.details(study) for study in params.studies}
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "table.parquet")
-        for path in _tables(params):
-            write_parquet(copy, *read_without_texts(path))
-            files[path] = copy.read_bytes()
+    files |= {path: as_parquet(*read_without_texts(path)) for path in _tables(params)}
     return {(SUBMITTED / path).as_posix(): member for path, member in files.items()}
 
 

@@ -37,10 +37,6 @@ def verify(*, rebuild: bool = True) -> str:
     ----------
     rebuild
         Whether to train the models again, where the bundle holds what that takes.
-
-    Examples
-    --------
-    >>> print(verify(rebuild=False))
     """
     if not SUBMITTED.is_dir():
         raise ReliefbenchError("This is no bundle. Unpack what `reliefbench bundle` wrote, and go into it.")
