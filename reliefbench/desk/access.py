@@ -87,9 +87,17 @@ def _credentials(request: Request) -> tuple[str, str]:
         return "", value.strip()
     if scheme.lower() == "basic":
         with suppress(ValueError):
-            name, _, password = base64.b64decode(value).decode().partition(":")
-            return name, password
+            name, _, password = base64.b64decode(value).partition(b":")
+            return _decoded(name), _decoded(password)
     return "", ""
+
+
+def _decoded(credential: bytes) -> str:
+    """Browsers and curl send UTF-8. Python's requests, which KoboToolbox uses, sends Latin-1."""
+    try:
+        return credential.decode()
+    except UnicodeDecodeError:
+        return credential.decode("latin-1")
 
 
 def _is_from_another_site(request: Request) -> bool:

@@ -3,6 +3,7 @@
 A header may be in any language, so its name is only a hint, and the team can choose other columns.
 """
 
+import datetime
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -10,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from reliefbench.tables.cells import name_key, tidy
-from reliefbench.tables.dates import read_days
+from reliefbench.tables.dates import read_times
 
 Fields = Mapping[str, str]
 
@@ -36,10 +37,8 @@ _HINTS = {
         r".*(address|adresse|direccion).*",
     ],
 }
-CLOCK = re.compile(r"(?<![\d+-])(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s?(?:([AP])\.? ?M\b\.?)?", re.I)
 NUMERIC_DATE = re.compile(r"(\d{4}|\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d?)(?!\d)")
 _PHONE = re.compile(r"(?:[a-z]+:)?\+?(?:[ ()-]*\d){7,15}")
-_ISO_DAY = re.compile(r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])(?!\d)")  # no month lacks these days
 _ROWS_SAMPLED = 200
 
 
@@ -129,20 +128,16 @@ def guess_roles(rows: Sequence[Fields]) -> Roles:
 
 def origins_of(rows: Sequence[Fields], roles: Roles) -> tuple[list[Origin], bool]:
     """The origin of each row of one file, and whether its dates could have the day or the month first."""
-    times = _times([row.get(roles.time, "") for row in rows], roles.order)
+    cells = [row.get(roles.time, "") for row in rows]
+    times = _times(cells, None)
+    is_ambiguous = times is None
+    if is_ambiguous and roles.order:
+        times = _times(cells, roles.order)
     origins = [
         Origin(row.get(roles.sender, "").strip(), time if roles.time else None, tidy(row.get(roles.place)))
         for row, time in zip(rows, times or [""] * len(rows), strict=True)
     ]
-    return origins, times is None
-
-
-def clock_seconds(clock: re.Match[str]) -> int:
-    """The seconds since midnight of a match of `CLOCK`."""
-    hours, minutes, seconds = (int(number or 0) for number in clock.groups()[:3])
-    if clock[4]:
-        hours = hours % 12 + (12 if clock[4] in "pP" else 0)
-    return 3600 * hours + 60 * minutes + seconds
+    return origins, is_ambiguous
 
 
 @lru_cache(maxsize=4096)
@@ -158,22 +153,20 @@ def _hint(name: str) -> tuple[str, int]:
     return "", 0
 
 
-def _times(cells: list[str], order: str) -> list[str] | None:
+def _times(cells: list[str], order: str | None) -> list[str] | None:
     """Each cell's day and time of day, or None if the order of days and months is not known."""
-    # Many cells share a day, and the general reader of days is slow.
-    dates = [(NUMERIC_DATE.match(cell) or [cell])[0] for cell in cells]
-    days = {date: date for date in dates if not date or _ISO_DAY.fullmatch(date)}
-    others = list(set(dates) - days.keys())
-    other_days = read_days(others, order or None) if others else []
-    if other_days is None:
+    times = {cell: _iso_time(cell) for cell in cells}  # which is far quicker than the general reader
+    others = [cell for cell, time in times.items() if cell and not time]
+    other_times = read_times(others, order) if others else []
+    if other_times is None:
         return None
-    days |= zip(others, other_days, strict=True)
-    return [_with_clock(days[date], cell) for date, cell in zip(dates, cells, strict=True)]
+    times |= zip(others, other_times, strict=True)
+    return [times[cell] for cell in cells]
 
 
-def _with_clock(day: str, cell: str) -> str:
-    clock = CLOCK.search(cell)
-    if not day or not clock:
-        return day
-    minutes, seconds = divmod(clock_seconds(clock), 60)
-    return f"{day}T{minutes // 60 % 24:02}:{minutes % 60:02}:{seconds:02}"
+def _iso_time(cell: str) -> str:
+    try:
+        time = datetime.datetime.fromisoformat(cell).replace(tzinfo=None).isoformat(timespec="seconds")
+    except ValueError:
+        return ""
+    return time if ":" in cell else time[:10]

@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from reliefbench.desk.migration import migrate
-from reliefbench.duplicates import text_digest as digest_of
 from reliefbench.errors import ReliefbenchError
 from reliefbench.store.files import replacing
 
 FORMAT_VERSION = 2
+COMMAND_LINE = "the command line"  # who made a change, if no one at the page did
 PRESENT, WITHDRAWN, ERASED = range(3)
 _APPLICATION_ID = int.from_bytes(b"RBdk")
 _ORIGIN = "sender TEXT NOT NULL, time TEXT, place TEXT NOT NULL"
@@ -39,7 +39,8 @@ _SCHEMA = [
         id INTEGER PRIMARY KEY AUTOINCREMENT, message INTEGER NOT NULL, poster TEXT,
         fields TEXT NOT NULL, {_ORIGIN}, is_held INTEGER NOT NULL DEFAULT 1)""",
     "CREATE INDEX rows_by_message ON rows (message)",
-    "CREATE TABLE fingerprints (text INTEGER NOT NULL, message INTEGER NOT NULL, cells TEXT NOT NULL)",
+    "CREATE INDEX rows_by_poster ON rows (poster) WHERE poster IS NOT NULL",
+    "CREATE TABLE fingerprints (text TEXT NOT NULL, message INTEGER NOT NULL, cells TEXT NOT NULL)",
     """CREATE TABLE IF NOT EXISTS changes (
         id INTEGER PRIMARY KEY, at TEXT NOT NULL, who TEXT NOT NULL, kind TEXT NOT NULL,
         messages TEXT NOT NULL, value TEXT NOT NULL, request TEXT UNIQUE)""",
@@ -57,14 +58,6 @@ _MESSAGE = (
 
 class StorageError(ReliefbenchError):
     """The file cannot be read or written just now. Nothing of the failed write is in it."""
-
-
-class Record(NamedTuple):
-    """A message that is not stored yet: its text, its other columns, and the id that it was posted with."""
-
-    text: str
-    fields: dict[str, str]
-    posted_id: str | None = None
 
 
 class Message(NamedTuple):
@@ -122,17 +115,10 @@ def create(path: Path, codebook: dict[str, Any], model: bytes | None) -> None:
         if model:
             connection.execute("INSERT INTO files VALUES ('model', ?)", [model])
         content = connection.serialize()
-    with replacing(path) as draft, draft.open("wb") as file:
-        make_private(draft)
+    with replacing(path, private=True) as draft, draft.open("wb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
-
-
-def make_private(path: Path) -> None:
-    """Let only its owner read a file."""
-    with suppress(OSError):  # a USB stick has no modes
-        path.chmod(0o600)
 
 
 class Database:
@@ -145,7 +131,8 @@ class Database:
         if not path.is_file():
             raise ReliefbenchError(f"{path}: there is no such desk. Check the name.")
         version = self._format_version()
-        make_private(path)  # a copy from a mail or a USB stick may be open to all
+        with suppress(OSError):  # a copy from a mail or a USB stick may be open to all
+            path.chmod(0o600)
         if version < FORMAT_VERSION:
             self._migrate()
 
@@ -174,22 +161,19 @@ class Database:
         with self._plain_errors():
             return self._connection.execute(query, parameters).fetchall()
 
-    def query_each(self, query: str, numbers: Iterable[int]) -> Iterator[Any]:
+    def query_each(self, query: str, numbers: Iterable[int], **named: str) -> Iterator[Any]:
         """The rows of a query whose one `?` stands for a list of numbers."""
-        query = query.replace("?", "(SELECT value FROM json_each(?))")
+        query = query.replace("?", "(SELECT value FROM json_each(:numbers))")
         numbers = list(dict.fromkeys(map(int, numbers)))
         for start in range(0, len(numbers), _ROWS_PER_QUERY):
-            yield from self.query(query, as_json(numbers[start : start + _ROWS_PER_QUERY]))
+            parameters = named | {"numbers": as_json(numbers[start : start + _ROWS_PER_QUERY])}
+            with self._plain_errors():
+                rows = self._connection.execute(query, parameters).fetchall()
+            yield from rows
 
     def execute(self, statement: str, rows: Iterable[Sequence[object]]) -> None:
         """Run a statement for each row of parameters, inside `writing`."""
         self._connection.executemany(statement, rows)
-
-    def add_messages(self, records: Iterable[Record], source: str) -> list[int]:
-        rows = [(now(), source, digest_of(text), text, as_json(fields)) for text, fields, _ in records]
-        first_id = self.message_count() + 1
-        self.execute("INSERT INTO messages VALUES (NULL, ?, ?, ?, ?, ?, '', NULL, '', 0, 0)", rows)
-        return list(range(first_id, first_id + len(rows)))
 
     def add_change(
         self, who: str, kind: str, messages: Sequence[int], value: Any, request: str | None = None
@@ -221,36 +205,15 @@ class Database:
         rows = self.query_each(f"{_MESSAGE} WHERE id IN ? ORDER BY id", ids)
         return {row[0]: Message(*row[:5], json.loads(row[5]), *row[6:9], bool(row[9])) for row in rows}
 
-    def messages_with_digests(self, digests: Iterable[int]) -> list[Message]:
-        ids = self.query_each("SELECT id FROM messages WHERE digest IN ?", digests)
-        return list(self.messages(number for (number,) in ids).values())
+    def cells(self, ids: Iterable[int], column: str) -> list[str]:
+        """The cells of some messages in one of their other columns."""
+        query = "SELECT (SELECT value FROM json_each(fields) WHERE key = :column) FROM messages WHERE id IN ?"
+        return [cell or "" for (cell,) in self.query_each(f"{query} ORDER BY id", ids, column=column)]
 
-    def message_posted_as(self, source: str, posted_id: str) -> Message | None:
-        return None
-
-    def digests_after(self, last_id: int) -> list[int]:
-        rows = self.query("SELECT digest FROM messages WHERE id > ? ORDER BY id", last_id)
-        return [digest for (digest,) in rows]
-
-    def cells_after(self, last_id: int, column: str) -> list[str]:
-        """The cells of the later messages in one of their other columns."""
-        cell = "SELECT value FROM json_each(fields) WHERE key = ?"
-        rows = self.query(f"SELECT ({cell}) FROM messages WHERE id > ? ORDER BY id", column, last_id)
-        return [value or "" for (value,) in rows]
-
-    def column_names(self) -> list[str]:
-        """The names of the present messages' other columns, in the order in which they first appeared."""
-        query = (
-            "SELECT DISTINCT key FROM messages, json_each(fields) "
-            f"WHERE messages.id IN ? AND state = {PRESENT}"
-        )
-        rows = self.query_each(query, range(1, self.message_count() + 1))
-        return list(dict.fromkeys(name for (name,) in rows))
-
-    def days_added_after(self, last_id: int) -> list[str]:
-        """The days, by this computer's clock, on which the later messages were added."""
-        rows = self.query("SELECT date(added, 'localtime') FROM messages WHERE id > ? ORDER BY id", last_id)
-        return [day for (day,) in rows]
+    def column_names(self, ids: Iterable[int]) -> list[str]:
+        """The names of the other columns of those that are present, in the order in which they appear."""
+        query = "SELECT DISTINCT key FROM messages, json_each(fields) WHERE messages.id IN ?"
+        return list(dict.fromkeys(name for (name,) in self.query_each(f"{query} AND state = {PRESENT}", ids)))
 
     def changes_after(self, last_id: int) -> list[Change]:
         return self._changes("id > ?", last_id)

@@ -1,10 +1,11 @@
-"""The tables that leave a desk: every message, the team's labels, or a masked copy for sharing."""
+"""The tables that leave a desk: every message, the team's labels, a masked copy, or counts for partners."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 import numpy as np
 
@@ -12,19 +13,31 @@ from reliefbench.desk.codebooks import Label
 from reliefbench.desk.database import Change, Message
 from reliefbench.desk.history import History
 from reliefbench.desk.inbox_state import InboxState
+from reliefbench.desk.sharing import HXL_TAGS, may_be_sensitive, partner_counts
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.cells import name_key
 from reliefbench.tables.sources import Cell
 from reliefbench.tables.writers import Layout, writer_for
-from reliefbench.triage.redaction import kept_positions, redact
+from reliefbench.triage.redaction import kept_positions, redact, redact_cell
 
 _ROWS_AT_ONCE = 2_000
 _SHARED_COLUMNS = ["text", "labels", "guessed_labels", "status"]
-_WORK_COLUMNS = ["notes", "labelled_by", "labelled_at", "done_by", "done_at", "added", "source"]
-_NUMBER_COLUMNS = ["number", "similar_to"]
+_WORK_COLUMNS = [
+    *("notes", "labelled_by", "labelled_at", "taken_by", "taken_at", "done_by", "done_at"),
+    *(
+        "added",
+        "source",
+        "number",
+        "similar_to",
+        "urgency_score",
+        "possible_threat_to_life",
+        "not_understood",
+    ),
+]
+_ABOUT = "about_this_copy"
 
 Row = dict[str, Cell]
-What = Literal["messages", "shared", "labels", "model"]
+What = Literal["messages", "shared", "counts", "labels", "model", "backup"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +46,7 @@ class Export:
 
     Attributes
     ----------
-    what : "messages", "shared" for their masked copy, "labels" for the team's labels, or "model".
+    what : "shared" is a masked copy of the messages, "counts" are for partners, and "labels" are the team's.
     name : The file's name, whose suffix gives the format.
     keep : The further columns that a shared copy has.
     """
@@ -42,27 +55,70 @@ class Export:
     name: str
     keep: Sequence[str] = ()
 
+    @property
+    def is_for_sharing(self) -> bool:
+        return self.what in ("shared", "counts")
 
-def write_table(state: InboxState, export: Export, draft: Path) -> None:
-    """Write the table that an export asks for into a file."""
+
+def write_table(state: InboxState, export: Export, draft: Path) -> str:
+    """Write the table that an export asks for into a file. Return what its reader must know, if anything."""
+    note = sorting_note(state)
+    is_exported = state.with_status("all")
+    chunks: Iterable[list[Row]]
     if export.what == "labels":
         header, chunks = _labels_table(state.history)
-    else:
-        header, chunks = _messages_table(state)
-    if export.what == "shared":
+        note = ""
+    elif export.what == "counts":
+        header, chunks = list(HXL_TAGS), [[HXL_TAGS | {_ABOUT: "#meta+note"}, *partner_counts(state)]]
+    elif export.what == "shared":
+        is_held_back = is_exported & may_be_sensitive(state)
+        header, chunks = _messages_table(state, is_exported & ~is_held_back)
         kept = [header[position] for position in kept_positions(header, export.keep, "The desk")]
         header = list(dict.fromkeys([*_SHARED_COLUMNS, *kept]))
         chunks = ([_masked(row, header) for row in rows] for rows in chunks)
-    wrapped = [position for position, name in enumerate(header) if name in ("text", "notes")]
-    write = writer_for(Path(export.name), layout=Layout(wrapped))
+        if is_held_back.any():
+            count = np.count_nonzero(is_held_back)
+            left_out = f"Messages left out because they have or may have a sensitive label: {count:,}."
+            note = f"{left_out} {note}".strip()
+    else:
+        header, chunks = _messages_table(state, is_exported)
     with draft.open("wb") as file:
-        write(file, header, ([_column(rows, name) for name in header] for rows in chunks))
+        write_rows(file, Path(export.name), header, chunks, note)
+    return note
+
+
+def write_rows(file: BinaryIO, name: Path, header: list[str], chunks: Iterable[list[Row]], note: str) -> None:
+    """Write a table in the format of a name. A note goes beside its first row, to travel with it."""
+    chunks = iter(chunks)
+    first = next(chunks)
+    if note:
+        header = [*header, _ABOUT]
+        row = next((row for row in first if _ABOUT not in row), None)  # not the row of tags
+        if row is None:
+            first.append({_ABOUT: note})
+        else:
+            row[_ABOUT] = note
+    wrapped = [position for position, column in enumerate(header) if column in ("text", "notes")]
+    write = writer_for(name, layout=Layout(wrapped))
+    write(file, header, ([_column(rows, column) for column in header] for rows in chain([first], chunks)))
+
+
+def sorting_note(state: InboxState) -> str:
+    """What is amiss with the guesses just now, if anything."""
+    if state.unsorted:
+        return (
+            f"Sorting is not finished: {state.unsorted:,} of the {state.message_count:,} messages have no "
+            "guesses yet, and may be urgent."
+        )
+    if state.message_count and state.model_scores.learnt_up_to != state.history.last_change_to_learn:
+        return "The guesses do not follow the team's latest changes yet."
+    return ""
 
 
 def column_name(name: str) -> str:
     """What an export calls one of the inbox's columns. It gives way to the desk's own of that name."""
     first_name = name.replace(" (original)", "")  # an inbox may itself be a desk's export
-    is_ours = name_key(first_name) in map(name_key, [*_SHARED_COLUMNS, *_WORK_COLUMNS, *_NUMBER_COLUMNS])
+    is_ours = name_key(first_name) in map(name_key, [*_SHARED_COLUMNS, *_WORK_COLUMNS, _ABOUT])
     return f"{name} (original)" if is_ours or name.startswith("score_") else name
 
 
@@ -77,18 +133,17 @@ def _column(rows: list[Row], name: str) -> list[Cell] | np.ndarray:
 
 
 def _masked(row: Row, header: list[str]) -> Row:
-    cells = {name: row.get(name) for name in header}
-    return {name: redact(cell) if isinstance(cell, str) else cell for name, cell in cells.items()}
+    return {name: redact(row[name]) if name == "text" else redact_cell(row.get(name)) for name in header}
 
 
-def _messages_table(state: InboxState) -> tuple[list[str], Iterator[list[Row]]]:
-    """A row for each message, in the order of the inbox."""
+def _messages_table(state: InboxState, is_exported: np.ndarray) -> tuple[list[str], Iterator[list[Row]]]:
+    """A row for each of some messages, in the order of the inbox."""
     database = state.history.database
-    names = {name: column_name(name) for name in database.column_names()}
+    names = {name: column_name(name) for name in database.column_names(range(1, len(state) + 1))}
     scores = [f"score_{label.name}" for label in state.history.codebook.labels]
-    header = [*_SHARED_COLUMNS, _WORK_COLUMNS[0], *names.values(), *_WORK_COLUMNS[1:], *_NUMBER_COLUMNS]
-    header += scores
-    order = np.argsort(-state.urgencies(np.arange(len(state))))
+    header = [*_SHARED_COLUMNS, _WORK_COLUMNS[0], *names.values(), *_WORK_COLUMNS[1:], *scores]
+    order = np.flatnonzero(is_exported)
+    order = order[np.argsort(-state.urgencies(order))]
 
     def chunks() -> Iterator[list[Row]]:
         for positions in np.array_split(order, len(order) // _ROWS_AT_ONCE + 1):
@@ -96,7 +151,9 @@ def _messages_table(state: InboxState) -> tuple[list[str], Iterator[list[Row]]]:
             rows = []
             for position in positions.tolist():
                 message = messages[position + 1]
-                row = {names[name]: cell for name, cell in message.fields.items()}
+                if not message.is_present:  # it was erased a moment ago
+                    continue
+                row = {names.get(name, name): cell for name, cell in message.fields.items()}
                 row |= zip(
                     scores, state.message_labels.scores[position].astype(float).round(4).tolist(), strict=True
                 )
@@ -111,6 +168,7 @@ def _work_on(state: InboxState, message: Message) -> Row:
     position = message.id - 1
     labelling = history.labelling_of(message.digest)
     finishing = history.status_of(message.id) if history.done[position] else None
+    taking = history.owner_of(message.id)
     notes = history.notes_on([message.id])
     return {
         "text": message.text,
@@ -120,12 +178,17 @@ def _work_on(state: InboxState, message: Message) -> Row:
         "notes": "\n".join(f"{note.who}, {_time(note.at)}: {note.value}" for note in notes),
         "labelled_by": labelling.who if labelling else "",
         "labelled_at": _time(labelling.at) if labelling else "",
+        "taken_by": taking.value if taking else "",
+        "taken_at": _time(taking.at) if taking else "",
         "done_by": finishing.who if finishing else "",
         "done_at": _time(finishing.at) if finishing else "",
         "added": _time(message.added),
         "source": message.source,
         "number": message.id,
         "similar_to": int(state.groups[position]) + 1,
+        "urgency_score": round(float(state.message_labels.urgency[position]), 4),
+        "possible_threat_to_life": int(state.message_labels.is_threat[position]),
+        "not_understood": int(state.message_labels.not_understood[position]),
     }
 
 
@@ -139,23 +202,26 @@ def _time(moment: str) -> str:
 
 def _labels_table(history: History) -> tuple[list[str], Iterator[list[Row]]]:
     """A row for each labelled text, as `add` and `adapt` read it. Removed labels keep their answers."""
+    from reliefbench.desk.team_labels import labelled_rows  # the web process never imports the models
+
     labellings = history.labellings()
     if not labellings:
         raise ReliefbenchError("No message has been labelled yet, so there are no labels to export.")
     answered = {key for change in labellings.values() for key in change.value["answers"]}
     labels = [label for label in history.every_label if label.key in answered]
     columns = _label_columns(history, labels)
-    messages = history.database.messages(change.messages[0] for change in labellings.values())
-    rows = []
-    for digest, change in labellings.items():
-        row = {"text": messages[change.messages[0]].text, "picked_as": history.picked_as(digest)}
-        rows.append(row | _answer_cells(change, labels, columns))
-    return ["text", *dict.fromkeys(columns.values()), "picked_as"], iter([rows])
+    texts = labelled_rows(history)
+    rows = [
+        cells | _answer_cells(change, labels, columns)
+        for cells, change in zip(texts.to_dict("records"), labellings.values(), strict=True)
+    ]
+    last_columns = [name for name in texts.columns[1:] if name == "picked_as" or (texts[name] != "").any()]
+    return ["text", *dict.fromkeys(columns.values()), *last_columns], iter([rows])
 
 
 def _label_columns(history: History, labels: list[Label]) -> dict[str, str]:
     """The column of each label, by its key."""
-    taken = {"text", "picked_as"}
+    taken = {"text", "picked_as", "edited_later"}
     columns = {}
     for label in sorted(labels, key=lambda label: label.key not in history.codebook.keys):
         name = label.target or label.name

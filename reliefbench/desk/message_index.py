@@ -42,8 +42,8 @@ class MessageIndex:
         self.has_day = np.empty(0, bool)
         self.places = np.empty(0, np.int64)
         self.revision = 0
-        self._senders = _Numbering(sender_key)
-        self._places = _Numbering(plain_key)
+        self._senders = Numbering(sender_key)
+        self._places = Numbering(plain_key)
         self.catch_up()
 
     def __len__(self) -> int:
@@ -95,7 +95,7 @@ class MessageIndex:
         }
 
 
-class _Numbering:
+class Numbering:
     """Gives one number to all the spellings of a name, and 0 to the empty one."""
 
     def __init__(self, key: Callable[[str], str]) -> None:

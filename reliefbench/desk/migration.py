@@ -69,13 +69,17 @@ def _move_messages(connection: sqlite3.Connection, rows: list[Any], upload: dict
         [(upload is None, *setting) for setting in settings],
     )
     if upload:
+        text = upload.pop("text_columns")
+        columns = list(dict.fromkeys(name for cells in fields for name in cells))
         has_gaps = ids[-1] - ids[0] >= len(ids)  # where messages were posted meanwhile
         sheet = {
             "name": "",
-            "header": list(dict.fromkeys(name for cells in fields for name in cells)),
-            "text": upload["text_columns"],
+            "header": [*text, *columns],
+            "columns": columns,
+            "has_header": True,
+            "text": text,
             "roles": roles,
             "needs_order": is_ambiguous,
-            "rows": [[number, number] for number in ids] if has_gaps else [[ids[0], ids[-1]]],
+            "runs": [[number, number] for number in ids] if has_gaps else [[ids[0], ids[-1]]],
         }
         upload["sheets"] = [sheet]

@@ -17,8 +17,10 @@ import uvicorn
 
 from reliefbench.desk import memory
 from reliefbench.desk.app import create_app
-from reliefbench.desk.database import Database
+from reliefbench.desk.database import COMMAND_LINE, Database
 from reliefbench.desk.open_desk import OpenDesk
+from reliefbench.desk.uploaded_files import Choices
+from reliefbench.desk.uploads import Request
 from reliefbench.desk.worker import GONE, Worker
 from reliefbench.desk.worker_status import WorkerStatus
 from reliefbench.errors import ReliefbenchError, log
@@ -69,12 +71,12 @@ def serve(
         stack.callback(worker.stop)
         try:
             for inbox in inboxes:
-                log.info("%s", "\n".join(worker.services.add_file(inbox, columns, "the command line")))
+                report = worker.services.add_file(Request(inbox, Choices(text=list(columns))), COMMAND_LINE)
+                log.info("%s", "\n".join(report.sentences()))
         except ReliefbenchError:
             if is_new:  # no one has worked at it yet, and the next try may name another model
                 worker.stop()
-                for suffix in ("-wal", "-shm", ""):
-                    path.with_name(path.name + suffix).unlink(missing_ok=True)
+                path.unlink()
             raise
         worker.services.start_scoring()
 

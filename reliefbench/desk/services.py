@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from reliefbench.desk import base_models, exports, intake
+from reliefbench.desk import base_models, erasure, exports, uploads
 from reliefbench.desk.codebooks import Codebook
 from reliefbench.desk.database import Database
 from reliefbench.desk.exports import Export
@@ -17,9 +17,7 @@ from reliefbench.desk.scoring_loop import ScoringLoop
 from reliefbench.desk.worker_status import WorkerStatus
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.model_file import save_model
-from reliefbench.report.charts import Chart
 from reliefbench.tables.outputs import require_replaceable, writing_output
-from reliefbench.tables.sources import Source
 from reliefbench.tables.writers import writer_for
 from reliefbench.triage.redaction import CAUTION
 
@@ -32,7 +30,6 @@ class Services:
     def __init__(self) -> None:
         self._one_upload = threading.Lock()
         self._one_export = threading.Lock()
-        self._one_drawing = threading.Lock()
 
     def open(
         self, path: Path, model_file: Path | None = None, trust: Sequence[str] = (), words_only: bool = False
@@ -72,44 +69,44 @@ class Services:
         if codebook.has_words:
             base_models.model_of(codebook, words_only=True)
 
-    def add_file(self, source: Source, columns: Sequence[str], who: str) -> list[str]:
-        """Store a table's new rows. Return a sentence that counts them, and any warnings."""
-        with self._one_upload, _warnings() as warnings:
-            upload = intake.add_file(self.database, source, columns, History(self.database).text_columns)
-        if upload.added:
-            with self.database.writing():
-                self.database.add_change(who, "upload", [], vars(upload))
-        return [str(upload), *warnings]
+    def preview_file(self, request: uploads.Request) -> uploads.Report:
+        with self._one_upload, _unlogged():
+            return uploads.preview(self.database, request)
 
-    def export(self, export: Export, draft: Path) -> None:
-        """Write an export into a file, with the model as it is now."""
+    def add_file(self, request: uploads.Request, who: str) -> uploads.Report:
+        with self._one_upload, _unlogged():
+            return uploads.add(self.database, request, who)
+
+    def erase(self, ids: Sequence[int], who: str) -> int:
+        return erasure.erase(self.database, ids, who)
+
+    def export(self, export: Export, draft: Path) -> str:
+        """Write an export into a file, with the model as it is now. Return what its reader must know."""
         with self._one_export:
-            if export.what != "model":
-                exports.write_table(InboxState(self.database, self.scoring_loop.model_scores), export, draft)
-            elif self.scoring_loop.current:
+            if export.what == "backup":
+                self.database.back_up(draft)
+            elif export.what != "model":
+                return exports.write_table(
+                    InboxState(self.database, self.scoring_loop.model_scores), export, draft
+                )
+            elif self.scoring_loop.current and self._follows_every_erasure():
                 codebook = History(self.database).codebook
                 save_model(base_models.with_priorities(self.scoring_loop.current.model, codebook), draft)
             else:
                 raise ReliefbenchError("The model is not ready yet. Try again in a minute.")
+        return ""
 
-    def draw(self, chart: Chart) -> bytes:
-        from reliefbench.report.drawing import draw
-
-        with self._one_drawing:
-            return draw(chart, ["svg"])["svg"]
+    def _follows_every_erasure(self) -> bool:
+        erasures = self.database.changes_of_kind("erase")
+        return not erasures or erasures[-1].id <= self.scoring_loop.model_scores.learnt_up_to
 
 
 def export_to_file(
     path: Path, export: Export, *, trust: Sequence[str] = (), words_only: bool = False, force: bool = False
 ) -> None:
-    """Export from a desk, running or not, once its model has learnt from all the labels.
-
-    Examples
-    --------
-    >>> export_to_file(Path("flood.db"), Export("shared", "share.xlsx", keep=["place"]))  # doctest: +SKIP
-    """
+    """Export from a desk, running or not, once its model has learnt from all the labels."""
     output = Path(export.name)
-    if export.what != "model":
+    if export.what not in ("model", "backup"):
         writer_for(output)  # which refuses an unknown suffix before the work
     require_replaceable(output, inputs=[path], force=force)
     Database(path)  # which refuses a desk that does not exist, where `open` would make one
@@ -118,31 +115,28 @@ def export_to_file(
     scoring_loop = services.scoring_loop
     if export.what == "model":
         scoring_loop.learn()
-    elif export.what != "labels" and not scoring_loop.is_up_to_date:
+    elif export.what not in ("labels", "backup") and not scoring_loop.is_up_to_date:
         try:
             scoring_loop.catch_up()
         except ReliefbenchError as error:  # people's work must come out even so
             log.warning("warning: the guesses in the export are missing or out of date. %s", error)
-    with writing_output(output, inputs=[path], force=force) as draft:
-        services.export(export, draft)
-    log.info("Wrote %s.", output)
+    with writing_output(output, inputs=[path], force=force, private=not export.is_for_sharing) as draft:
+        note = services.export(export, draft)
+    log.info("%s", f"Wrote {output}. {note}".strip())
     if export.what == "shared":
         log.info("%s", CAUTION)
 
 
 @contextmanager
-def _warnings() -> Iterator[list[str]]:
-    """Gather what this thread would log, for the person who is waiting for it."""
-    gathered = []
+def _unlogged() -> Iterator[None]:
+    """Keep what this thread would log off the terminal. A file's notes go to the person who is waiting."""
     thread = threading.get_ident()
 
-    def gather(record: logging.LogRecord) -> bool:
-        if record.thread == thread:
-            gathered.append(record.getMessage())
+    def is_from_another_thread(record: logging.LogRecord) -> bool:
         return record.thread != thread
 
-    log.addFilter(gather)
+    log.addFilter(is_from_another_thread)
     try:
-        yield gathered
+        yield
     finally:
-        log.removeFilter(gather)
+        log.removeFilter(is_from_another_thread)

@@ -1,131 +1,172 @@
-"""Counts for the situation report: each label by day and by any column, people's apart from guesses."""
+"""Counts for the situation report: each label since some time, by day and by place."""
 
-from collections import defaultdict
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from reliefbench.desk.inbox_state import InboxState
-from reliefbench.report.charts import Axis, Bar, BarChart, nth_style
-from reliefbench.tables.cells import name_key, tidy
-from reliefbench.tables.columns import usual_spellings
-from reliefbench.tables.dates import read_days, without_time
+from reliefbench.desk.columns import plain_key
+from reliefbench.desk.inbox_state import GROUP, InboxState
+from reliefbench.desk.message_index import Numbering
+from reliefbench.models.codebooks.entries import group_members
+from reliefbench.tables.cells import tidy
 
-MOST_LINES = 60
 NO_DATE = "No date"
-_MOST_BARS = 14
+NOT_GIVEN = "Not given"
+_OLDEST_CASES = 10
 
 
-class Line(NamedTuple):
-    """The counts for one day or value. `by_people` and `guessed` have one for each label."""
+class Category(NamedTuple):
+    """A label or a group of labels, with whether each message has it from a person, or else as a guess."""
 
+    key: str
     name: str
-    messages: int
-    by_people: list[int]
-    guessed: list[int]
+    is_sensitive: bool
+    by_people: np.ndarray
+    guessed: np.ndarray
 
 
 @dataclass(frozen=True)
 class Counts:
-    """A table of counts. `is_ambiguous` says that its dates could have the day or the month first."""
+    """A table. For each of its lines, `by_people` and `guessed` have a count for each category."""
 
-    lines: list[Line]
-    total: Line
-    is_ambiguous: bool = False
+    names: list[str]
+    messages: np.ndarray
+    by_people: np.ndarray
+    guessed: np.ndarray
 
-    def chart(self, title: str, column: int, label: str) -> BarChart:
-        """A bar for each of the first lines, for the label in one column."""
-        bars = []
-        for line in self.lines[:_MOST_BARS]:
-            by_people = line.by_people[column]
-            guessed = line.guessed[column]
-            text = f"{by_people:,} + {guessed:,}"
-            bars.append(Bar(line.name, nth_style(0), by_people + guessed, text, first_part=by_people))
-        axis = Axis(f"Messages: {label}", (0, max(5, *(bar.value for bar in bars))))
-        return BarChart(axis, title, bars, parts=("Labelled by people", "Guessed"))
+    def lines(self, order: Sequence[int] | np.ndarray) -> "Counts":
+        names = [self.names[line] for line in order]
+        return Counts(names, self.messages[order], self.by_people[order], self.guessed[order])
+
+    def shortened(self, most: int, rest: str) -> "Counts":
+        """The first lines, and one line for all the others."""
+        if len(self.names) <= most + 1:
+            return self
+        tables = (self.messages, self.by_people, self.guessed)
+        sums = [np.add.reduceat(table, np.arange(most + 1)) for table in tables]
+        return Counts([*self.names[:most], f"{len(self.names) - most:,} {rest}"], *sums)
+
+
+def categories_of(state: InboxState) -> list[Category]:
+    """The groups, and then the labels from the highest priority down."""
+    labels = state.history.codebook.labels
+    members = {
+        (GROUP + name, name): columns
+        for name, columns in group_members(each.groups for each in labels).items()
+    }
+    members |= {
+        (label.key, label.name): [labels.index(label)] for label in state.history.codebook.by_priority
+    }
+    categories = []
+    for (key, name), columns in members.items():
+        by_people = reduce(np.logical_or, (state.message_labels.by_people[:, column] for column in columns))
+        guessed = reduce(np.logical_or, (state.message_labels.guessed[:, column] for column in columns))
+        is_sensitive = any(labels[column].sensitive for column in columns)
+        categories.append(Category(key, name, is_sensitive, by_people, guessed & ~by_people))
+    return categories
+
+
+def count(
+    categories: list[Category], line_of: np.ndarray, names: list[str], is_counted: np.ndarray
+) -> Counts:
+    """Count some messages. `line_of` gives each message's line, as a position in `names`."""
+
+    def on_each_line(is_in: np.ndarray) -> np.ndarray:
+        return np.bincount(line_of[is_in & is_counted], minlength=len(names))
+
+    by_people = np.column_stack([on_each_line(category.by_people) for category in categories])
+    guessed = np.column_stack([on_each_line(category.guessed) for category in categories])
+    return Counts(names, on_each_line(is_counted), by_people, guessed)
+
+
+def days_of(state: InboxState) -> tuple[np.ndarray, list[str]]:
+    """Each message's day, as it is written, as a position among the days' names. The latest is first."""
+    index = state.history.index
+    never = np.datetime64("0001-01-01")
+    line_of, days = pd.factorize(
+        np.where(index.has_day, index.times.astype("datetime64[D]"), never).astype(np.int64), sort=True
+    )
+    names = [NO_DATE if day == never else str(day) for day in days.astype("datetime64[D]")]
+    return len(names) - 1 - line_of, names[::-1]
+
+
+def by_day(state: InboxState, categories: list[Category]) -> Counts:
+    counts = count(categories, *days_of(state), state.history.index.is_present)
+    return counts.lines(np.flatnonzero(counts.messages))
+
+
+def since(state: InboxState, categories: list[Category], start: datetime.datetime) -> Counts:
+    """What arrived at the desk and what was done since a time by this computer's clock, and what is open."""
+    history = state.history
+    utc = start.astimezone(datetime.UTC).isoformat(timespec="seconds")
+    was_done = np.zeros(len(state), bool)
+    for change in history.changes:
+        if change.kind == "done" and change.at >= utc and change.value and not history.is_undone(change):
+            was_done[np.array(change.messages, int) - 1] = True
+    masks = {
+        "Arrived": state.with_status("all") & (history.index.added >= np.datetime64(start)),
+        "Done": state.with_status("done") & was_done,
+        "Still open": state.with_status("open"),
+    }
+    one_line = np.zeros(len(state), int)
+    lines = [count(categories, one_line, [name], mask) for name, mask in masks.items()]
+    tables = zip(*((line.messages, line.by_people, line.guessed) for line in lines), strict=True)
+    return Counts(list(masks), *map(np.concatenate, tables))
+
+
+def oldest_urgent(state: InboxState) -> tuple[list[int], int]:
+    """The ids of the urgent messages that have been open for longest, and how many there are in all."""
+    positions = np.flatnonzero(state.with_status("open"))
+    positions = positions[state.is_urgent(positions)]
+    oldest = positions[np.argsort(state.history.index.times[positions], kind="stable")[:_OLDEST_CASES]]
+    return (oldest + 1).tolist(), len(positions)
 
 
 class Summariser:
-    """Counts the messages, and keeps the columns that it has read. It is for one thread at a time."""
+    """Keeps the columns that it has read from the file. It is for one thread at a time."""
 
     def __init__(self, state: InboxState) -> None:
         self.state = state
-        self._columns: dict[tuple[str, bool], _Values] = defaultdict(_Values)
+        self._forget()
 
-    def by_day(self, column: str, order: str | None) -> Counts:
-        """The counts for each day, the latest first.
+    def columns(self) -> list[str]:
+        """The names of the messages' other columns."""
+        self._check_revision()
+        unread = range(self._names_read + 1, len(self.state) + 1)
+        self._names |= dict.fromkeys(self.state.history.database.column_names(unread))
+        self._names_read = len(self.state)
+        return list(self._names)
 
-        Parameters
-        ----------
-        column : The column of dates, or "" for when each message was added. A day is taken as it is
-            written, in the sender's own time zone.
-        order : "day-first" or "month-first", for dates that do not show it.
+    def by_column(self, categories: list[Category], column: str, first: int) -> Counts:
+        """The counts for each value of a column or, for "", each place. Spellings of a value are one.
+
+        The values with the most of the category at position `first` come first.
         """
-        values = self._values(column, is_date=True)
-        days = read_days(list(values.numbers), order)
-        names = [day or NO_DATE for day in days or [""] * len(values.numbers)]
-        lines = sorted(self._lines(values, names), key=lambda line: (line.name != NO_DATE, line.name))
-        return self._counts(lines[::-1], "Earlier", is_ambiguous=days is None)
+        index = self.state.history.index
+        line_of, names = self._values(column) if column else (index.places, index.place_names)
+        counts = count(categories, line_of, [NOT_GIVEN, *names[1:]], index.is_present)
+        order = np.lexsort([-counts.messages, -counts.by_people[:, first] - counts.guessed[:, first]])
+        return counts.lines(order[counts.messages[order] > 0])
 
-    def by_column(self, column: str) -> Counts:
-        """The counts for each value of a column, the commonest first. Spellings of a value are one."""
-        values = self._values(column, is_date=False)
-        frequencies = np.bincount(values.rows, minlength=len(values.numbers)).tolist()
-        commonest = sorted(zip(frequencies, values.numbers, strict=True), reverse=True)[: 50 * MOST_LINES]
-        keys = {cell: name_key(cell) for _, cell in commonest}
-        spellings = usual_spellings({tidy(cell): count for count, cell in reversed(commonest)})
-        spellings[""] = "Not given"
-        names = [spellings.get(keys[cell]) if cell in keys else None for cell in values.numbers]
-        lines = sorted(self._lines(values, names), key=lambda line: (-line.messages, line.name))
-        return self._counts(lines, "All others")
+    def _values(self, column: str) -> tuple[np.ndarray, list[str]]:
+        self._check_revision()
+        line_of, numbering = self._cells.get(column, (np.empty(0, int), Numbering(plain_key)))
+        cells = self.state.history.database.cells(range(len(line_of) + 1, len(self.state) + 1), column)
+        line_of = np.append(line_of, np.array(list(map(numbering.number_of, cells)), int))
+        self._cells[column] = (line_of, numbering)
+        return line_of, list(map(tidy, numbering.names))
 
-    def _values(self, column: str, *, is_date: bool) -> "_Values":
-        values = self._columns[column, is_date]
-        database = self.state.history.database
-        known = len(values.rows)
-        if known < len(self.state):
-            cells = database.cells_after(known, column) if column else database.days_added_after(known)
-            if is_date:
-                cells = list(map(without_time, cells))
-            values.add(cells[: len(self.state) - known])
-        return values
+    def _check_revision(self) -> None:
+        if self._revision != self.state.history.index.revision:
+            self._forget()
 
-    def _lines(self, values: "_Values", names: Sequence[str | None]) -> list[Line]:
-        line_of_value, distinct = pd.factorize(np.array(names, object))
-        line_of = line_of_value[values.rows] + 1  # 0 is for the values that have no name
-
-        def count(is_counted: np.ndarray) -> list[int]:
-            return np.bincount(line_of[is_counted], minlength=len(distinct) + 1)[1:].tolist()
-
-        messages = count(np.ones(len(line_of), bool))
-        by_people = np.transpose([count(column) for column in self.state.message_labels.by_people.T]).tolist()
-        guessed = np.transpose([count(column) for column in self.state.message_labels.guessed.T]).tolist()
-        return list(map(Line, distinct, messages, by_people, guessed))
-
-    def _counts(self, lines: list[Line], rest_name: str, *, is_ambiguous: bool = False) -> Counts:
-        message_labels = self.state.message_labels
-        by_people = np.array([np.count_nonzero(column) for column in message_labels.by_people.T])
-        guessed = np.array([np.count_nonzero(column) for column in message_labels.guessed.T])
-        total = Line("All messages", len(self.state), by_people.tolist(), guessed.tolist())
-        lines = lines[:MOST_LINES]
-        rest = total.messages - sum(line.messages for line in lines)
-        if rest:
-            by_people -= np.sum([line.by_people for line in lines], axis=0)
-            guessed -= np.sum([line.guessed for line in lines], axis=0)
-            lines.append(Line(rest_name, rest, by_people.tolist(), guessed.tolist()))
-        return Counts(lines, total, is_ambiguous)
-
-
-class _Values:
-    """A column, as a number for each distinct cell and each message's number."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[str, int] = {}
-        self.rows = np.empty(0, int)
-
-    def add(self, cells: list[str]) -> None:
-        numbers = [self.numbers.setdefault(cell, len(self.numbers)) for cell in cells]
-        self.rows = np.append(self.rows, np.array(numbers, int))
+    def _forget(self) -> None:
+        self._revision = self.state.history.index.revision
+        self._names: dict[str, None] = {}
+        self._names_read = 0
+        self._cells: dict[str, tuple[np.ndarray, Numbering]] = {}

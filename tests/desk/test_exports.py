@@ -1,14 +1,17 @@
 import io
-import re
+import shutil
+import stat
 
+import hxl
 import pytest
 from openpyxl import load_workbook
-from typer.testing import CliRunner
 
 import reliefbench
-from reliefbench.cli import app
 from reliefbench.errors import ReliefbenchError
-from tests.desk.desks import as_csv, csv_rows, invented, words_of
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.triage.first_model import start
+from tests.desk.desks import CODES, Desk, as_csv, csv_rows, invented
+from tests.desk.files import added, command
 
 INBOX = as_csv(
     ["text", "Time", "place", "phone", "status"],
@@ -17,15 +20,6 @@ INBOX = as_csv(
     ["Thirsty", "2026-03-02 09:00", "Jacmel", "", "new"],
     ["=HYPERLINK(1)", "soon", "", "", "new"],
 )
-
-
-def command(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-
-
-def table_lines(page, section):
-    table = re.search(rf'(?s)id="{section}".*?<tbody>(.*?)</table>', page)[1]
-    return [words_of(line.replace("<td", " <td")) for line in re.findall("(?s)<tr>.*?</tr>", table)]
 
 
 @pytest.fixture
@@ -38,40 +32,13 @@ def worked(desk):
     return desk
 
 
-def test_the_summary_keeps_peoples_labels_apart_from_guesses(worked):
-    page = worked.clinic.get("/summary").text
-    # Messages, and then people's labels and guesses for rescue, water and food.
-    assert table_lines(page, "day") == [
-        "2026-03-02 2 0 0 1 1 0 0",
-        "2026-03-01 1 0 0 0 1 0 0",
-        "No date 1 0 0 0 0 0 0",
-        "All messages 4 0 0 1 2 0 0",
-    ]
-    assert table_lines(page, "column")[:2] == ["Jacmel 3 0 0 1 2 0 0", "Not given 1 0 0 0 0 0 0"]
-    plot = worked.clinic.get("/summary/column.svg", label="water", by="place").text
-    assert all(words in plot for words in ("Jacmel", "1 + 2", "Labelled by people", "Guessed"))
-
-
-def test_the_summary_asks_how_to_read_a_date_that_could_be_two_days(desk):
-    desk.clinic.upload(as_csv(["text", "date"], ["Hello", "3/4/26, 9:00 PM"]))
-    assert "could have the day or the month first" in desk.clinic.get("/summary").text
-    assert table_lines(desk.clinic.get("/summary", order="day-first").text, "day")[0].startswith(
-        "2026-04-03 1"
+@pytest.fixture
+def guarded(tmp_path):
+    """A desk with a sensitive label."""
+    start(
+        [*CODES, Code("abuse", "Abuse", "beats", sensitive=True)], tmp_path / "guarded.zip", words_only=True
     )
-
-
-@pytest.mark.parametrize(
-    "cell", ["31.3.2026 klo 23.00", "2026/3/31 上午9:00", "Tue Mar 31 23:30:00 -0500 2026", "31 March 2026"]
-)
-def test_a_day_is_taken_as_it_is_written(desk, cell):
-    desk.clinic.upload(as_csv(["text", "created_at"], ["Hello", cell]))
-    assert table_lines(desk.clinic.get("/summary").text, "day")[0].startswith("2026-03-31 1")
-
-
-def test_a_long_table_still_adds_up(desk):
-    desk.clinic.upload(as_csv(["text", "place"], *(["water", f"camp {number}"] for number in range(70))))
-    desk.settle()
-    assert table_lines(desk.clinic.get("/summary").text, "column")[-2] == "All others 10 0 0 0 10 0 0"
+    return Desk(tmp_path / "guarded.db", tmp_path / "guarded.zip")
 
 
 def test_the_export_has_every_column_with_the_labels_notes_and_status(worked):
@@ -84,16 +51,16 @@ def test_the_export_has_every_column_with_the_labels_notes_and_status(worked):
 def test_a_message_stays_text_in_a_spreadsheet(worked):
     assert worked.clinic.exported(4)["text"] == "'=HYPERLINK(1)"
     sheet = load_workbook(io.BytesIO(worked.clinic.post("/export", {"what": "messages"}).content)).active
-    assert (sheet["A5"].value, sheet["A5"].data_type) == ("=HYPERLINK(1)", "s")
+    assert ("=HYPERLINK(1)", "s") in [(cell.value, cell.data_type) for cell in sheet["A"]]
 
 
 def test_a_copy_for_sharing_has_only_the_chosen_columns_and_no_way_to_reach_anyone(worked):
     assert list(worked.clinic.export("shared")[0]) == ["text", "labels", "guessed_labels", "status"]
     rows = worked.clinic.export("shared", keep=["time", "phone", "notes"])
     row = next(row for row in rows if row["status"] == "done")
-    assert row["text"] == "We need water, call [phone]"
-    assert (row["Time"], row["phone"]) == ("2026-03-01T23:30:00-05:00", "[phone]")
-    assert row["notes"].endswith("Her son is on [phone]")
+    assert row["text"] == "We need water, call [number]"
+    assert (row["Time"], row["phone"]) == ("2026-03-01T23:30:00-05:00", "[number]")
+    assert row["notes"].endswith("Her son is on [number]")
     assert "example.org" not in str(rows)
     assert "Names and street addresses cannot be found" in worked.clinic.get("/export").text
 
@@ -110,6 +77,71 @@ def test_the_command_exports_the_same_and_replaces_no_ones_work(worked, tmp_path
 
     command("desk", worked.path, "--export", tmp_path / "learnt.zip")
     assert reliefbench.load_model(tmp_path / "learnt.zip").card_.examples == 1
+
+
+@pytest.mark.parametrize("options", [["all.xlsx"], ["labels.csv", "--labels"], ["backup.db"], ["learnt.zip"]])
+def test_an_unmasked_export_is_as_private_as_the_desk(worked, tmp_path, options):
+    output = tmp_path / options[0]
+    output.touch(0o644)
+    command("desk", worked.path, "--export", output, *options[1:])
+    assert stat.S_IMODE(output.stat().st_mode) == 0o600
+
+
+def test_a_copy_of_an_open_desk_and_a_backup_hold_everything(worked, tmp_path):
+    shutil.copy(worked.path, tmp_path / "copy.db")
+    (tmp_path / "backup.db").write_bytes(worked.clinic.post("/export", {"what": "backup"}).content)
+    for name in ("copy.db", "backup.db"):
+        assert Desk(tmp_path / name).clinic.export() == worked.clinic.export()
+
+
+def test_one_long_message_does_not_block_the_export_for_excel(desk):
+    desk.clinic.send("water " * 8_000)
+    book = load_workbook(io.BytesIO(desk.clinic.post("/export", {"what": "messages"}).content))
+    assert sum(str(cell).count("water") for sheet in book for row in sheet.values for cell in row) >= 8_000
+
+
+@pytest.mark.parametrize("what", ["messages", "shared", "counts"])
+def test_an_export_says_so_while_sorting_is_not_finished(worked, what):
+    added(worked.clinic, "text | Trapped | No food")
+    response = worked.clinic.post("/export", {"what": what, "format": "csv"})
+    note = "Sorting is not finished: 2 of the 6 messages have no guesses yet"
+    assert note in response.text
+    assert note in response.headers["x-note"]
+    assert note in worked.clinic.get("/export").text
+    worked.settle()
+    assert "about_this_copy" not in worked.clinic.export(what)[0]
+
+
+def test_a_copy_for_sharing_leaves_out_what_is_or_may_be_sensitive_and_says_how_much(guarded):
+    added(guarded.clinic, "text | He beats me | I am afraid of him | The sun beats down | We need food")
+    guarded.clinic.change("labels", 2, answers={"abuse": True})
+    guarded.clinic.change("labels", 3, answers={"abuse": False})
+    guarded.settle()
+    added(guarded.clinic, "text | Not sorted yet")
+    rows = guarded.clinic.export("shared")
+    assert sorted(row["text"] for row in rows) == ["The sun beats down", "We need food"]
+    assert "may have a sensitive label: 3." in rows[0]["about_this_copy"]
+
+
+def test_the_counts_for_partners_are_hxl_and_point_to_no_one(guarded, tmp_path):
+    rows = [[f"We need water {number}", "2026-03-01", "Léogâne"] for number in range(7)]
+    rows += [["Water please", "2026-03-02", "LEOGANE"], ["No food", "2026-03-02", "12 Mill Road"]]
+    rows += [[f"He beats me {number}", "2026-03-01", place] for number, place in enumerate("ABABA")]
+    added(guarded.clinic, as_csv(["text", "date", "place"], *rows))
+    guarded.clinic.change("labels", 1, answers={"water": True})
+    guarded.settle()
+    output = tmp_path / "counts.csv"
+    command("desk", guarded.path, "--export", output, "--counts")
+    assert csv_rows(output.read_bytes()) == guarded.clinic.export("counts")
+    counts = hxl.data(str(output), hxl.InputOptions(allow_local=True)).cache()
+    tags = ["#indicator+name", "#date", "#loc", "#indicator+labelled", "#indicator+guessed"]
+    assert [[row.get(tag) for tag in tags] for row in counts] == [
+        ["water", "2026-03-02", "Léogâne", "<5", "<5"],
+        ["water", "2026-03-01", "Léogâne", "<5", "6"],
+        ["food", "2026-03-02", "Other places", "<5", "<5"],
+        ["abuse", "2026-03-01", "All places", "<5", "5"],
+    ]
+    assert hxl.validate(counts)["stats"]["error"] == 0
 
 
 def test_exporting_makes_no_desk(tmp_path):

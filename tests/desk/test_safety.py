@@ -9,6 +9,7 @@ from reliefbench.desk.database import Database
 from reliefbench.desk.server import Address, serve
 from reliefbench.errors import ReliefbenchError
 from tests.desk.desks import TOKEN, Desk, as_csv
+from tests.desk.files import previewed
 
 
 def every_request(desk):
@@ -59,10 +60,14 @@ def test_what_people_write_stays_text_on_every_page(desk):
     desk.settle()
     for method, path in every_request(desk)[1:]:
         if method == "GET":
-            response = desk.clinic.get(path.format(plot="column"), ids=1, editing="", search=markup)
+            response = desk.clinic.get(
+                path.format(table="place", number=1), id=1, message=1, opened="", search=markup
+            )
             assert response.status_code == 200, path
-            assert "<img src=x" not in response.text
+            assert "<img src=x" not in response.text or "html" not in response.headers["content-type"]
             assert "script-src 'self'" in response.headers["content-security-policy"]
+    preview = previewed(desk.clinic, as_csv([markup, f"2{markup}"], [markup, markup]), text=markup)
+    assert "<img src=x" not in preview["html"]
 
 
 def test_bodies_and_uploads_have_limits(desk, monkeypatch):
@@ -76,7 +81,7 @@ def test_bodies_and_uploads_have_limits(desk, monkeypatch):
 def test_only_its_owner_can_read_the_database(desk):
     desk.clinic.send("help")
     modes = {file.name: stat.S_IMODE(file.stat().st_mode) for file in desk.path.parent.glob("flood.db*")}
-    assert modes == {"flood.db": 0o600, "flood.db-wal": 0o600, "flood.db-shm": 0o600}
+    assert modes == {"flood.db": 0o600}
 
 
 @pytest.mark.parametrize(
@@ -118,21 +123,6 @@ def test_a_new_desk_does_not_take_the_log_of_one_that_was_moved(tmp_path):
 
 def test_a_later_format_is_refused(desk):
     with closing(sqlite3.connect(desk.path)) as connection:
-        connection.execute("PRAGMA user_version = 2")
-    with pytest.raises(ReliefbenchError, match=r"format version 2.*Install a newer"):
+        connection.execute("PRAGMA user_version = 3")
+    with pytest.raises(ReliefbenchError, match=r"format version 3.*Install a newer"):
         Database(desk.path)
-
-
-def test_a_desk_of_format_1_opens_whole(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "flood.db")) as connection:
-        connection.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
-    desk = Desk(tmp_path / "flood.db", words_only=True)
-    assert stat.S_IMODE((tmp_path / "flood.db").stat().st_mode) == 0o600
-    columns = ["text", "labels", "status", "labelled_by", "place"]
-    assert [[row[name] for name in columns] for row in desk.clinic.export()] == [
-        ["Nou swaf", "drinking water", "done", "Clinic", "Jacmel"],
-        ["NOU SWAF", "drinking water", "to do", "Clinic", "Léogâne"],
-        ["Thank you", "", "to do", "", "Jacmel"],
-    ]
-    assert desk.clinic.exported(1)["notes"].endswith("Truck sent")
-    assert desk.clinic.post("/api/messages", {"id": "a1", "text": "Nou swaf"}).json()["new"] is False

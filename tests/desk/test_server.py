@@ -19,6 +19,7 @@ from reliefbench.desk.database import Database
 from tests.desk.desks import Server, as_csv, eventually, invented
 
 pytestmark = pytest.mark.slow
+FILLER = "-" * 200
 KILLS = int(os.environ.get("RELIEFBENCH_KILLS", "2"))
 
 
@@ -54,7 +55,9 @@ class Load:
 
     def require_all_in(self, path):
         database = Database(path)
-        stored = {message.id: message.text for message in database.messages_after(0, 10**9)}
+        stored = {
+            message.id: message.text for message in database.messages_after(0, database.message_count())
+        }
         assert self.messages.items() <= stored.items()
         assert set(self.uploaded) <= set(stored.values())
         changes = {change.id: (change.kind, change.messages) for change in database.changes_after(0)}
@@ -78,7 +81,7 @@ def test_nothing_that_was_acknowledged_is_lost_in_a_kill(tmp_path, model_file):
         # A copy is checked, so that the next server is the one that recovers the file.
         copy = tmp_path / f"after-{seed}"
         copy.mkdir()
-        for file in (path, path.with_name("flood.db-wal")):
+        for file in tmp_path.glob("flood.db*"):  # a kill during a write leaves its journal
             shutil.copy(file, copy)
         assert is_sound(copy / "flood.db")
         load.require_all_in(copy / "flood.db")
@@ -94,12 +97,14 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, model_file)
         (message,) = clinic.send("We need water")
         processes = [server.process, *psutil.Process(server.process.pid).children()]
         for process in processes:
-            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
-        responses = [clinic.change("note", message, note=f"Note {number}.") for number in range(40)]
+            resource.prlimit(
+                process.pid, resource.RLIMIT_FSIZE, (path.stat().st_size, resource.RLIM_INFINITY)
+            )
+        responses = [clinic.change("note", message, note=f"Note {number}.{FILLER}") for number in range(40)]
         saved = [number for number, response in enumerate(responses) if response.ok]
         assert 0 < len(saved) < 40
-        upload = clinic.upload(as_csv(["text"], ["More"]))
-        for response in (responses[-1], upload, clinic.post("/api/messages", {"text": "More"})):
+        upload = clinic.upload(as_csv(["text"], [50 * FILLER]))
+        for response in (responses[-1], upload, clinic.post("/api/messages", {"text": 50 * FILLER})):
             assert response.status_code == 507
             assert "The disk that holds flood.db is full" in response.json()["error"]
         assert clinic.rows() == [["We need water"]]
@@ -107,7 +112,9 @@ def test_a_full_disk_gives_a_clear_error_and_loses_nothing(tmp_path, model_file)
         for process in processes:
             resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
         assert clinic.change("note", message, note="Note 40.").ok
-        notes = [line.rpartition(": ")[2] for line in clinic.exported(message)["notes"].splitlines()]
+        notes = [
+            line.rpartition(": ")[2].rstrip("-") for line in clinic.exported(message)["notes"].splitlines()
+        ]
         assert notes == [f"Note {number}." for number in [*saved, 40]]
         server.stop()
     assert [file.name for file in tmp_path.glob("flood.db*")] == ["flood.db"]

@@ -1,5 +1,6 @@
 """The HTTP API, to which other programs post messages."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,25 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from reliefbench.desk import intake
 from reliefbench.desk.access import name_of
-from reliefbench.desk.database import Record, digest_of
-from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
+from reliefbench.desk.codebooks import Codebook
+from reliefbench.desk.matching import Match
+from reliefbench.desk.model_scores import MessageLabels, message_labels
 from reliefbench.desk.open_desk import OpenDesk
+from reliefbench.desk.posts import Post, add_posted, read_posts
+from reliefbench.desk.uploaded_files import model_columns
 from reliefbench.desk.web import desk_of, with_body
 from reliefbench.desk.worker import GONE
+from reliefbench.duplicates import text_digest
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.structure import from_json
+
+Answer = dict[str, Any]
+
+_UNSORTED = dict.fromkeys(
+    ["label", "labels", "scores", "urgency_score", "possible_threat_to_life", "not_understood"]
+)
+_ERASED = _UNSORTED | {"label": "", "labels": [], "scores": {}, "warning": "This message was erased."}
 
 
 def post_messages(request: Request, body: bytes) -> Response:
@@ -25,50 +36,47 @@ def post_messages(request: Request, body: bytes) -> Response:
     except (ValueError, RecursionError) as error:
         raise ReliefbenchError(f"The body is not JSON in UTF-8 ({error}). Nothing was stored.") from None
     desk = desk_of(request)
-    with desk.reading() as state:
-        likely_columns = state.history.text_columns
-    records = intake.read_posted(content, request.query_params.getlist("text"), likely_columns)
-    answers = _post(desk, records, name_of(request) or "API")
-    is_labelled = all(answer["labels"] is not None for answer in answers)
-    return JSONResponse(answers if isinstance(content, list) else answers[0], 200 if is_labelled else 202)
+    posts = read_posts(content, request.query_params.getlist("text"), model_columns(desk.database))
+    records = [record for post in posts for record in post.records]
+    matches = add_posted(desk.database, records, name_of(request) or "API")
+
+    # An erased text must not reach the model, which would cache it again.
+    texts = [record.text for record, match in zip(records, matches, strict=True) if match.kind != "erased"]
+    sortings = iter(_sorted(desk, texts))
+    results = ((match, _ERASED if match.kind == "erased" else next(sortings)) for match in matches)
+    answers = [_answer(post, list(islice(results, len(post.records)))) for post in posts]
+    is_sorted = all(answer["labels"] is not None for answer in answers)
+    return JSONResponse(answers if isinstance(content, list) else answers[0], 200 if is_sorted else 202)
 
 
-def _post(desk: OpenDesk, records: list[Record], source: str) -> list[dict[str, Any]]:
-    """Store posted records, and answer each. Its labels are None if the model cannot be asked now."""
-    stored = intake.add_posted(desk.database, records, source)
-    for message in stored:
-        if message.note:
-            _reopen_for_note(desk, message.number, message.note, source)
-    answers = list(map(_answer_without_labels, records, stored))
-    model_scores = _scored(desk, [message.text for message in stored])
-    if model_scores is not None:
-        digests = np.array([digest_of(message.text) for message in stored], np.int64)
-        with desk.reading() as state:
-            found = message_labels(state.history, model_scores, np.arange(len(records)), digests)
-            for row, answer in enumerate(answers):
-                answer |= _labels_and_scores(desk, found, row)
-    return answers
+def _answer(post: Post, results: list[tuple[Match, Answer]]) -> Answer:
+    """A post of several messages is answered for the most urgent."""
+    match, sorting = max(results, key=lambda result: result[1]["urgency_score"] or 0)
+    answer: Answer = {"id": post.id, "number": match.message, "new": match.kind in ("new", "back")}
+    if len(results) > 1:
+        answer["numbers"] = [each.message for each, _ in results]
+    if post.warning:
+        answer["warning"] = post.warning
+    return answer | sorting
 
 
-def _reopen_for_note(desk: OpenDesk, message: int, note: int, source: str) -> None:
-    """No one would read a new text that became a note on a message which was done before."""
-    with desk.database.writing(), desk.reading() as state:
-        status = state.history.status_of(message)
-        if status and status.value and status.id < note:
-            desk.database.add_change(source, "done", [message], False)
-
-
-def _scored(desk: OpenDesk, texts: list[str]) -> ModelScores | None:
+def _sorted(desk: OpenDesk, texts: list[str]) -> list[Answer]:
     try:
-        return desk.services.score(texts)
+        model_scores = desk.services.score(texts) if texts else None
     except Exception as error:  # whatever it is, the records are stored, and the answer must say so
         if not isinstance(error, (ReliefbenchError, *GONE)):
             log.exception("Sorting a posted message failed.")
-        return None
+        model_scores = None
+    if model_scores is None:
+        return [_UNSORTED] * len(texts)
+    digests = np.array(list(map(text_digest, texts)), np.int64)
+    with desk.reading() as state:
+        found = message_labels(state.history, model_scores, np.arange(len(texts)), digests)
+        return [_sorting(state.history.codebook, found, row) for row in range(len(texts))]
 
 
-def _labels_and_scores(desk: OpenDesk, found: MessageLabels, row: int) -> dict[str, Any]:
-    labels = desk.state.history.codebook.labels
+def _sorting(codebook: Codebook, found: MessageLabels, row: int) -> Answer:
+    labels = codebook.labels
     scores = found.scores[row].astype(float).round(4)
     columns = np.flatnonzero(found.by_people[row] | found.guessed[row])
     by_urgency = sorted(columns, key=lambda column: (-labels[column].priority, -scores[column]))
@@ -81,17 +89,10 @@ def _labels_and_scores(desk: OpenDesk, found: MessageLabels, row: int) -> dict[s
             for label, score in zip(labels, scores.tolist(), strict=True)
             if not np.isnan(score)
         },
+        "urgency_score": round(float(found.urgency[row]), 4),
+        "possible_threat_to_life": bool(found.is_threat[row]),
+        "not_understood": bool(found.not_understood[row]),
     }
-
-
-def _answer_without_labels(record: Record, stored: intake.Posted) -> dict[str, Any]:
-    answer: dict[str, Any] = {"id": record.posted_id, "number": stored.number, "new": stored.is_new}
-    if digest_of(record.text) != digest_of(stored.text):
-        answer["warning"] = (
-            "This id is known with another text, whose labels these are. The new text was added to that "
-            "message as a note. To store it as a message, give it an id of its own."
-        )
-    return answer | dict.fromkeys(["label", "labels", "scores"])
 
 
 ROUTES = [Route("/api/messages", with_body(post_messages), methods=["POST"])]

@@ -11,6 +11,9 @@ async function download(form, format) {
     if (response.ok) {
       const name = decodeURIComponent(response.headers.get("content-disposition").match(/(?:''|")([^"]+)/)[1]);
       element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
+      const note = response.headers.get("x-note");
+      form.querySelector("[role=status]")?.remove();
+      if (note) form.append(element("p", { className: "notice", role: "status" }, note));
       return;
     }
     reason = (await response.json()).error;
