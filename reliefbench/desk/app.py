@@ -14,11 +14,11 @@ from starlette.staticfiles import StaticFiles
 from reliefbench.desk.access import Gate
 from reliefbench.desk.database import StorageError
 from reliefbench.desk.open_desk import OpenDesk
-from reliefbench.desk.screens import add, api, codebook, export, inbox, labelling, summary
+from reliefbench.desk.screens import add, api, codebook, erase, export, inbox, labelling, summary
 from reliefbench.desk.worker import GONE
 from reliefbench.errors import ReliefbenchError
 
-_SCREENS = (inbox, labelling, add, summary, codebook, export, api)
+_SCREENS = (inbox, labelling, add, summary, codebook, export, erase, api)
 
 
 def create_app(desk: OpenDesk, token: str) -> Starlette:

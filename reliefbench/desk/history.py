@@ -34,7 +34,6 @@ class History:
     people : The names of those who have worked at the desk, by `person_key`.
     codebooks : Every version of the codebook, from the first to the current one.
     codebook_change : The change that made the current one.
-    text_columns : The columns that have held messages so far, the latest first.
     last_change_to_learn : The id of the latest change that a model should learn from.
     """
 
@@ -51,7 +50,6 @@ class History:
         self.owners: dict[int, str] = {}
         self.people: dict[str, str] = {}
         self.codebooks: list[Codebook] = []
-        self.text_columns: list[str] = []
         self.last_change_to_learn = 0
         self._undone_by: dict[int, Change] = {}
         self._of_message: dict[int, list[Change]] = defaultdict(list)
@@ -185,9 +183,6 @@ class History:
             self._undone_by[original.id] = change
         elif change.kind == "skip":
             self._skips.append(change)
-
-        if change.kind in ("codebook", "upload"):
-            self.text_columns = list(dict.fromkeys(change.value.get("text_columns", []) + self.text_columns))
 
         may_move_labels = change.kind in ("upload", "withdraw", "restore") and self._labels_of_text
         if may_move_labels or change.kind == "erase":  # texts that were learnt from have gone, or are back

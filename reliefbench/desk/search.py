@@ -28,10 +28,6 @@ class SearchIndex:
         self._lines: list[str] = []
         self._rewritten = 0
 
-    @property
-    def columns(self) -> list[str]:
-        return self.history.database.column_names()
-
     def catch_up(self) -> None:
         """Read the messages that are new, or whose cells or notes have changed."""
         history = self.history

@@ -26,7 +26,7 @@ _MESSAGE_NUMBER = re.compile(r"\s*#?(\d{1,9})\s*")
 
 
 class _Listing(NamedTuple):
-    """A list of messages: the filters that make it, whether each message is in it, and the counts beside it."""
+    """A list of messages: its filters, whether each message is in it, and the counts beside it."""
 
     filters: dict[str, str]
     is_match: np.ndarray
