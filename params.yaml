@@ -1,5 +1,5 @@
 # What `dvc repro` builds. A model is trained only where a run names it.
-# reliefbench's manual explains each key, in docs/params.md.
+# reliefbench's manual explains each key, in docs/researchers/params.md.
 
 # Each file is looked for in the mirrors, then under each URL, and must match its SHA-256.
 downloads:

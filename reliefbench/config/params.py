@@ -44,7 +44,7 @@ class ParamsError(ReliefbenchError):
 
 
 class Params(Settings):
-    """The whole of params.yaml, with a field for each section. docs/params.md explains each key."""
+    """The whole of params.yaml, with a field for each section. The manual explains each key."""
 
     downloads: dict[Name, Download] = {}
     datasets: dict[Name, Dataset] = {}
@@ -95,13 +95,7 @@ class Params(Settings):
 
 
 def load_params(path: Path = PARAMS) -> Params:
-    """Read and validate a workspace's params.yaml.
-
-    Examples
-    --------
-    >>> load_params().studies["tweets-disaster"].task
-    'binary'
-    """
+    """Read and validate a workspace's params.yaml."""
     if not path.is_file():
         raise ReliefbenchError(f"{path} is not here. Work in a workspace, or make one: reliefbench init DIR")
     return parse_params(path.read_bytes())
@@ -126,17 +120,7 @@ def parse_params(text: str | bytes) -> Params:
 
 
 def validated(kind: type[T], content: Any, key: str = "") -> T:
-    """Turn a part of params.yaml into its type, or raise a `ParamsError` for the first wrong key.
-
-    Parameters
-    ----------
-    kind
-        The type, such as `Study`.
-    content
-        The part's keys and values.
-    key
-        The part's path in params.yaml, for the message.
-    """
+    """Turn the part of params.yaml at `key` into its type, or raise a `ParamsError` for the first fault."""
     try:
         return kind.model_validate(content)
     except ValidationError as failure:

@@ -39,15 +39,8 @@ _resources = ContextVar("resources", default=_Resources())  # noqa: B039 (it is 
 def using(jobs: int = -1, cluster: str | None = None) -> Iterator[None]:
     """Say where the loops inside this block run.
 
-    Parameters
-    ----------
-    jobs : the number of this machine's cores. -1 is all of them, and -2 all but one.
-    cluster : the address of a Dask scheduler, whose workers then take the items of `spread`.
-
-    Examples
-    --------
-    >>> with using(jobs=2):
-    ...     model.fit(texts, labels)
+    `jobs` is a number of this machine's cores: -1 is all of them, and -2 all but one. `cluster` is the
+    address of a Dask scheduler, whose workers then take the items of `spread`.
     """
     with ExitStack() as stack:
         worker_count = 0
@@ -75,11 +68,6 @@ def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: 
 
     Starting a process costs about a second, so without a cluster only `heavy` work leaves this one.
     A loop inside another's job stays in that job's process.
-
-    Examples
-    --------
-    >>> spread(math.sqrt, [1, 4], heavy=True)
-    [1.0, 2.0]
     """
     items = list(items)
     resources = _resources.get()

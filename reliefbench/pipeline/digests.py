@@ -14,13 +14,7 @@ from reliefbench.store.files import read_json, write_text
 
 
 class Cache:
-    """Values that are slow to compute, kept in a JSON file that is safe to delete.
-
-    Parameters
-    ----------
-    file
-        Where the values are kept. Nothing is written until `save`.
-    """
+    """Values that are slow to compute, which `save` keeps in a JSON file that is safe to delete."""
 
     def __init__(self, file: Path) -> None:
         self._file = file

@@ -15,18 +15,7 @@ from reliefbench.pipeline.stage_stamps import require_stamped_settings
 def run(main: Callable[..., None]) -> None:
     """Run a stage, and show a failure that the user can fix as a message without a traceback.
 
-    Parameters
-    ----------
-    main
-        The stage's function. It gets the validated params.yaml, and then the arguments of the command line.
-        Under `foreach` that is the name of the stage's entry.
-
-    Examples
-    --------
-    >>> def main(params, name):
-    ...     print(params.studies[name].dataset)
-    >>> if __name__ == "__main__":
-    ...     run(main)
+    `main` gets the validated params.yaml and, under `foreach`, the name of the stage's entry.
     """
     gc.freeze()  # what the imports made lives as long as the process, so no collection need visit it
     stage = Path(main.__code__.co_filename).stem

@@ -53,8 +53,6 @@ def stale_runs(params: Params) -> dict[Run, str]:
 
     An input that is not on this machine counts as unchanged, so the results in a fresh clone are current.
     """
-    if isinstance(params, Revision):
-        return stale_runs_in(params)
     freshness = Freshness(params)
     reasons = freshness.stale_runs()
     freshness.save_checksums()
@@ -77,9 +75,7 @@ def stale_runs_in(revision: Revision) -> dict[Run, str]:
             f"These files are not those that dvc.lock records: {first_few(replaced)}. "
             f"{way_out([Reason.REPLACED])}"
         )
-    reasons = freshness.stale_runs()
-    freshness.save_checksums()
-    return reasons
+    return freshness.stale_runs()
 
 
 def scored_tables(params: Params, study: str) -> list[Path]:

@@ -15,16 +15,8 @@ FORMAT_VERSION = 4
 class Manifest:
     """The content of reliefbench.json.
 
-    Attributes
-    ----------
-    release
-        The version of reliefbench that the workspace runs.
-    source
-        What pip installs to get that very code.
-    files
-        The SHA-256 of each file as the release wrote it, by its path.
-    format
-        The version of the workspace's layout.
+    `source` is what pip installs to get the very code of the `release`. `files` has the SHA-256 of each file
+    as that wrote it, and `format` is the version of the workspace's layout.
     """
 
     release: str

@@ -20,20 +20,7 @@ class Module:
 
 
 def read_module(name: str, file: Path) -> Module:
-    """Parse a module.
-
-    Parameters
-    ----------
-    name
-        Its import path, from which relative imports are resolved.
-    file
-        Its source.
-
-    Returns
-    -------
-    Module
-        The digest ignores layout, comments, docstrings, and the wording of errors and of the log.
-    """
+    """Parse a module. Its digest ignores layout, comments, docstrings, and the wording of messages."""
     source = file.read_bytes()
     try:
         tree = ast.parse(source)

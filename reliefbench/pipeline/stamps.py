@@ -25,40 +25,19 @@ _DATA_SUFFIXES = (".css", ".html", ".js", ".json", ".yaml")
 
 
 class Stamper:
-    """Makes stamps, by following imports through the library, stages/, schemas/ and a user's own modules.
+    """Makes stamps, by following imports through the library, stages/, schemas/ and a user's own modules."""
 
-    Parameters
-    ----------
-    pipeline
-        The folder that holds stages/ and schemas/.
-
-    Examples
-    --------
-    >>> print(Stamper().stamp(["stages.split"], {"seed": 42}))
-    """
-
-    def __init__(self, pipeline: Path = Path()) -> None:
-        self._roots = {
-            "reliefbench": paths.LIBRARY,
-            "stages": pipeline / "stages",
-            "schemas": pipeline / "schemas",
-        }
+    def __init__(self) -> None:
+        self._roots = {"reliefbench": paths.LIBRARY, "stages": Path("stages"), "schemas": Path("schemas")}
         self._modules: dict[str, Module | None] = {}
         self._cache = Cache(paths.SCRATCH / "stamps.json")
         self._parser_md5 = file_md5(Path(source_code.__file__))
 
     def stamp(self, module_names: Sequence[str], settings: object, files: Iterable[Path] = ()) -> str:
-        """The text of a stamp.
+        """The text of the stamp of a stage that runs these modules, and reads `files` beside its inputs.
 
-        Parameters
-        ----------
-        module_names
-            The modules that the stage runs. The stamp covers them with all that they import.
-        settings
-            The stage's settings. They are written out in full and in order, because DVC takes 1 and 1.0 for
-            equal, ignores the order of keys, and leaves keys named `size` out of its run cache.
-        files
-            Files and folders that the stage reads and that dvc.yaml does not name.
+        The settings are written out in full and in order, because DVC takes 1 and 1.0 for equal, ignores the
+        order of keys, and leaves keys named `size` out of its run cache.
         """
         digests, packages = self._follow_imports(module_names)
         content = {

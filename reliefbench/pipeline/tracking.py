@@ -51,12 +51,7 @@ def pointer_of(path: Path) -> Path:
 def track(inputs: Iterable[Path], sources: list[Path]) -> None:
     """Run `dvc add` on the inputs under inputs/ that a co-author's `dvc pull` would miss or get outdated.
 
-    Parameters
-    ----------
-    inputs
-        Files and folders that a stage reads.
-    sources
-        Those that dvc.yaml names. Once they are tracked, `dvc repro` keeps their pointers up to date itself.
+    `sources` are those that dvc.yaml names. Once they are tracked, `dvc repro` updates their pointers itself.
     """
     source_owners = {_tracked_owner(path) for path in _under_inputs(sources)}
     targets: set[Path] = set()
@@ -80,7 +75,7 @@ def track(inputs: Iterable[Path], sources: list[Path]) -> None:
 
 def track_images(images: list[Path], sources: list[Path]) -> None:
     """Track the images that a table names, as one folder where they have one."""
-    folder = folder_of(real_paths(images), Path.cwd())
+    folder = folder_of(real_paths(images))
     track([folder] if folder else images, sources)
 
 

@@ -22,52 +22,39 @@ _NOTHING = "Nothing to watch.\n"
 _IGNORED = paths.WATCHED / ".gitignore"
 
 
-def watch_library(workspace: Path = Path()) -> None:
+def watch_library() -> None:
     """Let DVC see the library. An installed release is not edited, so there the manifest stands for it."""
-    workspace = workspace.resolve()
+    workspace = Path.cwd()
     target = workspace / paths.MANIFEST if paths.FROM_WHEEL else paths.LIBRARY.resolve()
-    remove(workspace / paths.WATCHED_LIBRARY)
-    _link(workspace / paths.WATCHED_LIBRARY, target, workspace)
-    _set_ignored(paths.WATCHED_LIBRARY, not target.is_relative_to(workspace), workspace)
+    remove(paths.WATCHED_LIBRARY)
+    _link(paths.WATCHED_LIBRARY, target)
+    _set_ignored(paths.WATCHED_LIBRARY, not target.is_relative_to(workspace))
 
 
-def watch(place: Path, files: Iterable[Path], *, in_git: bool = False, workspace: Path = Path()) -> None:
-    """Make a place in .watched/ change whenever one of these files does.
+def watch(place: Path, files: Iterable[Path], *, in_git: bool = False) -> None:
+    """Make a stage's output in .watched/ change whenever one of these files does.
 
     The place becomes a link to the files' folder, so that DVC also copes with a file that is added or
     deleted. Where the files have no folder of their own, it becomes a folder with a link to each. With no
     files it is a one-line note, since DVC needs every output to exist.
 
-    Parameters
-    ----------
-    place
-        The output of a stage, as dvc.yaml names it.
-    files
-        The files to watch.
-    in_git
-        Whether every clone has these files. DVC stops at a link that leads nowhere, so Git is made to ignore
-        all other links, and any link that leaves the workspace.
-    workspace
-        The workspace's root.
-
-    Examples
-    --------
-    >>> watch(paths.watched_images("photos"), [Path("inputs/photos/1.jpg"), Path("inputs/photos/2.jpg")])
+    `in_git` says that every clone has these files. DVC stops at a link that leads nowhere, so Git is made to
+    ignore all other links, and any link that leaves the workspace.
     """
-    workspace = workspace.resolve()
+    workspace = Path.cwd()
     real_files = real_paths(files)
-    remove(workspace / place)
-    folder = folder_of(real_files, workspace)
+    remove(place)
+    folder = folder_of(real_files)
     if not real_files:
-        write_text(workspace / place, _NOTHING)
+        write_text(place, _NOTHING)
     elif folder:
-        _link(workspace / place, folder, workspace)
+        _link(place, folder)
     else:
         for file in real_files:
             start = workspace if file.is_relative_to(workspace) else file.anchor
-            _link(workspace / place / file.relative_to(start), file, workspace)
+            _link(place / file.relative_to(start), file)
     is_portable = all(in_git and file.is_relative_to(workspace) for file in real_files)
-    _set_ignored(place, not is_portable, workspace)
+    _set_ignored(place, not is_portable)
 
 
 def real_paths(files: Iterable[Path]) -> set[Path]:
@@ -76,11 +63,12 @@ def real_paths(files: Iterable[Path]) -> set[Path]:
     return {resolved(file.parent) / file.name for file in files}
 
 
-def folder_of(files: set[Path], workspace: Path) -> Path | None:
+def folder_of(files: set[Path]) -> Path | None:
     """The folder that holds these files, unless it also holds the pipeline's outputs or much else."""
     if not files:
         return None
     folder = Path(os.path.commonpath([file.parent for file in files]))
+    workspace = Path.cwd()
     if workspace.is_relative_to(folder) or folder in [workspace / name for name in paths.OUTPUT_FOLDERS]:
         return None
     if (folder / ".dvc").exists():  # DVC does not look into another DVC project
@@ -98,20 +86,19 @@ def remove_broken_links() -> None:
                 Path(folder, name).unlink()
 
 
-def _link(link: Path, target: Path, workspace: Path) -> None:
+def _link(link: Path, target: Path) -> None:
     link.parent.mkdir(parents=True, exist_ok=True)
-    if target.is_relative_to(workspace):
+    if target.is_relative_to(Path.cwd()):
         target = Path(os.path.relpath(target, link.parent))
     link.symlink_to(target)
 
 
-def _set_ignored(place: Path, is_ignored: bool, workspace: Path) -> None:
+def _set_ignored(place: Path, is_ignored: bool) -> None:
     """The list of ignored places ignores itself, since it differs between clones."""
-    file = workspace / _IGNORED
-    lines = set(file.read_text("utf-8").splitlines()) if file.exists() else set()
+    lines = set(_IGNORED.read_text("utf-8").splitlines()) if _IGNORED.exists() else set()
     line = f"/{place.relative_to(paths.WATCHED).as_posix()}"
     if is_ignored:
-        succeeds(workspace, "git", "rm", "-r", "--cached", "--force", "--ignore-unmatch", "--", str(place))
+        succeeds(Path(), "git", "rm", "-r", "--cached", "--force", "--ignore-unmatch", "--", str(place))
     if is_ignored != (line in lines):
         lines = (lines ^ {line}) | {"/.gitignore"}
-        write_text(file, "\n".join(sorted(lines)) + "\n")
+        write_text(_IGNORED, "\n".join(sorted(lines)) + "\n")

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 from reliefbench import __version__
@@ -22,21 +23,7 @@ _SYNTHETIC = (
 
 
 def init(folder: Path, *, sample: bool = False, empty: bool = False) -> None:
-    """Make a workspace. By default it holds the papers' studies.
-
-    Parameters
-    ----------
-    folder
-        A new or empty folder.
-    sample
-        Hold studies of synthetic data instead, which need no download.
-    empty
-        Hold the models and no study.
-
-    Examples
-    --------
-    >>> init(Path("my-study"), sample=True)
-    """
+    """Make a workspace in a new or empty folder, with the papers' studies, synthetic ones or none."""
     if sample and empty:
         raise ReliefbenchError("Choose either --sample or --empty.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -61,9 +48,10 @@ def init(folder: Path, *, sample: bool = False, empty: bool = False) -> None:
     # This is all that `dvc init` makes. That command would send analytics before our config turns them off.
     write_bytes(folder / ".dvc/config", (paths.TEMPLATE / ".dvc/config").read_bytes())
     write_text(folder / ".dvc/.gitignore", "/config.local\n/tmp\n/cache\n")
-    watch_library(folder)
-    watch(paths.WATCHED_OWN, [], workspace=folder)
-    watch(paths.WATCHED_FILES, [], workspace=folder)
+    with chdir(folder):
+        watch_library()
+        watch(paths.WATCHED_OWN, [])
+        watch(paths.WATCHED_FILES, [])
 
 
 def release_files(*, sample: bool = False) -> dict[str, bytes]:

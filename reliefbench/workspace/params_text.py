@@ -57,18 +57,7 @@ class _Span(NamedTuple):
 
 
 class ParamsText:
-    """The text of a params.yaml, and where each of its entries lies.
-
-    Attributes
-    ----------
-    content
-        What the text says, not validated.
-
-    Examples
-    --------
-    >>> run = dumped("tweets-lr", {"study": "tweets", "model": "lr"})
-    >>> text = ParamsText(text).changed({("runs", "tweets-lr"): run})
-    """
+    """The text of a params.yaml, its `content`, which is not validated, and where each entry lies."""
 
     def __init__(self, text: str) -> None:
         self.content = parse_yaml(text)
@@ -99,15 +88,10 @@ class ParamsText:
         return self._newline.join(kept)
 
     def changed(self, changes: dict[Key, Lines]) -> str:
-        """The text with entries added, replaced or taken out.
+        """The text with new lines for some entries. No lines, or only comments, take an entry out.
 
         A section comes with its first entry. It goes with its last, unless it has comments or the file lists
         its empty sections.
-
-        Parameters
-        ----------
-        changes
-            The new lines of each entry. No lines, or only comments, take the entry out.
         """
         for section, _ in changes:
             if section not in self._tree:

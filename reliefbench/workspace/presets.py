@@ -50,12 +50,7 @@ def entries_of(name: str) -> Entries:
 
 
 def enable(text: str, name: str) -> str:
-    """Add a preset's entries to the text of a params.yaml. An entry that is there already stays as it is.
-
-    Examples
-    --------
-    >>> text = enable(Path("params.yaml").read_text(), "curves")
-    """
+    """Add a preset's entries to the text of a params.yaml. An entry that is there already stays as it is."""
     preset = _preset(name)
     params = ParamsText(_checked(text))
     present = _entries(params)

@@ -1,22 +1,16 @@
 """`reliefbench upgrade`: bringing a workspace to the installed release, with every edit kept or set aside."""
 
 import io
-import tempfile
-from collections import Counter
 from pathlib import Path
 
 from packaging.version import Version
 from ruamel.yaml import YAML, YAMLError
 
 from reliefbench import __version__
-from reliefbench.config.params import load_params
 from reliefbench.errors import ReliefbenchError, first_few
 from reliefbench.pipeline.manifest import FORMAT_VERSION
-from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of
-from reliefbench.pipeline.stamps import Stamper
 from reliefbench.pipeline.watched import watch, watch_library
 from reliefbench.store import paths
-from reliefbench.store.files import write_bytes
 from reliefbench.workspace import migration
 from reliefbench.workspace.installation import installed_source
 from reliefbench.workspace.layout import PATTERN_FILES, digest, release_files, write_manifest
@@ -25,6 +19,7 @@ from reliefbench.workspace.upgrade_plan import Plan
 # No stage runs these, so the user's version can stay where it is.
 _NOT_RUN = ("README.md", "pyproject.toml")
 _OWN_CODE = "Your own code stays as it is. If one of its imports fails, the changelog gives the new one."
+_RERUNS = "The next `dvc repro` runs each stage whose code has changed. Downloads are not fetched again."
 _REDO = "Make your edit again if you need it."
 
 
@@ -55,7 +50,7 @@ def describe(plan: Plan) -> str:
         return f"This workspace is on reliefbench {__version__} already."
     changes = [f"  {line}" for line in plan.summary()]
     heading = f"From reliefbench {plan.old.release} to {__version__}:"
-    return "\n".join([heading, *changes, _OWN_CODE, _what_reruns(plan)])
+    return "\n".join([heading, *changes, _OWN_CODE, _RERUNS])
 
 
 def apply(plan: Plan) -> None:
@@ -125,20 +120,3 @@ def _with_own_stages(plan: Plan, edited: bytes, new: bytes) -> tuple[bytes, list
     if sections:
         yaml.dump(sections, additions)
     return new + additions.getvalue().removeprefix(b"stages:\n"), [*stages, *sections]
-
-
-def _what_reruns(plan: Plan) -> str:
-    if plan.old.format < FORMAT_VERSION or not paths.STAMPS.exists():
-        return "The next `dvc repro` runs every stage once. Downloads are not fetched again."
-    with tempfile.TemporaryDirectory() as folder:
-        for file in {*Path().glob("stages/*.py"), *Path().glob("schemas/*.py"), *plan.writes}:
-            content = plan.content_of(file)
-            if content is not None:
-                write_bytes(folder / file, content)
-        stamps = stamps_of(dependencies_of(load_params()), Stamper(Path(folder)))
-    stale = [file for file, stamp in stamps.items() if not file.exists() or file.read_text("utf-8") != stamp]
-    if not stale:
-        return "No result goes stale."
-    counts = Counter(file.relative_to(paths.STAMPS).parts[0] for file in stale)
-    listing = ", ".join(f"{stage} ({count})" for stage, count in counts.items())
-    return f"These stages run again, and so does whatever their results change: {listing}."

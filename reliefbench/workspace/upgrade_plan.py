@@ -13,18 +13,9 @@ SET_ASIDE = Path("set-aside")
 
 @dataclass
 class Plan:
-    """The changes that bring a workspace to the installed release.
+    """The changes that bring a workspace from its `old` manifest to the installed release.
 
-    Attributes
-    ----------
-    old
-        The workspace's manifest.
-    release_files
-        The files that the installed release gives a workspace, by their paths.
-    writes, deletions
-        The new content of each file that changes, and the files that go.
-    notes
-        What happens to the user's own work.
+    `notes` say what happens to the user's own work.
     """
 
     old: Manifest
@@ -43,14 +34,6 @@ class Plan:
                 break
         self.writes[copy] = content
         self.notes.append(f"set aside: your {file}, as {copy}. {advice}")
-
-    def content_of(self, file: Path) -> bytes | None:
-        """What a file will hold after the upgrade, or None if it will not be there."""
-        if file in self.writes:
-            return self.writes[file]
-        if file in self.deletions or not file.is_file():
-            return None
-        return file.read_bytes()
 
     def summary(self) -> list[str]:
         """A line on the files to write, a line on those to delete, and the notes."""

@@ -11,8 +11,6 @@ import pytest
 from reliefbench import ReliefbenchError, __version__
 from reliefbench.config.params import load_params
 from reliefbench.pipeline.manifest import require_release
-from reliefbench.pipeline.stage_stamps import dependencies_of, stamps_of, write_stamps
-from reliefbench.pipeline.stamps import Stamper
 from reliefbench.workspace import upgrade
 from reliefbench.workspace.layout import digest, init
 from reliefbench.workspace.params_text import editing_params
@@ -172,19 +170,17 @@ def as_release(release, **files):
 
 
 @pytest.mark.slow
-def test_under_another_release_a_stage_stops_and_upgrade_says_what_will_rerun(tmp_path, monkeypatch):
+def test_under_another_release_a_stage_stops_until_it_is_upgraded(tmp_path, monkeypatch):
     workspace = small_workspace(tmp_path)
     monkeypatch.chdir(tmp_path)
     as_release("0.3.9", **{"stages/audit.py": Path("stages/audit.py").read_bytes() + b"print('earlier')\n"})
     workspace.edit("def main", "# mine\ndef main", "stages/split.py")
-    write_stamps(stamps_of(dependencies_of(load_params()), Stamper()))
     with pytest.raises(
         ReliefbenchError, match=r"on reliefbench 0\.3\.9.*`make install`.*`reliefbench upgrade`"
     ):
         require_release()
     plan = plan_upgrade()
     assert "keep: your stages/split.py" in describe(plan)
-    assert describe(plan).endswith("their results change: audit (1).")
     apply(plan)
     assert "earlier" not in Path("stages/audit.py").read_text()
     require_release()

@@ -25,25 +25,11 @@ _TOLERANCE = 1e-4  # how far the loss may be above its minimum, as a share of it
 def fit_logistic(
     matrix: sparse.csr_array, signs: np.ndarray, costs: float | np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, bool]:
-    """Fit an L2-penalised logistic regression for each column of `signs`.
+    """Fit an L2-penalised logistic regression for each column of `signs`: 1, -1, or 0 for no label.
 
-    As in liblinear, the bias is the penalised weight of a constant feature. Each label stops by itself, so
-    its weights do not depend on the other labels.
-
-    Parameters
-    ----------
-    matrix : a row of features for each example.
-    signs : for each example and label, 1 for yes, -1 for no, and 0 where it is not labelled.
-    costs : liblinear's C, as one number or as one for each sign.
-
-    Returns
-    -------
-    The weights, with a column per label; the biases; and whether every label converged.
-
-    Examples
-    --------
-    >>> weights, bias, converged = fit_logistic(matrix, training_data.signs(), 4.0)
-    >>> probabilities = expit(matrix @ weights + bias)
+    Return the weights, with a column per label, the biases, and whether every label converged. `costs` is
+    liblinear's C, as one number or one for each sign. As in liblinear, the bias is the penalised weight of a
+    constant feature. Each label stops by itself, so its weights do not depend on the other labels.
     """
     matrix = matrix.astype(np.float32, copy=False)
     cost_of_sign = np.broadcast_to(np.asarray(costs, np.float64), signs.shape)
@@ -101,7 +87,7 @@ def _has_converged(
 def _add_row(_: Any, target: Any, row: Any, factor: Any, source: Any, source_row: Any) -> Any:
     """`target[row] += factor * source[source_row]`, as one vector instruction.
 
-    numba does not vectorise a loop this short. docs/models.md gives the time that this saves.
+    numba does not vectorise a loop this short.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:

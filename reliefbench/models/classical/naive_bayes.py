@@ -16,10 +16,6 @@ class NaiveBayes(CheckedSettings, Classifier):
     ----------
     presence : be `BernoulliNB`, which reads only whether a term is present.
     alpha, fit_prior : as in scikit-learn.
-
-    Examples
-    --------
-    >>> NaiveBayes(alpha=0.1).fit(counts, labels).predict_proba(counts)
     """
 
     def __init__(self, presence: bool = False, alpha: Positive = 1.0, fit_prior: bool = True) -> None:

@@ -30,10 +30,6 @@ class NewEvent(CheckedSettings, Classifier):
     Parameters
     ----------
     C : the inverse strength of the L2 penalty.
-
-    Examples
-    --------
-    >>> NewEvent().fit(texts, labels).predict(["We need water"])
     """
 
     threshold_ = 0.4  # F1 is highest below a half

@@ -28,10 +28,6 @@ class NystroemSVC(CheckedSettings, Classifier):
     C, gamma : as in scikit-learn's `SVC`.
     landmarks : the number of training examples that the kernel is taken with.
     seed : for drawing them.
-
-    Examples
-    --------
-    >>> NystroemSVC(landmarks=500).fit(matrix, labels).decision_function(matrix)
     """
 
     probabilities_ = False

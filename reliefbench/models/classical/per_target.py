@@ -33,10 +33,6 @@ class PerTarget(Classifier):
     ----------
     estimator : an unfitted classifier. It gets sparse features if its tags say that it takes them, and
         dense ones otherwise. A `random_state` of None becomes 42.
-
-    Examples
-    --------
-    >>> PerTarget(RandomForestClassifier()).fit(matrix, labels).predict(matrix)
     """
 
     def __init__(self, estimator: BaseEstimator) -> None:

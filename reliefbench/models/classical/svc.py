@@ -41,10 +41,6 @@ class SharedKernelSVC(CheckedSettings, Classifier):
     C, gamma, tol, class_weight : as in scikit-learn's `SVC`.
     memory_gb : the kernel takes 4 bytes per pair of training examples. Over this size it is not stored,
         and its rows are computed as the solver asks for them.
-
-    Examples
-    --------
-    >>> SharedKernelSVC(C=10).fit(matrix, labels).decision_function(matrix)
     """
 
     probabilities_ = False

@@ -80,10 +80,6 @@ class Tuned(CheckedSettings, Classifier):
     longest_phrase : the most words in a phrase that the L1 model reads.
     folds : the number of folds of the cross-validation.
     any_script : read words with the analyzer `any-script`.
-
-    Examples
-    --------
-    >>> Tuned(longest_phrase=3).fit(texts, labels).predict(["We need water"])
     """
 
     def __init__(

@@ -38,16 +38,7 @@ def count_texts(texts: Any, token_settings: dict[str, Any]) -> TermCounts:
 class Corpus:
     """Some rows of a set of texts. All selections from one corpus share its counts.
 
-    Parameters
-    ----------
-    texts : the whole set.
-    cache : a folder that keeps the counts for later runs on the same texts.
-
-    Examples
-    --------
-    >>> corpus = Corpus(texts)
-    >>> features = TextFeatures().fit(corpus[training_rows])
-    >>> features.transform(corpus[test_rows])  # counts nothing again
+    `cache` is a folder that keeps the counts for later runs on the same texts.
     """
 
     def __init__(self, texts: np.ndarray, cache: Path | None = None) -> None:

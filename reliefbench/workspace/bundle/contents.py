@@ -73,24 +73,9 @@ def write_bundle(
     allowed: Collection[str] = (),
     force: bool = False,
 ) -> str:
-    """Write a bundle of the workspace in the current folder, and change nothing there.
+    """Write a bundle of the workspace in the current folder, change nothing there, and list what it holds.
 
-    Parameters
-    ----------
-    output
-        The zip to write. Its files lie in a folder of the same name.
-    with_texts
-        Whether it holds the data and the code that train the models, or only ids, labels and predictions.
-    with_downloads
-        Whether it also holds the datasets that a rebuild would download.
-    allowed
-        Names, addresses and paths that may stay in it.
-    force
-        Whether to replace a file that someone else wrote or changed.
-
-    Returns
-    -------
-    A list of what the bundle holds.
+    The options are those of `reliefbench bundle`. The files lie in a folder that is named after the zip.
     """
     if output.suffix.lower() != ".zip":
         raise ReliefbenchError(f"{output}: the bundle's name must end in .zip.")

@@ -29,40 +29,16 @@ _PIPELINE_FILES = ("stages/**/*.py", "stages/**/*.json", "schemas/**/*.py")
 
 
 class Inputs:
-    """What the stages read, less what they make or download.
-
-    Attributes
-    ----------
-    used
-        The names of the entries that the results need, in the sections of params.yaml that may have others.
-    sources
-        The user's tables.
-    tables
-        The content of each table that is written for the bundle, by its path there.
-    columns
-        The columns of each of those tables.
-    entries
-        The keys of params.yaml that lead to those tables, by the section and the name of their entry.
-    files
-        The files that are copied as they are, such as images and weights, by their paths in the bundle.
-    code
-        dvc.yaml, the pins, the stages, the schemas and the user's own modules.
-    moved
-        The path in the bundle for each path in params.yaml that is absolute or leaves the workspace.
-    outside
-        Where those paths lead.
-    needs_torch
-        Whether any stage uses it.
-    """
+    """What the stages read, less what they make or download. Its mappings go by the path in the bundle."""
 
     def __init__(self, params: Params) -> None:
-        self.sources: list[Path] = []
-        self.tables: Members = {}
+        self.sources: list[Path] = []  # the user's tables
+        self.tables: Members = {}  # what the bundle has in their place
         self.columns: dict[str, list[str]] = {}
-        self.entries: dict[tuple[str, str], dict[str, Any]] = {}
-        self.files: dict[str, Path] = {}
+        self.entries: dict[tuple[str, str], dict[str, Any]] = {}  # the keys that lead there
+        self.files: dict[str, Path] = {}  # copied as they are, such as images and weights
         self.code: dict[str, Path] = {}
-        self.moved: dict[str, str] = {}
+        self.moved: dict[str, str] = {}  # the new path for each in params.yaml that leaves the workspace
         self.outside: list[Path] = []
         records = lock.read_records()
         self._made = list(map(Path, lock.outputs(records)))

@@ -24,14 +24,7 @@ _WORD = rb"[a-z0-9]"
 class Traces:
     """The author's paths, remotes, e-mail address and names, as this machine knows them.
 
-    Parameters
-    ----------
-    params
-        The workspace's params.yaml, for its mirrors and its cluster.
-    outside
-        The inputs that lie outside the workspace.
-    allowed
-        Texts that the author has said may stay.
+    `outside` has the inputs that lie outside the workspace, and `allowed` what the author lets stay.
     """
 
     def __init__(self, params: Params, outside: Iterable[Path], allowed: Collection[str]) -> None:

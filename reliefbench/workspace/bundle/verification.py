@@ -31,13 +31,7 @@ _SHOWN_PROBLEMS = 20
 
 
 def verify(*, rebuild: bool = True) -> str:
-    """Check the bundle in the current folder. Return the verdict, or raise an error with the mismatches.
-
-    Parameters
-    ----------
-    rebuild
-        Whether to train the models again, where the bundle holds what that takes.
-    """
+    """Check the bundle in the current folder. Return the verdict, or raise an error with the mismatches."""
     if not SUBMITTED.is_dir():
         raise ReliefbenchError("This is no bundle. Unpack what `reliefbench bundle` wrote, and go into it.")
     require_release()
