@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from reliefbench.tables.advice import option
 from reliefbench.tables.columns import Column
 from reliefbench.tables.folders import PARTS, readable_files
 
-_CHUNK = 500
+_CHUNK = 100
 
 
 def class_folders(
@@ -64,7 +65,10 @@ def _without_common_top(subfolders: list[list[str]]) -> list[list[str]]:
 
 def with_checked_images(prepared: Prepared, unreadable: str) -> Prepared:
     """Add each image's SHA-256 as `digest`. DVC hashes that column in place of the files."""
-    checks = _check_all(prepared.table["image"].tolist())
+    paths = prepared.table["image"].tolist()
+    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
+    results = chain.from_iterable(parallel.stream(_check_each, chunks))
+    checks = list(tqdm(results, "checking images", len(paths), unit=" images", delay=2))
     problems = [check.problem for check in checks if check.problem]
     listing = "".join(f"\n  {problem}" for problem in problems[:SHOWN_CASES])
     if problems and unreadable == "stop":
@@ -87,27 +91,14 @@ class _Check(NamedTuple):
     problem: str = ""
 
 
-def _check_all(paths: list[str]) -> list[_Check]:
-    chunks = [paths[start : start + _CHUNK] for start in range(0, len(paths), _CHUNK)]
-    chunks_at_once = 4 * parallel.cores()
-    checks: list[_Check] = []
-    with tqdm(total=len(paths), desc="checking images", unit=" images", delay=2) as bar:
-        for start in range(0, len(chunks), chunks_at_once):
-            batch = chunks[start : start + chunks_at_once]
-            for checked in parallel.spread(_check, batch, heavy=len(chunks) > 4):
-                checks += checked
-                bar.update(len(checked))
-    return checks
+def _check(path: str) -> _Check:
+    try:
+        content = images.read_bytes(path)
+        images.decode(content, path, side=32)
+    except images.UnreadableImage as problem:
+        return _Check(problem=str(problem))
+    return _Check(digest=hashlib.sha256(content).hexdigest())
 
 
-def _check(paths: list[str]) -> list[_Check]:
-    checks = []
-    for path in paths:
-        try:
-            content = images.read_bytes(path)
-            images.decode(content, path, side=32)
-        except images.UnreadableImage as problem:
-            checks.append(_Check(problem=str(problem)))
-        else:
-            checks.append(_Check(digest=hashlib.sha256(content).hexdigest()))
-    return checks
+def _check_each(paths: list[str]) -> list[_Check]:
+    return list(map(_check, paths))

@@ -39,18 +39,8 @@ def read_files(
 ) -> tuple[Prepared, Columns]:
     """Read a user's files as one table of examples.
 
-    Parameters
-    ----------
-    places
-        Files, zips and folders.
-    settings
-        The columns, and how to read them. The `form` of the labels is worked out if it is not stated.
-    unreadable
-        "stop" or "skip", for an image that cannot be read.
-
-    Returns
-    -------
-    The examples, and the settings with what was worked out. Those settings give the same examples again.
+    The settings come back with what was worked out, such as the `form` of the labels, and then give the
+    same examples again. `unreadable` is "stop" or "skip", for an image that cannot be read.
     """
     if settings.class_folders:
         rows = Rows(*class_folders(places, settings))

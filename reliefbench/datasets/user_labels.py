@@ -21,13 +21,8 @@ _LEAST_AGREEMENT = 0.05
 def read_labels(rows: Rows, settings: Columns, messages: np.ndarray | None) -> Prepared:
     """Turn the label columns into a table of just the targets. A label that is not known is missing.
 
-    Parameters
-    ----------
-    rows, settings
-        The files' rows, and how to read their labels. The `form` must be settled.
-    messages
-        Where several people labelled each message, the number of each row's message, counted in the order
-        in which they first appear. The table then has a row for each message, with the majority's labels.
+    Where several people labelled each message, `messages` numbers them in the order in which they first
+    appear. The table then has a row for each message, with the majority's labels.
     """
     columns = rows.labels
     counts: dict[str, int] = {}

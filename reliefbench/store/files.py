@@ -24,11 +24,6 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
     writer then deletes the draft. Git and DVC ignore the suffix of both, so they are never committed.
     Close the draft before the block ends, since Windows cannot rename an open file. A `private` file can
     be read by its owner alone.
-
-    Examples
-    --------
-    >>> with replacing(Path("scores.csv")) as draft:
-    ...     pd.DataFrame({"score": [0.9]}).to_csv(draft)
     """
     from filelock import FileLock
 

@@ -30,14 +30,8 @@ _HOURS_FROM_UTC = {
 def read_dates(column: Column, order: str | None, time_zones: str | None = None) -> pd.Series:
     """Read a column of dates, and return them in UTC.
 
-    Parameters
-    ----------
-    column
-        Each cell has a day, a month and a year, and may have a time and its zone.
-    order
-        "day-first" or "month-first". Without it, the other dates must show how to read 03/04/2026.
-    time_zones
-        The offsets of zones whose letters are ambiguous, as in "PST=+08:00,IST=+05:30".
+    Without `order`, the other dates must show how to read 03/04/2026. `time_zones` gives the offsets of
+    zones whose letters are ambiguous, as in "PST=+08:00,IST=+05:30".
     """
     offsets = _zone_offsets(time_zones)
     texts = {cell: _with_offset(_plain(cell), offsets) for cell in column.counts}

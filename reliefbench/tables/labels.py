@@ -59,22 +59,13 @@ def read_answers(
 ) -> pd.DataFrame:
     """Read the labels that a table gives for a task, and report all of its wrong cells in one error.
 
-    Parameters
-    ----------
-    table, task
-        The table has a column for each target. Yes/no labels may instead be listed in one column.
-    new_classes
-        Accept classes that the task lacks, unless they look like misspellings.
-    lists
-        The columns among which to look for one of lists. By default, all are tried.
-    prefix
-        What comes before each target in its column's name, such as `predicted_`.
+    The result has a column for each target, and is indexed by file and row. It holds 0 or 1, or the class as
+    the task spells it. An answer is missing where the cell is empty or says "n/a", "?" or "not sure", and in
+    a row that its labeller rejected.
 
-    Returns
-    -------
-    A column for each target, indexed by file and row. It holds 0 or 1, or the class as the task spells it.
-    An answer is missing where the cell is empty or says "n/a", "?" or "not sure", and in a row that its
-    labeller rejected.
+    Each target has a column, whose name may start with `prefix`. Yes/no labels may instead be listed in one
+    column, which is sought among `lists`, or else among all. `new_classes` accepts classes that the task
+    lacks, unless they look like misspellings.
     """
     columns, separator = _label_columns(table, task, lists, prefix)
     mistakes: _Mistakes = []

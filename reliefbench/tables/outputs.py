@@ -22,20 +22,8 @@ def writing_output(
 ) -> Iterator[Path]:
     """Yield a draft to write, which becomes `path` once it is complete, unless that would lose work.
 
-    The rule is checked on entry and again on exit, since someone may save the file in between.
-
-    Parameters
-    ----------
-    path : The output that the user named.
-    inputs : The files that the command reads. None of them is ever replaced.
-    force : Whether to replace a file that someone else wrote or changed.
-    private : Whether only its owner may read it.
-
-    Examples
-    --------
-    >>> with writing_output(Path("counts.csv")) as draft:
-    ...     draft.write_text("water,12")
-    8
+    The rule is checked on entry and again on exit, since someone may save the file in between. `force`
+    overrides it, but never for one of the command's `inputs`. Only its owner may read a `private` file.
     """
     require_replaceable(path, inputs=inputs, force=force)
     with replacing(path, private=private) as draft:

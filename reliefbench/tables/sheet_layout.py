@@ -1,4 +1,4 @@
-"""What calamine does not tell about a sheet: its size before it is loaded, and what is hidden or computed."""
+"""What calamine does not tell about an .xlsx sheet: its size before loading, hidden rows and formulas."""
 
 import math
 import string
@@ -19,16 +19,14 @@ class Layout:
     """What a sheet's XML says about it. Rows and columns are counted from 0.
 
     Attributes:
-        rows, columns: Those that have a filled cell. Of a run of equal ones in .ods, only the last.
+        rows, columns: Those that have a filled cell.
         hidden_rows: The rows that are hidden, by hand or by a filter.
-        merges: The first and last cell of each merged range, in .ods only.
-        computed: The errors, and the formulas whose result cannot be an empty text, in .xlsx only.
+        computed: The errors, and the formulas whose result cannot be an empty text.
     """
 
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)
-    hidden_rows: list[range] = field(default_factory=list)
-    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    hidden_rows: list[int] = field(default_factory=list)
     computed: set[Place] = field(default_factory=set)
 
 
@@ -52,7 +50,7 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
         elif tag == "row":
             row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
             if attributes.get("hidden") in ("1", "true"):
-                layout.hidden_rows.append(range(row, row + 1))
+                layout.hidden_rows.append(row)
         elif tag in ("v", "is", "f") and "r" in cell:  # a cell that has only a style has none of these
             column = cell["r"].rstrip(string.digits)
             letters.add(column)
@@ -71,54 +69,14 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
     return layout
 
 
-def ods_layouts(archive: ZipFile) -> dict[str, Layout]:
-    """The layout of each sheet of an .ods file."""
-    layouts = {}
-    layout = Layout()
-    row = 0
-    with archive.open("content.xml") as xml:
-        for _, element in ElementTree.iterparse(xml):
-            if element.tag.endswith("}table-row"):
-                row += _add_ods_row(layout, element, row)
-                element.clear()
-            elif element.tag.endswith("}table"):
-                layouts[_attributes(element).get("name", "")] = layout
-                layout = Layout()
-                row = 0
-    return layouts
-
-
-def _add_ods_row(layout: Layout, element: ElementTree.Element, row: int) -> int:
-    """Add a row to a layout, and return how many rows it stands for. Rows and cells can repeat."""
-    row_attributes = _attributes(element)
-    rows = int(row_attributes.get("number-rows-repeated", 1))
-    if row_attributes.get("visibility", "visible") != "visible":
-        layout.hidden_rows.append(range(row, row + rows))
-    column = 0
-    for attributes in map(_attributes, element):
-        down = max(int(attributes.get("number-rows-spanned", 1)), 1)
-        across = max(int(attributes.get("number-columns-spanned", 1)), 1)
-        if down * across > 1:
-            layout.merges.append(((row, column), (row + down - 1, column + across - 1)))
-        column += int(attributes.get("number-columns-repeated", 1))
-        if "value-type" in attributes:
-            layout.rows.add(row + rows - 1)
-            layout.columns.add(column - 1)
-    return rows
-
-
 def _sheet_part(archive: ZipFile, sheet: str) -> str:
     """The name in the zip of a sheet's XML."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-    links = {element.get("name"): _attributes(element)["id"] for element in sheets}
+    attributes = {element.get("name"): element.items() for element in sheets}[sheet]
+    (link,) = (value for name, value in attributes if name.endswith("}id"))
     relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
-    return "xl/" + targets[links[sheet]].removeprefix("/").removeprefix("xl/")
-
-
-def _attributes(element: ElementTree.Element) -> dict[str, str]:
-    """An element's attributes, without their namespaces."""
-    return {name.rpartition("}")[2]: value for name, value in element.items()}
+    return "xl/" + targets[link].removeprefix("/").removeprefix("xl/")
 
 
 def _column_index(letters: str) -> int:

@@ -42,11 +42,6 @@ class Table:
         sheet: The name of the sheet that is read, if the file has sheets.
         header_row: The header's number, or 0 where the format names the columns.
         notes: What was left out or is odd. Each is logged too, and all are known once the rows are read.
-
-    Example:
-        table = Table(Source(Path("inbox.xlsx")), ["message"])
-        for numbers, columns in table.chunks():
-            print(table.messages(numbers, columns, ["message"]))
     """
 
     def __init__(self, source: Source, wanted: Sequence[str] = (), any_of: Sequence[str] = ()) -> None:
@@ -100,9 +95,7 @@ class Table:
     ) -> Iterator[tuple[list[int], list[list[Cell]]]]:
         """The rows' numbers and a list of cells for each column, some rows at a time.
 
-        Args:
-            size: The most rows in a chunk.
-            characters: A chunk also ends with the row that takes its cells to this many characters.
+        A chunk ends at `size` rows, or with the row that takes its cells to this many `characters`.
         """
         records = self._data_records()
         width = len(self.header)
@@ -142,10 +135,10 @@ class Table:
         """
         messages = [""] * len(numbers)
         for position in (position for name in names for position in self._positions(name)):
-            cells = self._cells(columns, position)
-            for index, cell in enumerate(cells):
+            for index, cell in enumerate(self._cells(columns, position)):
                 if not messages[index].strip():
-                    messages[index] = self._message(cell, numbers[index], position)
+                    is_plain = type(cell) is str and "[" not in cell and "{" not in cell  # this saves a call
+                    messages[index] = cell if is_plain else self._message(cell, numbers[index], position)
             self._require_short(numbers, messages, position)
         return messages
 
@@ -166,8 +159,6 @@ class Table:
 
     def _message(self, cell: Cell, number: int, position: int) -> str:
         value = cell if self._reading.is_chat else parsed(cell)
-        if isinstance(value, str):
-            return value
         if isinstance(value, bytes):  # older writers of Parquet do not mark their texts as such
             return value.decode(errors="replace")
         if not isinstance(value, list | dict):
@@ -203,33 +194,32 @@ class Table:
         if hxl_rows:
             self._log_once(f"{self.source}, row {first_few(hxl_rows)}: read as a header's HXL tags or names.")
         width = len(self.header)
-        # A look at one cell clears nearly every row of being a header.
+        # A look at one cell clears nearly every row of being empty, a header or HXL tags.
         probe = next(position for position, name in enumerate(self.header) if key(name))
-        spellings = {name.strip(_AROUND_A_NAME).casefold() for name in self.header}
+        other_rows = [[""], self.header, *hxl_rows.values()]
+        suspects = {as_text(cell).strip(_AROUND_A_NAME).casefold() for cells in other_rows for cell in cells}
         repeats = []
         rows_above = 0
         for number, cells in self._reading:
-            if _is_empty(cells) or cells in hxl_rows.values():
+            probed = cells[probe] if probe < len(cells) else ""
+            is_suspect = as_text(probed).strip().strip(_AROUND_A_NAME).casefold() in suspects
+            if is_suspect and (
+                not any(as_text(cell).strip() for cell in cells) or cells in hxl_rows.values()
+            ):
                 continue
-            if number <= self._header.row:
-                rows_above += number < self._header.row
-                continue
-            probed = cells[probe] if probe < len(cells) else None
-            is_a_name = isinstance(probed, str) and probed.strip(_AROUND_A_NAME).casefold() in spellings
-            if is_a_name and self._repeats_header(number, cells):
+            if number <= self.header_row:
+                rows_above += number < self.header_row
+            elif is_suspect and probed and self._repeats_header(number, cells):
                 repeats.append(number)
-            elif len(cells) == width:
-                yield number, cells
             else:
-                yield number, self._fitted(number, cells)
+                yield number, cells if len(cells) == width else self._fitted(number, cells)
         if rows_above > 1:  # more than a title
             self._log_once(
                 f"{self.source}: row {self._header.row} is read as the header, and the {rows_above} rows "
                 "above it are left out."
             )
         if repeats:
-            rows = "1 row that repeats" if len(repeats) == 1 else f"{len(repeats):,} rows that repeat"
-            self._log_once(f"{self.source}: left out {rows} the header (row {first_few(repeats)}).")
+            self._log_once(f"{self.source}: left out the repeats of the header in row {first_few(repeats)}.")
 
     def _repeats_header(self, number: int, cells: list[Cell]) -> bool:
         """Whether a row is the header again, as where exports were pasted together."""
@@ -266,13 +256,6 @@ def sheets_of(source: Source) -> list[Source]:
     """A source for each sheet, file in a zip or array in a JSON object that is not empty."""
     sheets = [header.reading.sheet for header in likeliest_headers(source, (), ())]
     return [replace(source, sheet=sheet) for sheet in sheets if sheet] or [source]
-
-
-def _is_empty(cells: list[Cell]) -> bool:
-    for cell in cells:  # noqa: SIM110 (this runs for every row, and `any` takes twice as long)
-        if as_text(cell).strip():
-            return False
-    return True
 
 
 def _names_by_position(cells: Sequence[Cell]) -> dict[int, str]:

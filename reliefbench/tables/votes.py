@@ -11,18 +11,12 @@ import pandas as pd
 class Vote:
     """The outcome of a majority vote. The table and the series are indexed by the messages' keys.
 
-    Attributes
-    ----------
-    answers
-        The most frequent answer for each target. It is missing after a tie, or if nobody answered.
-    disputed
-        Whether a message got different answers for some target.
-    tied
-        Whether a message has a target on which the most frequent answers tie.
-    agreement
-        How often two answers about the same message and target are the same. NaN if there is no such pair.
-    alpha
-        Krippendorff's alpha: the agreement beyond chance, from 0 for chance to 1 for no dispute.
+    Attributes:
+        answers: The most frequent answer for each target. It is missing after a tie, or if nobody answered.
+        disputed: Whether a message got different answers for some target.
+        tied: Whether a message has a target on which the most frequent answers tie.
+        agreement: How often two answers about one message and target are the same, or NaN without a pair.
+        alpha: Krippendorff's alpha: the agreement beyond chance, from 0 for chance to 1 for no dispute.
     """
 
     answers: pd.DataFrame
@@ -53,19 +47,8 @@ def mostly_repeated(keys: np.ndarray | pd.Series) -> bool:
 def majority_vote(answers: pd.DataFrame, keys: np.ndarray | pd.Series) -> Vote:
     """Give each message the answer that most of its rows have, target by target.
 
-    Parameters
-    ----------
-    answers
-        A column for each target, and a row for each time that a message was labelled.
-        A missing cell casts no vote.
-    keys
-        For each row, a value that only the rows of the same message share.
-
-    Examples
-    --------
-    >>> answers = pd.DataFrame({"need": ["water", "food", "water", "food"]})
-    >>> majority_vote(answers, np.array([7, 7, 7, 9])).answers["need"].to_dict()
-    {7: 'water', 9: 'food'}
+    `answers` has a column for each target, in which a missing cell casts no vote. The rows of one message
+    share their value in `keys`.
     """
     message_of_row, messages = pd.Series(keys).factorize(sort=True)
     winners = {}

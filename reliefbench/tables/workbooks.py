@@ -10,7 +10,7 @@ from xml.parsers.expat import ExpatError
 
 from reliefbench.errors import ReliefbenchError, first_few, quoted
 from reliefbench.tables.compression import DAMAGE, opened, require_small
-from reliefbench.tables.sheet_layout import MAX_SPARSE_CELLS, Layout, Place, ods_layouts, xlsx_layout
+from reliefbench.tables.sheet_layout import MAX_SPARSE_CELLS, Layout, Place, xlsx_layout
 from reliefbench.tables.sources import Cell, Reading, Records, Source
 
 if TYPE_CHECKING:
@@ -43,14 +43,12 @@ def sheets(source: Source) -> list[Reading]:
         content = io.BytesIO(file.read())
     with _plain_errors(source):
         archive = None
-        layouts = {}
         if content.getvalue().startswith(b"PK"):
             content = _unpacked(source, content)
             archive = zipfile.ZipFile(content)
-            if "content.xml" in archive.namelist():  # calamine loads all the sheets of an .ods as it opens it
-                layouts = ods_layouts(archive)
-        for name, layout in layouts.items():
-            _require_compact(source, name, layout)
+        if archive and "content.xml" in archive.namelist():
+            _refuse_merged_rows(source, archive.read("content.xml"))
+            archive = None
         content.seek(0)
         book = CalamineWorkbook.from_filelike(content)
         worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -59,11 +57,9 @@ def sheets(source: Source) -> list[Reading]:
     @cache
     def load(name: str) -> tuple[Rows, list[str]]:
         with _plain_errors(source):
-            layout = layouts.get(name, Layout())
-            if archive and not layouts:
-                layout = xlsx_layout(archive, name)
-                _require_compact(source, name, layout)
-            rows = _rows(book, name, layout)
+            layout = xlsx_layout(archive, name) if archive else Layout()
+            _require_compact(source, name, layout)
+            rows = _rows(book, name)
         notes = _notes(source, rows, layout)
         if name in hidden_sheets:
             notes.append(f"{source}: the rows are read from the hidden sheet {quoted(name)}.")
@@ -109,6 +105,12 @@ def _plain_errors(source: Source) -> Iterator[None]:
         ) from None
 
 
+def _refuse_merged_rows(source: Source, xml: bytes) -> None:
+    """calamine does not tell which cells of an .ods are merged, so their lower rows would be empty."""
+    if xml.count(b'rows-spanned="') > xml.count(b'rows-spanned="1"'):
+        raise ReliefbenchError(f"{source} has cells that are merged over several rows. Save it as .xlsx.")
+
+
 def _require_compact(source: Source, name: str, layout: Layout) -> None:
     height = max(layout.rows, default=0) + 1
     width = max(layout.columns, default=0) + 1
@@ -120,7 +122,7 @@ def _require_compact(source: Source, name: str, layout: Layout) -> None:
         )
 
 
-def _rows(book: "CalamineWorkbook", name: str, layout: Layout) -> Rows:
+def _rows(book: "CalamineWorkbook", name: str) -> Rows:
     sheet = book.get_sheet_by_name(name)
     if sheet.start is None or sheet.end is None:
         return {}
@@ -130,7 +132,7 @@ def _rows(book: "CalamineWorkbook", name: str, layout: Layout) -> Rows:
     for index, cells in enumerate(sheet.iter_rows()):
         if cells.count("") < len(cells):
             rows[index] = [*margin, *map(_value, cells)]
-    for first, last in sheet.merged_cell_ranges or layout.merges:
+    for first, last in sheet.merged_cell_ranges or ():
         _fill_merged(rows, first, last, sheet.end)
     return rows
 
@@ -158,20 +160,18 @@ def _fill_merged(rows: Rows, first: Place, last: Place, end: Place) -> None:
 
 def _notes(source: Source, rows: Rows, layout: Layout) -> list[str]:
     notes = []
-    hidden = [index + 1 for span in layout.hidden_rows if span.start in rows for index in span]
+    hidden = [index + 1 for index in layout.hidden_rows if index in rows]
     if hidden:
-        count = "1 hidden row is" if len(hidden) == 1 else f"{len(hidden):,} hidden rows are"
         notes.append(
-            f"{source}: {count} read too (row {first_few(hidden)}). "
-            "To leave hidden rows out, copy the visible ones into a new workbook."
+            f"{source}: {len(hidden):,} hidden row(s) are read too (row {first_few(hidden)}). "
+            "To leave them out, copy the visible ones into a new workbook."
         )
     values = (rows.get(row, [])[column : column + 1] for row, column in layout.computed)
     without_value = sum(value in ([], [None]) for value in values)
     if without_value:
-        count = "1 cell holds" if without_value == 1 else f"{without_value:,} cells hold"
         notes.append(
-            f"warning: {source}: {count} an error, or a formula with no saved result. Such a cell is read as "
-            "empty. If you need it, open the workbook, correct any error such as #NAME?, and save it."
+            f"warning: {source}: {without_value:,} cell(s) hold an error, or a formula with no saved result, "
+            "and are read as empty. If you need them, open the workbook, correct any error, and save it."
         )
     large = (
         column

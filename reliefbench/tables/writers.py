@@ -79,22 +79,8 @@ class Layout:
 def writer_for(path: Path, types: Sequence[pa.DataType] = (), layout: Layout | None = None) -> Writer:
     """The function that writes the format of a file's suffix.
 
-    Parameters
-    ----------
-    path : The file's name, which ends in .csv, .tsv, .xlsx, .jsonl or .parquet.
-    types : For Parquet, the types of the first columns, where the input has stated them.
-    layout : For Excel, the columns that wrap, offer choices or show pictures.
-
-    Returns
-    -------
-    A function of an open binary file, the header and the chunks. It needs one chunk at least.
-
-    Examples
-    --------
-    >>> file = io.BytesIO()
-    >>> writer_for(Path("out.jsonl"))(file, ["text"], [[["We need water"]]])
-    >>> file.getvalue().strip()
-    b'{"text": "We need water"}'
+    It takes an open binary file, the header, and one chunk at least. `types` are those of the first
+    columns in Parquet, where the input has stated them. `layout` is for Excel.
     """
     writers: dict[str, Writer] = {
         ".csv": partial(_write_for_spreadsheets, separator=","),

@@ -52,14 +52,7 @@ def opened(model: ModelOrPath, trust: Sequence[str] = ()) -> Classifier:
 
 @contextmanager
 def reading(source: Source, model: Classifier, column: str | Sequence[str]) -> Iterator[Inbox]:
-    """Open a table, a folder of images, or standard input if the path is `-`.
-
-    Parameters
-    ----------
-    source : The file, and how to read it.
-    model : The model whose inputs the inbox holds.
-    column : As in `table_of`.
-    """
+    """Open a table, a folder of images, or standard input if the path is `-`."""
     if str(source.path) == "-":
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(scratch, "input.txt")  # finding the header reads the first rows more than once

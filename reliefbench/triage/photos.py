@@ -54,15 +54,8 @@ def cell_of_path(path: str, folder: Path | None = None) -> str:
 def located(cell: str, full_path: str, folder: Path) -> str:
     """Find the photo in a row of a sheet that has come back, perhaps to another folder or computer.
 
-    Parameters
-    ----------
-    cell : The row's path, from the folder in which the sheet was written.
-    full_path : Where the photo was then, or "". It comes first, since cameras give many photos one name.
-    folder : Where the sheet is now.
-
-    Returns
-    -------
-    The first place that has the file, or the one in `folder` if none has. It is "" for an empty cell.
+    `cell` is its path from the sheet's folder. `full_path` is where it was when the sheet was written, and
+    comes first, since cameras give many photos one name. If no place has it, it is the one in `folder`.
     """
     if not cell.strip():
         return ""

@@ -143,7 +143,7 @@ def test_quotation_marks_that_would_join_two_rows_into_a_short_one_stay_text(tmp
 def test_a_repeated_header_is_left_out_and_counted(name, tmp_path, caplog):
     rows = [*ROWS[:4], ROWS[0], *ROWS[4:8], ["Text ", "NEED"], *ROWS[8:]]
     assert rows_of(tmp_path / name, WRITERS[name](rows), "text") == ROWS
-    assert "left out 2 rows that repeat the header" in caplog.text
+    assert "left out the repeats of the header in row" in caplog.text
 
 
 def test_files_joined_byte_for_byte_lose_their_boms_headers_and_tags(tmp_path):

@@ -10,7 +10,7 @@ from reliefbench import ReliefbenchError
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tables.writers import writer_for
-from tests.tables.files import WRITERS, added, ods, rows_of, xlsx, zipped
+from tests.tables.files import WRITERS, added, ods, rows_of, xlsx
 from tests.tables.test_formats import ROWS
 
 
@@ -62,16 +62,15 @@ def test_a_cell_gives_its_saved_value_whatever_its_number_format(tmp_path, caplo
     )
     values = ["a\r\nb", 7, 12, None, "water", None, None, *cells[-2:]]
     assert rows_of(tmp_path / "t.xlsx", content, "text")[1] == values
-    assert "2 cells hold an error, or a formula with no saved result" in caplog.text
+    assert "2 cell(s) hold an error, or a formula with no saved result" in caplog.text
 
 
-def test_an_ods_sheet_fills_its_merged_cells(tmp_path):
-    merged = b'<table:table-cell office:value-type="string" table:number-rows-spanned="2" '
-    merged += b'table:number-columns-spanned="0"><text:p>a</text:p>'
-    padded = b'<table:table-cell office:value-type="float" office:value="7"><text:p>007</text:p>'
-    end, covered = b"</table:table-cell>", b"<table:covered-table-cell/>"
-    content = ods([["event", "text"], [merged + end, padded + end], [covered, "help"]])
-    assert rows_of(tmp_path / "t.ods", content, "text")[1:] == [["a", 7], ["a", "help"]]
+def test_an_ods_sheet_may_have_a_merged_title_but_no_merged_rows(tmp_path):
+    cell = b'<table:table-cell office:value-type="string" table:number-rows-spanned="%d"><text:p>a</text:p>'
+    end = b"</table:table-cell>"
+    assert rows_of(tmp_path / "t.ods", ods([[cell % 1 + end], *ROWS]), "text") == ROWS
+    with pytest.raises(ReliefbenchError, match=r"merged over several rows\. Save it as \.xlsx"):
+        rows_of(tmp_path / "t.ods", ods([*ROWS, [cell % 2 + end]]), "text")
 
 
 @pytest.mark.parametrize(
@@ -101,24 +100,10 @@ def test_a_zip_whose_headers_give_a_part_two_times_is_read(tmp_path):
     assert rows_of(tmp_path / "t.xlsx", bytes(content), "text") == ROWS
 
 
-def with_ods_edit(rows, old, new):
-    with zipfile.ZipFile(io.BytesIO(ods(rows))) as archive:
-        parts = {name: archive.read(name) for name in archive.namelist()}
-    before, _, after = parts["content.xml"].rpartition(old)
-    return zipped(parts | {"content.xml": before + new + after})
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("t.xlsx", xlsx(ROWS, edit=lambda xml: xml.replace(b'<row r="13"', b'<row hidden="1" r="13"'))),
-        ("t.ods", with_ods_edit(ROWS, b"<table:table-row>", b'<table:table-row table:visibility="filter">')),
-    ],
-    ids=["xlsx", "ods"],
-)
-def test_hidden_rows_are_read_and_said_to_be(name, content, tmp_path, caplog):
-    assert rows_of(tmp_path / name, content, "text") == ROWS
-    assert "1 hidden row is read too (row 13)" in caplog.text
+def test_hidden_rows_are_read_and_said_to_be(tmp_path, caplog):
+    content = xlsx(ROWS, edit=lambda xml: xml.replace(b'<row r="13"', b'<row hidden="1" r="13"'))
+    assert rows_of(tmp_path / "t.xlsx", content, "text") == ROWS
+    assert "1 hidden row(s) are read too (row 13)" in caplog.text
 
 
 def test_a_hidden_sheet_is_said_to_be_read(tmp_path, caplog):
@@ -141,19 +126,12 @@ def with_stray_cell(place, value="x", number_format="General"):
     return content.getvalue()
 
 
-FAR_IN_ODS = (
-    b'<table:table-row table:number-rows-repeated="498987"><table:table-cell/></table:table-row>'
-    b'<table:table-row><table:table-cell table:number-columns-repeated="98"/>'
-)
-
-
 @pytest.mark.parametrize(
     ("name", "content", "extent"),
     [
         ("t.xlsx", with_stray_cell("CV499000"), "row 499,000 and column 100"),
         ("t.xlsx", with_stray_cell("Z1048576"), "row 1,048,576 and column 26"),
         ("t.xlsx", with_stray_cell("XFD3000"), "row 3,000 and column 16,384"),
-        ("t.ods", with_ods_edit(ROWS, b"<table:table-row>", FAR_IN_ODS), "row 499,000 and column 100"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
