@@ -9,16 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from reliefbench.desk import findings, memory
+from reliefbench.desk import memory
 from reliefbench.desk.database import Database, StorageError
 from reliefbench.desk.desk_model import CurrentModel, DeskModel
 from reliefbench.desk.history import History
 from reliefbench.desk.model_scores import ModelScores
 from reliefbench.desk.suggester import Suggester
-from reliefbench.desk.worker_status import WorkerStatus
+from reliefbench.desk.team_labels import has_many_skips
+from reliefbench.desk.worker_status import Finding, WorkerStatus
 from reliefbench.duplicates import GrowingGroups
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.models.encoders.vectors import forget_texts
+from reliefbench.triage.estimates import LabelEstimate
+from reliefbench.triage.labelled_examples import MANY_SKIPS
 from reliefbench.triage.learner import Learner
 
 _MESSAGES_AT_ONCE = 250
@@ -28,14 +31,7 @@ _SECONDS_AFTER_FAILURE = 30
 
 
 class ScoringLoop:
-    """Follows a desk's file. Other threads read its `model_scores`, `worker_status` and `current`.
-
-    Parameters
-    ----------
-    database : The desk.
-    trust : The custom types that its model may hold.
-    words_only : Whether to do without the encoder.
-    """
+    """Follows a desk's file. Other threads read its `model_scores`, `worker_status` and `current`."""
 
     def __init__(self, database: Database, trust: Sequence[str] = (), *, words_only: bool = False) -> None:
         self.history = History(database)
@@ -116,10 +112,9 @@ class ScoringLoop:
         estimate = self._model.learn()
         self.has_tried_to_start.set()
         self._publish(self._model.learner())
-        self._report(
-            findings=findings.findings(self._model.keys, estimate),
-            caveat=findings.caveat(self.history, estimate),
-        )
+        findings = dict(zip(self._model.keys, map(_finding, estimate.labels), strict=False))
+        caveat = MANY_SKIPS if has_many_skips(self.history) else estimate.caveat
+        self._report(findings=findings, caveat=f"Warning: {estimate.harm}" if estimate.harm else caveat)
 
     def score(self, texts: list[str]) -> ModelScores | None:
         """What the latest model says about some texts, for any thread. It is None while there is none."""
@@ -190,6 +185,10 @@ class ScoringLoop:
     def _notify(self, subject: str, sentence: str) -> None:
         notices = self.worker_status.notices | {subject: sentence}
         self._report(notices={subject: text for subject, text in notices.items() if text})
+
+
+def _finding(label: LabelEstimate) -> Finding:
+    return Finding(label.counts_in_words, label.verdict, label.advice == "use")
 
 
 def _stored_scores(history: History) -> ModelScores:

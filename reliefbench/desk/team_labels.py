@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from reliefbench.desk.codebooks import Label
 from reliefbench.desk.history import History
-from reliefbench.desk.model_scores import answer_row
 from reliefbench.models.classifier import Classifier
-from reliefbench.tasks import UNLABELLED, Task
+from reliefbench.tasks import UNLABELLED
 from reliefbench.triage.labelled_examples import (
     BY_A_PERSON,
     EDITED_LATER,
@@ -42,25 +40,21 @@ def labelled_rows(history: History) -> pd.DataFrame:
 def labelled_examples(model: Classifier, keys: list[str], history: History) -> LabelledExamples:
     """What the model is to learn. `keys` are those of its columns."""
     rows = labelled_rows(history)
-    changes = list(history.labellings().values())
-    columns = [history.codebook.keys.index(key) for key in keys]
-    answers = np.array([answer_row(history.codebook, change.value["answers"]) for change in changes], bool)
-    answers = answers.reshape(len(changes), 2, len(keys))[:, :, columns]
-    codes = _codes(model.task_, is_yes=answers[:, 0], is_answered=answers[:, 1])
+    changes = history.labellings().values()
+    answers = pd.DataFrame([change.value["answers"] for change in changes], rows.index, keys, "Int8")
+    task = model.task_
+    if task.multiclass:
+        # "None of these" is no class, so there is nothing for the model to learn from it.
+        is_yes = answers.fillna(0).to_numpy(bool)
+        classes = [is_yes[:, span] for span in task.spans()]
+        codes = [np.where(is_class.any(axis=1), is_class.argmax(axis=1), UNLABELLED) for is_class in classes]
+        answers = task.decode(np.column_stack(codes))
+    answers = answers.set_axis(rows.index).set_axis(task.targets, axis=1)
 
-    can_teach = (codes != UNLABELLED).any(axis=1) & (rows["text"].str.strip() != "").to_numpy()
-    newest_first = np.argsort([-change.id for change in changes])
-    kept = newest_first[can_teach[newest_first]][:MOST_LABELS]
-    return LabelledExamples.of(model, model.task_, rows.iloc[kept], model.task_.decode(codes[kept]))
-
-
-def _codes(task: Task, is_yes: np.ndarray, is_answered: np.ndarray) -> np.ndarray:
-    if not task.multiclass:
-        return np.where(is_answered, is_yes, UNLABELLED).astype(np.int16)
-    # "None of these" is no class, so there is nothing for the model to learn from it.
-    classes = [is_yes[:, span] for span in task.spans()]
-    codes = [np.where(is_class.any(axis=1), is_class.argmax(axis=1), UNLABELLED) for is_class in classes]
-    return np.column_stack(codes).astype(np.int16)
+    can_teach = answers.notna().any(axis=1) & (rows["text"].str.strip() != "")
+    change_ids = pd.Series([change.id for change in changes], rows.index, int)
+    newest = change_ids[can_teach].nlargest(MOST_LABELS).index
+    return LabelledExamples.of(model, task, rows.loc[newest], answers.loc[newest])
 
 
 def _edited_later(history: History) -> dict[int, str]:
@@ -71,11 +65,7 @@ def _edited_later(history: History) -> dict[int, str]:
     for change in history.changes:
         if change.kind == "codebook":
             labels = history.codebook.reworded_since(next(versions))
-            edited = "; ".join(dict.fromkeys(map(_target_of, labels)))
+            edited = "; ".join(dict.fromkeys(label.target or label.name for label in labels))
         elif change.kind == "labels":
             edited_later.setdefault(history.digest(change.messages[0]), edited)
     return edited_later
-
-
-def _target_of(label: Label) -> str:
-    return label.target or label.name

@@ -38,12 +38,7 @@ def first_position(table: Table, names: Iterable[str], default: int) -> int:
 def read_corrections(table: Table, model: Classifier, task: Task, texts: list[str]) -> pd.DataFrame:
     """The answers in the `predicted_` columns that are people's own. All other cells are missing.
 
-    Parameters
-    ----------
-    table : An output of `predict`, by this model or by another with the same labels.
-    model : The model that is being adapted.
-    task : Its task, with any yes/no labels that the sheets add.
-    texts : The message of each row.
+    The table may be the output of another model with the same labels.
     """
     cells = read_answers(table, task, new_classes=True, prefix=PREDICTED)
     is_checked = read_marks(table, CHECKED, len(cells))

@@ -12,7 +12,6 @@ from reliefbench.metrics.intervals import score_interval
 from reliefbench.models.classifier import TrainingData
 from reliefbench.tasks import UNLABELLED
 from reliefbench.triage.cutoffs import short_names
-from reliefbench.triage.labelled_examples import AT_RANDOM, PICKED
 
 FEWEST_ROWS = 15
 _ROWS_FOR_A_RANDOM_ONE = 3  # in a suggested sheet
@@ -162,25 +161,21 @@ class Estimate:
         return "use" if verdicts == {"use"} else "label more"
 
     @property
-    def shortfall(self) -> str:
-        """How many more labels it takes to get an estimate, in words, or "" if there is one."""
-        if self.rows >= FEWEST_ROWS:
-            return ""
-        more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
-        return (
-            f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled messages that were drawn "
-            f"at random, and there are {self.rows}. Label about {more_rows} more of the suggested ones."
-        )
-
-    @property
-    def left_out(self) -> str:
-        """Which answers do not count, in words, or "" if all do."""
-        if not self.reworded:
-            return ""
-        return (
-            f"The codebook has been changed for {first_few(self.reworded)}. There, only the messages that "
-            "were labelled since then count, because the new words may have come from the earlier ones."
-        )
+    def caveat(self) -> str:
+        """Why there is no estimate yet, and what it leaves out, in words."""
+        sentences = []
+        if self.rows < FEWEST_ROWS:
+            more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
+            sentences.append(
+                f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled messages that were "
+                f"drawn at random, and there are {self.rows}. Label about {more_rows} more suggested ones."
+            )
+        if self.reworded:
+            sentences.append(
+                f"The codebook has been changed for {first_few(self.reworded)}. There, only the messages "
+                "labelled since then count, because the new words may have come from the earlier ones."
+            )
+        return " ".join(sentences)
 
     @property
     def could_show_a_gain(self) -> bool:
@@ -195,14 +190,8 @@ class Estimate:
         return replace(self, labels=tuple(labels))
 
     def __str__(self) -> str:
-        if self.shortfall:
-            lines = [
-                self.shortfall,
-                f'On a sheet, the random ones have "{AT_RANDOM}" in the column {PICKED}.',
-            ]
-        else:
-            lines = [*self._label_lines(), *self._score_lines()]
-        return "\n".join(filter(None, [*lines, self.left_out, self._advice_sentence()]))
+        lines = [*self._label_lines(), *self._score_lines()] if self.after else []
+        return "\n".join(filter(None, [*lines, self.caveat, self._advice_sentence()]))
 
     def _label_lines(self) -> list[str]:
         lines = [
@@ -246,18 +235,7 @@ class Estimate:
 
 
 def estimate(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> Estimate:
-    """Score an old and an adapted model on rows that were drawn at random.
-
-    Parameters
-    ----------
-    rows : The rows with their true labels.
-    before : The codes that the old model gave them.
-    after : The codes that the adapted model gave them, each from a fit that did not see that row.
-
-    Returns
-    -------
-    The scores with their intervals, and each label's counts.
-    """
+    """Score the random rows' codes from the old model, and from adapted ones that did not see the row."""
     if len(rows.codes) < FEWEST_ROWS:
         return Estimate(rows.metric, len(rows.codes))
     return Estimate(

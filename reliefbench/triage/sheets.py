@@ -60,17 +60,7 @@ class _Sheet:
 def read_sheets(
     model: Classifier, sources: Sequence[Source], column: str | Sequence[str], empty_labels: str | None
 ) -> LabelledExamples:
-    """Read people's labels, and report what is wrong with every sheet in one error.
-
-    Parameters
-    ----------
-    model : The model that the labels are for.
-    sources : Sheets of `suggest`, corrected outputs of `predict`, or any other tables of labelled messages.
-        A folder or a zip stands for the tables in it.
-    column : The column of messages, as in `predict_file`.
-    empty_labels : "none" if every empty yes/no cell is a no, "skip" if none is, or None to let each sheet
-        decide.
-    """
+    """Read people's labels as `adapt` describes, and report what is wrong with every sheet in one error."""
     if not sources:
         raise ReliefbenchError("Name at least one sheet of labels.")
     task, sheets = _read_all(model, sources, column, empty_labels)

@@ -25,17 +25,9 @@ def read_marks(table: Table, name: str, row_count: int) -> np.ndarray:
 def with_noes(
     table: Table, task: Task, answers: pd.DataFrame, empty_labels: str | None, lists: list[str]
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Put a no into the empty cells that mean one.
+    """Put a no into the empty cells that mean one, and mark the empty rows that may need nothing.
 
-    Parameters
-    ----------
-    table, task, answers : The sheet, and what `read_answers` found in it.
-    empty_labels : "none" if every empty cell is a no, "skip" if none is, or None to let the sheet decide.
-    lists : The columns that may hold lists of labels.
-
-    Returns
-    -------
-    The answers, and for each row whether it is empty on a sheet of ticks that never says "none of these".
+    `empty_labels` is "none" if every empty cell is a no, "skip" if none is, or None to let the sheet decide.
     """
     has_column = np.array([bool(column_named(table, target)) for target in task.targets])
     is_list = not has_column.any()

@@ -133,7 +133,7 @@ def test_peoples_labels_survive_renaming_removing_and_adding_labels(desk):
     assert desk.clinic.exported(message)["guessed_labels"] == "blankets"
     assert desk.clinic.exported(other)["guessed_labels"] == "blankets"
     expected = {"text": "Thirsty and cold", "drink": "yes", "rescue": "no", "food": "yes", "picked_as": ""}
-    assert desk.clinic.export("labels") == [expected]
+    assert desk.clinic.export("labels") == [expected | {"edited_later": "blankets"}]
 
     # A new label that takes a renamed one's first name gets none of its answers.
     again = [
