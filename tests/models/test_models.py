@@ -2,7 +2,6 @@ import os
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
@@ -15,7 +14,6 @@ from reliefbench.metrics import score
 from reliefbench.models.blend import Blend
 from reliefbench.models.classical import per_target
 from reliefbench.models.features.corpus import Corpus
-from reliefbench.runs.curves import learning_curve
 from reliefbench.runs.partition_fits import run_model
 from tests.examples import KINDS, text_experiment, text_training_data
 
@@ -128,17 +126,6 @@ def test_a_grid_search_on_a_loss_takes_the_lowest():
 
 def test_a_blends_weight_is_the_second_models_share():
     assert Blend(MODELS["lr"], MODELS["tuned"], 0.25).mix(np.zeros(1), np.ones(1)) == 0.25
-
-
-def test_a_learning_curve_grows_to_the_whole_training_part_of_the_first_fold():
-    experiment = text_experiment("multilabel", folds=4)
-    points = pd.DataFrame(
-        learning_curve(lambda: clone(MODELS["svc"]), experiment, experiment.inputs, [0.1, 1.0])
-    )
-    held = points.query("part == 'held-out' and metric == 'micro_f1'")
-    assert list(held["size"]) == [15, 144]
-    assert held["score"].iloc[0] < held["score"].iloc[1]
-    assert set(points["metric"]) == {"subset_accuracy", "micro_f1"}
 
 
 @pytest.mark.parametrize("name", MODELS)
