@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 import reliefbench
+from reliefbench.desk.erasure import erase
+from reliefbench.desk.model_scores import ModelScores
 from reliefbench.desk.team_labels import labelled_examples
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.codebooks.codebook import codebook_of
@@ -316,3 +318,27 @@ def test_sorting_goes_on_with_damaged_scores_and_labels_that_cannot_be_learnt(de
     reopened = Desk(desk.path)
     assert reopened.clinic.exported(second)["guessed_labels"] == "food"
     assert "could not learn" in reopened.clinic.status()["notices"][0]
+
+
+def test_scores_that_learnt_from_an_erased_message_are_not_saved_afterwards(desk):
+    erased, other = desk.clinic.send("We are thirsty", "So thirsty here")
+    desk.settle()
+    untaught = desk.services.model_scores().scores[other - 1]
+    desk.clinic.label(erased, "water")
+    desk.settle()
+    database = desk.services.database
+    erase(database, [erased], "Clinic")
+    desk.services.save_scores()
+    assert database.file("scores") is None
+    desk.settle()
+    desk.services.save_scores()
+    assert ModelScores.from_bytes(database.file("scores")).scores[other - 1].tolist() == untaught.tolist()
+
+
+def test_a_restart_gives_the_same_scores(desk):
+    texts = invented(90, ["thirsty", "food", "thanks"])
+    for number in desk.clinic.send(*texts)[:18:3]:
+        desk.clinic.label(number, "water")
+    desk.settle()
+    restarted = Desk(desk.path)
+    np.testing.assert_allclose(restarted.services.model_scores().scores, desk.services.model_scores().scores)
