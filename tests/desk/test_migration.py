@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 import stat
@@ -10,6 +11,7 @@ from reliefbench.desk import migration
 from reliefbench.desk.database import Database
 from tests.desk.desks import Desk
 from tests.desk.files import added, command, take_back
+from tests.released import unpack
 
 
 @pytest.fixture
@@ -65,3 +67,22 @@ def test_a_migration_that_is_cut_short_leaves_the_old_desk(old_desk, monkeypatch
 def test_nothing_of_an_erased_message_lingers_from_the_old_file(old_desk):
     command("desk", old_desk, "--erase", 1, "--erase", 2, "--force")
     assert not any(words in old_desk.read_bytes().lower() for words in (b"swaf", b"truck sent"))
+
+
+@pytest.mark.parametrize("name", ["words", "needs", "trained"])
+def test_a_released_desk_has_all_its_messages_and_peoples_work(name, tmp_path, tiny_encoders):
+    def without_guesses(rows, columns):
+        """Times are by this computer's clock, and guesses by today's model."""
+        others = ("score_", "guessed_", "added", "notes")
+        kept = [column for column in columns if not column.startswith(others) and not column.endswith("_at")]
+        return {
+            row["number"]: ([row[each] for each in kept], row["notes"].rpartition(": ")[2]) for row in rows
+        }
+
+    folder = unpack("desks", tmp_path, format=3)
+    then = json.loads((folder / f"{name}.json").read_text("utf-8"))
+    desk = Desk(folder / f"{name}.db")
+    assert without_guesses(desk.clinic.export(), then[0]) == without_guesses(then, then[0])
+    assert desk.clinic.status()["sorted"] == len(then)
+    sensitive = [label.key for label in desk.open_desk.state.history.codebook.labels if label.sensitive]
+    assert sensitive == (["safety"] if name == "needs" else [])
