@@ -22,6 +22,7 @@ SCORE = "score_"
 FLAGGED = "flagged_"
 CUT_OFF = "cut_off_"
 EXPLANATION = "explanation"
+URGENCY_COLUMNS = ("urgency_score", "possible_threat_to_life", "not_understood")
 
 
 @dataclass(frozen=True)
