@@ -110,10 +110,6 @@ class InboxState:
             "others": is_taken & ~is_mine,
         }
 
-    def matching(self, label: str, status: Status) -> np.ndarray:
-        """Whether each message has a status, and passes one of the filters of `by_label`."""
-        return self.with_status(status) & self.by_label()[label]
-
     def is_urgent(self, positions: np.ndarray) -> np.ndarray:
         """Whether each of some messages may tell of a threat to life, or has a label of the top priority."""
         priorities = np.array([label.priority for label in self.history.codebook.labels])

@@ -6,11 +6,10 @@ entry of its own in the row, with its own notes, owner and buttons.
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from reliefbench.desk.codebooks import Label
 from reliefbench.desk.database import Change, Message
@@ -110,6 +109,8 @@ def direction(text: str) -> str:
     >>> direction("RT @relief_news: نحتاج إلى الماء"), direction("We need ماء here")
     ('rtl', 'ltr')
     """
+    if text.isascii():
+        return "ltr"
     letters = _NOT_PROSE.sub("", text)[:_LETTERS_FOR_A_DIRECTION]
     kinds = Counter(map(unicodedata.bidirectional, letters))
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
@@ -199,21 +200,22 @@ class _EntryMaker:
 
 def _shown_and_copies(history: History, positions: np.ndarray) -> tuple[list[int], list[int]]:
     """Which of a row's messages get an entry, and which are only counted as further copies of those."""
-    if len(positions) == 1:
-        return positions.tolist(), []
+    by_text = defaultdict(list)
     # The same words from another place are no mere copy.
-    facts = pd.DataFrame({"digest": history.digests[positions], "place": history.index.places[positions]})
-    by_text = facts.groupby(["digest", "place"], sort=False)
-    text_of = by_text.ngroup().to_numpy()
-    copy_number = by_text.cumcount().to_numpy()
-    has_work = np.array([history.has_work_on(position + 1) for position in positions.tolist()])
-    needs_entry = np.flatnonzero((copy_number < _COPIES_SHOWN) | has_work)
-    # Every different text comes before any text's second copy.
-    chosen = needs_entry[np.argsort(copy_number[needs_entry] > 0, kind="stable")][:MOST_ENTRIES]
-    chosen = chosen[np.lexsort((chosen, text_of[chosen]))]
-    is_copy = np.isin(text_of, text_of[chosen]) & ~has_work
-    is_copy[chosen] = False
-    return positions[chosen].tolist(), positions[is_copy][: MOST_MESSAGES - MOST_ENTRIES].tolist()
+    keys = zip(history.digests[positions].tolist(), history.index.places[positions].tolist(), strict=True)
+    for position, key in zip(positions.tolist(), keys, strict=True):
+        by_text[key].append(position)
+    texts = list(by_text.values())[:MOST_ENTRIES]
+    room = MOST_ENTRIES - len(texts)
+    shown, copies = [], []
+    for first, *others in texts:
+        worked_on = [position for position in others if history.has_work_on(position + 1)]
+        plain = [position for position in others if not history.has_work_on(position + 1)]
+        further = (worked_on + plain[: _COPIES_SHOWN - 1])[:room]
+        room -= len(further)
+        shown += [first, *sorted(further)]
+        copies += [position for position in plain if position not in further]
+    return shown, copies[: MOST_MESSAGES - MOST_ENTRIES]
 
 
 def _with_differences(texts: list[str]) -> list[list[tuple[str, bool]]]:

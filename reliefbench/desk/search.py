@@ -73,12 +73,13 @@ def _beside_a_word(number: str, words: list[str]) -> Callable[[str], bool]:
 
     In a query with no word, it counts only in the text and the notes.
     """
-    whole_number = re.compile(rf"(?<!\d){number}(?!\d)")
+    whole_number = re.compile(rf"{number}(?<!\d{number})(?!\d)")  # looking behind first is slow
 
     def test(lines: str) -> bool:
-        cells = lines.split("\n")
-        cells = [cell for cell in cells if any(word in cell for word in words)] if words else cells[:1]
-        return any(map(whole_number.search, cells))
+        if not words:
+            return bool(whole_number.search(lines.partition("\n")[0]))
+        cells = filter(whole_number.search, lines.split("\n")) if whole_number.search(lines) else ()
+        return any(word in cell for cell in cells for word in words)
 
     return test
 

@@ -239,6 +239,7 @@ def test_each_change_records_who_made_it_and_can_be_undone(desk, kind, fields, c
     assert re.fullmatch(value, desk.clinic.exported(message)[column])
 
     assert desk.depot.change("undo", change=change).status_code == 200
+    desk.settle()
     assert desk.clinic.exported(message) == before
     assert "Depot undid this: Clinic" in desk.clinic.opened(message)
     assert "undone already" in desk.clinic.change("undo", change=change).json()["error"]
