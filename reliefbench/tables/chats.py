@@ -28,12 +28,13 @@ _TIME = rf"(?:{_DATE}{_WORDS}{{1,16}}{_CLOCK}{_WORDS}{{0,14}}?|{_CLOCK}{_WORDS}{
 _ENTRY = re.compile(
     rf"[{_DIRECTION_MARKS}\[]*(?P<time>{_TIME})(?:\s(?P<dash>[-\u2013])|(?P<end>[\]:]))\s(?P<rest>.*)"
 )
-_COLON_AFTER_A_NAME = re.compile(r":(?!\d|//)")
+_COLON = re.compile("[:\uff1a]")
+_COLON_AFTER_A_NAME = re.compile(rf"{_COLON.pattern}(?!\d|//)")
 _QUOTATION_MARK = re.compile(r'["“”„«»]')
 
 # On iOS, U+200E starts WhatsApp's own words, in every language.
 _MARK = "\u200e"
-_EDITED = re.compile(r" ?(\u200e<[^<>:\n]+>|<This message was edited>)$")
+_EDITED = re.compile(r"(?<=.) ?(\u200e<[^<>:\n]+>|<This message was edited>)$")
 _FILE_NAME = (
     r"[^\n]+\.(?i:pdf|docx?|xlsx?|pptx?|od[tsp]|txt|csv|zip|apk|vcf|km[lz]"
     r"|jpe?g|png|webp|heic|gif|mp[34]|m4a|opus|ogg|aac|3gp|mov)"
@@ -85,7 +86,7 @@ def whatsapp(source: Source) -> list[Reading]:
             if _is_notice(start["rest"]):
                 notices.append(_plain(content))
                 continue
-            sender, _, message = content.partition(":")
+            sender, message = _COLON.split(content, maxsplit=1)
             text, attachment = _text_and_attachment(message.strip(), start)
             without_text += not text
             yield number, [_plain(start["time"]), _plain(sender), text, _plain(attachment)]
@@ -185,8 +186,8 @@ def _style(start: re.Match[str]) -> tuple[str | None, list[str]]:
 
 def _is_notice(line: str) -> bool:
     """A notice has no sender, so a colon can only be inside a quotation: Ana named the group "Aid: north"."""
-    before, colon, after = line.partition(":")
-    return not colon or all(len(_QUOTATION_MARK.findall(side)) % 2 for side in (before, after))
+    sides = _COLON.split(line, maxsplit=1)
+    return len(sides) == 1 or all(len(_QUOTATION_MARK.findall(side)) % 2 for side in sides)
 
 
 def _text_and_attachment(message: str, start: re.Match[str]) -> tuple[str, str]:

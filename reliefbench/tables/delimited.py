@@ -71,7 +71,9 @@ def _records(source: Source, separator: str, notes: list[str]) -> Records:
 
 def _is_spaced(source: Source, separator: str) -> bool:
     """Whether the first lines have a space after each separator, as typed files do."""
-    lines = [_WELL_QUOTED.sub("", line) for line in islice(source.lines(), 3)]
+    lines = list(islice(source.lines(), 3))
+    lines[1:] = [line.replace(f'{separator}"', f'{separator} "') for line in lines[1:]]  # some omit it there
+    lines = [_WELL_QUOTED.sub("", line) for line in lines]
     return all(0 < line.count(separator) == line.count(f"{separator} ") for line in lines)
 
 

@@ -28,7 +28,7 @@ _LETTERS = r"\w\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0970-\u0eff\u1000-\u109f
 _NAME = rf"[{_LETTERS}]++(?:[-.\uff0e][{_LETTERS}]+)*"
 _AT = r"(?:[@\uff20\ufe6b]|[(\[]at[)\]])"
 _DOMAIN = r"(?:[\w-]+\.)+(?:(?i:com|org|net|info|edu|gov|int|biz|app|xyz|site|online|link|page)|[a-z]{2})\b"
-_LINK = re.compile(r"(?<![a-zA-Z@])(?:[a-zA-Z]+://|(?i:www)\.)\S+|(?<![\w@.-])(?:[\w-]+\.)+[a-zA-Z]{2,}/\S*")
+_LINK = re.compile(r"(?<![a-zA-Z@])(?:[a-zA-Z]+://|(?i:www)\.)\S+|(?<![\w@.-])(?:[\w-]+\.)+[^\W\d]{2,}/\S*")
 _BARE_DOMAIN = re.compile(rf"(?<![\w.-])(?=[\w-]{{2}}){_DOMAIN}(?:[?#:]\S+)?")
 # A word with a space before the @ is part of an address only if a domain follows: RT @ana is not one.
 _ADDRESS = re.compile(
@@ -52,12 +52,12 @@ _DATE = re.compile(
     re.VERBOSE,
 )
 # Between two digits may come anything but a word: punctuation, an O that is typed for a zero, or one letter.
-_RUN_OF_DIGITS = re.compile(r"\+?\(?\d(?:(?:[\W_Oo]*+|[^\W\d][\W_]*+|[\W_]++[^\W\d])\d)+")
+_RUN_OF_DIGITS = re.compile(r"\+?\(?\d(?:[\W_Oo]*+(?:[^\W\d][\W_]*+)?\d)+")
 _CHINESE_DIGITS = str.maketrans("\u3007零一二三四五六七八九", "00123456789")
-_COORDINATE = re.compile(r"(?<!\d)\d{1,3}[.,]\d{4}")
+_COORDINATE = re.compile(r"(?<!\d)(?<!\d:)\d{1,3}[.,](?!20\d\d\b)\d{4}")  # not a second's fraction, or a year
 # Six digits can point to a house: 1.23456, or 1°23'45".
 _EXACT_PLACE = re.compile(r"\d\.\d{4}|\d°\s*\d+\D{1,2}\d")
-_DECIMAL = re.compile(r"(?<![\d.°'])((?:1[0-7]\d|\d\d?)[.,]\d+)(?!\.?\d)")
+_DECIMAL = re.compile(r"(?<![\d.°'])(?<!\d:)((?:1[0-7]\d|\d\d?)(?:\.\d+|,\d{4,}))(?!\.?\d)")
 
 
 def redact(text: str) -> str:

@@ -129,6 +129,8 @@ def test_a_date_is_read_in_any_scripts_digits_and_with_its_months_name():
             "Water.pdf • 3 pages document omitted",
         ),
         ("13/06/26, 09:02 - Post: ", "", "not in the export"),
+        ("13.06.26 21:25:10: Post: \u200e<image omitted>", "", "<image omitted>"),
+        ("2026/6/13 09:02 - Post\uff1a需要水", "需要水", ""),
     ],
 )
 def test_everything_that_a_person_sent_is_a_row(line, text, attachment, tmp_path):

@@ -269,7 +269,7 @@ def test_a_row_of_hxl_tags_is_no_message(tags, name, tmp_path):
 
 
 def test_a_space_after_each_comma_is_no_part_of_a_cell(tmp_path):
-    content = b'id, text, need\n1, "help, now", "water"\n2, help, food'
+    content = b'id, text, need\n1,"help, now", "water"\n2, help, food'
     assert rows_of(tmp_path / "t.csv", content, "text")[1:] == [
         ["1", "help, now", "water"],
         ["2", "help", "food"],

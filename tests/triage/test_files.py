@@ -43,6 +43,13 @@ def test_the_next_writer_deletes_a_draft_that_a_kill_has_left(tmp_path):
     assert [file.name for file in tmp_path.iterdir()] == ["a[1].csv"]
 
 
+def test_a_private_file_is_its_owners_alone(tmp_path):
+    (path := tmp_path / "out.csv").touch(0o644)
+    with replacing(path, private=True) as draft:
+        assert stat.S_IMODE(draft.stat().st_mode) == 0o600
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
 class Prior(Classifier):
     def _learn(self, training_data):
         self.shares_ = training_data.codes.mean(axis=0)

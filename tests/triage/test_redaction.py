@@ -32,6 +32,7 @@ from reliefbench.triage.redaction import redact, redact_cell
         ("rele 55,50,12,34 oswa 5550*1234 oswa 0555\\123456", "rele [number] oswa [number] oswa [number]"),
         ("07O1 23O 4567 and case 199-13C01234", "[number] and case [number]"),
         ("一三八零零一三八零零零 ③⑦①②③④⑤⑥ ok", "[number] ok"),
+        ("555 x 0123 or пример.рф/ana", "[number] or [link]"),
         ("2 000 000 litres", "[number] litres"),
         (
             "at 18.539200, -72.335000 or lat 1.23456 or 18°32'21\"N",
@@ -80,6 +81,9 @@ def test_counts_and_dates_are_kept(text):
         ("3712.3456", "[number]"),
         ("+509 37.123456", "[number]"),
         ("1.234", "1.234"),
+        ("1,500 people, lat:18.539212", "1,500 people, lat:18.54"),
+        ("2026-03-01T09:00:00.123456", "2026-03-01T09:00:00.123456"),
+        ("March 13,2026", "March 13,2026"),
         (None, None),
     ],
 )
