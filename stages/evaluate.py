@@ -7,7 +7,7 @@ from reliefbench.config.params import Params
 from reliefbench.evaluation.plots import write_plot
 from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.stored_scores import write_scores
-from reliefbench.evaluation.summary import StoredRun, plot_rows, summarise_study
+from reliefbench.evaluation.summary import StoredRun, summarise_study
 from reliefbench.pipeline.digests import Cache
 from reliefbench.pipeline.stamps import Stamper
 from reliefbench.runs.run_files import read_result
@@ -31,7 +31,8 @@ def main(params: Params, name: str) -> None:
     summary |= {"audit": findings, "near_duplicates": findings["twins"].get("test")}
     write_scores(name, summary)
     for plot in paths.PLOTS:
-        write_plot(paths.plots(name) / f"{plot}.json", plot_rows(summary["runs"], plot))
+        rows = [{"model": model} | row for model, entry in summary["runs"].items() for row in entry[plot]]
+        write_plot(paths.plots(name) / f"{plot}.json", rows)
     write_json(paths.summary(name), summary)
 
 

@@ -133,20 +133,8 @@ def compare_revisions(
 ) -> list[Comparison]:
     """Compare each run of the `first` revision with itself in each of the `others`.
 
-    Parameters
-    ----------
-    first, others
-        For example, `compare_revisions(Revision("main"), Revision())` sets main against the working tree.
-    study
-        The only study to compare.
-    part
-        `test`, or `validation`, which is the folds where a study has no validation set.
-    metric
-        The metric to test in place of each study's main one. Runs that lack it are left out.
-
-    Returns
-    -------
-    A row for each run and each of the others. The p-values are corrected for all the rows together.
+    The `part` `validation` is the folds where a study has no validation set. Runs that lack the `metric`
+    are left out. The p-values are corrected for all the rows together.
     """
     revisions = [first, *others]
     runs = sorted({run for revision in revisions for run in revision.metrics})

@@ -71,20 +71,10 @@ def write_data_audit(
 def audit_sheets(
     experiment: Experiment, vectors: np.ndarray | None = None, *, all_sets: bool = False
 ) -> dict[str, pd.DataFrame]:
-    """The tables `duplicates`, `conflicts` and `suspects`. docs/audit.md explains their columns.
+    """The tables `duplicates`, `conflicts` and `suspects`.
 
-    Parameters
-    ----------
-    experiment
-        The study.
-    vectors
-        An encoder's vector for each example. Images need them, and texts do not.
-    all_sets
-        Whether the suspects come from every set, and not from the training set alone.
-
-    Examples
-    --------
-    >>> audit_sheets(read_experiment("tweets-disaster"))["suspects"].head(100)
+    Images need an encoder's `vectors`, and texts do not. The suspects come from the training set alone,
+    unless `all_sets` is true.
     """
     shown = pd.DataFrame(
         {

@@ -14,7 +14,7 @@ from reliefbench.metrics import main_scores, outcomes
 from reliefbench.runs.result import Result
 from reliefbench.studies import Experiment
 
-# A metric file must stay readable in `dvc metrics diff`. The summary lists every event.
+# The files in Git must stay small. The summary lists every event.
 MOST_LISTED = 30
 
 
@@ -55,13 +55,6 @@ def scores_by(
     return scores
 
 
-def worst_events(events: dict[str, GroupScore]) -> list[str]:
-    """The events that share the lowest score, to the four decimals of a metric file."""
-    scores = {name: round(score, 4) for name, score in _defined_scores(events).items()}
-    lowest = min(scores.values(), default=None)
-    return [name for name, score in scores.items() if score == lowest]
-
-
 def events_section(events: dict[str, GroupScore], metric: str) -> dict[str, Any]:
     """The section `events` of a metric file. It holds numbers alone, so an event's name is a key."""
     scores = _defined_scores(events)
@@ -73,7 +66,8 @@ def events_section(events: dict[str, GroupScore], metric: str) -> dict[str, Any]
         f"{metric}_mean": float(np.mean(list(scores.values()))),
         f"{metric}_worst": min(scores.values()),
     }
-    worst = worst_events(events)
+    lowest = round(min(scores.values()), 4)
+    worst = [name for name, score in scores.items() if round(score, 4) == lowest]
     if len(worst) == 1:
         section["worst"] = {worst[0]: scores[worst[0]]}
     else:
@@ -81,6 +75,22 @@ def events_section(events: dict[str, GroupScore], metric: str) -> dict[str, Any]
     if len(events) <= MOST_LISTED:
         section[metric] = scores
     return section
+
+
+def matrix_section(experiment: Experiment, result: Result) -> dict[str, dict[str, dict[str, float]]]:
+    """The section `matrix` of a metric file, as in `section["f1"][trained_on][tested_on]`.
+
+    A cell with no positive is left out. Under other protocols the section is empty.
+    """
+    if not experiment.is_matrix or experiment.events is None:
+        return {}
+    sections = [name for name in ("test", "own_group") if result.covers(experiment.section(name).index)]
+    scored = experiment.scored
+    grid = {}
+    for partition, rows in scored[scored["section"].isin(sections)].groupby("partition"):
+        cells = scores_by(experiment.events[rows["row"]], experiment, result, rows)
+        grid[experiment.trained_on[str(partition)]] = _defined_scores(cells)
+    return {experiment.metric: dict(sorted(grid.items()))}
 
 
 def _defined_scores(events: dict[str, GroupScore]) -> dict[str, float]:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reliefbench.evaluation.events import event_scores, events_section
-from reliefbench.evaluation.matrix import matrix_section
+from reliefbench.evaluation.events import event_scores, events_section, matrix_section
 from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.stored_scores import MetricFile, by_metric, rounded
 from reliefbench.evaluation.units import needs_positives, resampler_of, units_of, with_positives

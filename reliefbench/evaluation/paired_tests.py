@@ -115,11 +115,11 @@ class Pair:
         method = _METHODS[type(self._resampler)]
         return replace(scores, resampled=self.units.name, resampling=self.units.note, method=method)
 
-    def test(self, swaps: int, *, also_by_example: bool = False) -> PairedTest:
-        """Test the difference with so many random swaps."""
+    def test(self, swaps: int, comparisons: int) -> PairedTest:
+        """Test the difference with so many random swaps, as one of so many comparisons."""
         p_value = self._p_value(swaps)
         by_example = None
-        if also_by_example and (self.units.too_few or p_value < LEVEL):
+        if _has_too_few_groups(self.units, comparisons) and (self.units.too_few or p_value < LEVEL):
             pair = Pair(self._experiment, self._sides, self.units.by_example(), self.metric)
             by_example = pair._p_value(swaps)
         least = least_p_value(self._resampler.differing_units())
@@ -161,7 +161,7 @@ def compare_results(
     return judge([Pair(experiment, [first, second], units_of(experiment, section, metric), metric)])[0]
 
 
-def has_too_few_groups(units: Units, comparisons: int) -> bool:
+def _has_too_few_groups(units: Units, comparisons: int) -> bool:
     """Whether no gap between two models, however large, is sure to be significant among so many tests."""
     return units.name != "examples" and least_p_value(units.count) * comparisons >= LEVEL
 
@@ -173,10 +173,7 @@ def judge(pairs: Sequence[Pair]) -> list[Difference]:
     # Enough swaps for the least p to stay well under the level once it is corrected.
     swaps = max(SWAPS, int(5 * len(tested) / LEVEL))
     units = [pair.units for pair in tested.values()]
-    tests = [
-        pair.test(swaps, also_by_example=has_too_few_groups(pair.units, len(tested)))
-        for pair in tested.values()
-    ]
+    tests = [pair.test(swaps, len(tested)) for pair in tested.values()]
     for position, judgement in zip(tested, judge_tests(tests, units), strict=True):
         rows[position] = replace(rows[position], **asdict(judgement))
     return rows
@@ -199,7 +196,7 @@ def _verdict(test: PairedTest, units: Units, corrected: float, at_best: float, c
     direction = "better" if test.is_better else "worse"
     if corrected < LEVEL:
         return f"{direction} on this {units.held_out.removesuffix('s')}" if units.too_few else direction
-    by_example = test.p_value_by_example if has_too_few_groups(units, comparisons) else None
+    by_example = test.p_value_by_example if _has_too_few_groups(units, comparisons) else None
     if by_example is not None and by_example < LEVEL / comparisons:
         return f"{direction} on these {units.held_out}"
     if at_best < LEVEL:

@@ -14,20 +14,7 @@ SliceScores = dict[str, float]
 
 
 class Slices:
-    """A study's slices, which serve all of its runs.
-
-    Parameters
-    ----------
-    experiment
-        The study.
-    table
-        What `studies.slices.slices_of` gave for it.
-
-    Examples
-    --------
-    >>> Slices(experiment, table).section(result)["genre"]["news"]  # doctest: +SKIP
-    {'examples': 1302, 'positives': 420, 'f1': 0.61, 'f1_low': 0.57, 'f1_high': 0.65}
-    """
+    """A study's slices, which serve all of its runs. `table` is what `studies.slices.slices_of` gave."""
 
     def __init__(self, experiment: Experiment, table: pd.DataFrame) -> None:
         self._experiment = experiment

@@ -39,18 +39,8 @@ class Suspects(NamedTuple):
 def find_suspects(experiment: Experiment, groups: np.ndarray, vectors: np.ndarray | None = None) -> Suspects:
     """Rank the labels for which another is likelier. The models learn from the training set alone.
 
-    Parameters
-    ----------
-    experiment
-        The study. The examples of all its sets are scored.
-    groups
-        Each example's group of near-duplicates. No example is scored by a model that saw one of its group.
-    vectors
-        An encoder's vector for each example. Images need them, and texts are judged by their words too.
-
-    Examples
-    --------
-    >>> find_suspects(experiment, duplicates.groups(experiment.inputs)).row[:100]
+    `groups` has each example's group of near-duplicates, and no example is scored by a model that saw one of
+    its group. Images need an encoder's `vectors`, and texts are judged by their words too.
     """
     task = experiment.task
     train = experiment.rows(MAIN, "train")

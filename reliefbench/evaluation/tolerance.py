@@ -3,11 +3,11 @@
 That is 0.002, or the effect of one changed prediction where that is larger.
 """
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
+from reliefbench.config.runs import flat_settings
 from reliefbench.evaluation.metric_files import metric_file
 from reliefbench.evaluation.stored_scores import MetricFile
 from reliefbench.runs.result import Result
@@ -21,14 +21,14 @@ _WHOLE_SETS = ("validation", "cv", "test")
 Differences = dict[str, tuple[float | None, float | None]]
 
 
-def differences(original: Mapping[str, Any], new: Mapping[str, Any], allowed: float) -> Differences:
+def differences(original: MetricFile, new: MetricFile, allowed: float) -> Differences:
     """The scores of two metric files that are on one side only, or further apart than `allowed`.
 
     >>> differences({"test": {"f1": 0.5, "recall": 0.4}}, {"test": {"f1": 0.6, "recall": 0.4}}, 0.002)
     {'test.f1': (0.5, 0.6)}
     """
-    original_scores = dict(_flat(original))
-    new_scores = dict(_flat(new))
+    original_scores = flat_settings(original)
+    new_scores = flat_settings(new)
     pairs = {key: (original_scores.get(key), new_scores.get(key)) for key in original_scores | new_scores}
     return {key: pair for key, pair in pairs.items() if _gap(*pair) > allowed}
 
@@ -38,12 +38,7 @@ def beyond_tolerance(
 ) -> Differences:
     """The scores that differ by more than another CPU explains.
 
-    Parameters
-    ----------
-    original, rebuilt
-        Two metric files of one run.
-    read_run
-        Gives the study and the rebuilt run's predicted codes. It is called only if some score is far off.
+    `read_run` gives the study and the rebuilt run's predicted codes. It is called only if a score is far off.
     """
     far = differences(_whole_sets(original), _whole_sets(rebuilt), TOLERANCE)
     if not far:
@@ -54,14 +49,6 @@ def beyond_tolerance(
 
 def _whole_sets(content: MetricFile) -> MetricFile:
     return {section: scores for section, scores in content.items() if section in _WHOLE_SETS}
-
-
-def _flat(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
-    for key, value in content.items():
-        if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
 
 
 def _gap(first: float | None, second: float | None) -> float:

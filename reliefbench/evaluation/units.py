@@ -20,20 +20,10 @@ _WHOSE = {"test": "the test set's", "validation": "the validation set's", "cv": 
 class Units:
     """The independent pieces of a test set, or of another section of a study's scored rows.
 
-    Parameters
-    ----------
-    name
-        What is resampled: examples, texts, images, groups or events.
-    rows
-        The section's rows of `Experiment.scored` that count in the score.
-    numbers
-        The unit of each of those rows, from 0.
-    held_out
-        What was held out. It differs from `name` where there is just one, whose examples are resampled.
-    too_few
-        Whether too few were held out for any test to reach the level.
-    section
-        `test`, `validation` or `cv`.
+    `name` says what is resampled: examples, texts, images, groups or events. `rows` are the rows of
+    `Experiment.scored` that count in the score, and `numbers` has the unit of each, from 0. `held_out`
+    differs from `name` where just one event or group was held out, whose examples are then resampled.
+    `too_few` says that too few were held out for any test to reach the level.
     """
 
     name: str

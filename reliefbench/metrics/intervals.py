@@ -73,20 +73,10 @@ class Resampler:
 
     Every score is a mean over the seeds and the partitions, and has a last axis as in `main_scores`.
 
-    Parameters
-    ----------
-    task, metric
-        What is predicted, and one of its `LABEL_METRICS`.
-    truth
-        The true codes, with a row for each scored row.
-    predictions
-        Each model's codes for those rows. They may have a first axis of seeds.
-    units
-        The unit of each row, numbered from 0. By default each row is a unit.
-    partitions
-        The partition of each row. By default there is one.
-    seen_only
-        Whether a macro average leaves out the labels that a partition neither has nor predicts.
+    `metric` is one of the task's `LABEL_METRICS`. Each of the `predictions` has the rows of `truth`, and may
+    have a first axis of seeds. `units` numbers the unit of each row from 0, and `partitions` names its
+    partition. With `seen_only`, a macro average leaves out the labels that a partition neither has nor
+    predicts.
     """
 
     def __init__(

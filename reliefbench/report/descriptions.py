@@ -40,7 +40,9 @@ def about(study: Scores) -> str:
     sentences += _task(study)
     sentences += _rows(study.settings)
     sentences += _protocol(study.settings.protocol, study.event_noun)
-    sentences += _saved_model(study)
+    if study.summary.get("saved_group"):
+        group = study.label_name(study.summary["saved_group"])
+        sentences.append(f"The saved model is the one that learnt from {group}.")
     sentences += _paper(study)
     return " ".join(sentences)
 
@@ -132,13 +134,6 @@ def _split(protocol: Protocol, event_noun: str) -> str:
         case "leave-one-group-out":
             return f"Each {event_noun} is held out in turn, and the main score is the mean of their scores."
     return f"The protocol is {protocol.kind}."
-
-
-def _saved_model(study: Scores) -> Iterator[str]:
-    for group, sizes in study.summary.get("matrix_groups", {}).items():
-        if sizes["is_saved"]:
-            name = study.label_name(group)
-            yield f"The saved model is the one that learnt from {sizes['train']:,} examples of {name}."
 
 
 def prompts(study: Scores) -> dict[str, str]:

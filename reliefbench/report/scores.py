@@ -171,7 +171,7 @@ class Scores:
 
     @property
     def resampling_notes(self) -> list[str]:
-        note = self.summary.get("resampling", {}).get("note")
+        note = self.summary.get("resampling")
         return [note, INTERVAL_METHOD] if note else [INTERVAL_METHOD]
 
     def remarks(self, model: str) -> list[Mark]:

@@ -109,11 +109,7 @@ def test_many_events_are_listed_in_the_summary_alone():
     experiment = by_event(31, size=4)
     run = summary_of(experiment, m=answers(experiment, *[0] * 30, 2, size=4))["runs"]["m"]
     assert "f1" not in run["metrics"]["events"]
-    assert (run["metrics"]["events"]["worst"], run["worst_event"], len(run["events"])) == (
-        {"e30": 0.5},
-        "e30",
-        31,
-    )
+    assert (run["metrics"]["events"]["worst"], len(run["events"])) == ({"e30": 0.5}, 31)
 
 
 @pytest.mark.parametrize("trained_on", [["past"], ["past", "e0"]])
@@ -145,7 +141,7 @@ def test_one_event_is_resampled_by_example_and_marked():
     summary = summary_of(experiment, good=answers(experiment, 4), bad=answers(experiment, 30))
     test = summary["runs"]["good"]["metrics"]["test"]
     assert (test["resampled_examples"], test["too_few_groups"]) == (100, 1)
-    assert "hold for it alone" in summary["resampling"]["note"]
+    assert "hold for it alone" in summary["resampling"]
     assert summary["runs"]["bad"]["against_best"]["verdict"] == "worse on this event"
 
 
@@ -211,7 +207,7 @@ def test_no_event_is_named_the_worst_among_ties():
     experiment = by_event(3)
     run = summary_of(experiment, m=answers(experiment, 40, 10, 40))["runs"]["m"]
     events = run["metrics"]["events"]
-    assert (run["worst_event"], "worst" in events) == (None, False)
+    assert "worst" not in events
     assert (events["tied_for_worst"], events["f1_worst"]) == (2, 0.6)
 
 
