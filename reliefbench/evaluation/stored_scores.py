@@ -5,7 +5,6 @@ DVC prints every key of a metric file, so that holds only the point scores. The 
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -82,24 +81,15 @@ def read_scores(study: str, models: Iterable[str], folder: Path = paths.METRICS)
     A model with no metric file is left out. A metric file that holds all of its run's scores needs no
     details.
     """
-
-    def read(path: Path) -> dict[str, Any]:
-        path = folder / path.relative_to(paths.METRICS)
-        try:
-            return read_json(path)
-        except ValueError as error:
-            raise ReliefbenchError(f"{path} is not valid JSON: {error}. `dvc repro` writes it.") from None
-
-    try:
-        details = read(paths.details(study))
-    except FileNotFoundError:
-        details = {}
+    details_file = folder / paths.details(study).name
+    details = read_result_file(details_file) if details_file.exists() else {}
     rest = details.pop("runs", {})
     tests = details.pop("against_best", {})
     runs = {}
     for model in models:
-        with suppress(FileNotFoundError):
-            metrics = _merged(rest.get(model, {}), read(paths.metrics(study, model)))
+        file = folder / paths.metrics(study, model).relative_to(paths.METRICS)
+        if file.exists():
+            metrics = _merged(rest.get(model, {}), read_result_file(file))
             runs[model] = {"metrics": metrics, "against_best": tests.get(model)}
     return details | {"runs": runs}
 
@@ -110,6 +100,14 @@ def read_metrics(study: str, model: str, folder: Path = paths.METRICS) -> Metric
     if model not in runs:
         raise ReliefbenchError(f"{folder / study} has no metric file for {model}.")
     return runs[model]["metrics"]
+
+
+def read_result_file(path: Path) -> dict[str, Any]:
+    """A JSON file that the stage `evaluate` wrote."""
+    try:
+        return read_json(path)
+    except ValueError as error:
+        raise ReliefbenchError(f"{path} is not valid JSON: {error}. `dvc repro` writes it again.") from None
 
 
 def _point_scores(scores: MetricFile) -> MetricFile:

@@ -29,14 +29,8 @@ Line = dict[str, Cell]
 class Sides:
     """What was compared, and how to show it.
 
-    Parameters
-    ----------
-    names
-        The revisions or, if `are_models`, the models. The first is the reference.
-    params
-        It has the display names.
-    for_a_program
-        Whether a table keeps the columns that are the same in every row, and has one number in a cell.
+    `names` are revisions or, if `are_models`, models. The first is the reference. `params` has the display
+    names. A table `for_a_program` keeps the columns that are the same in every row, with one number a cell.
     """
 
     names: Sequence[str]

@@ -92,21 +92,9 @@ def findings(study: Scores) -> list[str]:
         sentences.append(f"{where} has no positive for {first_few(map(study.label_name, gap['labels']))}.")
     if len(gaps) > _MOST_GAPS:
         sentences.append(f"{len(gaps) - _MOST_GAPS:,} more sets have no positive for some label.")
-    return sentences + _row_counts(study.summary["counts"])
-
-
-def _row_counts(counts: dict[str, int]) -> list[str]:
-    odd_rows = []
-    sentences = []
-    for reason, count in counts.items():
+    for reason, count in study.summary["counts"].items():
         # The reader keeps rows that the study may then leave out, so "kept" would be untrue of them.
-        kept = re.fullmatch("kept(?P<how>, [^:]*)?: (?P<what>.*)", reason)
-        if kept:
-            odd_rows.append(f"{kept['what']} ({count:,}{kept['how'] or ''})")
-        else:
-            sentences.append(f"Rows {reason} ({count:,}).")
-    if odd_rows:
-        sentences.insert(0, f"Odd rows in the source, before the study chose its own: {'; '.join(odd_rows)}.")
+        sentences.append(f"Rows {re.sub('^kept', 'read', reason)} ({count:,}).")
     return sentences
 
 

@@ -56,24 +56,7 @@ Legend = list[tuple[Line2D | Rectangle, str]]
 
 
 def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, bytes]:
-    """Draw a chart. The same chart always gives the same bytes.
-
-    Parameters
-    ----------
-    chart : LineChart, BarChart or HeatMap
-    formats : any of "svg", "pdf" and "png"
-
-    Returns
-    -------
-    The content of a file for each format.
-
-    Examples
-    --------
-    >>> from reliefbench.report.charts import Axis, Bar, nth_style
-    >>> chart = BarChart(Axis("Messages"), "Need", [Bar("water", nth_style(0), 12, "12")])
-    >>> draw(chart, ["svg"])["svg"][:5]
-    b'<?xml'
-    """
+    """A chart's file in any of "svg", "pdf" and "png". The same chart gives the same bytes."""
     with _own_settings():
         figure = _figure(chart)
         texts = figure.findobj(Text)

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count, product
+from itertools import chain, count
 from string import ascii_lowercase
 from typing import Self
 
@@ -103,17 +103,10 @@ class Table:
 
     @cached_property
     def _signs(self) -> dict[Mark, str]:
-        letters = _letters()
+        letters = chain(ascii_lowercase, count(27))
         cells = (cell for row in (self.header, *self.rows) for cell in row)
         marks = dict.fromkeys(mark for cell in cells for mark in marks_of(cell))
         return {mark: mark.sign or f"({next(letters)})" for mark in marks}
-
-
-def _letters() -> Iterator[str]:
-    """a to z, then aa, ab and so on."""
-    for length in count(1):
-        for letters in product(ascii_lowercase, repeat=length):
-            yield "".join(letters)
 
 
 def one_line(text: str) -> str:

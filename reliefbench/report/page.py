@@ -1,7 +1,7 @@
-"""The report as a whole: its page, its pages of quotations, and the files of its tables and plots."""
+"""The report as a whole. page.html says what it shows, and each table and plot in it also becomes files."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,14 @@ from typing import Any
 from reliefbench.config.datasets import Dataset
 from reliefbench.config.params import Params
 from reliefbench.report import PACKAGES
+from reliefbench.report.charts import Plot
 from reliefbench.report.citations import datasets_of
 from reliefbench.report.formats import Table, as_csv, as_markdown
 from reliefbench.report.latex import as_latex
-from reliefbench.report.names import distinct, model_name
-from reliefbench.report.overview import overview_table, reproduction_summary
 from reliefbench.report.papers import paper_of
-from reliefbench.report.plot_cache import chart_files
-from reliefbench.report.published import published_table
+from reliefbench.report.plot_cache import PlotCache
 from reliefbench.report.references import Reference, source_of
 from reliefbench.report.scores import Scores
-from reliefbench.report.sections import StudySection, study_section
 from reliefbench.report.templates import templates
 from reliefbench.store import paths
 
@@ -41,72 +38,23 @@ class Report:
 
     def files(self) -> dict[Path, bytes]:
         """The content of every file of the report. Only those under `paths.QUOTATIONS` quote a message."""
-        files = {}
-        tables = [self.overview, self.published]
-        tables += [table for section in self.sections for table in section.tables]
-        for table in tables:
-            if table.rows:
-                for suffix, render in _TABLE_FORMATS.items():
-                    files[paths.TABLES / f"{table.name}.{suffix}"] = render(table).encode()
-
-        plots = [plot for section in self.sections for plot in section.plots]
-        drawn = chart_files([plot.chart for plot in plots], paths.PLOT_CACHE)
-        svgs = {}
-        for plot, contents in zip(plots, drawn, strict=True):
-            svgs[plot.name] = contents["svg"]
-            for suffix, content in contents.items():
-                files[paths.FIGURES / f"{plot.name}.{suffix}"] = content
-
+        files: dict[Path, bytes] = {}
+        cache = PlotCache(paths.PLOT_CACHE)
         environment = templates()
-        environment.globals |= {"svgs": svgs, "table_formats": list(_TABLE_FORMATS)}
-        for study in self.studies:
+        environment.globals |= {
+            "save_table": partial(_save_table, files),
+            "save_plot": partial(_save_plot, files, cache),
+            "table_formats": list(_TABLE_FORMATS),
+        }
+        studies = [Scores(self.params, name, summary) for name, summary in self.summaries.items()]
+        for study in studies:
             quotations = environment.get_template("quotations.html").render(study=study)
             files[paths.QUOTATIONS / f"{study.name}.html"] = quotations.encode()
         versions = {package: version(package) for package in PACKAGES}
-        page = environment.get_template("page.html").render(report=self, versions=versions)
+        page = environment.get_template("page.html").render(report=self, studies=studies, versions=versions)
         files[paths.REPORT] = page.encode()
+        cache.drop_unused()
         return files
-
-    @cached_property
-    def studies(self) -> list[Scores]:
-        return [Scores(self.params, name, summary) for name, summary in self.summaries.items()]
-
-    @cached_property
-    def sections(self) -> list[StudySection]:
-        return [study_section(study, self.curves, self.replays) for study in self.studies]
-
-    @cached_property
-    def overview(self) -> Table:
-        return overview_table(self.studies)
-
-    @cached_property
-    def published(self) -> Table:
-        return published_table(self.studies)
-
-    @property
-    def reproduction_summary(self) -> str:
-        return reproduction_summary(self.studies)
-
-    @property
-    def study_links(self) -> dict[str, str]:
-        return {name: f"#study-{name}" for name in self.summaries}
-
-    @cached_property
-    def model_names(self) -> dict[str, str]:
-        return distinct(
-            {run.model: model_name(self.params, run.model) for _, _, run in self.params.all_runs()}
-        )
-
-    @property
-    def inputs(self) -> str:
-        """What the studies classify: "texts", "images" or both."""
-        kinds = {dataset.input for dataset in self.datasets.values()}
-        return " and ".join(f"{kind}s" for kind in ("text", "image") if kind in kinds)
-
-    @property
-    def presets_do_better(self) -> bool:
-        """Whether the report has studies of the disaster paper, and none of the presets' networks."""
-        return bool(self.published.rows) and not self.params.finetunes
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
@@ -131,3 +79,17 @@ class Report:
                 digests = download.files | self.recorded_checksums.get(name, {})
                 rows += [[name, file, digest] for file, digest in digests.items() if digest]
         return Table("", "Checksums", ["download", "file", "SHA-256"], rows, keys=3)
+
+
+def _save_table(files: dict[Path, bytes], table: Table) -> None:
+    if table.name and table.rows:
+        for suffix, render in _TABLE_FORMATS.items():
+            files[paths.TABLES / f"{table.name}.{suffix}"] = render(table).encode()
+
+
+def _save_plot(files: dict[Path, bytes], cache: PlotCache, plot: Plot) -> bytes:
+    """Return its SVG, which the page holds too."""
+    drawn = cache.drawn(plot.chart)
+    for suffix, content in drawn.items():
+        files[paths.FIGURES / f"{plot.name}.{suffix}"] = content
+    return drawn["svg"]

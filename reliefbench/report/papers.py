@@ -1,11 +1,11 @@
 """Which paper a study follows, and where its settings have left that paper's."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from reliefbench.config.models import ModelSettings
 from reliefbench.config.params import Params, parse_yaml, validated
+from reliefbench.config.runs import flat_settings
 from reliefbench.config.studies import Study
 from reliefbench.report.references import REFERENCES, Reference
 from reliefbench.store import paths
@@ -40,7 +40,7 @@ def study_changes(params: Params, study: str) -> list[str]:
         return [f"studies.{study}.dataset"]
     if not theirs:
         return []
-    changes = list(_differences(_scored_settings(theirs), _scored_settings(ours), f"studies.{study}"))
+    changes = _differences(_scored_settings(theirs), _scored_settings(ours), f"studies.{study}")
     if _checksums(params, Path(dataset.path)) != set(PUBLISHED["data"][reader]):
         changes.insert(0, f"the files of datasets.{ours.dataset}")
     return changes
@@ -53,7 +53,7 @@ def model_changes(params: Params, study: str, model: str, published_settings: st
         if run.study == study and run.model == model:
             if section != "runs":
                 return [f"{section}.{name}"]
-            return list(_differences(theirs, params.model_for(run).model_dump(), model))
+            return _differences(theirs, params.model_for(run).model_dump(), model)
     return []
 
 
@@ -72,9 +72,6 @@ def _scored_settings(study: Study) -> dict[str, Any]:
     return content | {"targets": sorted(study.targets or [])}
 
 
-def _differences(theirs: object, ours: object, key: str) -> Iterator[str]:
-    if isinstance(theirs, dict) and isinstance(ours, dict):
-        for name in theirs | ours:
-            yield from _differences(theirs.get(name), ours.get(name), f"{key}.{name}")
-    elif theirs != ours:
-        yield key
+def _differences(theirs: dict[str, Any], ours: dict[str, Any], key: str) -> list[str]:
+    theirs, ours = flat_settings(theirs), flat_settings(ours)
+    return [f"{key}.{path}" for path in theirs | ours if theirs.get(path) != ours.get(path)]

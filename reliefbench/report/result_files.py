@@ -2,15 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
 from reliefbench.config.params import Params
-from reliefbench.errors import ReliefbenchError
-from reliefbench.evaluation.stored_scores import read_scores
+from reliefbench.evaluation.stored_scores import read_result_file, read_scores
 from reliefbench.report.scores import Scores
 from reliefbench.store import paths
-from reliefbench.store.files import read_json
 
 
 def from_metric_files(params: Params, stale: Collection[tuple[str, str]] = ()) -> list[Scores]:
@@ -29,16 +25,9 @@ def with_summary(study: Scores) -> Scores:
     file = paths.summary(study.name)
     if not file.exists():
         return study
-    summary = _read(file)
+    summary = read_result_file(file)
     summarised = {model: run["metrics"] for model, run in summary["runs"].items()}
     if summarised != {model: run["metrics"] for model, run in study.runs.items()}:
         return study
     runs = {model: summary["runs"][model] for model in study.summary["runs"]}
     return replace(study, summary=study.summary | summary | {"runs": runs})
-
-
-def _read(file: Path) -> dict[str, Any]:
-    try:
-        return read_json(file)
-    except ValueError as error:
-        raise ReliefbenchError(f"{file} is not valid JSON: {error}. `dvc repro` writes it again.") from None

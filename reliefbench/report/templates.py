@@ -8,12 +8,26 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from reliefbench.report import descriptions, detail_tables
+from reliefbench.report import descriptions, detail_tables, matrices, overview, plots, score_tables
+from reliefbench.report.curves import curves_of
 from reliefbench.report.formats import Table, display_of, heading_of, is_best
-from reliefbench.report.names import shown_path
-from reliefbench.report.published import NOT_REPRODUCED, REPRODUCED
+from reliefbench.report.names import model_name, shown_path
+from reliefbench.report.published import NOT_REPRODUCED, REPRODUCED, marks_table, published_table
+from reliefbench.report.replays import replays_of
+from reliefbench.report.slice_tables import slice_tables
 
 _FOLDER = Path(__file__).parent
+_MODULES = (descriptions, detail_tables, matrices, overview, plots, score_tables)
+_FUNCTIONS = (
+    curves_of,
+    heading_of,
+    marks_table,
+    model_name,
+    published_table,
+    replays_of,
+    shown_path,
+    slice_tables,
+)
 _VERDICT_CLASSES = {REPRODUCED: "good", NOT_REPRODUCED: "bad"}
 # A longer word may break anywhere, or it would push the scores out of a phone's view.
 _LONG_WORD = re.compile(r"[^\W_]{20}(?=[^\W_]{4})")
@@ -27,14 +41,12 @@ def templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
     )
     script = (_FOLDER / "sorting.js").read_text("utf-8")
     environment.filters |= {"breakable": _breakable, "base64": _base64}
+    environment.globals |= {helper.__name__.rpartition(".")[2]: helper for helper in _MODULES + _FUNCTIONS}
     environment.globals |= {
-        "descriptions": descriptions,
-        "detail_tables": detail_tables,
-        "heading_of": heading_of,
-        "shown_path": shown_path,
         "table_body": _table_body,
         "script": script,
         # A page may run this script and no other.
@@ -54,8 +66,8 @@ def _breakable(text: str) -> Markup:
     return Markup("<wbr>").join(pieces)
 
 
-def _table_body(table: Table, links: dict[str, str] | None = None) -> Markup:
-    """A table's rows. `links` maps the first cell of a row to its address.
+def _table_body(table: Table, links: str) -> Markup:
+    """A table's rows. With `links`, the first cell of a row links to that address and its own text.
 
     This is Python and not a macro, because a report has tens of thousands of cells.
     """
@@ -65,7 +77,7 @@ def _table_body(table: Table, links: dict[str, str] | None = None) -> Markup:
     for row in table.rows:
         name = _breakable(display_of(row[0]))
         if links:
-            name = Markup('<a href="{}">{}</a>').format(links[row[0]], name)
+            name = Markup('<a href="{}">{}</a>').format(links + row[0], name)
         cells = [f'<th scope="row">{name}{_signs(table, row[0])}</th>']
         if is_matrix:
             cells += _shaded_cells(row[1:])

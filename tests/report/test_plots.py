@@ -8,7 +8,9 @@ import pytest
 
 from reliefbench.report import drawing
 from reliefbench.report.charts import Axis, Bar, BarChart, LineChart, Series, nth_style
-from reliefbench.report.plot_cache import chart_files
+from reliefbench.report.plot_cache import PlotCache
+from reliefbench.report.plots import main_scores, score_curves
+from reliefbench.report.scores import Scores
 from tests.report.summaries import SCRIPT, report_of, run_summary
 
 LABELS = ["$5 to $10", r"$\frac{$", "_hidden", SCRIPT, "مياه", "飲用水", "पानी"]
@@ -47,13 +49,16 @@ def test_plots_have_axis_titles_and_a_legend_and_a_model_keeps_its_colour():
     first = {"svc": run_summary(0.7), "lr": run_summary(0.5)}
     second = {"my-forest": run_summary(0.8), "lr": run_summary(0.6)}
     colours = {}
-    for section in report_of({"a": first, "b": second}).sections:
-        for mark in [*section.main_plot.chart.bars, *section.other_plots[0].chart.series]:
+    report = report_of({"a": first, "b": second})
+    for name, summary in report.summaries.items():
+        study = Scores(report.params, name, summary)
+        plots = [main_scores(study), *score_curves(study)]
+        for mark in [*plots[0].chart.bars, *plots[1].chart.series]:
             colours.setdefault(mark.label, set()).add(mark.style.colour)
     assert [len(used) for used in colours.values()] == [1, 1, 1]
     assert len(set.union(*colours.values())) == 3
 
-    ranking, curves = (drawing.draw(plot.chart, ["svg"])["svg"] for plot in section.plots)
+    ranking, curves = (drawing.draw(plot.chart, ["svg"])["svg"] for plot in plots)
     assert texts(ranking) > {"Micro F1 on the test set", "Model", "95% interval", "My forest"}
     assert texts(curves) > {"Recall", "Precision", "My forest", "Logistic regression"}
     (colour,) = colours["Logistic regression"]
@@ -64,8 +69,15 @@ def test_only_the_charts_that_changed_are_drawn(tmp_path, monkeypatch):
     drawn = []
     draw = drawing.draw
     monkeypatch.setattr(drawing, "draw", lambda chart, formats: drawn.append(chart) or draw(chart, formats))
-    before = chart_files([bars(1), bars(2)], tmp_path)
-    after = chart_files([bars(1), bars(3)], tmp_path)
+
+    def chart_files(*charts):
+        cache = PlotCache(tmp_path)
+        files = list(map(cache.drawn, charts))
+        cache.drop_unused()
+        return files
+
+    before = chart_files(bars(1), bars(2))
+    after = chart_files(bars(1), bars(3))
     assert drawn == [bars(1), bars(2), bars(3)]
     assert after[0] == before[0] and after[1] != before[1]
     assert len(list(tmp_path.iterdir())) == 4

@@ -10,10 +10,9 @@ from reliefbench.config.params import Params, load_params
 from reliefbench.report.descriptions import about, question
 from reliefbench.report.detail_tables import findings, labels_table
 from reliefbench.report.formats import as_csv, as_markdown
-from reliefbench.report.latex import as_latex
 from reliefbench.report.names import metric_name, plain_name
-from reliefbench.report.overview import overview_table
 from reliefbench.report.paper_tables import long_table, paper_table
+from reliefbench.report.plots import main_scores, score_curves
 from reliefbench.report.replays import replays_of
 from reliefbench.report.score_tables import NARROW_VERDICTS, against_best_table, events_table, ranking_table
 from reliefbench.report.scores import INTERVAL_METHOD, Scores
@@ -73,14 +72,13 @@ def test_a_changed_study_or_model_loses_the_words_that_no_longer_hold(project):
     assert question(changed) == "Which of 33 labels, such as related and aid_related, apply to a text?"
 
 
-def test_studies_never_share_a_file():
-    report = report_of({name: {"lr": run_summary(0.5)} for name in ("a", "a-labels", "published")})
-    tables = [report.overview, report.published]
-    tables += [table for section in report.sections for table in section.tables]
-    titles = {table.name: table.title for table in tables}
-    assert len(titles) == len(tables)
-    assert titles["a.labels"] == "A: F1 of each label"
-    assert titles["a-labels"] == "A labels: Models on the test set"
+def test_studies_never_share_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = report_of({name: {"lr": run_summary(0.5)} for name in ("a", "a-labels", "published")}).files()
+    titles = {file.stem: text.splitlines()[0] for file, text in files.items() if file.suffix == ".md"}
+    assert titles["a.labels"] == b"**A: F1 of each label**"
+    assert titles["a-labels"] == b"**A labels: Models on the test set**"
+    assert titles["published"] == b"**Published: Models on the test set**"
 
 
 def test_a_study_is_described_by_its_settings():
@@ -99,9 +97,9 @@ def test_the_audit_calls_no_row_kept_that_the_study_left_out():
         "kept, as 0: no impact": 3,
         "left out: related is 2": 188,
     }
-    assert findings(study)[-2:] == [
-        "Odd rows in the source, before the study chose its own: "
-        "related is 2 (unsure) (193); no impact (3, as 0).",
+    assert findings(study)[-3:] == [
+        "Rows read: related is 2 (unsure) (193).",
+        "Rows read, as 0: no impact (3).",
         "Rows left out: related is 2 (188).",
     ]
 
@@ -131,7 +129,7 @@ def test_a_papers_table_has_only_the_notes_on_its_own_columns():
     assert labels_table(study).footnotes == ["This shows the first seed alone of SVC."]
 
 
-def test_a_users_display_names_reach_every_table_and_plot():
+def test_a_users_display_names_reach_every_table_and_plot(tmp_path, monkeypatch):
     report = report_of({"needs": {"svc": run_summary(0.6), "lr": run_summary(0.5, verdict="worse")}})
     names = DisplayNames(
         studies={"needs": "Haiti"},
@@ -140,14 +138,13 @@ def test_a_users_display_names_reach_every_table_and_plot():
         labels={"search_and_rescue": "Rescue"},
     )
     report = replace(report, params=report.params.model_copy(update={"display_names": names}))
-    (section,) = report.sections
-    tables = [
-        overview_table(report.studies, questions=False),
-        paper_table(section.study, []),
-        *section.tables,
+    monkeypatch.chdir(tmp_path)
+    shown = [text.decode() for file, text in report.files().items() if file.suffix in (".md", ".tex")]
+    study = Scores(report.params, "needs", report.summaries["needs"])
+    shown.append(as_markdown(paper_table(study, [])))
+    shown += [
+        repr([plot.subject, plot.caption, plot.chart]) for plot in (main_scores(study), *score_curves(study))
     ]
-    shown = [render(table) for table in tables if table.rows for render in (as_markdown, as_latex)]
-    shown += [repr([plot.subject, plot.caption, plot.chart]) for plot in section.plots]
     text = "\n".join(line for line in "\n".join(shown).splitlines() if not re.search("tab:|usepackage", line))
     assert all(name in text for name in ("Haiti", "Ours", "F-score", "Rescue"))
     assert re.findall(r"\blr\b|Logistic|[Mm]icro.{1,2}[Ff]1|\bNeeds\b|and\\?_rescue", text) == []

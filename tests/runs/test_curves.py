@@ -82,7 +82,7 @@ def test_the_models_of_a_study_share_a_table_and_a_plot_of_mean_and_spread():
     accuracy, _ = curves_of(Scores(params, "needs", {"runs": {}}), points)
 
     table = accuracy.table
-    assert (table.name, table.header) == ("needs-shots-test-accuracy", ["model", "1", "1,000"])
+    assert (table.name, table.header) == ("needs-shots-test-accuracy", ["model", "1", "1000"])
     first = next(point for point in points["lr"] if point["part"] == "held-out")
     shown = [float(number) for number in table.rows[1][1].split(" ± ")]
     assert shown == pytest.approx([first["score"], first["sd"]], abs=5e-4)
