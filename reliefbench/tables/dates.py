@@ -74,18 +74,12 @@ def read_times(cells: Sequence[str], order: str | None = None) -> list[str] | No
     day_first = _is_day_first(texts, order)
     if day_first is None:
         return None
-    dates = pd.Series([_year_first(without_time(text), day_first) for text in texts], dtype=object)
+    dates = pd.Series([_year_first(_without_time(text), day_first) for text in texts], dtype=object)
     days = pd.to_datetime(dates, format="mixed", utc=True, errors="coerce").dt.strftime("%Y-%m-%d").fillna("")
     return [day + _time_of_day(text) if day else "" for day, text in zip(days, texts, strict=True)]
 
 
-def read_days(cells: Sequence[str], order: str | None = None) -> list[str] | None:
-    """The days of `read_times`, as in 2026-03-31."""
-    times = read_times(cells, order)
-    return times and [time[:10] for time in times]
-
-
-def without_time(cell: str) -> str:
+def _without_time(cell: str) -> str:
     """A date without its time of day and its zone. Twitter puts the year after those."""
     date = _NUMERIC.search(cell)
     return date[0] if date else re.sub(r"[T, ]*(AT )?\d\d?:\d\d.*?( \d{4}$|$)", r"\2", cell)

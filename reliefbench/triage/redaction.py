@@ -52,7 +52,7 @@ _DATE = re.compile(
     re.VERBOSE,
 )
 # Between two digits may come anything but a word: punctuation, an O that is typed for a zero, or one letter.
-_RUN_OF_DIGITS = re.compile(r"\+?\(?\d(?:[\W_Oo]*+(?:[^\W\d][\W_]*+)?\d)+")
+_RUN_OF_DIGITS = re.compile(r"\+?\(?\d(?:(?:[\W_Oo]*+|[\W_]*+[^\W\d][\W_]*+)\d)+")
 _CHINESE_DIGITS = str.maketrans("\u3007零一二三四五六七八九", "00123456789")
 _COORDINATE = re.compile(r"(?<!\d)(?<!\d:)\d{1,3}[.,](?!20\d\d\b)\d{4}")  # not a second's fraction, or a year
 # Six digits can point to a house: 1.23456, or 1°23'45".
