@@ -148,4 +148,4 @@ def test_a_users_display_names_reach_every_table_and_plot(tmp_path, monkeypatch)
     text = "\n".join(line for line in "\n".join(shown).splitlines() if not re.search("tab:|usepackage", line))
     assert all(name in text for name in ("Haiti", "Ours", "F-score", "Rescue"))
     assert re.findall(r"\blr\b|Logistic|[Mm]icro.{1,2}[Ff]1|\bNeeds\b|and\\?_rescue", text) == []
-    assert "search_and_rescue" in as_csv(labels_table(section.study))
+    assert "search_and_rescue" in as_csv(labels_table(study))

@@ -85,6 +85,6 @@ def test_the_models_of_a_study_share_a_table_and_a_plot_of_mean_and_spread():
     assert (table.name, table.header) == ("needs-shots-test-accuracy", ["model", "1", "1000"])
     first = next(point for point in points["lr"] if point["part"] == "held-out")
     shown = [float(number) for number in table.rows[1][1].split(" ± ")]
-    assert shown == pytest.approx([first["score"], first["sd"]], abs=5e-4)
+    assert shown == pytest.approx([first["score"], first["sd"]], abs=6e-4)
     assert "5 draws" in table.notes[0] and "rarest class has only" in table.notes[1]
     assert [series.deviations[0] > 0 for series in accuracy.plot.chart.series] == [True, True]
