@@ -97,7 +97,9 @@ class LabelEstimate:
                 "Good to use. More labels have stopped helping." if self.has_levelled_off else "Good to use."
             )
         if self.has_levelled_off:
-            return "Do not rely on it. More labels have stopped helping, so try other words or examples."
+            return (
+                "Do not rely on it. More labels have not helped so far, so try other words or examples too."
+            )
         return "Too few to tell: label more." if self.recall is None else "Label more."
 
     def __str__(self) -> str:

@@ -18,7 +18,7 @@ from reliefbench.tables.folders import files_under, readable_files, unpacked
 from reliefbench.tables.labels import column_named, read_answers
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.sources import Source
-from reliefbench.tables.table import Table
+from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import PREDICTED
 from reliefbench.triage.corrections import CHECKED, first_position, read_corrections
@@ -226,9 +226,13 @@ def _answers(
     try:
         answers = read_answers(table, task, new_classes=True, lists=lists)
     except ReliefbenchError as error:
-        if not is_output:
-            raise
-        raise ReliefbenchError(f"{error}\nIf that column is the inbox's own, rename it.") from None
+        if is_output:
+            raise ReliefbenchError(f"{error}\nIf that column is the inbox's own, rename it.") from None
+        if isinstance(error, MissingColumn):
+            raise ReliefbenchError(
+                f"{error}\nTo get a sheet to fill in, run `reliefbench suggest`."
+            ) from None
+        raise
     if not task.multiclass:
         answers, is_ambiguous = with_noes(table, task, answers, empty_labels, lists)
     if is_output:
