@@ -29,7 +29,7 @@ def parquet(source: Source) -> list[Reading]:
         class_names = _class_names(schema) if source.class_names else {}
     types = list(schema.types)
     for position in class_names:
-        types[position] = pa.string() if pa.types.is_integer(types[position]) else pa.list_(pa.string())
+        types[position] = pa.list_(pa.string()) if pa.types.is_nested(types[position]) else pa.string()
 
     def records(notes: list[str]) -> Records:
         yield 0, [*schema.names, *_nested_names(schema)]
