@@ -14,11 +14,12 @@ from reliefbench.tables.labels import column_named
 from reliefbench.tables.reviews import review_columns
 from reliefbench.tables.table import Table
 from reliefbench.tasks import Task
-from reliefbench.triage.answers import CUT_OFF, EXPLANATION, FLAGGED, PREDICTED, SCORE
+from reliefbench.triage.answers import CUT_OFF, EXPLANATION, FLAGGED, PREDICTED, SCORE, URGENCY_COLUMNS
 from reliefbench.triage.corrections import CHECKED, first_position
 from reliefbench.triage.cutoffs import short_names
 from reliefbench.triage.ticks import NONE_OF_THESE
 
+_NO_LABELS = (CHECKED, EXPLANATION, *URGENCY_COLUMNS)
 _CLOSE = 0.8  # how alike two names are if one is a slip of the other, by difflib's measure
 
 
@@ -33,8 +34,8 @@ def further_columns(table: Table, task: Task, known: Sequence[str]) -> tuple[lis
     if first_prediction:
         expected.append(CHECKED)
     missing = [name for name in expected if not column_named(table, name)]
-    known = [*known, *(name.partition(".")[0] for name in known), *review_columns(table), EXPLANATION]
-    read = {name_key(column_named(table, name) or name) for name in [*known, *expected, CHECKED]}
+    known = [*known, *(name.partition(".")[0] for name in known), *review_columns(table)]
+    read = {name_key(column_named(table, name) or name) for name in [*known, *expected, *_NO_LABELS]}
     classes = set(map(name_key, short_names(task)))
 
     new_labels = []

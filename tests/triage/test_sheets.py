@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reliefbench import Model, ReliefbenchError, adapt, load_model, predict_file, suggest
+from reliefbench import Model, ReliefbenchError, adapt, load_model, predict_file, start, suggest
 from reliefbench.tables.sources import Source
 from reliefbench.triage.sheets import read_sheets
 from reliefbench.workspace.sample.texts import delimited
@@ -313,3 +313,13 @@ def test_a_suggested_sheet_is_read_without_naming_its_column_again(tmp_path):
     sheet[target] = model.task_.classes[target][0]
     sheet.to_csv(tmp_path / "sheet.csv", index=False)
     assert sorted(read(model, tmp_path / "sheet.csv").index) == sorted(sheet["SMS"])
+
+
+def test_the_columns_of_urgency_are_no_new_labels(tmp_path, messages):
+    model = start("needs", words_only=True)
+    inbox = sheet_of(tmp_path, [["text", "water"], ["We are trapped", "no"], ["", ""], ["Thirsty", "yes"]])
+    predict_file(model, inbox, tmp_path / "sorted.csv")
+    output = pd.read_csv(tmp_path / "sorted.csv").assign(possible_threat_to_life=1, not_understood=1)
+    output.to_csv(tmp_path / "sorted.csv", index=False)
+    assert list(read(model, tmp_path / "sorted.csv")) == [*model.task_.targets, "picked_as"]
+    assert "not read" not in messages.text
