@@ -1,5 +1,7 @@
 """The team's labels, as a model learns from them and as an export writes them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -14,6 +16,8 @@ from reliefbench.triage.labelled_examples import (
     LabelledExamples,
     is_fair_sample,
 )
+
+_INBOX_SAMPLE = 2_000
 
 
 def has_many_skips(history: History) -> bool:
@@ -54,7 +58,16 @@ def labelled_examples(model: Classifier, keys: list[str], history: History) -> L
     can_teach = answers.notna().any(axis=1) & (rows["text"].str.strip() != "")
     change_ids = pd.Series([change.id for change in changes], rows.index, int)
     newest = change_ids[can_teach].nlargest(MOST_LABELS).index
-    return LabelledExamples.of(model, task, rows.loc[newest], answers.loc[newest])
+    examples = LabelledExamples.of(model, task, rows.loc[newest], answers.loc[newest])
+    return replace(examples, inbox=_inbox_sample(history))
+
+
+def _inbox_sample(history: History) -> list[str]:
+    """Some of the desk's texts. They go by digest, so they are the same however far sorting has come."""
+    positions = np.flatnonzero(history.index.is_present & history.index.has_text)
+    _, firsts = np.unique(history.digests[positions], return_index=True)
+    messages = history.database.messages(positions[firsts[:_INBOX_SAMPLE]] + 1)
+    return [message.text for message in messages.values()]
 
 
 def _edited_later(history: History) -> dict[int, str]:

@@ -41,7 +41,16 @@ def read_corrections(table: Table, model: Classifier, task: Task, texts: list[st
     The table may be the output of another model with the same labels.
     """
     cells = read_answers(table, task, new_classes=True, prefix=PREDICTED)
-    is_checked = read_marks(table, CHECKED, len(cells))
+    first_prediction = first_position(table, [PREDICTED + target for target in task.targets], default=0)
+    if first_position(table, [CHECKED], default=first_prediction) < first_prediction:
+        log.warning(
+            "warning: %s: %s is left of the predictions, so it is taken for the inbox's own and is not read.",
+            table.source,
+            quoted(CHECKED),
+        )
+        is_checked = np.zeros(len(cells), bool)
+    else:
+        is_checked = read_marks(table, CHECKED, len(cells))
     scores = _read_numbers(table, SCORE, cells.index)
     needed = task.columns if task.multiclass else cells.columns[cells.notna().any()]
     if not set(map(name_key, needed)) <= set(scores):

@@ -21,7 +21,7 @@ from reliefbench.tables.sources import Source
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import PREDICTED
-from reliefbench.triage.corrections import CHECKED, first_position, read_corrections
+from reliefbench.triage.corrections import first_position, read_corrections
 from reliefbench.triage.inbox import table_of
 from reliefbench.triage.labelled_examples import (
     AT_RANDOM,
@@ -218,7 +218,7 @@ def _answers(
     # A sheet of `suggest` has predictions too if its inbox had, but people answer in its own columns.
     is_output = not is_suggested and any(column_named(table, PREDICTED + target) for target in task.targets)
     if is_output or is_suggested:
-        table = _without_inbox_marks(table, task, PREDICTED if is_output else "")
+        table = _without_inbox_statuses(table, task)
     if is_output and not any(column_named(table, name) for name in [*task.targets, *lists]):
         return read_corrections(table, model, task, texts), False
 
@@ -240,22 +240,16 @@ def _answers(
     return answers, is_ambiguous
 
 
-def _without_inbox_marks(table: Table, task: Task, prefix: str) -> Table:
-    """The table with no name for a column such as `status` or `checked` that comes before the answers.
+def _without_inbox_statuses(table: Table, task: Task) -> Table:
+    """The table with no name for a column such as `status` that comes before the answers.
 
     On a sheet that we wrote, that column is the inbox's own. Its "skipped" was there before anyone labelled.
     """
-    first_answer = first_position(table, [prefix + target for target in task.targets], default=0)
-    marks = filter(None, [*review_columns(table), column_named(table, CHECKED)])
-    own_marks = [name for name in marks if table.position(name) < first_answer]
-    if own_marks:
-        log.info(
-            "%s: %s is taken for the inbox's own, since it is left of the labels.",
-            table.source,
-            first_few(map(quoted, own_marks)),
-        )
+    answer_columns = [prefix + target for prefix in ("", PREDICTED) for target in task.targets]
+    first_answer = first_position(table, answer_columns, default=0)
+    statuses = [name for name in review_columns(table) if table.position(name) < first_answer]
     sheet = copy.copy(table)
-    sheet.header = ["" if name_key(name) in map(name_key, own_marks) else name for name in table.header]
+    sheet.header = ["" if name in statuses else name for name in table.header]
     return sheet
 
 

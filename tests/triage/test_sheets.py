@@ -92,7 +92,7 @@ def test_ticks_that_never_say_none_of_these_give_no_random_rows(tmp_path, messag
         (["water"], [["x"], [""]], r"(?s)1 row\(s\) have no answer \(row 3\).*--empty-labels none"),
         (["water", "food"], [["x", ""], ["", ""], ["", "x"]], "They may need nothing"),
         (["needs"], [["water"], ["[]"], ["food; water"]], "They may need nothing"),
-        (["needs"], [['[{"taxonomy": [["Needs", "water"]]}]']], "which is nested"),
+        (["needs"], [['[{"taxonomy": [["Needs", "water"]]}]']], 'has no column "water"'),
         (["water", "none_of_these"], [["x", "x"]], "row 2: found a yes under none_of_these"),
         (["wter"], [["x"]], 'has a column "wter", and no column "water"'),
         (["food", "shelters"], [["no", "x"]], 'has a column "shelters", and no column "shelter"'),
