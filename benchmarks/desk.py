@@ -105,7 +105,7 @@ def _write_inbox(file: Path, count: int) -> list[str]:
         "text": texts,
         "time": pd.date_range("2026-03-01", "2026-03-21", periods=count).strftime("%Y-%m-%d %H:%M"),
         "place": [f"camp {chance.randrange(200)}" for _ in texts],
-        "phone": [f"555{chance.randrange(10**7):07}" for _ in texts],
+        "phone": [f"555{chance.randrange(count // 5):07}" for _ in texts],
     }
     pd.DataFrame(columns).to_csv(file, index=False)
     return texts
@@ -169,6 +169,13 @@ def _measure(process: psutil.Process, address: str, count: int, seconds: float) 
         f"slowest {max(waits):.1f} s (target 15)"
     )
     print(f"peak memory of all the desk's processes: {peak:.2f} GB (target 1.5)")
+    _erase_a_sender(watcher)
+
+
+def _erase_a_sender(client: _Client) -> None:
+    start = time.perf_counter()
+    erased = client.ask("erasures", "/erase", {"message": 1, "sender": True}).json()["erased"]
+    print(f"one sender's {erased} messages erased in {time.perf_counter() - start:.1f} s (target 10)")
 
 
 def desk(work: Path, count: int = 100_000, seconds: float = 45) -> None:

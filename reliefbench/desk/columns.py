@@ -25,7 +25,7 @@ _HINTS = {
     ],
     "sender": [
         r"(tele)?phone(number)?|tel(efon[oe]?)?|mobile|msisdn|urn(value)?",
-        r"from|sender|expediteur|remitente|number|contact|author|user(name)?",
+        r"from|sender|expediteur|remitente|contact|author|user(name)?",
     ],
     "time": [
         r"(submission|incident|sent|received|creat(ed|ion))(at|on)?(date|time)*"
@@ -39,6 +39,8 @@ _HINTS = {
 }
 NUMERIC_DATE = re.compile(r"(\d{4}|\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d?)(?!\d)")
 _PHONE = re.compile(r"(?:[a-z]+:)?\+?(?:[ ()-]*\d){7,15}")
+# The last is a long number of which a spreadsheet has kept the first digits.
+_NOBODY = re.compile(r"[-?.]*|0|n/?a|none|null|unknown|anonym\w*|inconnu|private|withheld|[\d.,]+e\+\d+")
 _ROWS_SAMPLED = 200
 
 
@@ -100,12 +102,13 @@ def phone_digits(cell: str) -> str:
 
 
 def sender_key(sender: str) -> str:
-    """What the spellings of one sender have in common.
+    """What the spellings of one sender have in common, or "" for a cell that many people may share.
 
     >>> sender_key("tel:+15555550100") == sender_key("1 (555) 555-0100")
     True
     """
-    return phone_digits(tidy(sender)) or name_key(sender)
+    key = phone_digits(tidy(sender)) or name_key(sender)
+    return "" if _NOBODY.fullmatch(key) else key
 
 
 def guess_roles(rows: Sequence[Fields]) -> Roles:

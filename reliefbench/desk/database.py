@@ -47,7 +47,7 @@ _SCHEMA = [
     "CREATE INDEX changes_by_kind ON changes (kind)",
     "CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
 ]
-_WAIT_SECONDS = 20
+_WAIT_SECONDS = 60
 # No one can write while a query runs, so a long list is read in pieces.
 _ROWS_PER_QUERY = 5_000
 _MESSAGE = (
@@ -203,7 +203,9 @@ class Database:
 
     def messages(self, ids: Iterable[int]) -> dict[int, Message]:
         rows = self.query_each(f"{_MESSAGE} WHERE id IN ? ORDER BY id", ids)
-        return {row[0]: Message(*row[:5], json.loads(row[5]), *row[6:9], bool(row[9])) for row in rows}
+        return {
+            row[0]: Message._make([*row[:5], json.loads(row[5]), *row[6:9], bool(row[9])]) for row in rows
+        }
 
     def cells(self, ids: Iterable[int], column: str) -> list[str]:
         """The cells of some messages in one of their other columns."""

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from reliefbench.desk.columns import phone_digits
 from reliefbench.desk.database import ERASED, Change, Database, Message, as_json
@@ -112,21 +111,25 @@ def _drop_examples(database: Database, digests: set[int]) -> None:
         for label in change.value["labels"]:
             for key in label.keys() & {"examples", "counter_examples"}:
                 label[key] = [text for text in label[key] if text_digest(text) not in digests]
-        database.execute("UPDATE changes SET value = ? WHERE id = ?", [(as_json(change.value), change.id)])
+        _set_value(database, change, change.value)
 
 
 def _rename_files(database: Database, senders: set[str]) -> None:
     """A chat's export is named after the other person."""
+
+    def renamed(name: str) -> str:
+        return "(erased)" if any(_names(name, sender) for sender in senders) else name
+
     for upload in database.changes_of_kind("upload"):
-        value: dict[str, Any] = upload.value
-        name = value["file"]
-        if any(_names(name, sender) for sender in senders):
-            erased_name = "A file whose name was erased"
-            database.execute("UPDATE messages SET source = ? WHERE source = ?", [(erased_name, name)])
-            database.execute(
-                "UPDATE changes SET value = ? WHERE id = ?",
-                [(as_json(value | {"file": erased_name}), upload.id)],
-            )
+        file = upload.value["file"]
+        if renamed(file) != file:
+            database.execute("UPDATE messages SET source = ? WHERE source = ?", [(renamed(file), file)])
+        sheets = [sheet | {"name": renamed(sheet["name"])} for sheet in upload.value["sheets"]]
+        _set_value(database, upload, upload.value | {"file": renamed(file), "sheets": sheets})
+
+
+def _set_value(database: Database, change: Change, value: object) -> None:
+    database.execute("UPDATE changes SET value = ? WHERE id = ?", [(as_json(value), change.id)])
 
 
 def _names(file_name: str, sender: str) -> bool:

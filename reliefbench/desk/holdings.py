@@ -50,8 +50,13 @@ def add_messages(
     return ids, _insert_rows(database, rows, poster)
 
 
-def add_rows(database: Database, records: dict[int, Record], poster: str | None = None) -> list[int]:
-    """Give stored messages, by id, another row each unless they have it. Return those rows' ids."""
+def add_rows(
+    database: Database, records: dict[int, Record], poster: str | None = None, unchanged: Collection[int] = ()
+) -> list[int]:
+    """Give stored messages, by id, another row each unless they have it. Return those rows' ids.
+
+    The `unchanged` messages gain no detail from theirs, which saves merging them while others wait to write.
+    """
     query = "SELECT message, fields, id FROM rows WHERE message IN ?"
     stored = {(message, fields): row for message, fields, row in database.query_each(query, records)}
     rows = [(message, as_json(record.fields), record.origin) for message, record in records.items()]
@@ -61,7 +66,7 @@ def add_rows(database: Database, records: dict[int, Record], poster: str | None 
     if poster:
         database.execute("UPDATE rows SET poster = ? WHERE id = ?", ((poster, row) for row in ids))
     hold(database, ids)
-    _work_out(database, [message for message, _, _ in new])
+    _work_out(database, [message for message, _, _ in new if message not in unchanged])
     return ids
 
 
@@ -105,7 +110,7 @@ def merged(rows: Sequence[Fields]) -> dict[str, str]:
         for spelling, cell in row.items():
             name = spelling if spelling in fields else names.get(column_key(spelling), spelling)
             old = fields.setdefault(name, "")
-            if not cell.strip() or value_of(cell).agrees_with(value_of(old)):
+            if cell == old or not cell.strip() or value_of(cell).agrees_with(value_of(old)):
                 continue
             if old.strip() and role_of(name) != "changing":
                 earlier = f"{name} (earlier)"

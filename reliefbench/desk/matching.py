@@ -92,7 +92,9 @@ def as_known(match: Match, record: Record, stored: dict[int, Message], row_numbe
     if not message.is_present:
         return match._replace(kind="back")
     is_changed = adds_details(message.fields, record.without(row_numbers).fields)
-    return match._replace(kind="changed" if is_changed else "known")
+    origins = zip(record.origin, (message.sender, message.time, message.place), strict=True)
+    adds_origin = any(new and not old for new, old in origins)
+    return match._replace(kind="changed" if is_changed or adds_origin else "known")
 
 
 def _matches_of_a_text(

@@ -40,7 +40,7 @@ def _by_upload(connection: sqlite3.Connection, uploads: dict[int, Any]) -> dict[
 
     Format 1 kept only an upload's name and how many messages it added, which were the next of that name.
     """
-    waiting = defaultdict(list)
+    waiting: dict[str, list[int]] = defaultdict(list)
     for number, upload in reversed(uploads.items()):
         waiting[upload["file"]] += [number] * upload["added"]
         upload |= {"changed": 0, "sheets": []}

@@ -29,12 +29,17 @@ _KOBO_COLUMN = re.compile(r"(?:.*[./]|_submission_)?(_id|_uuid|_submission_time|
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{1,30})?(e[+-]?\d\d?)?")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?: ?([ap])\.? ?m\b\.?)?")
 _ZONE = re.compile(r" ?(?:z|utc|([+-])(\d\d):?(\d\d)?)")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAMED_MONTH = re.compile(rf"^(\d\d?)[ -]({'|'.join(_MONTHS)})[a-z]*[ -](?:20)?(\d\d)\b")
 _HOURS_FROM_UTC = [*range(-12, 15), -3.5, 3.5, 4.5, 5.5, 5.75, 6.5, 9.5, 10.5]
 _DAY = 86_400
 
 
 class Value(NamedTuple):
-    """A filled cell. `forms` are what it may mean, and `rounded` what another program may make of that."""
+    """A filled cell. `forms` are what it may mean, and `rounded` what another program may make of that.
+
+    The role "time" is a date with its time of day, which few messages share. Either alone is a "day".
+    """
 
     role: str
     forms: frozenset[str]
@@ -123,8 +128,7 @@ def short_hash(text: str) -> str:
 def value_of(cell: str) -> Value:
     """A cell, with the role that its shape suggests."""
     text = folded(cell)
-    date = NUMERIC_DATE.match(text)
-    moment = _moment(date, text[date.end() :]) if date else None
+    moment = _moment(text)
     if moment:
         return moment
     digits = phone_digits(text)
@@ -143,11 +147,15 @@ def _key_and_role(name: str) -> tuple[str, str]:
     return (f"kobo {kobo[1]}", role_of(kobo[1])) if kobo else (column_key(name), role_of(name))
 
 
-def _moment(date: re.Match[str], rest: str) -> Value | None:
-    """A date, and the time after it. A form counts seconds, minutes or days, as precisely as the cell."""
-    clock = _CLOCK.match(rest.lstrip("t, "))
-    days = _days(date)
-    if not days or (rest and not clock):
+def _moment(text: str) -> Value | None:
+    """A date, a time of day, or both. A form counts seconds, minutes or days, as precisely as the cell."""
+    text = _NAMED_MONTH.sub(_in_digits, text)
+    date = NUMERIC_DATE.match(text)
+    rest = text[date.end() :].lstrip("t, ") if date else text
+    clock = _CLOCK.match(rest)
+    zone = _ZONE.fullmatch(rest, clock.end()) if clock else None
+    days = _days(date) if date else [0]
+    if not days or not text or (rest and not zone and not _CLOCK.fullmatch(rest)):
         return None
     seconds = _seconds(clock) if clock else 0
     # A spreadsheet writes zeros for the seconds or the time that it has lost.
@@ -155,14 +163,17 @@ def _moment(date: re.Match[str], rest: str) -> Value | None:
     moments = [day * _DAY + seconds for day in days]
     forms = {f"{moment // units[0]} of {units[0]}" for moment in moments}
     rounded = {f"{moment // unit} of {unit}" for moment in moments for unit in units[1:]}
-    zone = _ZONE.fullmatch(clock.string, clock.end()) if clock else None
     if zone:  # a service's export gives the same moment in the team's own time, with no zone
         offset = int(f"{zone[1]}1") * (3600 * int(zone[2]) + 60 * int(zone[3] or 0)) if zone[1] else 0
         utc = moments[0] - offset
         unit = min(units[0], 60)
         rounded |= forms | {f"{(utc + int(3600 * hours)) // unit} of {unit}" for hours in _HOURS_FROM_UTC}
         forms = {f"{utc} UTC"}
-    return Value("time" if seconds else "day", frozenset(forms), frozenset(rounded))
+    return Value("time" if seconds and date else "day", frozenset(forms), frozenset(rounded))
+
+
+def _in_digits(date: re.Match[str]) -> str:
+    return f"20{date[3]}-{_MONTHS.index(date[2]) + 1}-{date[1]}"
 
 
 def _seconds(clock: re.Match[str]) -> int:

@@ -168,5 +168,5 @@ class Summariser:
     def _forget(self) -> None:
         self._revision = self.state.history.index.revision
         self._names: dict[str, None] = {}
-        self._names_read = 0
+        self._names_read: int = 0
         self._cells: dict[str, tuple[np.ndarray, Numbering]] = {}

@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -200,7 +201,9 @@ def _is_outgoing(direction: str | None) -> bool:
 
 
 def _examples(table: Table) -> dict[str, str]:
-    _, columns = next(table.chunks(_ROWS_SAMPLED), ([], [[] for _ in table.header]))
+    columns: list[list[Cell]] = [[] for _ in table.header]
+    with suppress(ReliefbenchError, StopIteration):  # a fault matters only in a sheet that is read
+        _, columns = next(table.chunks(_ROWS_SAMPLED))
     cells: dict[str, list[str]] = defaultdict(list)
     for name, column in zip(_distinct_names(table.header), columns, strict=True):
         for cell in column or [""]:

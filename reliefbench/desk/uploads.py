@@ -228,9 +228,9 @@ class _Plan:
             self.database, [self.records[each] for each in new], str(self.request.source)
         )
         others = {self.matches[each].message: self.records[each].without(self.row_numbers) for each in varied}
-        for position, row in zip(
-            new + varied, new_rows + holdings.add_rows(self.database, others), strict=True
-        ):
+        unchanged = {match.message for match in self.matches if match.kind == "known"}
+        other_rows = holdings.add_rows(self.database, others, unchanged=unchanged)
+        for position, row in zip(new + varied, new_rows + other_rows, strict=True):
             rows[position] = row
         return iter(rows)
 

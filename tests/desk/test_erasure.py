@@ -125,6 +125,12 @@ def test_an_erased_row_is_not_added_again_in_any_form_but_anothers_same_words_ar
     assert [row["Phone"] for row in desk.clinic.export()] == ["5550002"]
 
 
+@pytest.mark.parametrize("cell", ["Unknown", "n/a", "-", "5.09E+11"])
+def test_a_cell_that_many_people_may_share_names_no_sender(desk, cell):
+    added(desk.clinic, f"text,phone | Trapped,{cell} | Thirsty,{cell}")
+    assert erase(desk.clinic, 1, sender=True)["erased"] == 1
+
+
 def test_the_page_erases_only_the_messages_that_it_asked_about(desk):
     added(desk.clinic, as_csv(*INBOX))
     assert "Erase all 3 of this sender's messages" in words_of(desk.clinic.get("/erase", message=1).text)

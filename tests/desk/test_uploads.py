@@ -38,6 +38,8 @@ AT = "2026-05-20 17:45:31"
         pytest.param(f"text,t | help,{AT}", "text,t | help,2026-05-20 17:45:32", 2, id="a second later"),
         pytest.param(f"text,t | help,{AT}", "text,t | help,20.05.2026 17:46", 2, id="a minute later"),
         pytest.param(f"text,t | help,{AT}", "text,T | help,5/20/26 5:45 PM", 1, id="no seconds"),
+        pytest.param("text,d,h | help,6 May 2026,08:15:22", "text,d,h | help,06-May-26,8:15", 1, id="apart"),
+        pytest.param(f"text,t | help,{AT} Ford", f"text,t | help,{AT} Hill", 2, id="more than a time"),
         pytest.param("text,t | help,2026-05-06", "text,t | help,06/05/2026", 1, id="a local date"),
         pytest.param("text,n,x | help,007,1.50", 'text,n,x | help,7,"1,5"', 1, id="numbers"),
         pytest.param("text,tel | help,+880171234567", "text,tel | help,8.80171E+11", 1, id="a long number"),
@@ -144,13 +146,14 @@ def test_every_sheet_is_read_or_named(desk):
     content = workbook(
         SMS=[["text", "phone"], ["We need water", 5550001]],
         Radio=[["when", "message"], [datetime.datetime(2026, 3, 1, 9), "Trapped"]],
+        Notes=[["About"], ["a", "b", "c"], ["d"], ["e"], ["f"]],
         Visits=[["Demande", "Lieu"], ["We need food", "Ford"]],
     )
     assert "Sheet Visits Leave this sheet out Which column" in words_of(
         previewed(desk.clinic, content, "a.xlsx")["html"]
     )
     assert 'The sheet "Visits" was left out' in str(added(desk.clinic, content, "a.xlsx")["sentences"])
-    added(desk.clinic, content, "a.xlsx", **{"2.text": "Demande"})
+    added(desk.clinic, content, "a.xlsx", **{"3.text": "Demande"})
     assert texts(desk.clinic) == ["Trapped", "We need food", "We need water"]
 
 
@@ -223,7 +226,7 @@ def test_a_file_with_a_fault_adds_nothing_and_the_error_names_it(desk, name, con
 
 
 def test_an_upload_is_stored_whole_or_not_at_all(desk, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise StorageError("The disk is full.")
 
     monkeypatch.setattr(holdings, "add_rows", fail)
