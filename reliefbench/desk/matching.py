@@ -5,13 +5,14 @@ A stored message accounts for one row of a file, so two people who sent the same
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
 from reliefbench.desk.database import Database, Message, as_json
 from reliefbench.desk.holdings import Record, adds_details
-from reliefbench.desk.sameness import Value, Values, fingerprint, short_hash, values_of, verdict
+from reliefbench.desk.sameness import Value, Values, Verdict, fingerprint, short_hash, values_of, verdict
 from reliefbench.duplicates import text_digest
 
 # Thousands of people may send "help". A row that is not found among the likeliest of them is added.
@@ -105,9 +106,10 @@ def _matches_of_a_text(
     is_posted: bool,
 ) -> Iterator[tuple[int, Match]]:
     """The erased come first, or an erased row could return as the new details of another's message."""
-    erased = _Candidates(fingerprints, is_posted)
+    erased = _Candidates(fingerprints, partial(verdict, is_posted=is_posted, is_erased=True))
     messages.sort(key=lambda message: not message.is_present)
-    stored = _Candidates([(message.id, values_of(message.fields)) for message in messages], is_posted)
+    copies = [(message.id, values_of(message.fields)) for message in messages]
+    stored = _Candidates(copies, partial(verdict, is_posted=is_posted))
     unmatched = []
     for position, values in rows.items():
         if fingerprints and (number := erased.take(fingerprint(values, digest), "same")):
@@ -125,21 +127,23 @@ def _matches_of_a_text(
 class _Candidates:
     """The stored messages with one text, each of which can be taken once."""
 
-    def __init__(self, messages: list[tuple[int, Values]], is_posted: bool) -> None:
+    def __init__(
+        self, messages: list[tuple[int, Values]], compare: Callable[[Values, Values], Verdict]
+    ) -> None:
         self.taken: set[int] = set()
         self._messages = messages
-        self._is_posted = is_posted
+        self._compare = compare
         self._by_form = defaultdict(list)
         for message in messages if len(messages) > _MOST_COMPARED else ():
             for form in _forms(message[1]):
                 self._by_form[form].append(message)
 
-    def take(self, values: Values, wanted: str) -> int:
+    def take(self, values: Values, wanted: Verdict) -> int:
         """The id of a message on which the verdict is the wanted one, or 0."""
         rarest_first = sorted((self._by_form.get(form, []) for form in _forms(values)), key=len)
         free = (message for message in chain(*rarest_first, self._messages) if message[0] not in self.taken)
         for number, theirs in islice(free, _MOST_COMPARED):
-            if verdict(values, theirs, is_posted=self._is_posted) == wanted:
+            if self._compare(values, theirs) == wanted:
                 self.taken.add(number)
                 return number
         return 0

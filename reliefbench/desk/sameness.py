@@ -66,7 +66,7 @@ def values_of(fields: Fields, row_numbers: Collection[str] = ()) -> Values:
     return values
 
 
-def verdict(ours: Values, theirs: Values, *, is_posted: bool = False) -> Verdict:
+def verdict(ours: Values, theirs: Values, *, is_posted: bool = False, is_erased: bool = False) -> Verdict:
     """Whether a new row is a stored one that has its text.
 
     Examples
@@ -96,6 +96,8 @@ def verdict(ours: Values, theirs: Values, *, is_posted: bool = False) -> Verdict
             only_theirs.remove(renamed[0])
 
     is_identified = "time" in agreed and bool(agreed & {"id", "sender"})
+    if is_identified and is_erased:  # no one could be asked, and the doubt is too small to bring it back
+        return "same"
     unpaired_roles = {value.role for value in only_ours} & {value.role for value in only_theirs}
     doubts = [
         "" in differing,  # a column whose name tells us nothing may name a person or a place

@@ -113,7 +113,13 @@ def test_the_history_keeps_only_who_erased_and_when_and_others_lose_nothing(desk
 
 
 def test_an_erased_row_is_not_added_again_in_any_form_but_anothers_same_words_are(desk):
-    record = {"id": "a7", "text": "Help", "phone": "05550001", "time": "2026-03-14T08:15:22"}
+    record = {
+        "id": "a7",
+        "text": "Help",
+        "suivi": "appel",
+        "phone": "05550001",
+        "time": "2026-03-14T08:15:22",
+    }
     desk.clinic.post("/api/messages", record)
     upload = added(desk.clinic, "text,place | Trapped,Ford")
     assert [erase(desk.clinic, number)["erased"] for number in (1, 2, 2)] == [1, 1, 0]
@@ -121,7 +127,9 @@ def test_an_erased_row_is_not_added_again_in_any_form_but_anothers_same_words_ar
     assert (answer.status_code, answer.json()["new"], answer.json()["labels"]) == (200, False, [])
     take_back(desk.clinic, upload)
     added(desk.clinic, "text,place | Trapped,Ford")
-    added(desk.clinic, "Text,Phone,Time | Help,5550002,3/14/2026 8:15 | Help,5550001,3/14/2026 8:15")
+    added(
+        desk.clinic, "Text,Phone,Time,Suivi | Help,5550002,3/14/2026 8:15,a | Help,5550001,3/14/2026 8:15,a"
+    )
     assert [row["Phone"] for row in desk.clinic.export()] == ["5550002"]
 
 
