@@ -94,14 +94,7 @@ class Change:
 
 
 def create(path: Path, codebook: dict[str, Any], model: bytes | None) -> None:
-    """Write a new desk, whole or not at all, that only its owner can read.
-
-    Parameters
-    ----------
-    path : A file that does not exist yet.
-    codebook : The value of the first change.
-    model : The content of the saved model to start from, or None to start from the codebook.
-    """
+    """Write a new desk, whole or not at all, that only its owner can read. `model` is a saved one."""
     for log_file in (Path(f"{path}-wal"), Path(f"{path}-journal")):
         if log_file.exists():  # SQLite would apply it to the new file
             raise ReliefbenchError(
@@ -135,11 +128,6 @@ class Database:
             path.chmod(0o600)
         if version < FORMAT_VERSION:
             self._migrate()
-
-    def close(self) -> None:
-        """Close this thread's connection. Windows cannot delete or rename an open file."""
-        self._connection.close()
-        del self._local.connection
 
     def back_up(self, draft: Path) -> None:
         """Copy the desk, as it is between two writes, into an empty file."""

@@ -42,13 +42,9 @@ What = Literal["messages", "shared", "counts", "labels", "model", "backup"]
 
 @dataclass(frozen=True)
 class Export:
-    """What to export.
+    """What to export, under a name whose suffix gives the format.
 
-    Attributes
-    ----------
-    what : "shared" is a masked copy of the messages, "counts" are for partners, and "labels" are the team's.
-    name : The file's name, whose suffix gives the format.
-    keep : The further columns that a shared copy has.
+    "shared" is a masked copy of the messages, with the further columns to `keep`. "counts" are for partners.
     """
 
     what: What

@@ -43,7 +43,7 @@ def _by_upload(connection: sqlite3.Connection, uploads: dict[int, Any]) -> dict[
     waiting: dict[str, list[int]] = defaultdict(list)
     for number, upload in reversed(uploads.items()):
         waiting[upload["file"]] += [number] * upload["added"]
-        upload |= {"changed": 0, "sheets": []}
+        upload["sheets"] = []
     groups: dict[int | str, list[Any]] = defaultdict(list)
     for row in connection.execute("SELECT id, source, fields FROM old_messages ORDER BY id").fetchall():
         source = row[1]

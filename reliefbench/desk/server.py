@@ -103,7 +103,6 @@ def serve(
         follower.join()
         with suppress(*GONE):
             worker.services.save_scores()
-    desk.database.close()
     log.info("The desk is closed. All its work is in %s.", path)
 
 

@@ -34,15 +34,7 @@ class Services:
     def open(
         self, path: Path, model_file: Path | None = None, trust: Sequence[str] = (), words_only: bool = False
     ) -> None:
-        """Open a desk. This is no constructor, because only a method's errors reach the other process.
-
-        Parameters
-        ----------
-        path : The desk's file, which is made if it does not exist.
-        model_file : The saved model to start a new desk from, or None for the codebook `needs`.
-        trust : The custom types that the model may hold.
-        words_only : Whether to do without the encoder.
-        """
+        """Open or make a desk. It is no constructor, as only a method's errors reach the other process."""
         base_models.begin(path, model_file, trust)
         self.database = Database(path)
         self.scoring_loop = ScoringLoop(self.database, trust, words_only=words_only)

@@ -107,16 +107,7 @@ def model_columns(database: Database) -> list[str]:
 def read_sheets(
     source: Source, for_all: Choices, by_sheet: Mapping[int, Choices], layouts: Layouts, likely: Sequence[str]
 ) -> list[Sheet]:
-    """Every sheet of a file.
-
-    Parameters
-    ----------
-    source : The file.
-    for_all : The choices for any sheet. Its columns of messages must be in at least one.
-    by_sheet : The choices for single sheets, by position.
-    layouts : How earlier files were read. That counts only for a sheet with the very same columns.
-    likely : The columns that the desk's first model was made for.
-    """
+    """Every sheet of a file. The columns that are chosen for all of them must be in at least one."""
     parts = sheets_of(source)
     sheets = []
     missing = []

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from reliefbench.desk import holdings
 from reliefbench.desk.columns import column_key
@@ -24,14 +24,9 @@ _ROWS_SHOWN = 3
 
 @dataclass(frozen=True)
 class Request:
-    """A file, and what a person said about it.
+    """A file, and what a person said about it: for any of its sheets, and for single ones by position.
 
-    Attributes
-    ----------
-    source : The file.
-    for_all : The choices for any of its sheets.
-    by_sheet : The choices for single sheets, by position.
-    unsure_are_known : Whether the rows that may be stored messages are those. If not, they are added.
+    Rows that may be stored messages are added, unless `unsure_are_known`.
     """
 
     source: Source
@@ -147,13 +142,8 @@ def add(database: Database, request: Request, who: str) -> Report:
         if earlier or not any(sheet.runs for sheet in sheets):
             return replace(report, upload=max(earlier, default=None))
         changed = [match.message for match in plan.matches if match.kind == "changed"]
-        value: dict[str, Any] = {
-            "file": report.file,
-            "added": report.added,
-            "known": report.known,
-            "changed": len(changed),
-        }
-        value["sheets"] = list(map(asdict, sheets))
+        counts = {"file": report.file, "added": report.added, "known": report.known}
+        value = counts | {"sheets": list(map(asdict, sheets))}
         return replace(report, upload=database.add_change(who, "upload", changed, value))
 
 
