@@ -31,7 +31,7 @@ class Browser:
         self.command("Page.addScriptToEvaluateOnNewDocument", source=_LINE)
 
     def command(self, name, **parameters):
-        self.driver.execute_cdp_cmd(name, parameters)
+        return self.driver.execute_cdp_cmd(name, parameters)
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)

@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.desk.desks import as_csv, eventually, invented
+from reliefbench.models.codebooks.entries import Code
+from reliefbench.triage.first_model import start
+from tests.desk.desks import Desk, as_csv, eventually, invented
 
 pytestmark = pytest.mark.slow
 ESCAPE = "\ue00c"
@@ -40,6 +42,24 @@ def test_a_double_tap_on_done_is_one_tap_and_the_counts_follow(
     browser.sees("1 to do", ".lead")
     browser.pause()
     assert kinds_stored(desk) == ["done"]
+
+
+@pytest.mark.parametrize(("pixels_apart", "stored"), [(0, []), (200, ["done"])])
+def test_a_second_tap_does_nothing_on_the_next_page(desk, two_messages, url, laptop, pixels_apart, stored):
+    laptop.sign_in(url, "Ana")
+    link = laptop.find(".labels [href*=water]").rect
+    place = (
+        f"clientX: {link['x'] + link['width'] / 2 + pixels_apart}, clientY: {link['y'] + link['height'] / 2}"
+    )
+    # A driver waits for the page to settle, which a finger does not.
+    second_tap = f"""addEventListener("DOMContentLoaded", () => document.querySelector("[data-action=done]")
+        .dispatchEvent(new MouseEvent("click", {{ bubbles: true, detail: 1, {place} }})))"""
+    script = laptop.command("Page.addScriptToEvaluateOnNewDocument", source=second_tap)
+    laptop.tap(".labels [href*=water]")
+    laptop.sees("water", ".labels [aria-current]")
+    laptop.command("Page.removeScriptToEvaluateOnNewDocument", **script)
+    laptop.pause()
+    assert kinds_stored(desk) == stored
 
 
 def test_a_slow_save_says_so_and_keeps_what_is_typed_meanwhile(desk, two_messages, url, browser):
@@ -226,3 +246,32 @@ def test_a_phone_shows_the_filter_and_whole_texts_and_its_toast_covers_no_button
     assert phone.is_on_screen(f"{SECOND} [data-action=reopen]")
     assert not phone.is_too_wide()
     eventually(lambda: not phone.text("#toast"))
+
+
+def test_one_of_154_labels_is_quick_to_find(tmp_path, browser):
+    codes = [
+        Code(f"code {number}", "", f"word{number}", groups=(f"Type {number % 4}", f"Topic {number % 28}"))
+        for number in range(100, 254)
+    ]
+    start(codes, tmp_path / "codes.zip", words_only=True)
+    desk = Desk(tmp_path / "feedback.db", tmp_path / "codes.zip")
+    desk.clinic.send("About word250", "About word101")
+    desk.settle()
+    with desk.served() as url:
+        browser.sign_in(url, "Ana")
+        if browser.is_phone:
+            browser.tap("#show-labels")
+        assert browser.is_on_screen(".labels > a:last-child")
+        browser.find(".labels .find").send_keys("250")
+        browser.tap(".labels details a:not([hidden])")
+        eventually(lambda: ids_shown(browser) == [1])
+
+        browser.tap(f"{FIRST} [data-action=open]")
+        assert browser.find(f"{FIRST} .choices").rect["height"] < 450
+        browser.find(f"{FIRST} .find").send_keys("177\n")
+        assert browser.text(f"{FIRST} .choices").split("\n")[1:] == ["code 177", "code 250"]
+        browser.tap(f"{FIRST} [value='code 177']")
+        browser.tap(f"{FIRST} form .primary")
+        browser.sees("by Ana", FIRST)
+        assert not browser.is_phone or not browser.is_too_wide()
+    assert desk.clinic.exported(1)["labels"] == "code 177; code 250"

@@ -38,7 +38,8 @@ class _Listing(NamedTuple):
         filters = {name: query[name] for name in _FILTERS if query.get(name, "").strip()}
         by_label = state.by_label()
         by_owner = state.by_owner(name_of(request))
-        for name, known in [("status", _STATUSES), ("label", by_label), ("owner", by_owner)]:
+        choices = {"status": _STATUSES.keys(), "label": by_label.keys(), "owner": by_owner.keys()}
+        for name, known in choices.items():
             if filters.get(name) not in known:  # such as a label that has been removed
                 filters.pop(name, None)
         is_found = _found(request, state, filters)

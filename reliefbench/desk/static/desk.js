@@ -10,7 +10,7 @@ const FINGER_PIXELS = 40;
 let unsaved = 0;
 let undoLatest = null;
 let toastTimer = null;
-let lastTap = null;
+let lastTap = sessionStorage.lastTap ? { ...JSON.parse(sessionStorage.lastTap), time: Date.now() } : null;
 let movedAt = -Infinity;
 
 export function element(tag, properties = {}, ...children) {
@@ -55,20 +55,21 @@ export async function load(address) {
   }
 }
 
-// A second tap does nothing, even if the first has put another button under the finger. Every button of
-// every page passes through here.
+// A second tap does nothing, even if the first has put another button, or another page, under the finger.
+// Every button and link of every page passes through here.
 function dropSecondTap(event) {
-  const control = event.target.closest("button, .button");
+  const control = event.target.closest("button, a");
   if (!control || control.download) return;
-  const tap = { control, x: event.clientX, y: event.clientY, isByKey: !event.detail, time: performance.now() };
+  const tap = { x: event.clientX, y: event.clientY, isByKey: !event.detail, time: Date.now() };
   const isRecent = lastTap && tap.time - lastTap.time < MOMENT_MILLISECONDS;
   const isSecond = isRecent && (control === lastTap.control || isAtSamePlace(tap, lastTap));
   const hasJustMoved = !tap.isByKey && tap.time - movedAt < MOMENT_MILLISECONDS;
-  if (isSecond || hasJustMoved || control.closest("[aria-busy=true]")) {
+  if (control.matches("button, .button") && (isSecond || hasJustMoved || control.closest("[aria-busy=true]"))) {
     event.preventDefault();
     event.stopImmediatePropagation();
   } else {
-    lastTap = tap;
+    lastTap = { ...tap, control };
+    sessionStorage.lastTap = JSON.stringify(tap);
   }
 }
 
@@ -78,7 +79,7 @@ function isAtSamePlace(tap, other) {
 
 // Call this when the page has moved by itself: a finger on its way was aimed at something else.
 export function ignoreTapsForAMoment() {
-  movedAt = performance.now();
+  movedAt = Date.now();
 }
 
 // Run one action at a time in a part of the page. Meanwhile its buttons are dim and dead, and typing goes on.
@@ -89,7 +90,7 @@ export async function whileBusy(area, action) {
     await action();
   } finally {
     area.ariaBusy = "false";
-    if (lastTap) lastTap.time = performance.now(); // an impatient tap must not land on what came next
+    if (lastTap) lastTap.time = Date.now(); // an impatient tap must not land on what came next
   }
 }
 
@@ -265,6 +266,7 @@ async function followStatus(since) {
   setTimeout(followStatus, 1000 * STATUS_SECONDS, since);
 }
 
+sessionStorage.removeItem("lastTap");
 document.addEventListener("click", dropSecondTap, { capture: true });
 document.addEventListener("change", untickRivals);
 document.addEventListener("input", narrowLabels);

@@ -178,7 +178,10 @@ function renewOrOffer(status) {
   const isIncomplete = document.querySelector("#incomplete, .welcome") && !query.has("after");
   const isIdle = performance.now() - touchedAt > 1000 * IDLE_SECONDS && scrollY < TOP_PIXELS;
   const isInUse = document.querySelector(".editor, [aria-busy=true], .failure, #toast p, dialog[open], input:focus");
-  if (isIncomplete && isIdle && !isInUse) location.reload();
+  if (isIncomplete && isIdle && !isInUse) {
+    sessionStorage.hasRenewed = "yes";
+    location.reload();
+  }
 
   if (!document.querySelector("#rows")) return;
   const top = new URLSearchParams(query);
@@ -252,4 +255,6 @@ document.querySelector("#show-labels")?.addEventListener("click", ({ currentTarg
 for (const name of ["pointerdown", "keydown", "wheel"]) {
   document.querySelector("main").addEventListener(name, () => (touchedAt = performance.now()));
 }
-if (performance.getEntriesByType("navigation")[0].type === "reload") ignoreTapsForAMoment();
+if (sessionStorage.hasRenewed) ignoreTapsForAMoment();
+sessionStorage.removeItem("hasRenewed");
+document.querySelector(".labels [aria-current]")?.scrollIntoView({ block: "nearest" });
