@@ -4,7 +4,7 @@
 # The outputs in .watched/ are links to further files that a stage reads: when those change, it runs again.
 vars:
   - {downloads: {}, datasets: {}, transfers: {}, studies: {}, runs: {}, features: {}, probes: {},
-     finetunes: {}, blends: {}, externals: {}, curves: {}, replays: {}}
+     finetunes: {}, blends: {}, externals: {}, curves: {}, replays: {}, codebooks: {}}
 
 stages:
   check:
@@ -113,6 +113,22 @@ stages:
       cmd: python -m stages.replay ${key}
       deps: ["data/studies/${item.study}", "models/${item.study}/${item.model}.zip", "data/stamps/replay/${key}"]
       outs: ["data/summaries/replays/${key}.json"]
+  needs:
+    foreach: ${codebooks}
+    do:
+      desc: Fit the weights of the built-in codebook.
+      cmd: python -m stages.needs ${key}
+      deps: ["data/prepared/${item.english}.parquet", "data/prepared/${item.sent}.parquet",
+             "data/prepared/${item.tweets}.parquet", "data/stamps/needs/${key}"]
+      outs: ["models/${key}.npz"]
+  evidence:
+    foreach: ${codebooks}
+    do:
+      desc: Score the shipped codebook beside its words as filters, and compare it with the rebuilt weights.
+      cmd: python -m stages.evidence ${key}
+      deps: ["data/prepared/${item.english}.parquet", "data/prepared/${item.sent}.parquet",
+             "models/${key}.npz", "data/stamps/evidence/${key}"]
+      outs: ["reports/evidence/${key}.json"]
   evaluate:
     foreach: ${studies}
     do:

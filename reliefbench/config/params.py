@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from reliefbench.config import PARAMS
+from reliefbench.config.codebooks import CodebookData
 from reliefbench.config.datasets import Dataset, Download, Transfer
 from reliefbench.config.display_names import DisplayNames
 from reliefbench.config.models import ModelSettings
@@ -32,6 +33,8 @@ STAGES = {
     **{kind.stage: section for section, kind in RUN_KINDS.items()},
     "curve": "curves",
     "replay": "replays",
+    "needs": "codebooks",
+    "evidence": "codebooks",
     "evaluate": "studies",
 }
 
@@ -60,6 +63,7 @@ class Params(Settings):
     externals: dict[Name, External] = {}
     curves: dict[Name, Curve] = {}
     replays: dict[Name, Replay] = {}
+    codebooks: dict[Name, CodebookData] = {}
     display_names: DisplayNames = DisplayNames()
     runtime: Runtime = Runtime()
 
@@ -204,6 +208,9 @@ def _check_data(params: Params) -> None:
             raise ParamsError(f"transfers.{name}", "a transfer joins two datasets under a third name.")
     for name, study in params.studies.items():
         _require_known(f"studies.{name}.dataset", study.dataset, "dataset", tables)
+    for name, codebook in params.codebooks.items():
+        for key, dataset in codebook:
+            _require_known(f"codebooks.{name}.{key}", dataset, "dataset", params.datasets)
     for name, features in params.features.items():
         _require_known(f"features.{name}.dataset", features.dataset, "dataset", tables)
         _require_known(f"features.{name}.encoder", features.encoder, "encoder", params.encoders)

@@ -61,6 +61,8 @@ def _outputs(stage: str, name: str, entry: Mapping[str, object]) -> list[Path]:
         "features": [paths.features(name)],
         "curve": [paths.curve(name)],
         "replay": [paths.replay(name)],
+        "needs": [paths.codebook_weights(name)],
+        "evidence": [paths.codebook_evidence(name)],
         "evaluate": [paths.summary(name), paths.details(name), *plots],
     }
     return by_stage.get(stage, [])

@@ -21,7 +21,7 @@ from reliefbench.store.files import fingerprint
 _NOT_FOLLOWED = re.compile(
     r"reliefbench|reliefbench\.pipeline(\..*)?|reliefbench\.downloads\.(fetch|medic|transfer)(\..*)?"
 )
-_DATA_SUFFIXES = (".css", ".html", ".js", ".json", ".yaml")
+_DATA_SUFFIXES = (".css", ".csv", ".html", ".js", ".json", ".npz", ".yaml")
 
 
 class Stamper:

@@ -143,3 +143,13 @@ def curve(name: str) -> Path:
 def replay(name: str) -> Path:
     """The results of a replay of triage."""
     return SUMMARIES / "replays" / f"{name}.json"
+
+
+def codebook_weights(name: str) -> Path:
+    """The rebuilt weights of the built-in codebook."""
+    return MODELS / f"{name}.npz"
+
+
+def codebook_evidence(name: str) -> Path:
+    """The scores of the shipped weights."""
+    return REPORTS / "evidence" / f"{name}.json"

@@ -183,7 +183,7 @@ def _needs(key: Key, everything: Entries) -> Iterator[list[Key]]:
         is_only_a_name = field == "model" and (section == "externals" or {"variant_of", "run"} & value.keys())
         if value.get(field) and not is_only_a_name:
             yield [(target, value[field])]
-    for field in {"dataset", "train", "test"} & value.keys():
+    for field in {"dataset", "train", "test", "english", "sent", "tweets"} & value.keys():
         yield [("transfers" if ("transfers", value[field]) in everything else "datasets", value[field])]
     for field in {"first", "second"} & value.keys():
         runs = _runs_on(value["study"], everything)
