@@ -41,7 +41,8 @@ Force = Annotated[
 Redact = Annotated[
     bool,
     Option(
-        "--redact", help="Write a copy for sharing: few columns, and no phone numbers, e-mails or handles."
+        "--redact",
+        help="Write a copy for sharing: no long numbers, links or sensitive messages.",
     ),
 ]
 Keep = Annotated[
@@ -55,8 +56,8 @@ def start(
         str,
         Argument(
             metavar="CODEBOOK",
-            help="needs, which is built in, or your own table with the columns label, description, words and "
-            "priority. A priority is critical, high, medium or low, or a number that is higher for a "
+            help="needs, which is built in, or your own table with the columns label, description, words, "
+            "examples and priority. A priority is critical, high, medium or low, or a number that is higher for a "
             "more urgent label.",
         ),
     ],
@@ -66,7 +67,7 @@ def start(
         Option(metavar="NAME", help="Give each message exactly one of the labels, in a column of this name."),
     ] = None,
     words_only: Annotated[
-        bool, Option("--words-only", help="Use the words and not the descriptions. That needs no download.")
+        bool, Option("--words-only", help="Use only the words, and not the meaning. That needs no download.")
     ] = False,
     force: Force = False,
     encoding: Encoding = "utf-8",
@@ -98,7 +99,7 @@ def start(
         if force:
             command.append("--force")
         raise ReliefbenchError(
-            f"{error}\nThe encoder is the part that compares messages with the descriptions. You can start "
+            f"{error}\nThe encoder is the part that reads the meaning of messages. You can start "
             f"now without it, with a model that goes by the words alone:\n  {shlex.join(command)}"
         ) from None
 
@@ -152,12 +153,12 @@ def predict(
         bool,
         Option(
             "--sort",
-            help="Put first the messages with the codebook's highest priority, and then the surest. "
+            help="Put the most urgent first: threats to life, and then needs by the codebook's priorities. "
             "It needs --label if the model gives each message one class and has no priorities.",
         ),
     ] = False,
     explain: Annotated[
-        bool, Option("--explain", help="Add a column with the words or the description behind each answer.")
+        bool, Option("--explain", help="Add a column with the words or the example behind each answer.")
     ] = False,
     label: Annotated[
         list[str] | None,

@@ -12,8 +12,6 @@ from reliefbench.triage.urgency import SIGNALS, urgency
 
 # As a score, a person's answer outranks any model's.
 _CERTAIN = 1e3
-# A message that waits to be scored may be urgent, so it comes before those that are known to have no label.
-_URGENCY_UNSORTED = 1.0
 
 
 @dataclass(frozen=True)
@@ -73,15 +71,7 @@ class MessageLabels(NamedTuple):
 def message_labels(
     history: History, model_scores: ModelScores, rows: np.ndarray, digests: np.ndarray
 ) -> MessageLabels:
-    """Lay people's labels over the model's.
-
-    Parameters
-    ----------
-    history : What people have done.
-    model_scores : What the model says.
-    rows : The messages' rows in `model_scores`. One beyond its end is not sorted yet.
-    digests : The messages' digests.
-    """
+    """Lay people's labels over the model's, for some `rows` of its scores, which may not exist yet."""
     codebook = history.codebook
     shape = (len(rows), len(codebook.labels))  # stored label by label, since pages count and filter that way
     flagged = np.zeros(shape, bool, order="F")
@@ -96,12 +86,15 @@ def message_labels(
     guessed = flagged & ~is_answered
     ranked_by = np.where(is_answered | np.isnan(scores), -_CERTAIN, scores)
     ranked_by[by_people] = _CERTAIN
+    # A message that waits to be sorted may be urgent, so it ranks like one that was not understood.
     signals = np.zeros(len(rows), SIGNALS)
     has_signals = rows < len(model_scores.signals)
     signals[has_signals] = model_scores.signals[rows[has_signals]]
-    signals["is_understood"] |= ~has_signals | is_answered.any(axis=1)
-    found = urgency(by_people | guessed, ranked_by, [label.priority for label in codebook.labels], signals)
-    found.score[~is_sorted & ~is_answered.any(axis=1)] = _URGENCY_UNSORTED
+    signals["is_understood"] |= is_answered.any(axis=1)
+    signals["request"][by_people.any(axis=1)] = 1
+    priorities = [label.priority for label in codebook.labels]
+    found = urgency(by_people | guessed, ranked_by, priorities, signals, one_of=bool(codebook.targets))
+    found.not_understood[~has_signals] = False
     return MessageLabels(by_people, guessed, is_answered, scores, *found)
 
 

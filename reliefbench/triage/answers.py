@@ -1,7 +1,7 @@
 """Scoring and ordering messages. It works on arrays, and reads no file."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,12 +9,13 @@ import pandas as pd
 from reliefbench.errors import ReliefbenchError, quoted
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebooks.codebook import codebook_of
+from reliefbench.models.codebooks.entries import MAY_BE_SENSITIVE
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.cutoffs import CutOff, chosen_columns, cut_offs, flags, short_names
 from reliefbench.triage.explanations import explanations
-from reliefbench.triage.urgency import signals_of, urgency
+from reliefbench.triage.urgency import need_of, signals_of, urgency
 
 # What the names of the added columns start with.
 PREDICTED = "predicted_"
@@ -22,44 +23,34 @@ SCORE = "score_"
 FLAGGED = "flagged_"
 CUT_OFF = "cut_off_"
 EXPLANATION = "explanation"
-URGENCY_COLUMNS = ("urgency_score", "possible_threat_to_life", "not_understood")
+URGENCY_SCORE, THREAT_TO_LIFE, NOT_UNDERSTOOD = URGENCY_COLUMNS = (
+    "urgency_score",
+    "possible_threat_to_life",
+    "not_understood",
+)
 
 
-@dataclass(frozen=True)
-class Answers:
+class Answers(NamedTuple):
     """What a model says about some messages.
 
     Attributes
     ----------
     table : The columns that `predict` adds, with a row for each message.
-    flagged : For each message and each label asked about, whether the message is flagged for it.
-    priority : For each message, a number by which to sort. It is the highest score among the labels asked
-        about or, where a codebook gives those priorities, the message's `urgency`.
+    flagged : For each message and each of the model's columns, whether the message is flagged for it.
+    priority : The number by which to sort each message.
+    may_be_sensitive : Whether each message must be left out of a copy for sharing.
     familiarity : For a sample of the messages, how much of each the model can read.
     """
 
     table: pd.DataFrame
     flagged: np.ndarray
     priority: np.ndarray
+    may_be_sensitive: np.ndarray
     familiarity: np.ndarray
 
 
 class Predictor:
-    """What is asked of a model. Call it with one batch of messages after another, to get their `Answers`.
-
-    Parameters
-    ----------
-    model : A fitted model.
-    recall : The share of each label's messages that the cut-offs should find, or None for the model's own.
-    explain : Whether to add the words that weighed most.
-    labels : The labels or classes that the cut-offs, the priority and the words are about. Default: all.
-
-    Examples
-    --------
-    >>> answers = Predictor(model, labels=["water"])(["Tents, please", "We need water"])  # doctest: +SKIP
-    >>> highest_first(answers.priority).tolist()  # doctest: +SKIP
-    [1, 0]
-    """
+    """What is asked of a model, in the terms of `predict`. Call it with one batch after another."""
 
     def __init__(
         self,
@@ -75,7 +66,8 @@ class Predictor:
         self.explain = explain
         self.labels = [labels] if isinstance(labels, str) else list(labels)
         self.columns = chosen_columns(model.task_, self.labels)
-        self.priorities = [code.priority for code in codebook_of(model) or []]
+        self.entries = codebook_of(model) or []
+        self.priorities = np.array([code.priority for code in self.entries])
         self.cuts: dict[int, CutOff] = {}
         if recall is not None:
             self.cuts = cut_offs(model, recall, self.columns)
@@ -92,15 +84,27 @@ class Predictor:
         if task.multiclass and self.recall is not None:  # a message may pass the cut-offs of several classes
             passed = pd.DataFrame(flagged.astype(np.int8), columns=task.columns)
             tables.append(passed.iloc[:, self.columns].add_prefix(FLAGGED))
+
+        priority = scores[:, self.columns].max(axis=1)
+        is_threat = may_be_sensitive = np.zeros(len(inputs), bool)
+        if self.entries:
+            signals = signals_of(self.model, inputs)
+            priority, is_threat, not_understood = urgency(
+                flagged, scores, self.priorities, signals, task.multiclass
+            )
+            values = [priority, is_threat.astype(np.int8), not_understood.astype(np.int8)]
+            tables.append(pd.DataFrame(dict(zip(URGENCY_COLUMNS, values, strict=True))))
+            may_have = flagged | (scores >= MAY_BE_SENSITIVE) | not_understood[:, None]
+            may_be_sensitive = may_have[:, [code.sensitive for code in self.entries]].any(axis=1)
+        if self.entries and self.labels:
+            asked = self.columns
+            need = need_of(flagged[:, asked], scores[:, asked], self.priorities[asked])
+            priority = flagged[:, asked].any(axis=1) + need / (1 + need)
         if self.explain:
-            words = explanations(self.model, inputs, self._to_explain(codes, flagged))
+            words = explanations(self.model, inputs, self._to_explain(codes, flagged), is_threat)
             tables.append(pd.DataFrame({EXPLANATION: words}, dtype="str"))
-        return Answers(
-            table=pd.concat(tables, axis=1),
-            flagged=flagged[:, self.columns],
-            priority=self._priority(inputs, flagged[:, self.columns], scores[:, self.columns]),
-            familiarity=coverage_of(self.model, inputs),
-        )
+        table = pd.concat(tables, axis=1)
+        return Answers(table, flagged, priority, may_be_sensitive, coverage_of(self.model, inputs))
 
     def require_order(self) -> None:
         """Stop unless the priorities mean something: a sure "sympathy" is no more urgent for being sure."""
@@ -112,12 +116,6 @@ class Predictor:
                 f"The classes are {', '.join(map(quoted, short_names(task)))}."
             )
 
-    def _priority(self, inputs: np.ndarray, flagged: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        if not self.priorities:
-            return scores.max(axis=1)
-        priorities = [self.priorities[column] for column in self.columns]
-        return urgency(flagged, scores, priorities, signals_of(self.model, inputs)).score
-
     def _to_explain(self, codes: np.ndarray, flagged: np.ndarray) -> np.ndarray:
         """For each message and column: 1 to explain a yes, -1 to explain a no, or 0."""
         task = self.model.task_
@@ -127,15 +125,6 @@ class Predictor:
         if task.multiclass and is_asked.all():
             return task.indicators(codes).astype(int)
         return (flagged & is_asked).astype(int)
-
-
-def highest_first(priority: np.ndarray) -> np.ndarray:
-    """The positions of messages by falling priority. Equal ones keep their order.
-
-    >>> highest_first(np.array([0.2, 0.9, 0.2])).tolist()
-    [1, 0, 2]
-    """
-    return np.argsort(-priority, kind="stable")
 
 
 def require_text(model: Classifier, command: str) -> None:

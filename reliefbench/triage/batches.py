@@ -12,10 +12,7 @@ BATCH_CHARACTERS = 4_000_000
 
 
 def label_in_batches(model: Classifier, messages: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The codes and scores of `model.label`, worked out for about four million characters at a time.
-
-    >>> codes, scores = label_in_batches(model, ["We need water"])  # doctest: +SKIP
-    """
+    """The codes and scores of `model.label`, worked out for about four million characters at a time."""
     inputs = as_inputs(messages)
     lengths = np.fromiter(map(len, inputs), np.int64, len(inputs))
     batch_of = np.cumsum(lengths) // BATCH_CHARACTERS

@@ -16,20 +16,7 @@ _ENOUGH_MATCHES = 0.1
 def coverage_of(model: Classifier, texts: Texts) -> np.ndarray:
     """Measure an even sample of the texts as `familiarity_of` does, with 1 for each that is read another way.
 
-    Parameters
-    ----------
-    model : A fitted model.
-    texts : One batch of an inbox. A codebook's words cover all of it or none, since in any language most
-        messages have none of them.
-
-    Returns
-    -------
-    A number from 0 to 1 for each text of the sample, or none if that cannot be told for this model.
-
-    Examples
-    --------
-    >>> coverage_of(start("needs"), ["We need water", "Tunahitaji maji"])  # doctest: +SKIP
-    array([1., 0.])
+    A codebook's words cover all of a batch or none of it, since in any language most messages have none.
     """
     familiarity = familiarity_of(model, texts)
     codebook = codebook_model_of(model)

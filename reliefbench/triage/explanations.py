@@ -1,4 +1,4 @@
-"""Why a message got a label: the codebook's word or description that matched, or the words that weighed most.
+"""Why a message got a label: the codebook's word or example that matched, or the words that weighed most.
 
 To weigh words it asks the model itself, so that holds for any model that reads text.
 """
@@ -6,7 +6,7 @@ To weigh words it asks the model itself, so that holds for any model that reads 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, compress
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,10 @@ import pandas as pd
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebooks.adapted import log_odds_of
 from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_of
-from reliefbench.models.codebooks.scoring import wording
+from reliefbench.models.codebooks.meanings import wording
+from reliefbench.models.codebooks.needs import THREAT, built_in_label, written_examples
+from reliefbench.models.codebooks.reading import Reading, encode, stems_of
+from reliefbench.models.codebooks.trained import BUILT_IN_WORDS
 from reliefbench.models.features.scripts import UNSPACED, marks
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.batches import BATCH_CHARACTERS, label_in_batches
@@ -39,73 +42,78 @@ class _Variants(NamedTuple):
     texts: list[str]
 
 
-def explanations(model: Classifier, texts: Sequence[str], asked: np.ndarray) -> list[str]:
-    """For each text, the words behind the answers that are asked about.
+def explanations(
+    model: Classifier, texts: Sequence[str] | np.ndarray, asked: np.ndarray, is_threat: np.ndarray
+) -> list[str]:
+    """For each text, the words behind the answers that are `asked` about, and behind a threat to life.
 
-    Parameters
-    ----------
-    model : A model that reads text.
-    texts : The messages.
-    asked : For each text and each of the task's columns: 1 to explain a yes, -1 to explain a no, or 0.
-
-    Examples
-    --------
-    >>> explanations(model, ["We need clean water"], np.array([[1, 0]]))  # doctest: +SKIP
-    ['water: water, clean']
+    `asked` has a column for each of the task's: 1 to explain a yes, -1 to explain a no, or 0.
     """
+    messages = as_inputs(texts)
     origin = codebook_model_of(model)
-    reasons = (
-        _codebook_reasons(model, origin, texts, asked) if origin else _heaviest_words(model, texts, asked)
-    )
+    threats = {}
+    if origin:
+        reasons = _codebook_reasons(model, origin, messages, asked)
+        rows = np.flatnonzero(is_threat)
+        matches = _matches(origin, messages[rows], BUILT_IN_WORDS[THREAT], _written(THREAT))
+        threats = dict(zip(rows.tolist(), matches, strict=True))
+    else:
+        reasons = _heaviest_words(model, messages, asked)
     names = short_names(model.task_)
     explained = []
     for row, is_asked in enumerate(asked):
         columns = np.flatnonzero(is_asked).tolist()
-        names_the_label = len(model.task_.targets) > 1 or len(columns) > 1
+        names_the_label = len(model.task_.targets) > 1 or len(columns) > 1 or row in threats
         phrases = [
             f"{names[column]}: {reasons[row, column]}" if names_the_label else reasons[row, column]
             for column in columns
             if reasons.get((row, column))
         ]
+        if row in threats:
+            phrases.insert(0, f"threat to life: {threats[row]}")
         explained.append("; ".join(phrases))
     return explained
 
 
 def _codebook_reasons(
-    model: Classifier, origin: CodebookModel, texts: Sequence[str], asked: np.ndarray
+    model: Classifier, origin: CodebookModel, messages: np.ndarray, asked: np.ndarray
 ) -> _Reasons:
     """What matched in the codebook or, where only people's labels explain a yes, what they taught."""
-    messages = as_inputs(texts)
     is_unexplained = asked > 0
+    is_from_codebook = origin.task_.indicators(label_in_batches(origin, messages)[0])
     reasons: _Reasons = {}
-    for own_column, name in enumerate(origin.task_.columns):
+    for own_column, (name, code) in enumerate(zip(origin.task_.columns, origin.entries, strict=True)):
         column = model.task_.columns.index(name)
-        rows = np.flatnonzero(is_unexplained[:, column])
-        for row, match in zip(rows.tolist(), _matches(origin, messages[rows], own_column), strict=True):
-            reasons[row, column] = match
-            is_unexplained[row, column] = not match
+        rows = np.flatnonzero(is_unexplained[:, column] & is_from_codebook[:, own_column])
+        examples = [*code.examples, *_written(built_in_label(code))]
+        if code.description or code.words:
+            examples.append(wording(code))
+        matches = _matches(origin, messages[rows], tuple(code.words), examples)
+        reasons |= {(row, column): match for row, match in zip(rows.tolist(), matches, strict=True)}
+        is_unexplained[rows, column] = False
     if model is not origin:
-        for place, words in _heaviest_words(model, texts, is_unexplained.astype(int)).items():
+        for place, words in _heaviest_words(model, messages, is_unexplained.astype(int)).items():
             reasons[place] = f"learnt from your labels ({words})" if words else "learnt from your labels"
     return reasons
 
 
-def _matches(origin: CodebookModel, messages: np.ndarray, column: int) -> list[str]:
-    """For each message, the label's words in it, or the description if that alone gives the label, or ""."""
-    code = origin.entries[column]
-    matches = [", ".join(words[:WORDS_SHOWN]) for words in origin.found_words(list(messages), column)]
-    wordless = [position for position, match in enumerate(matches) if not match]
-    predicted, _ = origin.label(messages[wordless])
-    if origin.words_only or not (code.description or code.words):
-        reason = "nothing else matched"
-    else:
-        reason = f'resembles "{wording(code)}"'
-    for position in compress(wordless, origin.task_.indicators(predicted)[:, column]):
-        matches[position] = reason
-    return matches
+def _matches(
+    origin: CodebookModel, messages: np.ndarray, words: tuple[str, ...], examples: list[str]
+) -> list[str]:
+    """For each message, the words that are in it or, if there are none, the nearest of the examples."""
+    reading = Reading(messages.tolist(), None if origin.words_only else encode(messages))
+    matches = [", ".join(found[:WORDS_SHOWN]) for found in stems_of(words).found(reading.spellings)]
+    if origin.words_only or not examples or all(matches):
+        return [match or "nothing else matched" for match in matches]
+    nearest = reading.cosines(encode(examples)).argmax(axis=1)
+    return [match or f'resembles "{examples[row]}"' for match, row in zip(matches, nearest, strict=True)]
 
 
-def _heaviest_words(model: Classifier, texts: Sequence[str], asked: np.ndarray) -> _Reasons:
+def _written(label: str | None) -> list[str]:
+    return [example.text for example in written_examples() if label in example.labels and example.is_english]
+
+
+def _heaviest_words(model: Classifier, texts: np.ndarray, asked: np.ndarray) -> _Reasons:
     """A word weighs what the score loses without it.
 
     An encoder would have to read the whole message again for each word. So there a word weighs what it
@@ -133,7 +141,7 @@ def _heaviest(words: list[str], weights: np.ndarray, slight: float) -> list[str]
     return [words[position] for position in top if weights[position] > least]
 
 
-def _batches(texts: Sequence[str], rows: list[int], is_alone: bool) -> Iterator[list[_Variants]]:
+def _batches(texts: np.ndarray, rows: list[int], is_alone: bool) -> Iterator[list[_Variants]]:
     batch: list[_Variants] = []
     characters = 0
     for row in rows:

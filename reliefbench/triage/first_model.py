@@ -10,7 +10,7 @@ from reliefbench.errors import ReliefbenchError, first_few, log, quoted
 from reliefbench.models.card import Card
 from reliefbench.models.codebooks.codebook import CodebookModel
 from reliefbench.models.codebooks.entries import Code
-from reliefbench.models.codebooks.needs import NEEDS, UNCHECKED
+from reliefbench.models.codebooks.needs import NEEDS, UNCHECKED, built_in_label
 from reliefbench.models.model_file import save_model
 from reliefbench.tables.cells import name_key, tidy
 from reliefbench.tables.outputs import require_replaceable, writing_output
@@ -20,7 +20,8 @@ from reliefbench.triage.ticks import NONE_OF_THESE
 
 MOST_LABELS = 200
 MOST_WORDS = 2_000  # of one label
-NOT_SCORED = "This model has not been scored yet, so nobody knows how often it is right."
+MOST_EXAMPLES = 5_000  # of all labels
+_CITATION = "Munro 2012 for MDRM, and Olteanu, Vieweg and Castillo 2015 for CrisisLex."
 _COLUMNS_OF_A_SHEET = ("text", "message", PICKED, PICK_NUMBER, NONE_OF_THESE)
 
 
@@ -42,7 +43,7 @@ def start(
     output : The .zip file in which to save the model, if any.
     one_of : The name of a target, such as `need`, if each message has exactly one of the labels.
         By default a message may have any number of them.
-    words_only : Whether to go by the words alone. That needs no download, and ignores the descriptions.
+    words_only : Whether to go by the words alone, and not by meaning. That needs no download.
     encoding, sheet : How to read the table, as the command's options of those names say.
     force : Whether to replace an output that someone else wrote or changed.
 
@@ -87,6 +88,13 @@ def is_unscored(card: Card) -> bool:
     return has_codebook(card) and card.score is None
 
 
+def what_is_known(entries: Sequence[Code]) -> str:
+    """What to say of an unscored model."""
+    if any(map(built_in_label, entries)):
+        return "This model has not been scored yet on your messages. `describe` says how it did on others."
+    return "This model has not been scored yet, so nobody knows how often it is right."
+
+
 def order_of(entries: Sequence[Code]) -> str | None:
     """The labels from the most urgent down, in words. None if they all have the same priority."""
     by_priority = sorted(entries, key=lambda code: -code.priority)
@@ -98,12 +106,12 @@ def order_of(entries: Sequence[Code]) -> str | None:
 
 
 def _require_words_or_descriptions(entries: Sequence[Code], one_of: str | None, file: str | Path) -> None:
-    """Among classes, one may have neither. It takes the messages that fit no other."""
-    bare = [quoted(code.label) for code in entries if not code.words and not code.description]
+    """Among classes, one may have nothing but a name. It takes the messages that fit no other."""
+    bare = [quoted(code.label) for code in entries if not (code.words or code.description or code.examples)]
     if len(bare) > (1 if one_of else 0):
         raise ReliefbenchError(
-            f"{file}: there are no words and no description for {first_few(bare)}. "
-            "Give each label one or both, or delete its row."
+            f"{file}: there are no words, description or examples for {first_few(bare)}. "
+            "Give each label at least one of those, or delete its row."
         )
 
 
@@ -114,6 +122,12 @@ def _require_usable(entries: Sequence[Code], one_of: str | None) -> None:
         raise ReliefbenchError("--one-of needs two labels or more. Add a label, or leave the option out.")
     if not 1 <= len(entries) <= MOST_LABELS:
         raise ReliefbenchError(f"A codebook has from 1 to {MOST_LABELS} labels. Found {len(entries):,}.")
+    examples = sum(len(code.examples) + len(code.counter_examples) for code in entries)
+    if examples > MOST_EXAMPLES:
+        raise ReliefbenchError(
+            f"The codebook has {examples:,} examples, over the limit of {MOST_EXAMPLES:,}. Keep the most "
+            "typical, and teach the model the rest with `reliefbench adapt`."
+        )
     for name in [one_of] if one_of else [code.label for code in entries]:
         if name_key(name) in map(name_key, _COLUMNS_OF_A_SHEET):
             raise ReliefbenchError(f"A sheet already has a column {quoted(name)}. Choose another name.")
@@ -137,7 +151,8 @@ def _card(entries: Sequence[Code]) -> Card:
     source = {"about": "A team's own codebook.", "licence": "", "citation": "", "synthetic": False}
     name = "From a codebook"
     if is_needs(entries):
-        source |= {"about": f"The built-in codebook {NEEDS}. {UNCHECKED}", "licence": "MIT"}
+        about = f"The built-in codebook {NEEDS}, which also learnt from MDRM and CrisisLex T26. {UNCHECKED}"
+        source |= {"about": about, "licence": "MIT. MDRM's 2021 release is CC BY 4.0.", "citation": _CITATION}
         name = f"From the codebook {NEEDS}"
     return Card(name=name, data=[source | {"codebook": True}])
 
@@ -150,17 +165,26 @@ def _report(model: CodebookModel, output: Path) -> None:
     else:
         log.info("Wrote %s, which says yes or no to each of: %s.", output, labels)
     if order_of(entries):
-        log.info("A higher priority is more urgent, so `predict --sort` puts first %s.", order_of(entries))
+        log.info(
+            "A higher priority is more urgent. So after any threat to life, `predict --sort` puts first %s.",
+            order_of(entries),
+        )
+    trained = [code.label for code in entries if built_in_label(code)]
     if is_needs(entries):
         log.info("The codebook %s is a starting point. %s", NEEDS, UNCHECKED)
+    elif trained:
+        log.info("These labels keep what the codebook %s has learnt: %s.", NEEDS, ", ".join(trained))
 
     wordless = [quoted(code.label) for code in entries if not code.words]
     if model.words_only and len(wordless) > (1 if model.one_of else 0):
         log.warning(
-            "warning: there are no words for %s, and --words-only ignores descriptions. So the model cannot "
+            "warning: there are no words for %s, and --words-only ignores the rest. So the model cannot "
             "find those messages until you add words or label some.",
             first_few(wordless),
         )
     if model.one_of and not wordless:
         log.info('A message that fits no label still gets one. To catch those, add a row with just "other".')
-    log.info("%s To score it and improve it, label some messages with `reliefbench suggest`.", NOT_SCORED)
+    log.info(
+        "%s To score it and improve it, label some messages with `reliefbench suggest`.",
+        what_is_known(entries),
+    )

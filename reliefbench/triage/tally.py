@@ -1,5 +1,6 @@
 """The counts and warnings with which `predict` ends."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,11 @@ from reliefbench.errors import first_few, log
 from reliefbench.metrics import score
 from reliefbench.models.card import card_of, majority_score
 from reliefbench.models.classifier import Classifier
-from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_of
+from reliefbench.models.codebooks.codebook import codebook_model_of
+from reliefbench.models.codebooks.entries import group_members
 from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
-from reliefbench.triage.answers import Answers, Predictor
+from reliefbench.triage.answers import NOT_UNDERSTOOD, THREAT_TO_LIFE, Answers, Predictor
 from reliefbench.triage.cutoffs import CutOff, short_names
 
 _HOW_TO_TEACH = "label some of these messages with `reliefbench suggest` and `reliefbench adapt`"
@@ -19,43 +21,30 @@ _SCORED_ON = {
     "study": "the examples that were kept out of its training",
     "sheets": "the randomly drawn rows of your sheets",
 }
-_HARDLY_ANY = 0.02  # of the messages
 
 
 class Tally:
-    """Counts what a model says about an inbox, one batch after another.
-
-    Parameters
-    ----------
-    predictor : What is asked of the model.
-
-    Attributes
-    ----------
-    rows : The number of messages so far.
-    counts : How many of them are flagged for each of the predictor's columns.
-    to_read : How many are flagged for any.
-    familiarity : How many of a sample are unfamiliar to the model.
-
-    Examples
-    --------
-    >>> tally = Tally(predictor)  # doctest: +SKIP
-    >>> tally.add(predictor(["Nou bezwen dlo"]))  # doctest: +SKIP
-    >>> tally.warnings()  # doctest: +SKIP
-    ['100% of the messages have far fewer words that the model knows than is usual for it...']
-    """
+    """Counts what a model says about an inbox, one batch after another."""
 
     def __init__(self, predictor: Predictor) -> None:
         self.predictor = predictor
         self.rows = 0
         self.counts = np.zeros(len(predictor.columns), int)
         self.to_read = 0
+        self.warned: Counter[str] = Counter()  # by the warning's column
+        self.groups = {} if predictor.labels else group_members(code.groups for code in predictor.entries)
+        self.group_counts: Counter[str] = Counter()
         self.familiarity = FamiliarityCheck(floor_of(predictor.model))
 
     def add(self, answers: Answers) -> None:
         """Count one batch."""
         self.rows += len(answers.table)
-        self.counts += answers.flagged.sum(axis=0)
-        self.to_read += int(answers.flagged.any(axis=1).sum())
+        flagged = answers.flagged[:, self.predictor.columns]
+        self.counts += flagged.sum(axis=0)
+        self.to_read += int(flagged.any(axis=1).sum())
+        self.warned.update(answers.table.filter([THREAT_TO_LIFE, NOT_UNDERSTOOD]).sum().to_dict())
+        for group, columns in self.groups.items():
+            self.group_counts[group] += int(flagged[:, columns].any(axis=1).sum())
         self.familiarity.add(answers.familiarity)
 
     def warnings(self) -> list[str]:
@@ -63,12 +52,6 @@ class Tally:
         warnings = []
         if self.familiarity.language_may_differ:
             warnings.append(self._language_warning())
-        elif self._words_hardly_match():
-            warnings.append(
-                "hardly any message has one of the codebook's words, and a label with words is flagged by "
-                "those alone. If the messages are in another language, the counts are far too low: add words "
-                f"in that language, or {_HOW_TO_TEACH}. --sort still puts the likeliest messages first."
-            )
         if _no_better_than_majority(self.predictor.model):
             examples = _SCORED_ON[card_of(self.predictor.model).score_origin]
             warnings.append(
@@ -94,18 +77,20 @@ class Tally:
             if column in self.predictor.cuts:
                 line += f" ({self._evidence(self.predictor.cuts[column])})"
             log.info("%s", line)
+        for group, count in sorted(self.group_counts.items()):
+            log.info("%s  in the group %s", f"{count:>9,}", group)
+        if self.predictor.entries:
+            self._report_urgency()
 
-    def _words_hardly_match(self) -> bool:
-        """An encoder that reads the language does not make up for a codebook with no words in it."""
-        model = self.predictor.model
-        if (
-            not isinstance(model, CodebookModel)
-            or model.task_.multiclass
-            or len(self.counts) < len(model.entries)
-        ):
-            return False
-        has_words = [bool(model.entries[column].words) for column in self.predictor.columns]
-        return any(has_words) and bool(self.counts[has_words].sum() < _HARDLY_ANY * self.rows)
+    def _report_urgency(self) -> None:
+        threats = self.warned[THREAT_TO_LIFE]
+        log.info("%s  may tell of a threat to life (column %s)", f"{threats:>9,}", THREAT_TO_LIFE)
+        if self.warned[NOT_UNDERSTOOD]:
+            log.info(
+                "%s  were not understood, so someone must read them (column %s)",
+                f"{self.warned[NOT_UNDERSTOOD]:>9,}",
+                NOT_UNDERSTOOD,
+            )
 
     def _language_warning(self) -> str:
         model = self.predictor.model

@@ -122,10 +122,10 @@ def test_one_error_names_every_wrong_cell_of_a_codebook(tmp_path):
     ("rows", "one_of", "problem"),
     [
         ([["message"], ["We need water"]], None, 'no column "label"'),
-        ([["label", "priority"], ["water", "1"]], None, 'no column "description" or "words"'),
+        ([["label", "priority"], ["water", "1"]], None, 'no column "description", "words" or "examples"'),
         ([["label", "words", "priorty"], ["a", "b", "1"]], None, 'and no column "priority"'),
         ([["label", "words"]], None, "no label under it"),
-        ([["label", "words"], ["water", "water"], ["food", ";"]], None, 'no description for "food"'),
+        ([["label", "words"], ["water", "water"], ["food", ";"]], None, 'or examples for "food"'),
         ([["label", "words"], ["water", "water"]], "need", "two labels or more"),
         ([["label", "words"], ["Picked as", "x"]], None, "already has a column"),
         ([["label", "words"], *([f"l{n}", "x"] for n in range(201))], None, "from 1 to 200 labels"),

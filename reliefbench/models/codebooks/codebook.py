@@ -1,4 +1,4 @@
-"""A model that needs no labelled message: it goes by the words and the descriptions of a codebook."""
+"""A model that needs no labelled message: it goes by a codebook's words, descriptions and examples."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,28 +6,38 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
 
 from reliefbench.errors import nearest, quoted
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks import scoring
 from reliefbench.models.codebooks.entries import Code
-from reliefbench.models.codebooks.needs import NEEDS, needs
-from reliefbench.models.codebooks.stems import Stems, plain_spellings
+from reliefbench.models.codebooks.meanings import Meanings
+from reliefbench.models.codebooks.needs import NEEDS, REQUEST, THREAT, built_in_label, needs
+from reliefbench.models.codebooks.reading import Reading, encode
+from reliefbench.models.codebooks.trained import BUILT_IN_WORDS, Trained, shipped
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
 from reliefbench.models.features.corpus import as_strings
 from reliefbench.models.fit_arguments import DataError
 from reliefbench.models.logits import probabilities_of
 from reliefbench.tasks import Task
 
+# What is known of a message whatever its labels are: the chances that it tells of a threat to life and of a
+# need that someone still has, and whether anything could read it. No correction of a label changes these.
+SIGNALS = np.dtype([("threat", np.float32), ("request", np.float32), ("is_understood", bool)])
+_MESSAGES_AT_ONCE = 1_000  # each is compared with thousands of examples
+
 
 class CodebookModel(Classifier):
     """Labels messages by a codebook. `reliefbench.start` makes one, and `reliefbench.adapt` teaches it.
+
+    Its file holds just the codebook. All else is worked out from that when it is first used.
 
     Parameters
     ----------
     entries : The labels.
     one_of : The name of the target whose classes they are. Without it, each is a yes/no label.
-    words_only : Whether to do without the encoder, and so without the descriptions.
+    words_only : Whether to do without the encoder, and so without the descriptions and examples.
 
     Examples
     --------
@@ -36,28 +46,31 @@ class CodebookModel(Classifier):
     [1, 0]
     """
 
+    _weights: Trained | None = None  # in place of the shipped ones
+    _latest_signals: tuple[list[str], np.ndarray] = ([], np.empty(0, SIGNALS))
+
     def __init__(self, entries: Sequence[Code], one_of: str | None = None, words_only: bool = False) -> None:
         self.entries = entries
         self.one_of = one_of
         self.words_only = words_only
 
-    def prepare(self) -> Self:
-        """Make the model ready to label. This takes the place of fitting, since there are no examples."""
+    def prepare(self, weights: Trained | None = None) -> Self:
+        """Make the model ready to label, in place of fitting. `weights` are for checking a rebuild."""
         labels = [code.label for code in self.entries]
         if self.one_of:
             self.task_ = Task("multiclass", [self.one_of], {self.one_of: labels})
         else:
             self.task_ = Task("multilabel" if len(labels) > 1 else "binary", labels)
-        self.notes_ = ["It goes by the codebook's words, and ignores the descriptions."]
+        self.notes_ = ["It goes by the codebook's words, and ignores the descriptions and examples."]
         self.sole_classes_ = []
         self.encoder_ = None
-        self.__dict__.pop("_stems", None)
+        for name in ("_meanings", "_built_in_labels", "_latest_signals"):
+            self.__dict__.pop(name, None)
+        self._weights = weights
         if not self.words_only:
-            installed(TEXT_ENCODER)  # which messages will need, even if these vectors are in the cache
+            installed(TEXT_ENCODER)
             self.encoder_ = TEXT_ENCODER.name
             self.notes_ = [f"Weights {TEXT_ENCODER.weights}, revision {TEXT_ENCODER.revision}, in 8 bits."]
-            wordings = [scoring.wording(code) for code in self.entries]
-            self.code_vectors_ = self.vectors(wordings).astype(np.float16)
         return self
 
     def learn(self, training_data: TrainingData, *, warn: bool = True) -> Self:
@@ -79,37 +92,60 @@ class CodebookModel(Classifier):
         return self.encoder_
 
     def vectors(self, inputs: Any) -> np.ndarray:
-        if self.words_only:
-            return super().vectors(inputs)
-        from reliefbench.models.encoders.vectors import encode_texts
-
-        return encode_texts(as_strings(inputs))
-
-    def found_words(self, texts: Sequence[str], column: int) -> list[list[str]]:
-        """For each text, the words of one label that occur in it, as the codebook spells them."""
-        return self._stems[column].found(plain_spellings(texts))
+        return super().vectors(inputs) if self.words_only else encode(as_strings(inputs))
 
     def word_counts(self, inputs: Any) -> np.ndarray:
         """For each message and label, how many times the label's words occur. Above 0 is a plain filter."""
-        spellings = plain_spellings(as_strings(inputs))
-        return np.column_stack([stems.counts(spellings) for stems in self._stems])
+        return Reading(list(as_strings(inputs)), None).counts([tuple(code.words) for code in self.entries])
+
+    def signals(self, inputs: Any) -> np.ndarray:
+        """The `SIGNALS` of each message. They cost nothing straight after the same messages were labelled."""
+        texts, signals = self._latest_signals  # in one step, since another thread may replace them
+        if texts == list(as_strings(inputs)):
+            return signals.copy()
+        return self._logits_and_signals(inputs)[1] if len(inputs) else signals[:0]
 
     @cached_property
-    def _stems(self) -> list[Stems]:
-        return [Stems(code.words) for code in self.entries]
+    def _meanings(self) -> Meanings:
+        return Meanings(self.entries)
+
+    @cached_property
+    def _built_in_labels(self) -> dict[int, str]:
+        """By their columns, the labels of `needs` that the codebook has kept."""
+        labels = dict(enumerate(map(built_in_label, self.entries)))
+        return {column: label for column, label in labels.items() if label}
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
-        counts = self.word_counts(inputs)
-        similarity = None
-        if not self.words_only:
-            similarity = scoring.similarities(self.vectors(inputs), self.code_vectors_)
-        if self.one_of:
-            logits = scoring.class_logits(self.entries, counts, similarity)
-        else:
-            lengths = np.array([len(text.strip()) for text in as_strings(inputs)])
-            logits = scoring.yes_no_logits(self.entries, counts, similarity, lengths)
+        logits, signals = self._logits_and_signals(inputs)
+        self._latest_signals = (list(as_strings(inputs)), signals)
         scores = probabilities_of(self.task_, logits)
         return self.task_.decide(scores, self.threshold_), scores
+
+    def _logits_and_signals(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        texts = list(as_strings(inputs))
+        vectors = None if self.words_only else encode(texts)
+        results = []
+        for start in range(0, len(texts), _MESSAGES_AT_ONCE):
+            rows = slice(start, start + _MESSAGES_AT_ONCE)
+            results.append(self._score(Reading(texts[rows], None if vectors is None else vectors[rows])))
+        logits, signals = zip(*results, strict=True)
+        return np.concatenate(logits), np.concatenate(signals)
+
+    def _score(self, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
+        word_lists = [tuple(code.words) for code in self.entries]  # a saved file holds lists
+        edited_words = {label: word_lists[column] for column, label in self._built_in_labels.items()}
+        heads = (self._weights or shipped()).logits(reading, edited_words)
+        learnt = {column: heads[label] for column, label in self._built_in_labels.items()}
+        resemblance = None if self.words_only else self._meanings.resemblance(reading)
+        to_logits = scoring.class_logits if self.one_of else scoring.yes_no_logits
+        logits = to_logits(self.entries, reading, reading.counts(word_lists), resemblance, learnt)
+
+        signals = np.empty(len(logits), SIGNALS)
+        signals["threat"] = expit(heads[THREAT]) * reading.has_a_word
+        signals["request"] = expit(heads[REQUEST])
+        has_a_match = reading.counts([*word_lists, BUILT_IN_WORDS[THREAT]]).any(axis=1)
+        signals["is_understood"] = reading.is_understood | has_a_match
+        return logits, signals
 
 
 def from_settings(codes: str | dict[str, dict[str, Any]] = NEEDS, words_only: bool = False) -> CodebookModel:
@@ -117,7 +153,7 @@ def from_settings(codes: str | dict[str, dict[str, Any]] = NEEDS, words_only: bo
 
     Parameters
     ----------
-    codes : `needs`, or each label's `description`, `words` and `priority`, under the study's name for it.
+    codes : `needs`, or each label's fields of `Code`, under the study's name for it.
     words_only : Whether to do without the encoder.
 
     Examples
@@ -143,17 +179,7 @@ def codebook_model_of(model: Classifier) -> CodebookModel | None:
 
 
 def codebook_of(model: Classifier) -> list[Code] | None:
-    """The codebook behind a model, or None. A label that a sheet brought has a code with just its name.
-
-    Returns
-    -------
-    A code for each of the model's score columns, in their order.
-
-    Examples
-    --------
-    >>> [code.label for code in codebook_of(load_model("today.zip"))]  # doctest: +SKIP
-    ['rescue', 'water']
-    """
+    """The entry behind each of a model's columns, or None. A label that a sheet brought has just its name."""
     origin = codebook_model_of(model)
     if origin is None:
         return None

@@ -16,23 +16,22 @@ _NONSENSE = (
 )
 # Cosines to nonsense. At least nine in ten tweets of each of CrisisLex's training events are under the first.
 _UNDERSTOOD = 0.5
+_SURELY_UNDERSTOOD = 0.4
 _MEANINGLESS = 0.75
 
 
 def comprehension(vectors: np.ndarray) -> np.ndarray:
-    """From 1 for a message that the encoder understands, down to 0 for one that is nonsense to it.
+    """From 1 for a message that the encoder understands, down to 0 for one that is nonsense to it."""
+    return np.asarray(np.interp(np.vecdot(vectors, nonsense_vector()), [_UNDERSTOOD, _MEANINGLESS], [1, 0]))
 
-    Parameters
-    ----------
-    vectors : The text encoder's vector for each message.
 
-    Examples
-    --------
-    >>> comprehension(encode_texts(["We need water", "Tunahitaji maji"])).round()  # doctest: +SKIP
-    array([1., 0.])
-    """
+def is_surely_understood(vectors: np.ndarray) -> np.ndarray:
+    """One Creole message in seven passes for understood, so overruling a word takes more than that."""
+    return np.asarray(np.vecdot(vectors, nonsense_vector()) < _SURELY_UNDERSTOOD)
+
+
+def nonsense_vector() -> np.ndarray:
     from reliefbench.models.encoders.vectors import encode_texts
 
-    nonsense = encode_texts(_NONSENSE).mean(axis=0, dtype=np.float64)
-    cosines = np.vecdot(vectors, nonsense / np.linalg.norm(nonsense))
-    return np.asarray(np.interp(cosines, [_UNDERSTOOD, _MEANINGLESS], [1, 0]))
+    mean = encode_texts(_NONSENSE).mean(axis=0, dtype=np.float64)
+    return np.asarray(mean / np.linalg.norm(mean))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reliefbench.models.codebooks.stems import split_words
 
 PRIORITIES = {"critical": 4, "high": 3, "medium": 2, "low": 1}
+GROUP_SEPARATOR = " / "
 # From this score on a message may have a sensitive label. To hold back too many is the lesser harm.
 MAY_BE_SENSITIVE = 0.2
 
@@ -67,5 +68,5 @@ def group_members(groups_of_labels: Iterable[Sequence[str]]) -> dict[str, list[i
     members: dict[str, list[int]] = {}
     for position, groups in enumerate(groups_of_labels):
         for depth in range(1, len(groups) + 1):
-            members.setdefault(" / ".join(groups[:depth]), []).append(position)
+            members.setdefault(GROUP_SEPARATOR.join(groups[:depth]), []).append(position)
     return members

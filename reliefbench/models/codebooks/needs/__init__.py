@@ -5,10 +5,50 @@ words of all six languages. So a word that also starts a common word of another 
 quotation marks, or is part of a phrase: Creole's "tant" is a tent, and French's is not.
 """
 
-from reliefbench.models.codebooks.entries import PRIORITIES, Code
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from reliefbench.models.codebooks.entries import PRIORITIES, Code, split_lines
 
 NEEDS = "needs"
-UNCHECKED = "Its words were written by a language model, and no native speaker has checked them."
+UNCHECKED = "Its words and examples were written by a language model, and no native speaker has checked them."
+FOLDER = Path(__file__).parent
+EVIDENCE = FOLDER / "evidence.json"  # a copy of what the stage of that name wrote
+THREAT = "threat"
+REQUEST = "request"
+
+
+class WrittenExample(NamedTuple):
+    """A model-written message. `labels` may also hold `THREAT` and `REQUEST`."""
+
+    text: str
+    labels: list[str]
+    is_english: bool
+
+
+@cache
+def written_examples() -> list[WrittenExample]:
+    from ruamel.yaml import YAML
+
+    return [
+        WrittenExample(text, labels.split(), language == "english")
+        for language, blocks in YAML(typ="safe").load(FOLDER / "examples.yaml").items()
+        for labels, block in blocks.items()
+        for text in split_lines(block)
+    ]
+
+
+def built_in_label(code: Code) -> str | None:
+    """The label of `needs` that an entry still is: one whose description, or most of whose words, it has.
+
+    A name says too little. A team may translate it, and another team's "water" may be about floods.
+    """
+    for built_in in needs():
+        shared_words = set(built_in.words) & set(code.words)
+        if code.description == built_in.description or 2 * len(shared_words) > len(built_in.words):
+            return built_in.label
+    return None
 
 
 def needs() -> list[Code]:
@@ -25,7 +65,7 @@ def needs() -> list[Code]:
                     under debri; in the debri; under the ruin; under the concrete; under the house;
                     under the building; under the wreck; stuck under; stuck in; pinned under; on the roof;
                     alive under; alive in; still alive; on fire; caught fire; a fire; is burning;
-                    firefighter; fire fighter; firem; fire brigade; fire truck
+                    firefighter; fire fighter; firem; fire brigade; fire truck; stuck inside; alive inside
                 décombre; sous les débris; sous les ruine; sous la maison; sous le béton; coincé; piégé;
                     enseveli; sauvetage; sauveteur; secouriste; au secours; se noie; noyade; sur le toit;
                     vivant sous; encore vivant; encore en vie; incendi; "en feu"; pris feu; pompier
@@ -81,11 +121,11 @@ def needs() -> list[Code]:
             "We are in danger from violence, armed men or thieves, and need protection.",
             words="""
                 looting; looter; thief; thieves; robber; robbed; gunmen; gunshot; shooting; "rape"; raped;
-                    kidnap; violence; bandit; insecurity
-                pillage; voleur; "viol"; violée; insécurité; hommes armés
-                saqueo; ladron; violencia; tiroteo; secuestr; insegur
-                ladrão; ladrões; assalt; tiroteio; estupr; sequestr
-                نهب; سرقة; لصوص; عنف; اغتصاب; اختطاف; مسلحين; إطلاق نار
+                    kidnap; violence; bandit; insecurity; abuse; harass; molest; sexual assault
+                pillage; voleur; "viol"; violée; insécurité; hommes armés; harcèl; abus sexuel
+                saqueo; ladron; violencia; tiroteo; secuestr; insegur; "acoso"; "abuso"; maltrat
+                ladrão; ladrões; assalt; tiroteio; estupr; sequestr; assédio
+                نهب; سرقة; لصوص; عنف; اغتصاب; اختطاف; مسلحين; إطلاق نار; تحرش
                 "bandi"; kadejak; vyolans; ensekirite; piyaj; anpil vòlè; sekirite
             """,
             priority=PRIORITIES["high"],
@@ -165,3 +205,47 @@ def needs() -> list[Code]:
             priority=PRIORITIES["low"],
         ),
     ]
+
+
+# Words of a threat to life, a language on each line. They are evidence that the trained model weighs. It
+# needs them most where the encoder does not know the language, as in the last nine.
+THREAT_WORDS = """
+    not breathing; "t breathe"; cannot breathe; cant breath; stopped breathing; unconscious; no pulse;
+        heart attack; choking; convuls; seizure; overdos; poisoned; bleeding; losing blood; in labour;
+        in labor; giving birth; is dying; are dying; going to die; will die; kill myself; end my life;
+        want to die; suicid; kill me; kill us; killing people; been shot; stabb; shooting at; with guns;
+        gunmen; armed men; hostage; kidnapp; being raped; drowning; sinking; swept away; trapped;
+        under the rubble; buried alive; on fire; "sos"; "s o s"; mayday; save us; rescue us
+    respire plus; respire pas; inconscient; crise cardiaque; hémorragie; saigne; accouche; va mourir;
+        allons mourir; me tuer; nous tuer; hommes armés; tirent sur; se noie; sous les décombres; coincé;
+        "en feu"; au secours; sauvez
+    no respira; puede respirar; infarto; desangr; de parto; está muriendo; a morir; matarme; a matar;
+        quitar la vida; quitarme la vida; disparando; hombres armados; ahogando; hundiendo; atrapad;
+        en llamas; "auxilio"; "socorro"
+    não respira; desmai; sangrando; morrendo; vai morrer; me matar; atirando; homens armados; afogando;
+        afundando; soterrad; pegando fogo
+    لا يتنفس; لا تتنفس; فقد الوعي; ينزف; نزيف; يموت; سنموت; انتحر; يقتل; مسلحون; يغرق; نغرق; تحت الأنقاض;
+        محاصر; النجدة; أنقذونا
+    pa ka respire; pa respire; pa ka soufl; pa soufl; pèdi konesans; san konesans; endispoze; senyen;
+        pèdi san; anpil san; akouch; tranche; pral mouri; prèske mouri; touye; tiye; ak lavi m; ap tire;
+        "zam"; nèg ame; manchèt; kouto; pran bal; kidnap; kadejak; neye; nwaye; ap koule; ap monte;
+        anba dekonb; anba beton; anba dal; kwense; pa ka soti; pa ka sòti; tonbe sou; pran dife; ap boule;
+        pwazon; kriz kè; anmwe; sove nou; osekou; o sekou
+    *pumui; kupumua; *zimia; *poteza fahamu; hana fahamu; "damu"; *jifungua; uchungu; anakufa; tunakufa;
+        atakufa; tutakufa; *jiua; *niua; *tuua; kuua; wanaua; bunduki; risasi; silaha; "kisu"; mapanga;
+        *shambulia; *nazama; *mezama; *sombwa; *mekwama; *naswa; kifusi; vifusi; *naungua; waka moto;
+        "sumu"; nyoka; *tuokoe; okoa
+    humihinga; makahinga; ng malay; walang malay; "dugo"; dinudugo; dumudugo; manganganak; nanganganak;
+        inaatake; inatake; mamamatay; magpakamatay; magpapakamatay; papatayin; binaril; binabaril;
+        "baril"; sinaksak; nalulunod; lumulubog; inanod; natabunan; naipit; nasa bubong; makalabas;
+        nasusunog; nalason; saklolo
+    শ্বাস; নিঃশ্বাস; অজ্ঞান; রক্ত; প্রসব; মারা যা; মরে যাব; আত্মহত্যা; মেরে ফেল; গুলি; হামলা; ডুবে; ভেসে;
+        আটকে; আটকা; চাপা পড়; আগুন লেগে; বিষ খে; সাপে; বাঁচা
+    सास फेर; बेहोस; रगत; आत्महत्या; पुरिए; च्यापिए; डुब्; आगलागी; बचाउ
+    neefsan; miyir; dhiig; dhimanaya; "dilayaa"; hubaysan; rasaas; weerar; qaraq; gubanaya; badbaadi
+    numfashi; ya suma; ta suma; "jini"; nakuda; mutuwa; "kashe"; bindiga; kawo hari; mana hari;
+        nutse; gobara; ku cece
+    መተንፈስ; አይተነፍስ; ራሱን ስቶ; እየደማ; እየሞተ; ሊገድ; ታጣቂ; እየሰመጠ; እሳት; አድኑን; ድረሱልን
+    மூச்சு; மயங்கி; இரத்த; ரத்த; தற்கொலை; கொல்ல; துப்பாக்கி; மூழ்க; சிக்கி; காப்பாற்று
+    숨을; 의식이 없; 출혈; 자살; 죽고 싶; 죽이려; 갇혀; 갇혔; 불이 났; 물에 빠; 살려
+"""
