@@ -71,7 +71,8 @@ def serve(
         stack.callback(worker.stop)
         try:
             for inbox in inboxes:
-                report = worker.services.add_file(Request(inbox, Choices(text=list(columns))), COMMAND_LINE)
+                named = replace(inbox, shown_as=inbox.path.name)  # an export should hold no path
+                report = worker.services.add_file(Request(named, Choices(text=list(columns))), COMMAND_LINE)
                 log.info("%s", "\n".join(report.sentences()))
         except ReliefbenchError:
             if is_new:  # no one has worked at it yet, and the next try may name another model
