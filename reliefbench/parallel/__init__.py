@@ -1,5 +1,6 @@
 """Parallel loops: on this machine's cores through joblib, or on a Dask cluster's workers."""
 
+import multiprocessing
 import os
 import signal
 import sys
@@ -12,7 +13,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
-from typing import TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
@@ -23,6 +25,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _PROCESS_START_SECONDS = 1
 _ITEMS_AHEAD_PER_CORE = 2
+_KILLED = (
+    "A helper process was killed, most likely because memory ran out. Close other programs, or use "
+    "fewer cores: `--jobs 1` for predict, and `jobs: 1` under `runtime` in params.yaml."
+)
 
 
 @dataclass(frozen=True)
@@ -63,11 +69,14 @@ def workers() -> int:
     return _resources.get().workers
 
 
-def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: bool) -> list[Result]:
+def spread(
+    function: Callable[[Item], Result], items: Iterable[Item], *, heavy: bool, may_fork: bool = False
+) -> list[Result]:
     """Apply a function to each item in other processes, and return the results in order.
 
     Starting a process costs about a second, so without a cluster only `heavy` work leaves this one.
-    A loop inside another's job stays in that job's process.
+    A loop inside another's job stays in that job's process. `may_fork` vouches that the function survives a
+    fork, as code that uses OpenMP's threads does not. A fork starts at once, since it imports nothing.
     """
     items = list(items)
     resources = _resources.get()
@@ -77,6 +86,8 @@ def spread(function: Callable[[Item], Result], items: Iterable[Item], *, heavy: 
 
         return run_on_workers([partial(_job, function, item, resources.jobs) for item in items])
     if can_spread and heavy and cores() > 1:
+        if may_fork and _forking_is_safe():
+            return _in_forks(function, items)
         with _local_processes() as processes:
             return list(processes(delayed(_job)(function, item, 1) for item in items))
     return [function(item) for item in items]
@@ -144,6 +155,47 @@ def _stream_in_processes(function: Callable[[Item], Result], items: Iterator[Ite
             list(running)  # if the caller stops early; joblib prints tracebacks when its tasks are cancelled
 
 
+def _forking_is_safe() -> bool:
+    """Another thread could hold a lock that no fork would release, and macOS's own libraries start some."""
+    is_wanted = os.environ.get("RELIEFBENCH_FORK") != "0"
+    return is_wanted and sys.platform == "linux" and threading.active_count() == 1
+
+
+def _in_forks(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
+    """The forks take the items in turn, and each sends back all of its results or its error."""
+    context = multiprocessing.get_context("fork")
+    count = min(cores(), len(items))
+    parent = os.getpid()
+
+    def work(first: int, pipe: Connection) -> None:
+        _follow_parent(parent)
+        try:
+            pipe.send([_job(function, item, 1) for item in items[first::count]])
+        except Exception as error:
+            pipe.send(error)
+
+    results: list[Any] = [None] * len(items)
+    with ExitStack() as stack:
+        pipes = []
+        for first in range(count):
+            receiving, sending = context.Pipe(duplex=False)
+            pipes.append(stack.enter_context(receiving))
+            with sending:
+                fork = context.Process(target=work, args=(first, sending))
+                fork.start()
+            stack.callback(fork.join)
+            stack.callback(fork.kill)
+        for first, pipe in enumerate(pipes):
+            try:
+                answer = pipe.recv()
+            except (EOFError, OSError):
+                raise ReliefbenchError(_KILLED) from None
+            if isinstance(answer, Exception):
+                raise answer
+            results[first::count] = answer
+    return results
+
+
 @contextmanager
 def _local_processes() -> Iterator[Parallel]:
     processes = Parallel(
@@ -153,10 +205,7 @@ def _local_processes() -> Iterator[Parallel]:
         with processes:
             yield processes
     except TerminatedWorkerError:
-        raise ReliefbenchError(
-            "A helper process was killed, most likely because memory ran out. Close other programs, or use "
-            "fewer cores: `--jobs 1` for predict, and `jobs: 1` under `runtime` in params.yaml."
-        ) from None
+        raise ReliefbenchError(_KILLED) from None
 
 
 def _job(function: Callable[[Item], Result], item: Item, jobs: int) -> Result:

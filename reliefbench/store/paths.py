@@ -147,7 +147,7 @@ def replay(name: str) -> Path:
 
 def codebook_weights(name: str) -> Path:
     """The rebuilt weights of the built-in codebook."""
-    return MODELS / f"{name}.npz"
+    return Path("models", f"{name}.npz")
 
 
 def codebook_evidence(name: str) -> Path:

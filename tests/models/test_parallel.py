@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,17 +14,23 @@ from reliefbench.parallel.cluster import LOADED, identity
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("loop", ["spread", "stream"])
+@pytest.mark.parametrize("loop", ["spread", "forks", "stream"])
 def test_a_killed_worker_ends_in_a_message(loop, monkeypatch):
     monkeypatch.setattr(parallel, "_stays_alone", lambda seconds_spent: False)
+    monkeypatch.setattr(parallel, "_forking_is_safe", lambda: True)
     parent = os.getpid()
+    loops = {
+        "spread": partial(parallel.spread, heavy=True),
+        "forks": partial(parallel.spread, heavy=True, may_fork=True),
+        "stream": parallel.stream,
+    }
 
     def die(item):
         assert os.getpid() != parent
         os.kill(os.getpid(), signal.SIGKILL)
 
     with parallel.using(2), pytest.raises(ReliefbenchError, match=r"process was killed.*--jobs 1"):
-        list(parallel.spread(die, [1, 2], heavy=True) if loop == "spread" else parallel.stream(die, [1, 2]))
+        list(loops[loop](die, [1, 2]))
 
 
 @pytest.mark.slow
@@ -97,3 +104,14 @@ def test_a_lost_worker_s_large_items_go_to_the_others(cluster, tmp_path):
 def test_an_item_that_kills_every_worker_ends_in_a_message(cluster):
     with pytest.raises(ReliefbenchError, match=r"was killed.*memory-limit"), parallel.using(cluster=cluster):
         parallel.spread(lambda _: os.kill(os.getpid(), signal.SIGKILL), [1, 2], heavy=False)
+
+
+def test_forks_keep_the_order_and_pass_an_error_on(monkeypatch):
+    monkeypatch.setattr(parallel, "_forking_is_safe", lambda: True)
+    in_forks = partial(parallel.spread, heavy=True, may_fork=True)
+    with parallel.using(3):
+        squares, processes = zip(*in_forks(lambda n: (n * n, os.getpid()), range(7)), strict=True)
+        with pytest.raises(ZeroDivisionError):
+            in_forks(lambda n: 1 / n, [1, 0])
+    assert squares == (0, 1, 4, 9, 16, 25, 36)
+    assert len(set(processes) - {os.getpid()}) == 3

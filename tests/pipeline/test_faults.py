@@ -95,12 +95,14 @@ def test_after_a_failed_write_the_next_repro_ends_with_the_same_bytes(small_buil
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_no_worker_outlives_its_stage(how, empty):
+@pytest.mark.parametrize("may_fork", [False, True])
+def test_no_worker_outlives_its_stage(how, may_fork, empty):
     (empty / "slow.py").write_text(
         "import os, pathlib, time\n"
         "from reliefbench import errors, parallel\n"
         "def job(_): pathlib.Path(f'{os.getpid()}.pid').touch(); time.sleep(200)\n"
-        "with errors.plain_failures(), parallel.using(2): parallel.spread(job, [1, 2], heavy=True)\n"
+        "with errors.plain_failures(), parallel.using(2):\n"
+        f"    parallel.spread(job, [1, 2, 3, 4, 5, 6], heavy=True, may_fork={may_fork})\n"
     )
     process = empty.start("env --default-signal=INT python slow.py")
     wait_for(lambda: len(list(empty.path.glob("*.pid"))) == 2)

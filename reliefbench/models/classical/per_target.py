@@ -50,7 +50,8 @@ class PerTarget(Classifier):
         self.positions_ = [position for position in all_targets if position not in single_class_targets]
         columns = [training_data.codes[:, position] for position in self.positions_]
         heavy = training_data.inputs.size * len(columns) > HEAVY_CELLS
-        self.fits_ = parallel.spread(partial(_fit, estimator, training_data.inputs), columns, heavy=heavy)
+        fit = partial(_fit, estimator, training_data.inputs)
+        self.fits_ = parallel.spread(fit, columns, heavy=heavy, may_fork=_is_linear(estimator))
 
     @property
     def converged(self) -> bool:
@@ -162,8 +163,7 @@ def _fit(estimator: BaseEstimator, inputs: Matrix, codes: np.ndarray) -> Linear 
             f"{advice} Lower features.max_features."
         ) from None
 
-    is_scikit_learns = type(fitted).__module__.startswith("sklearn.")
-    if is_scikit_learns and name in ("LinearSVC", "LogisticRegression"):
+    if _is_linear(fitted):
         return Linear(
             fitted.classes_,
             weights=np.ascontiguousarray(fitted.coef_.T),
@@ -171,9 +171,17 @@ def _fit(estimator: BaseEstimator, inputs: Matrix, codes: np.ndarray) -> Linear 
             logistic=name == "LogisticRegression",
             converged=bool(np.max(fitted.n_iter_) < fitted.max_iter),
         )
-    if is_scikit_learns and name == "GaussianNB":
+    if _is_scikit_learns(fitted) and name == "GaussianNB":
         return Gaussian(fitted.classes_, fitted.theta_, fitted.var_, fitted.class_prior_)
     return Foreign(fitted.classes_, fitted, takes_sparse)
+
+
+def _is_scikit_learns(estimator: BaseEstimator) -> bool:
+    return type(estimator).__module__.startswith("sklearn.")
+
+
+def _is_linear(estimator: BaseEstimator) -> bool:
+    return _is_scikit_learns(estimator) and type(estimator).__name__ in ("LinearSVC", "LogisticRegression")
 
 
 def _column_per_class(margins: np.ndarray) -> np.ndarray:

@@ -74,6 +74,7 @@ class Inputs:
         features |= {name for name in params.features if self._own_stage_reads(paths.features(name))}
         tables = {study.dataset for study in params.studies.values()}
         tables |= {params.features[name].dataset for name in features}
+        tables |= {dataset for codebook in params.codebooks.values() for _, dataset in codebook}
         for name in [*params.datasets, *params.transfers]:
             if self._own_stage_reads(paths.prepared(name)):
                 tables.add(name)
