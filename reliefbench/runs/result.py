@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from reliefbench.tasks import UNLABELLED
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Result:
     """A run's answers, with a row for each row of `Experiment.scored`.
 

@@ -13,7 +13,7 @@ PARTS = ("train", "validation", "test")
 KEYS = ["id", "partition", "part"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Experiment:
     """All that a run needs of a study.
 
