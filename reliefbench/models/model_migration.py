@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from sklearn.utils import get_tags
 
 from reliefbench.models.archives import read_member, write_member
@@ -167,12 +168,18 @@ def _adapted(state: State) -> None:
     if "usual_" in state:
         state["mean_term_correction_"] = state.pop("usual_")
         state["photo_encoder_"] = state.pop("lent_encoder_", None)
+        state["keywords_"] = np.empty(0, int)
+        state["keyword_weights_"] = np.empty((0, len(state["bias_"])), np.float32)
+        if "codebook" in map(saved_name, _parts(state["parent"], set())):
+            # It could be in the hundreds, with which today's scores would drown the labels.
+            state["trust_"] = np.minimum(state["trust_"], 2)
 
 
 def _codebook(state: State) -> None:
     """It is scored as any codebook is today, from the same entries."""
     if "codes" in state:
         state["entries"] = [replace(code, sensitive=code.label == "safety") for code in state.pop("codes")]
+        state.pop("code_vectors_", None)
 
 
 def _fine_tuned(state: State) -> None:

@@ -14,11 +14,13 @@ from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.codebooks.familiarity import familiarity_floor
 from reliefbench.models.features.corpus import Corpus, as_strings
+from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.models.model_file import checksum, save_model
 from reliefbench.store.files import sha256
 from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tasks import UNLABELLED, Task
+from reliefbench.triage.background import background_for
 from reliefbench.triage.batches import label_in_batches
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
@@ -69,6 +71,10 @@ class CachedModel(Classifier):
         self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
         self._codes = np.concatenate([self._codes, codes])
         self._scores = np.concatenate([self._scores, scores])
+
+    def read_as(self, known_text_of: dict[str, str]) -> None:
+        """Answer for each of these texts as for one that was added."""
+        self._rows |= {text: self._rows[known] for text, known in known_text_of.items()}
 
     def forget(self, texts: set[str]) -> None:
         """Keep these texts no longer."""
@@ -162,7 +168,7 @@ def adapt(
     if hand_picked_rows:
         log.info(
             "%s of them may have been picked for their labels, as when only the urgent messages are "
-            "labelled. They teach the model words, but not how common each label is, so they change it less. "
+            "labelled. They teach the model what such messages say, but not how common each label is. "
             'If you labelled every row of a fair sample, write "%s" for those rows in a column %s.',
             f"{hand_picked_rows:,}",
             AT_RANDOM,
@@ -188,11 +194,10 @@ def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: b
     """
     training_data = examples.training_data
     texts = training_data.inputs
-    cached_parent = CachedModel(parent, texts)
     task = training_data.task
-    counted = replace(training_data, inputs=Corpus(texts)) if task.input == "text" else training_data
     hand_picked = examples.hand_picked()
-    model = Adapted(cached_parent).learn(counted, hand_picked=hand_picked)
+    fits = _Fits(parent, examples)
+    model = fits.learn(np.arange(len(examples)))
 
     # Whatever the folds, a row that the old model has learnt from is not held out.
     digests = input_digests(parent, texts)
@@ -203,11 +208,11 @@ def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: b
     is_new &= folds.any()
     is_fair = is_new & ~hand_picked.all(axis=1)
     is_random = is_fair & (examples.picked_as == AT_RANDOM)
-    before = _with_new_labels(task, cached_parent.label(texts)[0], 0)
-    held_out = _cross_fit(cached_parent, counted, hand_picked, folds, is_new)
+    before = _with_new_labels(task, fits.parent.label(texts)[0], 0)
+    held_out = fits.cross_fit(folds, is_new)
     result = estimate(test_data.rows(is_random), before[is_random], held_out.codes[is_random])
     if find_plateaus and result.could_show_a_gain:
-        halved = _cross_fit(cached_parent, counted, hand_picked, folds, is_random, step=2)
+        halved = fits.cross_fit(folds, is_random, step=2)
         result = result.with_plateaus(test_data.rows(is_random), halved.codes[is_random])
     model.parent = parent
     if task.input == "text":
@@ -247,29 +252,48 @@ class _CrossFit:
     familiarity_floor: float | None
 
 
-def _cross_fit(
-    parent: Classifier,
-    training_data: TrainingData,
-    hand_picked: np.ndarray,
-    folds: np.ndarray,
-    wanted: np.ndarray,
-    step: int = 1,
-) -> _CrossFit:
-    """Only the `wanted` rows are scored, and with a `step` of 2 only every second row is learnt from.
+class _Fits:
+    """Corrections to one model from some of the examples. They share the work on each text."""
 
-    The familiarity is that of the first fold, which is enough.
-    """
-    codes = np.zeros_like(training_data.codes)
-    scores = np.zeros(hand_picked.shape)
-    floor = None
-    for fold in np.unique(folds[wanted]):
-        train = np.flatnonzero(folds != fold)[::step]
-        held_out = np.flatnonzero((folds == fold) & wanted)
-        model = Adapted(parent).learn(training_data.rows(train), hand_picked=hand_picked[train])
-        codes[held_out], scores[held_out] = model.label(training_data.inputs[held_out])
-        if floor is None:
-            floor = familiarity_floor(model, as_strings(training_data.inputs[held_out]))
-    return _CrossFit(codes, scores, floor)
+    def __init__(self, parent: Classifier, examples: LabelledExamples) -> None:
+        data = examples.training_data
+        hand_picked = examples.hand_picked()
+        background = {}
+        if data.task.input == "text" and hand_picked.all(axis=1).any():
+            background = background_for(parent, data.inputs, examples.inbox)
+        inputs = as_inputs([*data.inputs, *background])
+        more_rows = [(0, len(background)), (0, 0)]
+        self.parent = CachedModel(parent, as_inputs([*data.inputs, *background.values()]))
+        self.parent.read_as(background)
+        self._background_rows = np.arange(len(examples), len(inputs))
+        self._hand_picked = np.pad(hand_picked, more_rows)
+        self._data = replace(
+            data,
+            inputs=Corpus(inputs) if data.task.input == "text" else inputs,
+            codes=np.pad(data.codes, more_rows, constant_values=UNLABELLED),
+        )
+
+    def learn(self, rows: np.ndarray) -> Adapted:
+        rows = np.append(rows, self._background_rows)
+        return Adapted(self.parent).learn(self._data.rows(rows), hand_picked=self._hand_picked[rows])
+
+    def cross_fit(self, folds: np.ndarray, wanted: np.ndarray, step: int = 1) -> _CrossFit:
+        """Only the `wanted` rows are scored, and with a `step` of 2 only every second row is learnt from.
+
+        The familiarity is that of the first fold, which is enough.
+        """
+        task = self._data.task
+        codes = np.zeros((len(folds), len(task.targets)), np.int16)
+        scores = np.zeros((len(folds), len(task.columns)))
+        floor = None
+        for fold in np.unique(folds[wanted]):
+            held_out = np.flatnonzero((folds == fold) & wanted)
+            model = self.learn(np.flatnonzero(folds != fold)[::step])
+            inputs = self._data.inputs[held_out]
+            codes[held_out], scores[held_out] = model.label(inputs)
+            if floor is None:
+                floor = familiarity_floor(model, as_strings(inputs))
+        return _CrossFit(codes, scores, floor)
 
 
 def _with_new_labels(task: Task, old_codes: np.ndarray, code: int) -> np.ndarray:

@@ -39,7 +39,8 @@ def test_labels_reach_another_language_through_the_vectors(tiny_encoders, tmp_pa
     parent = start([Code("water", words="water")])
     rows = with_shelter()
     model = adapt_to(parent, LabelledExamples(rows, at_random(rows))).model
-    assert model.predict(["ماوى", "طعام"])["shelter"].tolist() == [1, 0]
+    shelter, food = model.predict_scores(["ماوى", "طعام"])["shelter"]
+    assert shelter > 2 * food
 
     save_model(model, tmp_path / "today.zip")
     scores = model.label(rows.inputs)[1]

@@ -5,7 +5,7 @@ old model has an encoder. The old model's log-odds are its offset, so where the 
 model's answer is kept. Photos have vectors alone.
 """
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +16,9 @@ from reliefbench.errors import ReliefbenchError
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks.codebook import codebook_model_of
 from reliefbench.models.codebooks.comprehension import comprehension
+from reliefbench.models.codebooks.example_weights import weigh
 from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities, target_sums
+from reliefbench.models.codebooks.keywords import find_keywords
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.features.corpus import Corpus, as_corpus, as_strings
 from reliefbench.models.features.masking import masked
@@ -36,8 +38,7 @@ _SELECTION_TRUST_PRIOR = 1.0  # and to explain a sheet that holds only the old m
 _YES_NO_SCALE = 0.65  # narrows the priors of terms and vectors for a yes/no label
 _NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
 
-_BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
-_MOST_WEIGHT = 5.0  # of a yes against a no
+_MOST_GAIN = 10.0  # a few rows on which a model is unsure do not show that it is timid
 _MOST_LOG_ODDS = 12.0  # no old score is so sure that labels cannot overturn it
 _LOG_ODDS_PER_MARGIN = 2.0
 _NEW_LABEL_LOG_ODDS = -1.5  # a new yes/no label is a no until its examples say otherwise
@@ -62,10 +63,10 @@ class Adapted(Classifier):
         Parameters
         ----------
         training_data : The new labels. Its task is the parent's, with any new classes or yes/no labels
-            after the old ones.
+            after the old ones. Examples with no label at all are the background of the hand-picked ones.
         warn : Not used, since a target with one class is no fault here.
         hand_picked : For each example and score column, whether a person chose to label it, perhaps
-            because of its label. Such examples teach words, but not how common a class is.
+            because of its label. Such examples do not teach how common a class is.
         """
         task = training_data.task
         self.task_ = task
@@ -76,41 +77,53 @@ class Adapted(Classifier):
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
         self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None  # if the parent has none
         inputs = training_data.inputs
-        views: dict[str, sparse.sparray | np.ndarray] = {}
-        self.features_ = term_features() if task.input == "text" else []
-        if self.features_:
-            texts = as_corpus(inputs).rewritten(masked)
-            terms = self._joined([_fitted_terms(features, texts) for features in self.features_])
-            views["terms"] = terms.tocsc()  # stored term by term, both products with it read memory in order
-        if self.encoder_name:
-            vectors = self.vectors(inputs).astype(np.float64)
-            vector_prior = self._vector_prior(vectors)
-            # What all of an inbox's messages share, such as their event or language, tells none apart.
-            centre = vectors.mean(axis=0)
-            views["vectors"] = vector_prior * (vectors - centre)
-
         offsets = self._offsets(self.parent.label(inputs)[1])
-        gain = _gain(task, offsets)
+        # A codebook's log-odds are small only where it has nothing to go by.
+        gain = 1 if codebook_model_of(self.parent) else _gain(task, offsets)
         offsets = gain * offsets
         if hand_picked is None:
             hand_picked = np.zeros(offsets.shape, bool)
-        variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
-        kernel = _Kernel(task, list(views.values()), variance, offsets, hand_picked)
-        actual = task.indicators(training_data.codes)
-        duals = fit_duals(task, kernel.times, offsets, actual, _example_weights(training_data))
+        examples = weigh(training_data, probabilities(task, offsets), hand_picked)
 
-        self.trust_ = gain * (1 + kernel.trust(duals))
-        self.bias_ = kernel.bias(duals)
-        self.mean_term_correction_ = np.zeros(len(task.columns))
-        if "terms" in views:
-            self.weights_ = kernel.weights(terms, duals).astype(np.float32)
-            self.mean_term_correction_ = (terms @ self.weights_).mean(axis=0)
+        variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
+
+        def fit(views: list[_View], fixed_logits: np.ndarray) -> np.ndarray:
+            kernel = _Kernel(task, views, variance, offsets, examples.is_unopposed)
+            duals = fit_duals(task, kernel.times, fixed_logits, examples.targets, examples.weights)
+            self.trust_ = gain * (1 + kernel.trust(duals))
+            self.bias_ = kernel.bias(duals)
+            return duals
+
+        self.features_ = term_features() if task.input == "text" else []
+        term_views = []
+        if self.features_:
+            texts = as_corpus(inputs).rewritten(masked)
+            terms = self._joined([_fitted_terms(features, texts) for features in self.features_])
+            terms = terms.tocsc()  # stored term by term, both products with it read memory in order
+            term_views.append(_View(terms, variance))
+
+        # The vectors' part is settled first. A keyword would leave it nothing to explain, and then the labels
+        # would not reach other words or other languages.
+        fixed_logits = offsets
         self.vector_weights_ = None
-        if "vectors" in views:
-            self.vector_weights_ = np.ascontiguousarray(
-                vector_prior * kernel.weights(views["vectors"], duals).T
-            )
-            self.vector_bias_ = -self.vector_weights_ @ centre
+        if self.encoder_name:
+            vectors = self.vectors(inputs).astype(np.float64)
+            # What all of an inbox's messages share, such as their event or language, tells none apart.
+            centre = vectors.mean(axis=0)
+            meaning = _View(vectors - centre, variance * self._vector_prior(vectors) ** 2)
+            weights = meaning.weights(fit([*term_views, meaning], offsets))
+            self.vector_weights_ = np.ascontiguousarray(weights.T)
+            self.vector_bias_ = -centre @ weights
+            fixed_logits = offsets + meaning.features @ weights
+
+        self.mean_term_correction_ = np.zeros(len(task.columns))
+        if self.features_:
+            self.keywords_, keyword_priors = find_keywords(terms.sign(), examples)
+            keywords = _View(terms[:, self.keywords_].sign(), keyword_priors**2)
+            duals = fit([*term_views, keywords], fixed_logits)
+            self.weights_ = term_views[0].weights(duals).astype(np.float32)
+            self.keyword_weights_ = keywords.weights(duals).astype(np.float32)
+            self.mean_term_correction_ = self._term_correction(terms).mean(axis=0)
         return self
 
     def remember(self, texts: np.ndarray, codes: np.ndarray) -> None:
@@ -144,7 +157,7 @@ class Adapted(Classifier):
         if self.features_:
             texts = inputs.rewritten(masked) if isinstance(inputs, Corpus) else masked(inputs)
             terms = self._joined([features.transform(texts) for features in self.features_])
-            correction += terms @ self.weights_
+            correction += self._term_correction(terms)
         if self.vector_weights_ is not None:
             # A matrix product would round a row differently in batches of different sizes.
             products = np.vecdot(self.vectors(inputs).astype(np.float64)[:, None], self.vector_weights_)
@@ -154,6 +167,10 @@ class Adapted(Classifier):
         if self.answers_:
             self._defer_to_answers(as_strings(inputs), codes, scores)
         return codes, scores
+
+    def _term_correction(self, terms: sparse.sparray) -> np.ndarray:
+        """A keyword counts in full, however long the message is."""
+        return terms @ self.weights_ + terms[:, self.keywords_].sign() @ self.keyword_weights_
 
     def _answer_keys(self, texts: np.ndarray) -> list[int]:
         """An answer holds for the same text alone, unless the model's file knows only its wording."""
@@ -210,18 +227,28 @@ class Adapted(Classifier):
         return offsets - np.sign(offsets) * excess * 0.99
 
 
+class _View(NamedTuple):
+    """Features of the examples, and the prior variance of their weights in each column."""
+
+    features: sparse.sparray | np.ndarray
+    variance: np.ndarray
+
+    def weights(self, duals: np.ndarray) -> np.ndarray:
+        return self.variance * (self.features.T @ duals)
+
+
 class _Kernel:
     """The prior covariance of the corrections to the labelled examples' logits.
 
     It is a sum of parts: one for each view of the examples, a bias, and a factor on the offsets.
-    Hand-picked examples get a further bias and factor of their own, as in a case-control study. Those two
+    Hand-picked examples with no background get a further bias and factor, as in a case-control study. Those
     explain why a person picked them, and are left out of the fitted model.
     """
 
     def __init__(
         self,
         task: Task,
-        views: list[sparse.sparray | np.ndarray],
+        views: list[_View],
         variance: np.ndarray,
         offsets: np.ndarray,
         hand_picked: np.ndarray,
@@ -232,9 +259,6 @@ class _Kernel:
         self.offsets = offsets
         self.hand_picked = hand_picked
 
-    def weights(self, view: sparse.sparray | np.ndarray, duals: np.ndarray) -> np.ndarray:
-        return view.T @ (self.variance * duals)
-
     def bias(self, duals: np.ndarray) -> np.ndarray:
         return _BIAS_PRIOR**2 * self.variance * duals.sum(axis=0)
 
@@ -244,7 +268,7 @@ class _Kernel:
     def times(self, duals: np.ndarray) -> np.ndarray:
         logits = self.bias(duals) + self.trust(duals) * self.offsets
         for view in self.views:
-            logits += view @ self.weights(view, duals)
+            logits += view.features @ view.weights(duals)
         picked_duals = self.hand_picked * duals
         selection_bias = _SELECTION_PRIOR**2 * picked_duals.sum(axis=0)
         selection_trust = _SELECTION_TRUST_PRIOR**2 * target_sums(self.task, self.offsets * picked_duals)
@@ -300,21 +324,5 @@ def _gain(task: Task, offsets: np.ndarray) -> np.ndarray:
     for span in task.spans():
         log_odds = offsets[:, span]
         squared_size = log_odds.var(axis=1).mean() if task.multiclass else (log_odds**2).mean()
-        gain[span] = 1 / np.clip(np.sqrt(squared_size), 1e-9, 1)
+        gain[span] = 1 / np.clip(np.sqrt(squared_size), 1 / _MOST_GAIN, 1)
     return gain
-
-
-def _example_weights(training_data: TrainingData) -> np.ndarray:
-    """For each example and column: more for a rare class, and 0 where there is no label."""
-    task = training_data.task
-    weights = np.zeros((len(training_data.codes), len(task.columns)))
-    for codes, size, span in zip(training_data.codes.T, task.sizes, task.spans(), strict=True):
-        labelled = codes != UNLABELLED
-        if not labelled.any():
-            continue
-        class_weights = (np.bincount(codes[labelled], minlength=size) + 2.0) ** -_BALANCE
-        if not task.multiclass:
-            class_weights = np.array([1, np.clip(class_weights[1] / class_weights[0], 1, _MOST_WEIGHT)])
-        row_weights = class_weights[codes[labelled]]
-        weights[labelled, span] = (row_weights / row_weights.mean())[:, None]
-    return weights
