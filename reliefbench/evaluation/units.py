@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ _COPIES_MATTER = 1.1
 _WHOSE = {"test": "the test set's", "validation": "the validation set's", "cv": "the folds'"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Units:
     """The independent pieces of a test set, or of another section of a study's scored rows.
 
@@ -59,6 +60,7 @@ class Units:
         )
 
 
+@lru_cache(maxsize=4)  # every run of a study has the same
 def units_of(experiment: Experiment, section: str = "test", metric: str = "") -> Units:
     """The units of a study's test set: new events, or else groups, or else texts, or else examples."""
     rows = experiment.section(section)
