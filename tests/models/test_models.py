@@ -98,8 +98,8 @@ def test_a_label_with_one_class_is_predicted_as_that_class_with_a_warning(name, 
 def test_the_number_of_cores_changes_no_model(name, tmp_path, monkeypatch):
     processes, spread = set(), parallel.spread
 
-    def watched(function, items, *, heavy):
-        done = spread(lambda item: (os.getpid(), function(item)), items, heavy=heavy)
+    def watched(function, items, **options):
+        done = spread(lambda item: (os.getpid(), function(item)), items, **options)
         processes.update(process for process, _ in done)
         return [result for _, result in done]
 
