@@ -169,8 +169,8 @@ class Estimate:
         if self.rows < FEWEST_ROWS:
             more_rows = _ROWS_FOR_A_RANDOM_ONE * (FEWEST_ROWS - self.rows)
             sentences.append(
-                f"Too few rows for an estimate: it takes {FEWEST_ROWS} newly labelled messages that were "
-                f"drawn at random, and there are {self.rows}. Label about {more_rows} more suggested ones."
+                f"Label about {more_rows} more suggested messages to see how well the model does. That takes "
+                f"{FEWEST_ROWS} new ones that were drawn at random, and there are {self.rows}."
             )
         if self.reworded:
             sentences.append(

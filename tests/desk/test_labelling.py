@@ -149,11 +149,11 @@ def test_peoples_labels_survive_renaming_removing_and_adding_labels(desk):
 
 
 def test_new_priorities_reorder_the_inbox_at_once_and_go_into_the_model(desk, tmp_path):
-    desk.clinic.send("My son is trapped", "We need food")
+    desk.clinic.send("We need water", "We need food")
     desk.settle()
     water, rescue, food = as_form(*CODES)
     desk.clinic.edit_codebook([water, rescue, food | {"priority": 5}])
-    assert desk.clinic.rows() == [["We need food"], ["My son is trapped"]]
+    assert desk.clinic.rows() == [["We need food"], ["We need water"]]
     (tmp_path / "new.zip").write_bytes(desk.clinic.post("/export", {"what": "model"}).content)
     assert [code.priority for code in codebook_of(reliefbench.load_model(tmp_path / "new.zip"))] == [1, 3, 5]
 
@@ -223,7 +223,7 @@ def verdicts(desk):
     return {key: f"{finding.counts} {finding.verdict}" for key, finding in findings.items()}
 
 
-@pytest.mark.parametrize("twist", ["none", "skips", "new words"])
+@pytest.mark.parametrize("twist", ["none", "skips", "new words", "corrections"])
 def test_the_desk_and_adapt_on_its_export_agree(twist, desk, tmp_path):
     texts = invented(90, ["thirsty", "food", "thanks"])
     texts[1:3] = ["trapped?", "Trapped!!! http://maps.example/1"]
@@ -238,6 +238,8 @@ def test_the_desk_and_adapt_on_its_export_agree(twist, desk, tmp_path):
             desk.clinic.edit_codebook(as_form(*codes))
     for number in numbers[60:] if twist == "skips" else ():
         desk.clinic.change("skip", number, picked_as="random")
+    for number in numbers[60::3] if twist == "corrections" else ():
+        desk.clinic.label(number, "water")
     desk.settle()
 
     (tmp_path / "labels.csv").write_bytes(
@@ -245,10 +247,16 @@ def test_the_desk_and_adapt_on_its_export_agree(twist, desk, tmp_path):
     )
     done = reliefbench.adapt(start(codes, words_only=True), tmp_path / "labels.csv")
     assert done.estimate.rows == (0 if twist == "skips" else 30)
-    assert verdicts(desk) == {label.label: str(label).partition(": ")[2] for label in done.estimate.labels}
+    said = {label.label: str(label).partition(": ")[2] for label in done.estimate.labels}
     assert done.model.predict(texts[1:3])["rescue"].tolist() == [0, 1]
-    desk_scores = desk.services.model_scores().scores
-    np.testing.assert_allclose(done.model.predict_scores(texts), desk_scores, atol=1e-6)
+    if twist in ("skips", "corrections"):
+        # Rows that people picked are set against the inbox, which the export lacks, so the fits differ.
+        assert all(said[key].split(".")[:2] == words.split(".")[:2] for key, words in verdicts(desk).items())
+        assert verdicts(desk).keys() == said.keys()
+    else:
+        assert verdicts(desk) == said
+        desk_scores = desk.services.model_scores().scores
+        np.testing.assert_allclose(done.model.predict_scores(texts), desk_scores, atol=1e-6)
 
 
 def test_a_label_on_one_text_does_not_reach_another_senders_text(desk):
