@@ -20,8 +20,9 @@ def test_messages_are_ordered_by_priority_and_then_by_score(desk):
     assert desk.clinic.rows() == [["My son is trapped"], ["water, water, dlo"], ["water"], ["Thank you"]]
 
 
-def test_a_message_that_is_not_sorted_yet_comes_before_those_with_no_label(desk):
-    desk.clinic.send("Thank you", "We need water")
+def test_a_message_that_is_not_sorted_yet_comes_before_those_known_to_have_no_label(desk):
+    thanks, _ = desk.clinic.send("Thank you", "We need water")
+    desk.clinic.label(thanks)
     desk.settle()
     desk.clinic.send("Just arrived")
     assert desk.clinic.rows() == [["We need water"], ["Just arrived"], ["Thank you"]]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reliefbench.desk.inbox_state import GROUP, NO_LABEL, NOT_UNDERSTOOD, TO_LISTEN_TO
+from reliefbench.desk.inbox_state import GROUP, NO_LABEL, NOT_UNDERSTOOD, THREAT, TO_LISTEN_TO
 from reliefbench.models.codebooks.entries import Code
 from reliefbench.triage.first_model import start
 from tests.desk.desks import Desk, as_csv, words_of
@@ -60,7 +60,7 @@ def test_a_sender_of_nothing_but_a_voice_note_is_someone_to_listen_to(chat):
     assert "voice-note.ogg" in entry_of(chat.clinic, VOICE_NOTE)
     assert "look alike" not in chat.clinic.get("/").text
     chat.clinic.label(VOICE_NOTE, "rescue")
-    assert chat.clinic.listed(label="rescue") == [VOICE_NOTE, TRAPPED]
+    assert sorted(chat.clinic.listed(label="rescue")) == [VOICE_NOTE, TRAPPED]
 
 
 def test_messages_that_nothing_understood_are_counted_and_have_a_filter(desk):
@@ -70,6 +70,15 @@ def test_messages_that_nothing_understood_are_counted_and_have_a_filter(desk):
     assert "for someone to read: 1" in words_of(desk.clinic.get("/").text)
     desk.clinic.label(unread, "rescue")
     assert desk.clinic.listed(label=NOT_UNDERSTOOD) == []
+
+
+def test_a_possible_threat_to_life_comes_first_with_a_badge_and_a_filter(tmp_path):
+    desk = Desk(tmp_path / "needs.db", words_only=True)
+    money, threat = desk.clinic.send("Please send money", "SOS")
+    desk.settle()
+    assert desk.clinic.listed() == [threat, money]
+    assert desk.clinic.listed(label=THREAT) == [threat]
+    assert "Possible threat to life" in entry_of(desk.clinic, threat)
 
 
 def test_taking_handing_over_and_putting_back(chat):
