@@ -61,29 +61,23 @@ class LineChart:
 
 @dataclass(frozen=True)
 class Bar:
-    """One bar. `text` is its value as the reader should see it, and `first_part` some of that value."""
+    """One bar. `text` is its value as the reader should see it."""
 
     label: str
     style: Style
     value: float
     text: str
     interval: tuple[float, float] | None = None
-    first_part: float = 0
 
 
 @dataclass(frozen=True)
 class BarChart:
-    """Horizontal bars, from the top down.
-
-    `baseline` is the label and the value of a dashed line. Where each bar has two `parts`, those are their
-    names. The first is solid, and the rest of the bar is pale.
-    """
+    """Horizontal bars, from the top down. `baseline` is the label and the value of a dashed line."""
 
     x: Axis
     y_title: str
     bars: list[Bar]
     baseline: tuple[str, float] | None = None
-    parts: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

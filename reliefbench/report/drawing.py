@@ -3,8 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 import matplotlib
@@ -52,25 +51,19 @@ _LONGEST_LABEL = 48
 _MOST_MARKERS = 10
 _INK = "#222222"
 
-Legend = list[tuple[Line2D | Rectangle, str]]
+Legend = list[tuple[Line2D, str]]
 
 
 def draw(chart: Chart, formats: Iterable[str] = ("svg", "pdf")) -> dict[str, bytes]:
     """A chart's file in any of "svg", "pdf" and "png". The same chart gives the same bytes."""
-    with _own_settings():
-        figure = _figure(chart)
-        texts = figure.findobj(Text)
-        return {suffix: _saved(figure, texts, suffix) for suffix in formats}
-
-
-@contextmanager
-def _own_settings() -> Iterator[None]:
-    """Set aside the user's matplotlibrc, which would change the files."""
+    # The user's matplotlibrc would change the files.
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_SETTINGS)
         warnings.filterwarnings("ignore", message="Glyph .* missing from font")
-        yield
+        figure = _figure(chart)
+        texts = figure.findobj(Text)
+        return {suffix: _saved(figure, texts, suffix) for suffix in formats}
 
 
 def _saved(figure: Figure, texts: list[Text], suffix: str) -> bytes:
@@ -139,13 +132,8 @@ def _bar_figure(chart: BarChart) -> Figure:
     rows = range(len(chart.bars))
     labels = [_tidy(bar.label) for bar in chart.bars]
     colours = [bar.style.colour for bar in chart.bars]
-    wholes = axes.barh(rows, [bar.value for bar in chart.bars], height=0.72, color=colours, alpha=0.8)
+    axes.barh(rows, [bar.value for bar in chart.bars], height=0.72, color=colours, alpha=0.8)
     legend: Legend = []
-    if chart.parts:
-        for whole in wholes:
-            whole.set_alpha(0.3)
-        firsts = axes.barh(rows, [bar.first_part for bar in chart.bars], height=0.72, color=colours)
-        legend = [(firsts[0], chart.parts[0]), (wholes[0], chart.parts[1])]
     for row, bar in enumerate(chart.bars):
         axes.text(1.02, row, _tidy(bar.text), va="center", transform=axes.get_yaxis_transform())
         if bar.interval:
@@ -251,15 +239,12 @@ def _lay_out(
         _draw_legend_entry(figure, sample, labels[number], place)
 
 
-def _draw_legend_entry(figure: Figure, sample: Line2D | Rectangle, label: str, place: Point) -> None:
+def _draw_legend_entry(figure: Figure, sample: Line2D, label: str, place: Point) -> None:
     """A short line that looks like `sample`, and its label. `place` is in points from the lower left."""
     x, y = place
     in_points = Affine2D().scale(1 / 72) + figure.dpi_scale_trans
     line = Line2D([x, x + _LEGEND_HANDLE / 2, x + _LEGEND_HANDLE], [y] * 3, markevery=[1])
-    if isinstance(sample, Line2D):
-        line.update_from(sample)
-    else:
-        line.set(color=sample.get_facecolor(), linewidth=7, solid_capstyle="butt")
+    line.update_from(sample)
     line.set(transform=in_points, clip_on=False)
     figure.add_artist(line)
     # On the baseline, so that labels with and without descenders are level.

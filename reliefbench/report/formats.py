@@ -47,16 +47,9 @@ class Cell(str):
         return cell
 
 
-def marks_of(cell: str) -> tuple[Mark, ...]:
-    return cell.marks if isinstance(cell, Cell) else ()
-
-
-def is_best(cell: str) -> bool:
-    return isinstance(cell, Cell) and cell.best
-
-
-def display_of(cell: str) -> str:
-    return cell.display if isinstance(cell, Cell) else cell
+def as_cell(text: str) -> Cell:
+    """A plain string has no footnote, and is shown as it is."""
+    return text if isinstance(text, Cell) else Cell(text)
 
 
 def heading_of(cell: str) -> str:
@@ -99,13 +92,13 @@ class Table:
 
     def signs(self, cell: str) -> str:
         """The signs of a cell's footnotes."""
-        return "".join(self._signs[mark] for mark in marks_of(cell))
+        return "".join(self._signs[mark] for mark in as_cell(cell).marks)
 
     @cached_property
     def _signs(self) -> dict[Mark, str]:
         letters = chain(ascii_lowercase, count(27))
         cells = (cell for row in (self.header, *self.rows) for cell in row)
-        marks = dict.fromkeys(mark for cell in cells for mark in marks_of(cell))
+        marks = dict.fromkeys(mark for cell in cells for mark in as_cell(cell).marks)
         return {mark: mark.sign or f"({next(letters)})" for mark in marks}
 
 
@@ -152,7 +145,7 @@ def as_markdown(table: Table) -> str:
 
     def cell_text(cell: str, text: str) -> str:
         text = markdown_escaped(text)
-        if is_best(cell):
+        if as_cell(cell).best:
             text = f"**{text}**"
         return f"{text} {table.signs(cell)}".strip()
 
@@ -162,7 +155,7 @@ def as_markdown(table: Table) -> str:
             [cell_text(cell, heading_of(cell)) for cell in table.header],
             ["--:" if numeric else "---" for numeric in table.numeric],
         ]
-        lines += [[cell_text(cell, display_of(cell)) for cell in row] for row in table.rows]
+        lines += [[cell_text(cell, as_cell(cell).display) for cell in row] for row in table.rows]
         blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
     blocks += map(markdown_escaped, table.footnotes)
     return "\n\n".join(blocks) + "\n"
@@ -193,4 +186,4 @@ def as_csv(table: Table) -> str:
 
 def _row_notes(table: Table, row: list[str]) -> list[str]:
     cells = zip(table.header, row, strict=True)
-    return [f"{column}: {mark.meaning}" for column, cell in cells for mark in marks_of(cell)]
+    return [f"{column}: {mark.meaning}" for column, cell in cells for mark in as_cell(cell).marks]

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from unicodedata import normalize
 
-from reliefbench.report.formats import Table, display_of, heading_of, is_best, one_line
+from reliefbench.report.formats import Table, as_cell, heading_of, one_line
 
 PREAMBLE = r"\usepackage{booktabs,graphicx}"
 # In characters and lines. A table this wide is scaled to about two thirds in `article`, and still legible.
@@ -48,7 +48,7 @@ def escaped(text: str) -> str:
 def as_latex(table: Table) -> str:
     """The table as one float, or as several where it is too wide to scale or too long for a page."""
     header = [_heading_lines(table, column) for column in range(len(table.header))]
-    rows = [[_wrapped(display_of(cell), _WIDEST_CELL) for cell in row] for row in table.rows]
+    rows = [[_wrapped(as_cell(cell).display, _WIDEST_CELL) for cell in row] for row in table.rows]
     row_heights = [max(map(len, row)) for row in rows]
     footnote_height = sum(math.ceil(len(note) / 80) for note in table.footnotes)
 
@@ -127,7 +127,7 @@ def _heading_lines(table: Table, column: int) -> list[str]:
     """A heading takes more lines rather than widen its column."""
     heading = heading_of(table.header[column])
     words = re.split(r"(?<=[_-])| ", heading)
-    cells = [display_of(row[column]) for row in table.rows]
+    cells = [as_cell(row[column]).display for row in table.rows]
     width = max(len(text) for text in words + cells)
     return _wrapped(heading, min(max(width, 8), _WIDEST_CELL))
 
@@ -147,7 +147,7 @@ def _cell(table: Table, lines: list[str], original: str, column: int) -> str:
     if len(lines) > 1:
         side = "r" if table.numeric[column] else "l"
         text = rf"\begin{{tabular}}[c]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
-    if is_best(original):
+    if as_cell(original).best:
         text = rf"\textbf{{{text}}}"
     signs = escaped(table.signs(original))
     if signs:

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from reliefbench.report import descriptions, detail_tables, matrices, overview, plots, score_tables
 from reliefbench.report.curves import curves_of
-from reliefbench.report.formats import Table, display_of, heading_of, is_best
+from reliefbench.report.formats import Table, as_cell, heading_of
 from reliefbench.report.names import model_name, shown_path
 from reliefbench.report.published import NOT_REPRODUCED, REPRODUCED, marks_table, published_table
 from reliefbench.report.replays import replays_of
@@ -75,7 +75,7 @@ def _table_body(table: Table, links: str) -> Markup:
     headings = [escape(heading_of(cell)) for cell in table.header]
     lines = []
     for row in table.rows:
-        name = _breakable(display_of(row[0]))
+        name = _breakable(as_cell(row[0]).display)
         if links:
             name = Markup('<a href="{}">{}</a>').format(links + row[0], name)
         cells = [f'<th scope="row">{name}{_signs(table, row[0])}</th>']
@@ -89,13 +89,13 @@ def _table_body(table: Table, links: str) -> Markup:
 
 def _cell(table: Table, column: int, cell: str, heading: Markup) -> str:
     if table.numeric[column]:
-        classes = "number best" if is_best(cell) else "number"
+        classes = "number best" if as_cell(cell).best else "number"
         return f'<td class="{classes}" data-name="{heading}">{escape(cell)}{_signs(table, cell)}</td>'
     kind = table.header[column]
     classes = "question" if kind == "question" else ""
     if kind == "verdict":
         classes = _VERDICT_CLASSES.get(cell, "quiet")
-    return f'<td class="{classes}">{_breakable(display_of(cell))}{_signs(table, cell)}</td>'
+    return f'<td class="{classes}">{_breakable(as_cell(cell).display)}{_signs(table, cell)}</td>'
 
 
 def _shaded_cells(counts: list[str]) -> list[str]:
