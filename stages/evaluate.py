@@ -28,7 +28,7 @@ def main(params: Params, name: str) -> None:
     summary = summarise_study(experiment, runs, duplicates, cache.get, slices)
     cache.save()
 
-    summary |= {"audit": findings, "near_duplicates": findings["twins"].get("test")}
+    summary["audit"] = findings
     write_scores(name, summary)
     for plot in paths.PLOTS:
         rows = [{"model": model} | row for model, entry in summary["runs"].items() for row in entry[plot]]

@@ -62,7 +62,7 @@ def write_scores(study: str, summary: dict[str, Any]) -> None:
     """Write the metric files and the details of a study, from its summary."""
     details: dict[str, Any] = {
         "best": summary["best"],
-        "near_duplicates": summary["near_duplicates"],
+        "near_duplicates": summary["audit"]["twins"].get("test"),
         "against_best": {},
         "runs": {},
     }

@@ -73,7 +73,7 @@ def summarise_study(
         "task": asdict(experiment.task),
         "counts": experiment.counts,
         "saved_group": experiment.trained_on.get(MAIN),
-        "resampling": units.note,
+        "resampling": {"note": units.note},
         "caveats": _caveats(experiment, units, absent),
         "caveats_by_metric": _caveats_by_metric(experiment, absent),
         "confusion_cut": [target for target in classes if len(classes[target]) > LARGEST_MATRIX],

@@ -30,4 +30,4 @@ def with_summary(study: Scores) -> Scores:
     if summarised != {model: run["metrics"] for model, run in study.runs.items()}:
         return study
     runs = {model: summary["runs"][model] for model in study.summary["runs"]}
-    return replace(study, summary=study.summary | summary | {"runs": runs})
+    return replace(study, summary=summary | {"runs": runs})

@@ -143,7 +143,8 @@ class Scores:
 
     @cached_property
     def duplicates_warning(self) -> str:
-        duplicates = self.summary.get("near_duplicates")
+        audited = self.summary.get("audit", {}).get("twins", {})
+        duplicates = audited.get("test") or self.summary.get("near_duplicates")
         if not duplicates or duplicates["near"] < MANY_DUPLICATES * duplicates["examples"]:
             return ""
         return (
@@ -171,7 +172,7 @@ class Scores:
 
     @property
     def resampling_notes(self) -> list[str]:
-        note = self.summary.get("resampling")
+        note = self.summary.get("resampling", {}).get("note")
         return [note, INTERVAL_METHOD] if note else [INTERVAL_METHOD]
 
     def remarks(self, model: str) -> list[Mark]:

@@ -25,7 +25,12 @@ def write_run(model, noise, seed=0):
 
 
 def outputs():
-    files = [paths.summary("s"), *Path("metrics/s").iterdir(), *paths.plots("s").iterdir()]
+    files = [
+        paths.summary("s"),
+        paths.details("s"),
+        *Path("metrics/s").iterdir(),
+        *paths.plots("s").iterdir(),
+    ]
     return {file: file.read_bytes() for file in files}
 
 

@@ -18,6 +18,7 @@ def test_a_changed_model_reruns_only_its_runs_and_the_diffs_show_it(sample, tmp_
     diff = sample.run("dvc metrics diff main")
     assert diff.stderr == ""
     assert set(re.findall(r"metrics/\S+", diff.stdout)) == {f"metrics/{STUDY}/lr.json"}
+    assert not re.search("_low|_high|_sd|slices", diff.stdout + sample.run("dvc metrics show").stdout)
     assert re.search(r"test\.micro_f1 +0\.\d+ +0\.\d+ +-0\.\d+", diff.stdout)
     assert re.search(r"models\.lr\.estimator\.C +1 +0\.01", sample.run("dvc params diff main").stdout)
     plots = sample.run("dvc plots diff main --json")
@@ -34,6 +35,10 @@ def test_a_changed_model_reruns_only_its_runs_and_the_diffs_show_it(sample, tmp_
     assert (row["model"], row["verdict"]) == ("lr", "worse")
     assert row["low"] < row["difference"] < row["high"] < 0 < row["corrected_p_value"] < 0.01
     assert "| worse |" in sample.refusal("reliefbench compare main --format markdown --fail-on-regression")
+    assert re.search(
+        r"roc_auc .* (worse|better|within noise)",
+        sample.run("reliefbench compare main --metric roc_auc").stdout,
+    )
     assert "better" in sample.run("reliefbench compare weak main --fail-on-regression").stdout
 
     sample.run(f"dvc remote add --local --default store {tmp_path / 'store'} && dvc push --all-branches")

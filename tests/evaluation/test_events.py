@@ -141,7 +141,7 @@ def test_one_event_is_resampled_by_example_and_marked():
     summary = summary_of(experiment, good=answers(experiment, 4), bad=answers(experiment, 30))
     test = summary["runs"]["good"]["metrics"]["test"]
     assert (test["resampled_examples"], test["too_few_groups"]) == (100, 1)
-    assert "hold for it alone" in summary["resampling"]
+    assert "hold for it alone" in summary["resampling"]["note"]
     assert summary["runs"]["bad"]["against_best"]["verdict"] == "worse on this event"
 
 
