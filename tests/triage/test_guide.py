@@ -30,7 +30,7 @@ def read(path):
 def add_the_guides_row(path):
     row = re.search(r"^\| (fuel .*) \|$", GUIDE.read_text("utf-8"), re.MULTILINE)[1].split(" | ")
     codebook = read(path)
-    codebook.loc[len(codebook)] = [*row, ""]
+    codebook.loc[len(codebook)] = dict(zip(codebook, row, strict=False))
     codebook.to_excel(path, index=False)
 
 
