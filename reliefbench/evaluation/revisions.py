@@ -61,7 +61,7 @@ class Revision:
     def metrics(self) -> dict[tuple[str, str], MetricFile]:
         """All the scores of each run, by its study and its model."""
         folder = self.folder / paths.METRICS
-        metrics = {}
+        metrics: dict[tuple[str, str], MetricFile] = {}
         for study in sorted(folder.glob("*/")):
             models = sorted(file.stem for file in study.glob("*.json"))
             runs = read_scores(study.name, models, folder)["runs"]

@@ -1,5 +1,6 @@
 """The labels that are likeliest to be wrong, by the scores of models that never saw them."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,13 +77,9 @@ def _shares(codes: np.ndarray, size: int) -> np.ndarray:
 def _text_features(texts: np.ndarray, train: np.ndarray) -> list[sparse.csr_array]:
     """TF-IDF of words, pairs of words and pieces of words, with the training set's vocabulary."""
     min_df = 2 if len(train) > 200 else 1
-    blocks = []
-    for analyzer, sizes in ((ANY_SCRIPT, (1, 2)), ("char_wb", (2, 5))):
-        features = TextFeatures(
-            analyzer, ngram_range=sizes, sublinear_tf=True, min_df=min_df, max_features=300_000
-        )
-        blocks.append(features.fit(texts[train]).transform(texts).astype(np.float32))
-    return blocks
+    tfidf = partial(TextFeatures, sublinear_tf=True, min_df=min_df, max_features=300_000)
+    both = [tfidf(ANY_SCRIPT, ngram_range=(1, 2)), tfidf("char_wb", ngram_range=(2, 5))]
+    return [features.fit(texts[train]).transform(texts).astype(np.float32) for features in both]
 
 
 def _unit_vectors(vectors: np.ndarray, train: np.ndarray) -> sparse.csr_array:
