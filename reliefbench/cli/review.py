@@ -26,10 +26,13 @@ def audit(
     """List a study's near-duplicates, its copies with different labels, and its likeliest wrong labels."""
     from reliefbench.config.params import load_params
     from reliefbench.evaluation.data_audit import write_data_audit
-    from reliefbench.pipeline.freshness import require_current_split
+    from reliefbench.pipeline.freshness import require_current_features, require_current_split
 
     params = load_params()
     require_current_split(params, study)
+    dataset = params.studies[study].dataset
+    if params.sources_of(dataset)[0].input == "image" and not pretrained:  # the suspects may rest on these
+        require_current_features(params, dataset)
     sheets = write_data_audit(params, study, output, all_sets=all_sets, pretrained=pretrained, force=force)
     pairs = sheets["duplicates"]
     conflicts = sheets["conflicts"]

@@ -52,8 +52,8 @@ def hand_over() -> None:
     if not (is_plain_command and is_wanted and sys.platform == "linux" and hasattr(os, "pidfd_open")):
         return
     variables = {name: os.environ[name] for name in _STAGE_VARIABLES if name in os.environ}
-    request = {"command": sys.orig_argv[2:], "variables": variables, "setting": _setting()}
     try:
+        request = {"command": sys.orig_argv[2:], "variables": variables, "setting": _setting()}
         dvc = _dvc_process()
         if _terminal_of(dvc) != _terminal_of(os.getpid()):
             return
@@ -73,12 +73,13 @@ def hand_over() -> None:
 
 def _setting() -> list[object]:
     """What a fork inherits from the first stage, and must have in common with the one that it replaces."""
-    process = []
-    with suppress(OSError):
-        status = Path("/proc/self/status").read_text().splitlines()
-        process += [line for line in status if line.startswith(_INHERITED)]
-        process += [Path("/proc/self", name).read_text() for name in ("limits", "cgroup")]
-    return [sys.executable, str(Path.cwd()), os.nice(0), _shared_variables(), process]
+    status = Path("/proc/self/status").read_text().splitlines()
+    process = [line for line in status if line.startswith(_INHERITED)]
+    process += [Path("/proc/self", name).read_text() for name in ("limits", "cgroup")]
+    # pip changes these folders, and the server would still have the packages that were there before.
+    package_folders = [Path(place) for place in sys.path if place.endswith("-packages")]
+    installs = [folder.stat().st_mtime_ns for folder in package_folders if folder.is_dir()]
+    return [sys.executable, str(Path.cwd()), os.nice(0), _shared_variables(), process, installs]
 
 
 def _shared_variables() -> dict[str, str]:
@@ -160,7 +161,7 @@ def _exit_as(fork: int, reply: bytes) -> NoReturn:
 def _serve(listener: socket.socket, end_of_dvc: int) -> dict | None:
     """Fork for one stage after another. In a fork this returns the request, and in the server None."""
     first_setting = None
-    while end_of_dvc not in select.select([listener, end_of_dvc], [], [])[0]:
+    while end_of_dvc not in select.select([listener.fileno(), end_of_dvc], [], [])[0]:
         connection, _ = listener.accept()
         with connection, connection.makefile("rb") as requests, suppress(OSError, ValueError):
             request = json.loads(requests.readline())
@@ -181,7 +182,7 @@ def _supervise(fork: int, connection: socket.socket) -> None:
     end_of_fork = os.pidfd_open(fork)
     with suppress(OSError):
         connection.sendall(b"%d\n" % fork)
-    if end_of_fork not in select.select([end_of_fork, connection], [], [])[0]:
+    if end_of_fork not in select.select([end_of_fork, connection.fileno()], [], [])[0]:
         os.kill(fork, signal.SIGKILL)
     os.close(end_of_fork)
     _, status = os.waitpid(fork, 0)

@@ -107,6 +107,14 @@ def require_current_split(params: Params, study: str) -> None:
     _require_current(params, f"The study {study}", f"split@{study}", paths.study_tables(study))
 
 
+def require_current_features(params: Params, dataset: str) -> None:
+    """Stop unless each of a dataset's frozen features is current, or is not built."""
+    for name, features in params.features.items():
+        file = paths.features(name)
+        if features.dataset == dataset and file.exists():
+            _require_current(params, f"The file {file}", f"features@{name}", [file])
+
+
 def why_report_is_stale(params: Params) -> Reason | None:
     """None if the report is current."""
     return Freshness(params).why_stale("report", [paths.REPORT, paths.TABLES, paths.FIGURES])
@@ -204,8 +212,8 @@ class Freshness:
         for path, md5 in inputs.items():
             if self._input_changed(path, md5):
                 return Reason.DATA
-        for path in map(Path, lock.checksums(record, "outs")):
-            if path.is_relative_to(paths.WATCHED) and self.is_replaced(path):
+        for output in map(Path, lock.checksums(record, "outs")):
+            if output.is_relative_to(paths.WATCHED) and self.is_replaced(output):
                 return Reason.DATA
         return None
 

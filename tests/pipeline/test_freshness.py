@@ -148,3 +148,9 @@ def test_a_folders_checksum_is_dvcs(unbuilt):
     (unbuilt / "inputs/.dvcignore").write_text("all/b/*.txt\n")
     unbuilt.run("dvc add inputs/all")
     assert f"md5: {md5_on_disk(Path('inputs/all'))}" in (unbuilt / "inputs/all.dvc").read_text()
+
+
+def test_an_audit_of_images_refuses_stale_features(sample):
+    sample.edit("kind: pixels", "kind: pixels, size: 9")
+    refusal = sample.refusal("reliefbench audit synthetic-medic --output audit.xlsx")
+    assert "Run `dvc repro features@" in refusal

@@ -52,10 +52,10 @@ def require_current(params: Params) -> None:
         raise ReliefbenchError("This workspace has no study to bundle. Add one with `reliefbench add`.")
     freshness = Freshness(params)
     reasons = {f"{study}/{model}": reason for (study, model), reason in freshness.stale_runs().items()}
-    for file in [*(paths.metrics(*run) for run in runs), *_tables(params)]:
-        if not file.exists():
-            reasons[str(file)] = Reason.MISSING
-        elif freshness.is_replaced(file):
+    results = [*(paths.metrics(*run) for run in runs), *_tables(params)]
+    reasons |= {str(file): Reason.MISSING for file in results if not file.exists()}
+    for file in [*results, *map(paths.prepared, params.datasets)]:
+        if freshness.is_replaced(file):
             reasons[str(file)] = Reason.REPLACED
     if reasons:
         listing = first_few(f"{name} ({reason})" for name, reason in reasons.items())
