@@ -150,7 +150,8 @@ def test_a_folders_checksum_is_dvcs(unbuilt):
     assert f"md5: {md5_on_disk(Path('inputs/all'))}" in (unbuilt / "inputs/all.dvc").read_text()
 
 
-def test_an_audit_of_images_refuses_stale_features(sample):
-    sample.edit("kind: pixels", "kind: pixels, size: 9")
+def test_an_audit_of_images_refuses_features_that_were_replaced(sample):
+    (features,) = sample.path.glob("data/features/*.parquet")
+    features.write_bytes((sample / "data/prepared/synthetic-medic.parquet").read_bytes())
     refusal = sample.refusal("reliefbench audit synthetic-medic --output audit.xlsx")
-    assert "Run `dvc repro features@" in refusal
+    assert "`dvc repro features@" in refusal
