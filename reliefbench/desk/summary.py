@@ -132,6 +132,7 @@ class Summariser:
 
     def __init__(self, state: InboxState) -> None:
         self.state = state
+        self._names_read = 0
         self._forget()
 
     def columns(self) -> list[str]:
@@ -168,5 +169,5 @@ class Summariser:
     def _forget(self) -> None:
         self._revision = self.state.history.index.revision
         self._names: dict[str, None] = {}
-        self._names_read: int = 0
+        self._names_read = 0
         self._cells: dict[str, tuple[np.ndarray, Numbering]] = {}
