@@ -94,10 +94,6 @@ class _Side:
         return self.revision.checksums(paths.examples(self.study), paths.splits(self.study))
 
     @property
-    def checksums(self) -> list[str | None]:
-        return self.study_checksums + self.revision.checksums(paths.predictions(self.study, self.model))
-
-    @property
     def experiment(self) -> Experiment:
         return self.revision.experiment(self.study)
 
@@ -109,6 +105,12 @@ class _Side:
     def rows(self) -> pd.DataFrame:
         """The section's rows of `scored`, in an order that every revision shares."""
         return self.experiment.section(self.section).sort_values(["pool", "id"])
+
+    def checksums(self, *, with_scores: bool) -> list[str | None]:
+        """Two runs that predict the same labels may still rank the examples differently."""
+        outputs = [paths.predictions, paths.scores] if with_scores else [paths.predictions]
+        files = [output(self.study, self.model) for output in outputs]
+        return self.study_checksums + self.revision.checksums(*files)
 
     def score(self, metric: str) -> float | None:
         """The score that the metric file records."""
@@ -175,7 +177,8 @@ def compare_models(
     scored = [side for side in sides.values() if side.scores and (metric or side.main_metric) in side.metrics]
     if len(scored) < 2:
         raise ReliefbenchError(f"{study} has one run to score, so there is no pair to compare. Add a model.")
-    ranked = sorted(scored, key=lambda side: -sign_of(metric) * (side.score(metric or side.main_metric) or 0))
+    order = metric if scored[0].score(metric) is not None else scored[0].main_metric
+    ranked = sorted(scored, key=lambda side: -sign_of(order) * (side.score(order) or 0))
     return _compare_all([(worse, better) for better, worse in combinations(ranked, 2)], metric)
 
 
@@ -230,12 +233,11 @@ def _compare_all(sides: list[tuple[_Side, _Side]], metric: str) -> list[Comparis
 
 def _is_unchanged(first: _Side, second: _Side, metric: str) -> bool:
     """Whether dvc.lock and the metric files say so, which spares reading the predictions."""
-    has_same_files = first.checksums == second.checksums and None not in first.checksums
-    if not (has_same_files and first.metric_file and second.metric_file):
+    main_metric = second.main_metric
+    before, after = (side.checksums(with_scores=metric != main_metric) for side in (first, second))
+    if before != after or None in before or not (first.metric_file and second.metric_file):
         return False
-    if not (first.scores or second.scores):
-        return True
-    return first.score(metric) is not None and first.score(metric) == second.score(metric)
+    return first.score(main_metric) == second.score(main_metric)
 
 
 def _overlap_note(side: _Side) -> str:
