@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-_BATCH_ROWS = 256  # few, since a file stores a repeated text once, however long it is
+_BATCH_ROWS = 256
+_BATCH_BYTES = 20_000_000
 
 
 def parquet(source: Source) -> list[Reading]:
@@ -27,6 +28,8 @@ def parquet(source: Source) -> list[Reading]:
         for index in range(file.num_row_groups):  # one is unpacked at a time
             require_small(source, file.metadata.row_group(index).total_byte_size)
         class_names = _class_names(schema) if source.class_names else {}
+        texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    batch_rows = min(_BATCH_ROWS, _BATCH_BYTES // _longest_stored_once(source, texts) + 1)
     types = list(schema.types)
     for position in class_names:
         types[position] = pa.list_(pa.string()) if pa.types.is_nested(types[position]) else pa.string()
@@ -35,7 +38,7 @@ def parquet(source: Source) -> list[Reading]:
         yield 0, [*schema.names, *_nested_names(schema)]
         number = 0
         with _parquet_file(source) as file:
-            for batch in file.iter_batches(_BATCH_ROWS, use_threads=False):
+            for batch in file.iter_batches(batch_rows, use_threads=False):
                 columns = [column.to_pylist() for column in batch.columns]
                 for position, names in class_names.items():
                     columns[position] = [_named(cell, names) for cell in columns[position]]
@@ -44,6 +47,23 @@ def parquet(source: Source) -> list[Reading]:
                     yield number, list(cells)
 
     return [Reading(records, types=types)]
+
+
+def _longest_stored_once(source: Source, texts: list[str]) -> int:
+    """The bytes of the longest text in these columns' dictionaries, which every row may repeat."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    longest = 1
+    with _parquet_file(source, keep_encoded=texts) as file:
+        for index in range(file.num_row_groups):
+            chunks = map(file.metadata.row_group(index).column, range(file.metadata.num_columns))
+            encoded = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
+            first_row = next(file.iter_batches(1, [index], list(encoded.intersection(texts))), None)
+            for column in first_row.columns if first_row else ():
+                if isinstance(column, pa.DictionaryArray):
+                    longest = max(longest, pc.max(pc.binary_length(column.dictionary)).as_py() or 0)
+    return longest
 
 
 def _class_names(schema: "pa.Schema") -> dict[int, dict[int, str]]:
@@ -64,14 +84,14 @@ def _named(cell: Cell, names: dict[int, str]) -> Cell:
 
 
 @contextmanager
-def _parquet_file(source: Source) -> Iterator["pq.ParquetFile"]:
+def _parquet_file(source: Source, keep_encoded: list[str] | None = None) -> Iterator["pq.ParquetFile"]:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     try:
         with opened(source.path, source.member) as file:
             seekable = io.BytesIO(file.read()) if source.path.suffix.lower() in PACKED else source.path
-        with pq.ParquetFile(seekable, pre_buffer=False) as table:
+        with pq.ParquetFile(seekable, pre_buffer=False, read_dictionary=keep_encoded) as table:
             yield table
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise ReliefbenchError(

@@ -1,15 +1,20 @@
 """What calamine does not tell about an .xlsx sheet: its size before loading, hidden rows and formulas."""
 
 import math
+import re
 import string
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
 
+from reliefbench.tables import compression
+
 # calamine holds every cell from A1 to the last filled row and column, so one stray cell can take gigabytes.
 MAX_SPARSE_CELLS = 5_000_000
 _START_BYTES = 4096
+_SHARED_TEXTS = "xl/sharedStrings.xml"
+_SHARED_TEXT_NUMBER = re.compile(rb"""t=["']s["'][^<>]*>\s*<[\w:]*v>\s*(\d+)""")
 
 Place = tuple[int, int]
 
@@ -22,12 +27,14 @@ class Layout:
         rows, columns: Those that have a filled cell.
         hidden_rows: The rows that are hidden, by hand or by a filter.
         computed: The errors, and the formulas whose result cannot be an empty text.
+        repeated_size: What the texts that are stored once unpack to, or 0 if that is surely within the limit.
     """
 
     rows: set[int] = field(default_factory=set)
     columns: set[int] = field(default_factory=set)
     hidden_rows: list[int] = field(default_factory=list)
     computed: set[Place] = field(default_factory=set)
+    repeated_size: int = 0
 
 
 def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
@@ -66,7 +73,18 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
     if stated_cells > MAX_SPARSE_CELLS or any(word in xml for word in (b"hidden=", b"f>", b'"e"')):
         parser.Parse(xml[_START_BYTES:], True)
     layout.columns = set(map(_column_index, letters))
+    if _SHARED_TEXTS in archive.namelist():
+        layout.repeated_size = _repeated_size(archive.read(_SHARED_TEXTS), xml)
     return layout
+
+
+def _repeated_size(texts_xml: bytes, sheet_xml: bytes) -> int:
+    """calamine copies a shared text for each cell that has it, so a small file can fill any memory."""
+    longest = max(map(len, texts_xml.split(b"si>")))
+    if longest * sheet_xml.count(b"v>") <= compression.MAX_UNPACKED:
+        return 0
+    sizes = [len("".join(text.itertext())) for text in ElementTree.fromstring(texts_xml)]
+    return sum(sizes[int(number)] for number in _SHARED_TEXT_NUMBER.findall(sheet_xml))
 
 
 def _sheet_part(archive: ZipFile, sheet: str) -> str:

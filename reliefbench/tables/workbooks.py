@@ -59,6 +59,7 @@ def sheets(source: Source) -> list[Reading]:
         with _plain_errors(source):
             layout = xlsx_layout(archive, name) if archive else Layout()
             _require_compact(source, name, layout)
+            require_small(source, layout.repeated_size)
             rows = _rows(book, name)
         notes = _notes(source, rows, layout)
         if name in hidden_sheets:

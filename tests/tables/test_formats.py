@@ -244,6 +244,15 @@ def test_parquet_that_repeats_a_long_text_is_never_unpacked_whole(nest, tmp_path
     assert pa.total_allocated_bytes() - before < 40_000_000  # of 396 MB
 
 
+def test_the_longer_a_repeated_text_the_fewer_rows_of_parquet_are_unpacked_at_once(tmp_path):
+    texts = pa.DictionaryArray.from_arrays([0] * 100, ["a" * 2_000_000])
+    pq.write_table(pa.table({"text": texts}), tmp_path / "t.parquet", store_schema=False)
+    before = pa.total_allocated_bytes()
+    chunks = Table(Source(tmp_path / "t.parquet"), ["text"]).chunks(characters=10**6)
+    assert next(chunks)[0] == [1]
+    assert pa.total_allocated_bytes() - before < 80_000_000  # of 200 MB
+
+
 def test_parquet_keeps_its_values_and_types(tmp_path):
     table = pa.table(
         {

@@ -10,7 +10,7 @@ from reliefbench import ReliefbenchError
 from reliefbench.tables.sources import Source
 from reliefbench.tables.table import Table
 from reliefbench.tables.writers import writer_for
-from tests.tables.files import WRITERS, added, ods, rows_of, xlsx
+from tests.tables.files import WRITERS, added, ods, rows_of, xlsx, zipped
 from tests.tables.test_formats import ROWS
 
 
@@ -156,3 +156,19 @@ def test_a_text_that_is_too_long_for_a_cell_is_whole_on_another_sheet(text, tmp_
     _, (_, (row, *pieces)) = Table(Source(path, sheet="Long texts", has_header=False)).rows()
     assert (row, "".join(pieces)) == (3, text)
     assert "row 3 of the output is too long for Excel" in caplog.text
+
+
+def with_shared_texts(texts, numbers):
+    """A workbook as Excel writes it, whose cells name their texts by number."""
+    with zipfile.ZipFile(io.BytesIO(xlsx([["text"], *([number] for number in numbers)]))) as archive:
+        parts = {name: archive.read(name).replace(b't="n"', b't="s"') for name in archive.namelist()}
+    items = "".join(f"<si><t>{text}</t></si>" for text in texts)
+    return zipped(parts | {"xl/sharedStrings.xml": f"<sst>{items}</sst>".encode()})
+
+
+def test_a_text_that_is_stored_once_counts_for_each_cell_that_has_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("reliefbench.tables.compression.MAX_UNPACKED", 100_000)
+    texts = ["help", "a" * 1000]
+    assert len(rows_of(tmp_path / "t.xlsx", with_shared_texts(texts, [0] * 199 + [1]), "text")) == 201
+    with pytest.raises(ReliefbenchError, match="unpacks to more than the limit"):
+        rows_of(tmp_path / "t.xlsx", with_shared_texts(texts, [1] * 200), "text")
