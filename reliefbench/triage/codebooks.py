@@ -18,7 +18,7 @@ from reliefbench.tables.sources import Cell, Source
 from reliefbench.tables.structure import parsed
 from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tables.writers import Layout, writer_for
-from reliefbench.triage.unread_columns import likely_slip
+from reliefbench.triage.further_columns import likely_slip
 
 _OTHER_NAMES_OF_PRIORITIES = {
     "critical": "urgent, very high, highest, critique, urgente, crítica, crítico, ijan, عاجل, حرج",

@@ -22,6 +22,7 @@ from reliefbench.tables.table import MissingColumn, Table
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import PREDICTED
 from reliefbench.triage.corrections import first_position, read_corrections
+from reliefbench.triage.further_columns import further_columns
 from reliefbench.triage.inbox import table_of
 from reliefbench.triage.labelled_examples import (
     AT_RANDOM,
@@ -37,7 +38,6 @@ from reliefbench.triage.labelled_examples import (
 )
 from reliefbench.triage.photos import FULL_PATH, located
 from reliefbench.triage.ticks import NONE_OF_THESE, with_noes
-from reliefbench.triage.unread_columns import further_columns
 
 # The column that numbers the rows, so that it shows which were skipped even after sorting or deleting.
 PICK_NUMBER = "pick_number"

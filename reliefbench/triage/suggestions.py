@@ -17,12 +17,12 @@ from reliefbench.tables.writers import Layout, writer_for
 from reliefbench.tasks import Task
 from reliefbench.triage import photos
 from reliefbench.triage.estimates import FEWEST_ROWS
+from reliefbench.triage.further_columns import are_ticks, words_in
 from reliefbench.triage.inbox import Inbox, ModelOrPath, expected_columns, opened, reading
 from reliefbench.triage.labelled_examples import AT_RANDOM, MOST_LABELS, PICKED, UNCERTAIN
 from reliefbench.triage.selection import choose
 from reliefbench.triage.sheets import PICK_NUMBER, labelled_texts
 from reliefbench.triage.ticks import NONE_OF_THESE
-from reliefbench.triage.unread_columns import are_ticks, words_in
 
 
 def suggest(
