@@ -1,7 +1,5 @@
 """Fit the weights of the built-in codebook. A release ships a copy of the result."""
 
-import numpy as np
-
 import schemas
 from reliefbench import parallel
 from reliefbench.config.params import Params
@@ -18,7 +16,7 @@ def main(params: Params, name: str) -> None:
     with parallel.using(params.runtime.jobs):
         trained = train_needs(*tables)
     with replacing(paths.codebook_weights(name)) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, **trained.arrays())
+        trained.save(file)
 
 
 if __name__ == "__main__":

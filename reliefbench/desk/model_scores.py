@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class ModelScores:
         if content is None:
             return cls()
         with np.load(io.BytesIO(content)) as saved:
-            arrays = dict(saved)
+            arrays: dict[str, Any] = dict(saved)
         return cls(**arrays | {"keys": arrays["keys"].tolist(), "learnt_up_to": int(arrays["learnt_up_to"])})
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebooks.codebook import SIGNALS as SIGNALS
@@ -19,15 +18,16 @@ from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.fit_arguments import as_inputs
 
 _LIKELY_THREAT = 0.5
-_FAINT_THREAT = 0.15  # from about here, a threat counts in full with the lift below
-_LIFT_FOR_A_THREAT = 0.5
-_LIFT_FOR_A_LABEL = 0.1
-_LIFT_IF_NOT_UNDERSTOOD = 0.05
-_WEIGHT_OF_NEWS = 0.2  # against a request with the same labels
-# Priorities weigh on a logistic curve: critical and high count nearly alike, and far more than the rest.
-_HALF_WEIGHT_PRIORITY = 2.7
-_STEEPNESS = 4.0
-_LEAST_WEIGHT = 0.02
+# A fainter threat ranks like a message that surely has a label of high priority.
+_FAINT_THREAT = 0.09
+_RANK_OF_A_FAINT_THREAT = 1.05
+_RANK_IF_NOT_UNDERSTOOD = 0.07
+_WEIGHT_OF_NEWS = 0.1  # against a request with the same labels
+_SURE_REQUEST = 0.3
+# By a label's priority from 0 to 4: the weight of its score, and the least that the label counts for.
+_WEIGHTS = (0.005, 0.01, 0.02, 1, 1.15)
+_FLOORS = (0.08, 0.1, 0.14, 0.5, 0.6)
+_FURTHER_LABELS = 0.3
 
 
 class Urgency(NamedTuple):
@@ -63,7 +63,7 @@ def urgency(
     of which even a message that nothing understood has one.
 
     >>> scores = np.array([[0.1, 0.99], [0.6, 0.1], [0.1, 0.1]])
-    >>> signals = np.array([(0, 1, True), (0, 1, True), (0.9, 1, True)], SIGNALS)
+    >>> signals = np.array([(0, 1, True, 0), (0, 1, True, 0), (0.9, 1, True, 0)], SIGNALS)
     >>> np.argsort(-urgency(scores > 0.5, scores, [4, 1], signals, one_of=False).score).tolist()
     [2, 1, 0]
     """
@@ -73,21 +73,23 @@ def urgency(
     not_understood = ~(signals["is_understood"] | is_threat | has_label)
 
     need = need_of(flagged, scores, priorities)
-    need *= _WEIGHT_OF_NEWS + (1 - _WEIGHT_OF_NEWS) * signals["request"]
-    need += _LIFT_FOR_A_LABEL * has_label + _LIFT_IF_NOT_UNDERSTOOD * not_understood
-    need += _LIFT_FOR_A_THREAT * np.tanh(threat / _FAINT_THREAT) + is_threat * threat
-    return Urgency((is_threat + need / (1 + need)) / 2, is_threat, not_understood)
+    need *= np.interp(signals["request"], [0, _SURE_REQUEST], [_WEIGHT_OF_NEWS, 1])
+    faint_threat = _RANK_OF_A_FAINT_THREAT * np.tanh((threat / _FAINT_THREAT) ** 2)
+    floor = np.maximum(faint_threat, _RANK_IF_NOT_UNDERSTOOD * not_understood)
+    rank = np.maximum(need, floor) + need / 10 + threat / 2
+    return Urgency((is_threat + rank / (1 + rank)) / 2, is_threat, not_understood)
 
 
 def need_of(flagged: np.ndarray, scores: np.ndarray, priorities: ArrayLike) -> np.ndarray:
-    """The sum of each message's scores, weighed by their labels' priorities."""
+    """How much each message's labels weigh, by their scores and their priorities."""
     levels = np.array(priorities, np.float64)
-    if levels.max() > PRIORITIES["critical"] or levels.min() < 0:  # a team's own scale
+    top = PRIORITIES["critical"]
+    if levels.max() > top or levels.min() < 0:  # a team's own scale
         ranks = np.unique(levels, return_inverse=True)[1]
-        levels = PRIORITIES["critical"] * (ranks + 1) / (ranks.max() + 1)
-    weights = expit(_STEEPNESS * (levels - _HALF_WEIGHT_PRIORITY))
-    weights = _LEAST_WEIGHT + weights / weights.max()
-    # Probabilities stay nearly as they are, and margins keep their order. A flag counts for at least a half.
-    chances = np.interp(scores, [-20, 0, 1, 20], [0, 1e-4, 1, 1.1])
-    chances = np.where(flagged, np.maximum(chances, 0.5 + chances / 100), chances)
-    return np.asarray((chances * weights).sum(axis=1))
+        levels = top * (ranks + 1) / (ranks.max() + 1)
+    weights, floors = (np.interp(levels, range(top + 1), values) for values in (_WEIGHTS, _FLOORS))
+    weights *= _WEIGHTS[-1] / weights.max()
+    # Probabilities stay nearly as they are, and a model's margins keep their order.
+    weighed = weights * np.interp(scores, [-20, 0, 1, 20], [0, 1e-4, 1, 1.1])
+    heaviest = np.maximum(weighed, flagged * floors).max(axis=1)
+    return np.asarray(heaviest + _FURTHER_LABELS * weighed.sum(axis=1))

@@ -15,7 +15,7 @@ from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.codebooks.meanings import Meanings
 from reliefbench.models.codebooks.needs import NEEDS, REQUEST, THREAT, built_in_label, needs
 from reliefbench.models.codebooks.reading import Reading, encode
-from reliefbench.models.codebooks.trained import BUILT_IN_WORDS, Trained, shipped
+from reliefbench.models.codebooks.trained import BUILT_IN_WORDS, HEADS, Trained, shipped
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER, installed
 from reliefbench.models.features.corpus import as_strings
 from reliefbench.models.fit_arguments import DataError
@@ -24,7 +24,15 @@ from reliefbench.tasks import Task
 
 # What is known of a message whatever its labels are: the chances that it tells of a threat to life and of a
 # need that someone still has, and whether anything could read it. No correction of a label changes these.
-SIGNALS = np.dtype([("threat", np.float32), ("request", np.float32), ("is_understood", bool)])
+# `heads` are all the log-odds that `needs` has learnt, from which people's labels can borrow.
+SIGNALS = np.dtype(
+    [
+        ("threat", np.float32),
+        ("request", np.float32),
+        ("is_understood", bool),
+        ("heads", np.float32, len(HEADS)),
+    ]
+)
 _MESSAGES_AT_ONCE = 1_000  # each is compared with thousands of examples
 
 
@@ -142,6 +150,7 @@ class CodebookModel(Classifier):
 
         signals = np.empty(len(logits), SIGNALS)
         signals["threat"] = expit(heads[THREAT]) * reading.has_a_word
+        signals["heads"] = np.column_stack(list(heads.values()))
         signals["request"] = expit(heads[REQUEST])
         has_a_match = reading.counts([*word_lists, BUILT_IN_WORDS[THREAT]]).any(axis=1)
         signals["is_understood"] = reading.is_understood | has_a_match

@@ -26,7 +26,7 @@ def comprehension(vectors: np.ndarray) -> np.ndarray:
 
 
 def is_surely_understood(vectors: np.ndarray) -> np.ndarray:
-    """One Creole message in seven passes for understood, so overruling a word takes more than that."""
+    """Some messages in unknown languages pass for understood, so overruling a word takes more than that."""
     return np.asarray(np.vecdot(vectors, nonsense_vector()) < _SURELY_UNDERSTOOD)
 
 

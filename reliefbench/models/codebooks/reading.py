@@ -8,6 +8,16 @@ import numpy as np
 from reliefbench.models.codebooks.comprehension import comprehension, is_surely_understood
 from reliefbench.models.codebooks.stems import Stems, plain_spellings
 
+# Common words of Haitian Creole, Tagalog and Swahili. A name or a loanword can make such a message seem
+# understood. One of the first words shows that it is not, and so do two of the others.
+_TELLING_WORDS = (
+    "mwen moun genyen bezwen tanpri paske anpil mga kailangan hatuna tafadhali tunahitaji nahitaji"
+)
+_COMMON_WORDS = "nou gen nan pou ak nap poko kote kay dlo manje ang ng namin wala kwa wangu yetu hakuna watu"
+_OF_UNKNOWN_LANGUAGES = [
+    tuple(f'"{word}"' for word in words.split()) for words in (_TELLING_WORDS, _COMMON_WORDS)
+]
+
 
 class Reading:
     """Some messages, with their vectors if there is an encoder.
@@ -23,13 +33,14 @@ class Reading:
         self.texts = texts
         self.vectors = vectors
         self.spellings = plain_spellings(texts)
+        self._counts: dict[tuple[str, ...], np.ndarray] = {}
         self.comprehension = np.zeros(len(texts))
         self.may_overrule_words = np.zeros(len(texts), bool)
         if vectors is not None:
-            self.may_overrule_words = is_surely_understood(vectors)
-            self.comprehension = comprehension(vectors) * self.has_a_word
+            may_be_known = self.has_a_word & (self.counts(_OF_UNKNOWN_LANGUAGES) < [1, 2]).all(axis=1)
+            self.comprehension = may_be_known * comprehension(vectors)
+            self.may_overrule_words = may_be_known & is_surely_understood(vectors)
         self.is_understood = self.comprehension == 1
-        self._counts: dict[tuple[str, ...], np.ndarray] = {}
 
     @cached_property
     def has_a_word(self) -> np.ndarray:

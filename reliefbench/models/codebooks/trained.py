@@ -1,4 +1,4 @@
-"""What `needs` has learnt: a logistic regression for each of its labels, for threats and for requests.
+"""What `needs` has learnt: logistic regressions for its labels, for threats and for requests.
 
 The stage `needs` fits the weights, and the release ships them. They hold the vectors of model-written
 examples and the starts of common words, and no message that anyone sent.
@@ -7,12 +7,12 @@ examples and the starts of common words, and no message that anyone sent.
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
-from scipy.special import log_expit
 
 from reliefbench.models.codebooks.comprehension import nonsense_vector
 from reliefbench.models.codebooks.needs import FOLDER, REQUEST, THREAT, THREAT_WORDS, needs
@@ -30,8 +30,18 @@ _STEM_LETTERS = 5
 _FEWEST_STEMS = 4  # a shorter message counts as having this many, so that no one word weighs too much
 _KERNEL_SHARPNESS = 2.5
 _SAME_ENCODER = 0.9  # cosine
-_WORD_BONUS = 1.5  # MDRM leaves out many labels, so its odds are too low for a message that names the need
-_BENEFIT_OF_THE_DOUBT = 2.0  # log-odds, that a message is a request
+_MAY_THREATEN = np.isin(LABELS, ["rescue", "medical", "safety"])
+_IS_GRAVE = np.isin(LABELS, ["rescue", "medical"])  # any cry for help is a little like these
+# Log-odds. MDRM leaves out many labels that apply, so the odds that it teaches are too low.
+_WORD_BONUS = np.where(np.equal(LABELS, "rescue"), 0.7, 2.0)  # most messages about rubble need no rescue
+_MEANING_BONUS = 1.0
+_BENEFIT_OF_THE_DOUBT = 3.3
+_STEEPER_BELOW_EVEN = 4.0  # where meaning finds no label, the words rank better
+# Threats are far more of the training set than of an inbox. These correct for that in each of the states.
+_THREAT_MARGINS = (1.0, 2.7, 4.5)
+_THREAT_MARGINS_WITH_A_WORD = (1.0, 2.7, 1.0)
+
+Blocks = dict[str, Any]  # dense and sparse matrices
 
 
 @dataclass(frozen=True)
@@ -43,46 +53,59 @@ class Trained:
     example_vectors : Those of `written_examples`, in `STEPS_IN_A_UNIT`.
     stems : The starts of words that have a weight.
     nonsense : The encoder's vector for nonsense, by which to know it again.
-    weights : For each block of `features`, a row of weights for each of `HEADS`.
+    weights : For each regression, its weights for some blocks of `features`, with a row for each answer.
+        The labels have two regressions: "words", and "meaning", which knows only the vector.
     """
 
     example_vectors: np.ndarray
     stems: np.ndarray
     nonsense: np.ndarray
-    weights: dict[str, np.ndarray]
+    weights: dict[str, Blocks]
 
     @classmethod
     def load(cls, path: Path) -> "Trained":
+        weights: dict[str, Blocks] = {}
         with np.load(path) as saved:
-            arrays = dict(saved)
-        return cls(arrays.pop("example_vectors"), arrays.pop("stems"), arrays.pop("nonsense"), arrays)
+            for name in saved:
+                regression, _, block = name.partition(" ")
+                if block:
+                    weights.setdefault(regression, {})[block] = saved[name]
+            return cls(saved["example_vectors"], saved["stems"], saved["nonsense"], weights)
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        fixed = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
-        return fixed | self.weights
+    def save(self, file: IO[bytes]) -> None:
+        arrays = {name: array for name, array in vars(self).items() if isinstance(array, np.ndarray)}
+        for regression, weights in self.weights.items():
+            arrays |= {f"{regression} {block}": array for block, array in weights.items()}
+        np.savez_compressed(file, allow_pickle=False, **arrays)
 
     def logits(self, reading: Reading, edited_words: dict[str, tuple[str, ...]]) -> dict[str, np.ndarray]:
-        """The log-odds of each of `HEADS`. `edited_words` are those of the labels that a codebook kept."""
+        """The log-odds of each of `HEADS`. `edited_words` are those of the labels kept."""
         # Threats and requests do not go by the labels' words, so a codebook that kept none is spared them.
         word_lists = BUILT_IN_WORDS | (edited_words or dict.fromkeys(LABELS, ()))
         counts = reading.counts(list(word_lists.values()))
         blocks = self.features(reading, counts)
-        logits = np.zeros((len(counts), len(HEADS)))
-        for name, block in blocks.items():
-            weights = self.weights[name].astype(np.float64)
-            if sparse.issparse(block):
-                logits += block @ weights.T
-            else:  # a matrix product would round a row differently in batches of different sizes
-                logits += np.vecdot(block[:, None], weights)
+        logits = {name: logits_of(blocks, weights) for name, weights in self.weights.items()}
+        is_understood = blocks["state"][:, :1] > 0
+        has_word = counts[:, :-1] > 0
+        by_words = logits["words"] + _WORD_BONUS * has_word
+        margins = np.where(counts[:, -1:] > 0, _THREAT_MARGINS_WITH_A_WORD, _THREAT_MARGINS)
+        threat = logits[THREAT] - (margins * blocks["state"]).sum(axis=1, keepdims=True)
 
-        labels = slice(len(LABELS))
-        logits[:, labels] += _WORD_BONUS * (counts[:, labels] > 0)
-        # The labels were learnt from requests. News, thanks and offers name the same things, and need none.
-        is_understood = blocks["state"][:, :1]
-        logits[:, labels] += is_understood * log_expit(logits[:, -1:] + _BENEFIT_OF_THE_DOUBT)
-        return dict(zip(HEADS, logits.T, strict=True))
+        # In MDRM a need nearly always comes with one of its words. Elsewhere meaning alone must find it.
+        by_meaning = logits["meaning"] + _MEANING_BONUS * (~has_word.any(axis=1, keepdims=True) & ~_IS_GRAVE)
+        labels = np.maximum(by_words, np.minimum(by_meaning, _STEEPER_BELOW_EVEN * by_meaning))
+        # News, thanks and offers name the same things as requests do. They are far from a request in meaning.
+        ceiling = logits[REQUEST] + logits["meaning"] + _BENEFIT_OF_THE_DOUBT
+        labels = np.where(reading.may_overrule_words[:, None], np.minimum(labels, ceiling), labels)
+        # A likely threat gets the likeliest of the labels that it could have.
+        likeliest = np.where(_MAY_THREATEN, logits["meaning"], -np.inf).argmax(axis=1, keepdims=True)
+        takes_threat = (threat > 0) & (np.arange(len(LABELS)) == likeliest)
+        labels = np.where(takes_threat, np.maximum(labels, threat), labels)
 
-    def features(self, reading: Reading, counts: np.ndarray) -> dict[str, np.ndarray | sparse.csr_array]:
+        columns = np.hstack([np.where(is_understood, labels, by_words), threat, logits[REQUEST]])
+        return dict(zip(HEADS, columns.T, strict=True))
+
+    def features(self, reading: Reading, counts: np.ndarray) -> Blocks:
         """The blocks of features, given the `counts` of `BUILT_IN_WORDS`. Two of them need vectors."""
         # Weights say nothing about the vectors of another encoder than the one that they were fitted on.
         has_vectors = reading.vectors is not None and self.nonsense @ nonsense_vector() > _SAME_ENCODER
@@ -104,11 +127,8 @@ class Trained:
         }
         if has_vectors:
             blocks["vector"] = states[:, :1] * reading.vectors
-            blocks["closeness"] = kernel(self.example_cosines(reading))
+            blocks["closeness"] = kernel(reading.cosines(self.example_vectors) / STEPS_IN_A_UNIT)
         return blocks
-
-    def example_cosines(self, reading: Reading) -> np.ndarray:
-        return reading.cosines(self.example_vectors) / STEPS_IN_A_UNIT
 
     @cached_property
     def _stem_set(self) -> pa.Array:
@@ -123,6 +143,18 @@ class Trained:
         has_stem = sparse.csr_array((np.ones(is_known.sum()), places), (len(spellings), len(self.stems))) > 0
         sizes = np.maximum(has_stem.sum(axis=1), _FEWEST_STEMS)
         return sparse.csr_array(has_stem / np.sqrt(sizes)[:, None])
+
+
+def logits_of(blocks: Blocks, weights: Blocks) -> np.ndarray:
+    """A regression's log-odds, from those of its blocks that are at hand."""
+    terms = []
+    for name in (name for name in weights if name in blocks):
+        exact = weights[name].astype(np.float64)
+        if sparse.issparse(blocks[name]):
+            terms.append(blocks[name] @ exact.T)
+        else:  # a matrix product would round a row differently in batches of different sizes
+            terms.append(np.vecdot(blocks[name][:, None], exact))
+    return np.asarray(sum(terms))
 
 
 def stems_in(spellings: pa.Array) -> tuple[np.ndarray, pa.Array]:

@@ -227,10 +227,11 @@ THREAT_WORDS = """
     لا يتنفس; لا تتنفس; فقد الوعي; ينزف; نزيف; يموت; سنموت; انتحر; يقتل; مسلحون; يغرق; نغرق; تحت الأنقاض;
         محاصر; النجدة; أنقذونا
     pa ka respire; pa respire; pa ka soufl; pa soufl; pèdi konesans; san konesans; endispoze; senyen;
-        pèdi san; anpil san; akouch; tranche; pral mouri; prèske mouri; touye; tiye; ak lavi m; ap tire;
+        pèdi san; anpil san; akouch; tranche; pral mouri; prèske mouri; ak lavi m; ap tire;
+        touye tèt; tiye tèt; pral touye; vle touye; l ap touye; y ap touye; pral tiye; y ap tiye;
         "zam"; nèg ame; manchèt; kouto; pran bal; kidnap; kadejak; neye; nwaye; ap koule; ap monte;
         anba dekonb; anba beton; anba dal; kwense; pa ka soti; pa ka sòti; tonbe sou; pran dife; ap boule;
-        pwazon; kriz kè; anmwe; sove nou; osekou; o sekou
+        pwazon; kriz kè; sove nou
     *pumui; kupumua; *zimia; *poteza fahamu; hana fahamu; "damu"; *jifungua; uchungu; anakufa; tunakufa;
         atakufa; tutakufa; *jiua; *niua; *tuua; kuua; wanaua; bunduki; risasi; silaha; "kisu"; mapanga;
         *shambulia; *nazama; *mezama; *sombwa; *mekwama; *naswa; kifusi; vifusi; *naungua; waka moto;

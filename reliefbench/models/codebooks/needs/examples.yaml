@@ -134,6 +134,23 @@ english:
     heavy bleeding help fast
     Team leader reports one child unresponsive at site 3, requesting immediate medical evacuation
     Hello, my name is Amina from zone 5. Since this morning my small brother is not moving and his eyes are white. Please what can we do
+    The machine tore off his hand
+    A shark bit a fisherman and his leg is hanging off
+    The blast took both of her legs
+    I have swallowed a whole box of pills
+    I drank bleach
+    I am at the top of the tower, and I will not be coming down by the stairs
+    I have written my will and tonight I will walk into the sea
+    Nobody will have to worry about me after today
+    My sister says she wants to die and has bought poison
+    Her lips are blue and she is cold
+    His breathing keeps stopping
+    The old woman has no pulse
+    The child was found face down in the pond
+    My brother is shaking all over and foaming, it will not stop
+    He is losing consciousness
+    The pregnant girl is screaming and there is a pool of blood
+    We have no insulin and my son is breathing strangely and smells of fruit
   threat request rescue: |
     SOS
     S.O.S. please help us
@@ -223,6 +240,27 @@ english:
     help
     we r trapped plz send help
     Caller says four people are on top of a car in fast water at the north crossing
+    SOS!!!
+    sos
+    SOS SOS SOS
+    SOS please
+    S.O.S
+    SOS we need help now
+    Trapped
+    We're trapped, help
+    I'm trapped and can't get out
+    Please help, emergency
+    Anybody, please, save me
+    Drowning, help
+    Fire! People inside!
+    The car has gone into the lake and my wife is still in it
+    The flood is carrying our house away with us in it
+    The tide has cut us off and the rock we are on is going under
+    The water is rising in the cellar and the hatch is jammed
+    We are on the last dry step and the children cannot swim
+    The wall is about to come down on the people sleeping beside it
+    The smoke is so thick that the children have stopped coughing
+    A tree has crushed the room where my son was sleeping
   threat request safety: |
     Armed men have entered the village and are shooting everyone
     They are going from house to house killing people, we are hiding
@@ -279,6 +317,12 @@ english:
     I am hiding under the bed, they have killed my husband
     We are under attack
     gunfire in the camp help
+    They are going to kill us
+    Someone is trying to break in and he has a knife
+    My father is pointing a gun at my mother
+    They have started shooting the people who stayed behind
+    Men are dragging women out of the tents
+    The traffickers will throw us overboard
   threat request medical safety: |
     My brother has been shot in the chest
     They stabbed my son and he is bleeding out
@@ -307,10 +351,28 @@ english:
     My grandfather needs a wheelchair
     I have a headache and an upset stomach
     The health post has no antibiotics left and reports many cases of measles
+    My son is running a high temperature and needs to be seen
+    She keeps throwing up and needs treatment
+    He cut his foot on a nail and it is full of pus
+    I need my tablets for epilepsy
+    The old people here need their prescriptions
+    My arm is swollen and I think it is fractured
+    Five children at the camp have spots and a bad cough
+    My wife has stomach pains and needs to be examined
+    He has burns on his hands that need care
+    We need a physician in our village
+    We need a doctor
+    I need medicine
+    My mother is unwell and cannot get out of bed
+    Two people were hurt when the wall fell and need stitches
   request rescue: |
     Our village is cut off by the river, we are safe for now but need a boat to leave
     The road is blocked and we are stranded at the farm, please evacuate us when you can
     My elderly parents cannot leave their flat on their own and need to be evacuated
+    We cannot get out of the village, both bridges are down, please fetch us
+    Please send a boat to take us off the upper floor
+    Eight people are marooned on the hill and waiting to be picked up
+    We need a helicopter, the valley is cut off
   request safety: |
     Thieves come into the camp at night, we need guards
     Our shop was looted and we are afraid they will return
@@ -332,6 +394,14 @@ english:
     I was forced to have sex to get on the list
     My stepmother burns me with cigarettes
     I am afraid of my husband, he controls everything and slaps me
+    Men come around the tents at night and the women are terrified
+    Someone broke into our home and took everything
+    We are being threatened by a group of youths
+    My neighbour beats his wife every evening
+    A volunteer touched me and told me to keep quiet
+    We need police here, people are fighting over the aid
+    My daughter was attacked on her way to fetch wood
+    He forces himself on me
   request missing_people: |
     I have not been able to reach my mother since the storm
     Has anyone seen my son? He is seven and wore a red shirt
@@ -343,6 +413,13 @@ english:
     A little boy is here alone and we are looking for his parents
     Our grandfather wandered off yesterday and has not returned
     I am trying to trace my cousin who lived near the port
+    Nobody knows where my brother is since the landslide
+    We lost sight of our little girl in the crowd
+    My uncle has vanished, we have searched everywhere
+    Can you check whether my aunt survived? We cannot get through to her
+    My wife did not come home and does not answer her phone
+    Where is my child? She was at school when it happened
+    Three fishermen are unaccounted for
   request water: |
     The well is dry and we have nothing to drink
     The taps have not worked for a week
@@ -353,6 +430,18 @@ english:
     About 300 families in the east camp have had no drinking water since Monday
     The community reports that its only spring is polluted
     We need water
+    Our tank is empty and the children are parched
+    There is not a drop left in the village
+    The pipes burst and nothing comes out of the faucet
+    We are drinking from puddles
+    The pump at site B broke and sixty people have nothing to drink
+    Please send bottles, we have had nothing to drink since yesterday
+    The spring has dried up and the cistern is cracked
+    The wells are salty since the wave
+    We queue all day at the standpipe and go home with empty buckets
+    We need chlorine for the well
+    Our neighbourhood needs something safe to drink
+    Twelve households at the old school have no water for drinking or cooking
   request food: |
     We have not had a meal in two days
     Our rations ran out and the children go to bed with empty stomachs
@@ -363,6 +452,18 @@ english:
     The assessment found 80 households with no food stocks left
     People in the hill villages are eating leaves and need rations
     We need food
+    The cupboards are bare and the market is closed
+    My children have had only tea for three days
+    We are living on one handful of maize a day
+    Nine families at the bridge have run out of provisions
+    We need something to feed the little ones
+    The granary was washed away and we have no grain
+    Please send biscuits, porridge or anything at all for supper
+    Our stomachs are empty
+    The kitchen at the camp has stopped serving and people go without
+    We have no supplies for cooking, not even salt or potatoes
+    My kids are malnourished and need nutrition
+    Send food to the people in the stadium, they have had none
   request shelter: |
     Our house is gone and we have nowhere to go tonight
     The wind tore off our roof and the rain comes in
@@ -373,6 +474,17 @@ english:
     Forty displaced families arrived today and are sleeping in the open
     The school is full and newcomers need tents
     We need blankets, the nights are cold
+    We have no roof over our heads
+    Our hut was flattened and we spend the nights in the rain
+    Six families at the river lost their houses and have nowhere to live
+    We need somewhere dry for the night
+    The walls are cracked and we dare not go back in, we are camping on the pavement
+    We need iron sheets and poles to cover ourselves
+    We are out in the cold with no cover
+    I need accommodation for my family
+    We lie on the bare ground and need mats and covers
+    Our home burnt down and we need a room
+    We need a tent
   request sanitation: |
     The latrines are overflowing
     There is one toilet for three hundred people
@@ -385,6 +497,15 @@ english:
     The showers are broken and filthy
     We need hygiene kits and disinfectant
     The site has 2,000 residents and only four working latrines
+    There is nowhere to go to the bathroom
+    The pits are full and the stench is unbearable
+    We have not been able to wash for ten days
+    The drains are blocked and waste is everywhere
+    The girls have nothing to use for their periods
+    We need detergent, buckets and towels
+    Nobody collects the garbage
+    We need toilets
+    We need soap
   request cash: |
     Please send money
     I cannot pay the rent this month
@@ -395,6 +516,12 @@ english:
     I cannot afford the bus fare or the school fees
     My payment card is empty
     Households say that they need cash to buy what they lack
+    I do not have a penny left
+    We need funds to repair and to pay what we owe
+    Could you give us an allowance? I lost my wages
+    The voucher was never credited to my account
+    I am broke and cannot buy anything for my children
+    Please transfer fifty dollars to my mobile wallet
   request: |
     We need clothes and shoes for the children
     Can someone help me replace my identity card?
@@ -484,6 +611,35 @@ english:
     The kids had a pillow fight and a water bomb war
     Prices are shooting up again
     I killed the process and restarted the server
+    Our water polo team won the cup
+    I water the flowers every morning
+    She paints in watercolours
+    The food at the wedding was delicious
+    I love Italian food
+    We are eating dinner and watching television
+    He is hungry for success
+    She has a thirst for knowledge
+    We put up a tent in the garden for the party
+    A blanket ban on plastic bags starts in June
+    The bus shelter has a new poster
+    I volunteer at the animal shelter
+    Time is money, as they say
+    Money cannot buy happiness
+    I paid cash for my new shoes
+    My favourite soap opera is on tonight
+    I am a plumber and install toilets
+    Doctor Lee will give a lecture on history
+    The hospital car park is being repainted
+    My friend Rice is getting married
+    I sell bread and milk at the corner shop
+    The last piece of the puzzle is missing
+    The film has too much violence for children
+    What a lovely meal that was
+    The restaurant serves good food
+    Remember to drink water when you exercise
+    The water park opens in May
+    The street is full of rain water again
+    The water level of the river is normal
   none (jobs, courses and questions): |
     Can I find a job? I am a firefighter
     I am a nurse and would like to work with your organisation
@@ -583,6 +739,27 @@ english:
     The flood water has drained from the football field
     We don't need food any more
     The road is under water, so the bus takes the long way
+    Thank you for the clean water
+    Thank you for the food you brought us
+    Thanks a lot for the tents
+    Many thanks for the rice and oil, we are eating well
+    We are grateful for the water truck
+    God bless you for the food, water and medicine
+    The food arrived this morning
+    We got our water today
+    We received the hygiene kits and the soap
+    The doctor came and treated everyone, thank you
+    Thank you for the cash, it helped a lot
+    We have all the food we need
+    There is enough water for everybody
+    We already have a tent, no need to send one
+    The water is back on
+    The shelter is warm and comfortable
+    We are fine and need nothing
+    Nobody here is sick
+    We are no longer hungry, thanks to you
+    The food distribution went smoothly, well done
+    Our house is repaired and we have moved back in
   none (offers): |
     I have a boat and can help with rescues
     We can host a family of four in our spare room
@@ -604,6 +781,18 @@ english:
     Happy to give money, where do I send it?
     I am a doctor and can see patients for free
     My hotel has empty rooms for evacuees
+    I have food to share with neighbours in need
+    We can supply drinking water, tell us where to deliver it
+    I am offering a room to anyone made homeless
+    We have spare blankets and tents for whoever wants them
+    Our pharmacy will donate medicines
+    I'd like to help hand out food
+    We are bringing a truck of water for the victims tomorrow
+    Free water and sandwiches are available at the library
+    I can give some money to help the families
+    We want to send food and clothes to the affected area, how?
+    Our club has raised money for the shelter
+    Come to us if you need food, water or a bed
   none (news and sympathy): |
     Death toll from last week's earthquake rises to 340, officials say
     Rescuers saved twelve people from a sinking boat on Sunday, the coast guard reported
@@ -968,6 +1157,12 @@ other languages:
     Kami butuh obat untuk anak yang demam
     Mtoto wangu ana kikohozi, anahitaji dawa
     Kailangan ko ng gamot sa ubo
+    Mein Sohn ist krank und braucht einen Arzt
+    Mia madre ha la febbre, serve un dottore
+    Annem hasta, ilaca ihtiyacımız var
+    Дитина захворіла, потрібен лікар
+    Potrzebujemy lekarza i leków
+    孩子发烧了，需要医生
   request rescue: |
     Nous sommes isolés par la crue et demandons à être évacués
     Estamos incomunicados y necesitamos que nos evacúen
@@ -984,6 +1179,8 @@ other languages:
     Меня бьёт муж, куда обратиться
     Kampta kadınlar tacize uğruyor
     शिविर में लड़कियों के साथ छेड़छाड़ होती है
+    Wir werden nachts bedroht und ausgeraubt
+    Ci hanno derubato e abbiamo paura
   request missing_people: |
     Je cherche mon frère, aucune nouvelle depuis mardi
     No encuentro a mi hija desde el terremoto
@@ -995,6 +1192,8 @@ other languages:
     मेरा भाई बाढ़ के बाद से लापता है
     Adik saya hilang sejak banjir
     我和女儿失散了，请帮忙找她
+    Meine Schwester wird seit gestern vermisst
+    Mój ojciec zaginął
   request water: |
     Le puits est contaminé, nous n'avons rien à boire
     No tenemos nada para beber, no llega la pipa
@@ -1010,6 +1209,14 @@ other languages:
     Tunahitaji maji ya kunywa
     Wala kaming malinis na tubig
     আমাদের খাবার পানি দরকার
+    Der Brunnen ist trocken, bitte bringt uns Wasser
+    Dai rubinetti non esce niente da giorni
+    Susuz kaldık, lütfen su gönderin
+    Нам потрібна питна вода
+    Nie mamy wody do picia
+    آب آشامیدنی نداریم
+    Chúng tôi cần nước sạch
+    飲み水がありません
   request food: |
     Nous n'avons plus rien à manger
     Los niños no han comido desde ayer
@@ -1025,6 +1232,13 @@ other languages:
     Hatuna chakula, tafadhali tusaidieni
     Kailangan po namin ng pagkain
     আমাদের ঘরে খাবার নেই
+    Die Kinder haben Hunger, wir brauchen Lebensmittel
+    Ci serve cibo per i bambini
+    Çocuklar aç, erzak lazım
+    У нас закінчилася їжа
+    Potrzebujemy jedzenia
+    غذا نداریم و بچه‌ها گرسنه‌اند
+    食べ物が足りません
   request shelter: |
     Notre maison est détruite, nous dormons dehors
     Perdimos la casa y no tenemos dónde dormir
@@ -1038,6 +1252,14 @@ other languages:
     Rumah kami roboh, kami butuh tenda
     房子塌了，我们需要帐篷
     Nyumba yetu imeharibika, tunahitaji hema
+    Wir schlafen im Freien und brauchen Decken
+    Ci servono tende e coperte
+    Sokakta kaldık, kalacak yerimiz yok
+    Нам ніде ночувати
+    Nie mamy gdzie spać, dom jest zalany
+    به چادر و پتو نیاز داریم
+    我们无处过夜
+    रात बिताने के लिए छत नहीं है
   request sanitation: |
     Les toilettes sont bouchées et nous n'avons pas de savon
     Necesitamos baños y toallas sanitarias
@@ -1048,6 +1270,9 @@ other languages:
     Tuvalet ve hijyen malzemesi lazım
     यहाँ शौचालय नहीं है
     Kami butuh toilet dan sabun
+    Wir brauchen Seife und Windeln
+    Mancano i servizi igienici e la carta igienica
+    Die Toiletten sind kaputt und wir können uns nicht waschen
   request cash: |
     J'ai besoin d'un peu d'argent pour ma famille
     Necesito apoyo económico para pagar el alquiler
@@ -1058,6 +1283,7 @@ other languages:
     Maddi yardıma ihtiyacım var
     हमें पैसों की मदद चाहिए
     Saya butuh bantuan uang
+    Wir haben kein Geld mehr
   request: |
     Aidez-moi à trouver du travail s'il vous plaît
     Necesitamos ropa para los niños
@@ -1130,6 +1356,9 @@ other languages:
     Papatayin ako ni nanay, nakalimutan ko ang susi haha
     Naipit ako sa trapik
     জ্যামে আটকে আছি, দেরি হবে
+    La nourriture de ce restaurant est excellente
+    El agua de la piscina está muy rica
+    A comida da minha avó é a melhor
   none (jobs, courses and questions): |
     Je suis pompier et je cherche du travail
     La formation aux premiers secours a lieu samedi
@@ -1206,6 +1435,18 @@ other languages:
     Moto umezimwa, hakuna aliyeumia
     Nanganak na si misis, maayos silang dalawa
     আগুন নিভে গেছে, কেউ আহত হয়নি
+    Merci beaucoup pour les tentes et les vivres
+    Nous avons assez d'eau maintenant
+    Muchas gracias por el agua que trajeron
+    Ya tenemos suficiente comida
+    Muito obrigada pela comida e pelos remédios
+    A água já voltou no nosso bairro
+    جزاكم الله خيرا على الخيام والأدوية
+    لدينا ما يكفي من الماء الآن
+    Grazie per il cibo e l'acqua
+    Danke für das Essen und die Decken
+    Спасибо за воду и продукты
+    Su ve yemek için çok teşekkür ederiz
   none (offers): |
     Je peux héberger deux personnes
     Nous collectons des vivres pour les sinistrés
@@ -1220,6 +1461,10 @@ other languages:
     Depremzedeler için battaniye bağışlamak istiyorum
     मैं बाढ़ पीड़ितों के लिए खाना दान करना चाहता हूँ
     Kami membuka dapur umum untuk korban banjir
+    Je peux apporter de l'eau et de la nourriture aux sinistrés
+    Ofrezco alojamiento y comida a quien lo necesite
+    Tenho água e alimentos para doar
+    عندي طعام وماء أريد التبرع به
   none (news and sympathy): |
     Le bilan du séisme s'élève à cent morts selon les autorités
     Nos pensées vont aux victimes de l'attentat
