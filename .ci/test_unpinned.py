@@ -9,6 +9,7 @@ import re
 import pandas as pd
 import pytest
 
+from tests.datasets.test_real_data import mirrored
 from tests.desk.desks import Server, eventually
 from tests.workspaces import ROOT, Workspace
 
@@ -74,3 +75,12 @@ def test_the_sample_builds(user, programs):
     sample = Workspace(user / "sample", programs)
     sample.repro()
     assert sample.metrics("synthetic-mdrm-official", "lr")["test"]["micro_f1"] > 0.5
+
+
+def test_a_study_is_scored_from_python_in_an_empty_folder(user, tmp_path_factory):
+    user.environment["RELIEFBENCH_MIRROR"] = str(mirrored("disaster_response_messages_test.csv").parent)
+    user.environment["RELIEFBENCH_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    example = re.search(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1]
+    printed = user.run("python -", input=example).stdout
+    assert re.search(r"LinearSVC \(yours\) +0\.899", printed)
+    assert "majority" in printed
