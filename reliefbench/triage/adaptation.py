@@ -28,6 +28,7 @@ from reliefbench.triage.inbox import ModelOrPath, opened
 from reliefbench.triage.labelled_examples import AT_RANDOM, PICKED, LabelledExamples
 from reliefbench.triage.photos import input_digests
 from reliefbench.triage.sheets import read_sheets, sheet_files
+from reliefbench.triage.urgency import SIGNALS, signals_of
 
 _FOLDS = 5
 
@@ -59,6 +60,7 @@ class CachedModel(Classifier):
         self._rows: dict[str, int] = {}
         self._codes, self._scores = model.label(texts[:0])
         self._vectors: list[np.ndarray] = []
+        self._signals = np.empty(0, SIGNALS)
         self.add(texts)
 
     def add(self, texts: np.ndarray) -> None:
@@ -66,6 +68,8 @@ class CachedModel(Classifier):
         if not len(texts):
             return
         codes, scores = label_in_batches(self.model, texts)
+        if self.task_.input == "text":
+            self._signals = np.concatenate([self._signals, signals_of(self.model, texts)])
         if self.encoder_name:
             self._vectors += list(self.model.vectors(texts).astype(np.float16))
         self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
@@ -84,6 +88,9 @@ class CachedModel(Classifier):
     def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
         rows = [self._rows[text] for text in as_strings(inputs)]
         return self._codes[rows], self._scores[rows]
+
+    def signals(self, inputs: np.ndarray | Corpus) -> np.ndarray:
+        return self._signals[[self._rows[text] for text in as_strings(inputs)]]
 
     def unknown(self, texts: np.ndarray) -> np.ndarray | None:
         return self.model.unknown(texts)

@@ -14,7 +14,6 @@ from reliefbench.models.features.masking import masked
 from reliefbench.models.fit_arguments import as_inputs
 from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
 from reliefbench.triage.labelled_examples import LabelledExamples
-from reliefbench.triage.urgency import signals_of
 
 # Few enough that no single step keeps other threads waiting for long.
 BLOCK_MESSAGES = 1_000
@@ -56,7 +55,7 @@ class Learner:
         self.texts: list[str] = []
         self._start = CachedModel(model, as_inputs([]))
         self.codes, self.scores = model.label(as_inputs([]))
-        self.signals = signals_of(model, [])
+        self.signals = self._start.signals(as_inputs([]))
 
     def add(self, texts: Sequence[str]) -> None:
         """Score some new messages."""
@@ -66,7 +65,7 @@ class Learner:
         self.texts += texts
         self.codes = np.concatenate([self.codes, codes])
         self.scores = np.concatenate([self.scores, scores])
-        self.signals = np.concatenate([self.signals, signals_of(self._start, inputs)])
+        self.signals = np.concatenate([self.signals, self._start.signals(inputs)])
         while len(self.texts) // BLOCK_MESSAGES > len(self._blocks):
             self._blocks.append(self._packed(len(self._blocks)))
 
@@ -82,7 +81,7 @@ class Learner:
         self._start.forget(set(forgotten).difference(self.texts))
         self._start.add(empty)
         self.codes[list(positions)], self.scores[list(positions)] = self._start.label(empty)
-        self.signals[list(positions)] = signals_of(self._start, empty)
+        self.signals[list(positions)] = self._start.signals(empty)
         return forgotten
 
     def learn(self, examples: LabelledExamples | None) -> Adaptation | None:

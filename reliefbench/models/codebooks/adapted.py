@@ -19,6 +19,7 @@ from reliefbench.models.codebooks.comprehension import comprehension
 from reliefbench.models.codebooks.example_weights import weigh
 from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities, target_sums
 from reliefbench.models.codebooks.keywords import find_keywords
+from reliefbench.models.codebooks.trained import HEADS
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.features.corpus import Corpus, as_corpus, as_strings
 from reliefbench.models.features.masking import masked
@@ -31,6 +32,7 @@ _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
 _VECTOR_PRIOR = 2.0
 _PHOTO_VECTOR_PRIOR = 8.0
+_NEEDS_PRIOR = 0.2
 _BIAS_PRIOR = 0.5
 _TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
 _SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
@@ -106,11 +108,14 @@ class Adapted(Classifier):
         # would not reach other words or other languages.
         fixed_logits = offsets
         self.vector_weights_ = None
-        if self.encoder_name:
-            vectors = self.vectors(inputs).astype(np.float64)
+        self.borrows_from_needs_ = bool(codebook_model_of(self.parent))
+        if self.encoder_name or self.borrows_from_needs_:
+            vectors = self._dense_features(inputs)
+            is_labelled = task.labelled(training_data.codes)
+            fair_shares = (is_labelled & ~hand_picked).sum(axis=0) / np.maximum(is_labelled.sum(axis=0), 1)
             # What all of an inbox's messages share, such as their event or language, tells none apart.
             centre = vectors.mean(axis=0)
-            meaning = _View(vectors - centre, variance * self._vector_prior(vectors) ** 2)
+            meaning = _View(vectors - centre, variance * self._dense_priors(inputs, fair_shares) ** 2)
             weights = meaning.weights(fit([*term_views, meaning], offsets))
             self.vector_weights_ = np.ascontiguousarray(weights.T)
             self.vector_bias_ = -centre @ weights
@@ -153,6 +158,7 @@ class Adapted(Classifier):
         return self._scores(old_scores, self.mean_term_correction_)
 
     def _label(self, inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+        _, old_scores = self.parent.label(inputs)
         correction = np.zeros((len(inputs), len(self.task_.columns)))
         if self.features_:
             texts = inputs.rewritten(masked) if isinstance(inputs, Corpus) else masked(inputs)
@@ -160,9 +166,9 @@ class Adapted(Classifier):
             correction += self._term_correction(terms)
         if self.vector_weights_ is not None:
             # A matrix product would round a row differently in batches of different sizes.
-            products = np.vecdot(self.vectors(inputs).astype(np.float64)[:, None], self.vector_weights_)
+            products = np.vecdot(self._dense_features(inputs)[:, None], self.vector_weights_)
             correction += products + self.vector_bias_
-        scores = self._scores(self.parent.label(inputs)[1], correction)
+        scores = self._scores(old_scores, correction)
         codes = self.task_.decide(scores, self.threshold_)
         if self.answers_:
             self._defer_to_answers(as_strings(inputs), codes, scores)
@@ -189,6 +195,29 @@ class Adapted(Classifier):
         task = self.task_
         scores[rows] = np.where(task.labelled(corrections), task.indicators(corrections), scores[rows])
         codes[rows] = np.where(corrections == UNLABELLED, codes[rows], corrections)
+
+    def _dense_features(self, inputs: Any) -> np.ndarray:
+        """The encoder's vector, and what `needs` makes of the message.
+
+        A team's own labels are often close to some of those of `needs`, which has seen far more messages.
+        """
+        blocks = [self.vectors(inputs)] if self.encoder_name else []
+        if self.borrows_from_needs_:
+            # A parent that keeps its answers keeps these too.
+            reader: Any = self.parent if hasattr(self.parent, "signals") else codebook_model_of(self.parent)
+            blocks.append(reader.signals(inputs)["heads"])
+        return np.hstack(blocks, dtype=np.float64)
+
+    def _dense_priors(self, inputs: Any, fair_shares: np.ndarray) -> np.ndarray:
+        """A row for each dense feature. `fair_shares` are those of each column's labels that no one picked."""
+        blocks = []
+        if self.encoder_name:
+            vectors = self.vectors(inputs)
+            blocks.append(np.full((vectors.shape[1], len(fair_shares)), self._vector_prior(vectors)))
+        if self.borrows_from_needs_:
+            # From picked rows they would learn that any request has the label.
+            blocks.append(np.tile(_NEEDS_PRIOR * fair_shares, (len(HEADS), 1)))
+        return np.vstack(blocks)
 
     def _vector_prior(self, vectors: np.ndarray) -> float:
         if self.task_.input == "image":
