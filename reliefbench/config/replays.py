@@ -8,19 +8,7 @@ from reliefbench.config.settings import Name, Settings
 
 
 class Replay(Settings):
-    """The settings of one replay.
-
-    Attributes
-    ----------
-    run : The run whose model is adapted.
-    study : That run's study.
-    model : That run's model.
-    part : The set that is replayed, one event at a time if the study holds events out.
-    labels : The numbers of labels to try for each event.
-    seeds : How many times each event is cut in two.
-    training_seeds : For how many of those the model is also trained again, which is slow.
-    recall : The recall for which the cut-offs are checked.
-    """
+    """The settings of one replay, which docs/researchers/adapting.md explains."""
 
     run: Name
     study: Name

@@ -20,15 +20,15 @@ from reliefbench.metrics import score
 from reliefbench.metrics.areas import ranking_metrics
 from reliefbench.models.card import HeldOut, card_of
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.codebooks.codebook import codebook_model_of
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.studies import MAIN, Experiment
-from reliefbench.triage.adaptation import CachedModel, adapt_to
+from reliefbench.triage.adaptation import Fits, adapt_to
 from reliefbench.triage.answers import require_text
+from reliefbench.triage.cached_model import CachedModel
 from reliefbench.triage.cutoffs import cut_offs, flags, short_names
 from reliefbench.triage.estimates import Interval
-from reliefbench.triage.labelled_examples import AT_RANDOM, UNCERTAIN, LabelledExamples
+from reliefbench.triage.labelled_examples import AT_RANDOM, BY_A_PERSON, UNCERTAIN, LabelledExamples
 from reliefbench.triage.selection import choose
 
 SUGGESTED = "suggested rows"
@@ -63,15 +63,7 @@ class _Trial:
 def replay(model: Classifier, experiment: Experiment, entry: Replay) -> dict[str, Any]:
     """Label some messages of each held-out event, adapt the model, and score the other messages.
 
-    Parameters
-    ----------
-    model : The run's saved model.
-    experiment : Its study.
-    entry : The replay's settings.
-
-    Returns
-    -------
-    A summary that can be written as JSON. `points` has each method's score at each number of labels, and for
+    The summary can be written as JSON. `points` has each method's score at each number of labels, and for
     yes/no labels `ranking` has its mean average precision in the same form.
     `intervals` says how often `adapt`'s interval held the true score, and `recall` has the recall that
     the cut-offs reached for each event, number of labels, and label or class.
@@ -219,12 +211,11 @@ class _Player:
         self.rows = rows[self.events[rows] == event]
 
         self.codebook = codebook_model_of(model)
-        self.texts = Corpus(experiment.inputs[self.rows])
 
         # The card's held-out scores may be of this very event, so it is left out of them.
         validation = experiment.rows(MAIN, "validation")
         others = validation[self.events[validation] != event]
-        self.parent = CachedModel(model, experiment.inputs[np.append(self.rows, others)])
+        self.parent = CachedModel(model)
         held_out = []
         if len(others):
             scores = self.parent.label(experiment.inputs[others])[1]
@@ -236,7 +227,8 @@ class _Player:
         scored, inbox = np.array_split(np.random.default_rng(seed).permutation(self.rows), 2)
         texts = self.experiment.inputs
         truth = self.experiment.codes[scored]
-        scored_texts = self._counted(scored)
+        scored_texts = Corpus(texts[scored])
+        rare_rows = self._with_rare_labels(inbox)
         counts = sorted(set(self.entry.labels))
         # A codebook learns nothing from training.
         trains_again = seed < self.entry.training_seeds and not self.codebook
@@ -265,34 +257,32 @@ class _Player:
             recalls = self._recalls(done.model, truth, *after)
             yield replace(trial(SUGGESTED, count, after), estimate=done.estimate.after, recalls=recalls)
 
-            random_rows = inbox[:count]
-            model = Adapted(self.parent).learn(self._labelled(random_rows, self._counted(random_rows)))
-            yield trial(RANDOM, count, model.label(scored_texts))
-            yield trial(HAND_PICKED, count, self._adapted_to_rare_labels(inbox, count).label(scored_texts))
+            for method, rows, how in (RANDOM, inbox, AT_RANDOM), (HAND_PICKED, rare_rows, BY_A_PERSON):
+                yield trial(method, count, self._adapted(rows[:count], how, inbox).label(scored_texts))
             if not self.codebook:
                 yield trial(ALONE, count, self._train_and_label(suggested, scored))
             if trains_again:
                 both = np.append(self.experiment.rows(MAIN, "train"), suggested)
                 yield trial(AGAIN, count, self._train_and_label(both, scored, self._training_events(both)))
 
-    def _counted(self, rows: np.ndarray) -> Corpus:
-        """The texts of some of the event's rows, whose terms are counted once for all the trials."""
-        return self.texts[pd.Index(self.rows).get_indexer(rows)]
-
     def _labelled(self, rows: np.ndarray, inputs: Corpus | np.ndarray) -> TrainingData:
         experiment = self.experiment
         return TrainingData(experiment.task, inputs, experiment.codes[rows], experiment.metric)
 
-    def _adapted_to_rare_labels(self, inbox: np.ndarray, count: int) -> Classifier:
-        """As if a busy person labelled only the messages with one of the rarer half of the labels."""
+    def _with_rare_labels(self, inbox: np.ndarray) -> np.ndarray:
+        """What a busy person would label: the rows with one of the rarer half of the labels."""
         positives = self.experiment.task.indicators(self.experiment.codes[inbox])
         frequencies = positives.sum(axis=0)
         is_rare = frequencies <= np.median(frequencies)
-        rows = inbox[positives[:, is_rare].any(axis=1)][:count]
+        return inbox[positives[:, is_rare].any(axis=1)]
+
+    def _adapted(self, rows: np.ndarray, picked_as: str, inbox: np.ndarray) -> Classifier:
         if not len(rows):
             return self.parent
-        hand_picked = np.ones((len(rows), len(is_rare)), bool)
-        return Adapted(self.parent).learn(self._labelled(rows, self._counted(rows)), hand_picked=hand_picked)
+        texts = self.experiment.inputs
+        data = self._labelled(rows, texts[rows])
+        examples = LabelledExamples(data, np.full(len(rows), picked_as), inbox=texts[inbox].tolist())
+        return Fits(self.parent, examples).learn(np.arange(len(rows)))
 
     def _training_events(self, rows: np.ndarray) -> np.ndarray | None:
         events = self.events[rows]

@@ -8,12 +8,9 @@ from reliefbench.models.classifier import Classifier
 
 
 class Blend(Classifier):
-    """Two fitted models that give probabilities. The stage `blend` chooses its `threshold_`.
+    """Two fitted models that give probabilities for one task. `weight` is the second one's share.
 
-    Parameters
-    ----------
-    first, second : the models, which have the same task.
-    weight : the second model's share of the mean.
+    The stage `blend` chooses its `threshold_`.
     """
 
     def __init__(self, first: Classifier, second: Classifier, weight: float = 0.5) -> None:

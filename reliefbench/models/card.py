@@ -80,10 +80,6 @@ class Card:
     adaptations: list[dict[str, Any]] = field(default_factory=list)
 
     @property
-    def figures(self) -> list[str]:
-        return self.score_sentences
-
-    @property
     def synthetic(self) -> bool:
         return any(source["synthetic"] for source in self.data)
 

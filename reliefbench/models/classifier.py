@@ -79,7 +79,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """The base of every model. To add one, subclass it and implement `_learn` and `_label`.
 
     `fit` and `predict` take and give labels as a scikit-learn program has them. `learn` and `label` do the
-    same work on integer codes, and are what the pipeline calls. docs/own-model.md has a complete example.
+    same work on integer codes, and are what the pipeline calls. docs/researchers/models.md has an example.
 
     Attributes
     ----------

@@ -161,15 +161,8 @@ def _modules_named_in(value: object, block: str = "") -> Iterator[str]:
 
 
 def build(block: str, settings: dict[str, Any]) -> Any:
-    """Make the object that a block of settings describes.
+    """Make the object that the block `features` or `estimator` describes. An error names a wrong key.
 
-    Parameters
-    ----------
-    block : `features` or `estimator`. A `SettingError` names a wrong key from here.
-    settings : `kind` names the class, and the other keys are its arguments.
-
-    Examples
-    --------
     >>> build("estimator", {"kind": "svc", "C": 10})
     SharedKernelSVC(C=10)
     """

@@ -30,10 +30,6 @@ class Multilingual(CheckedSettings, Classifier):
     ----------
     C : the inverse strength of the L2 penalty of the regression on the vectors.
     encoder : the encoder's name, which is all that a saved model holds of it.
-
-    Examples
-    --------
-    >>> Multilingual().fit(english_texts, labels).predict(["Necesitamos agua"])
     """
 
     threshold_ = NewEvent.threshold_

@@ -15,16 +15,10 @@ def best_threshold(
 ) -> float:
     """The one threshold for all labels with the best score; among equals, the nearest to a half.
 
-    Parameters
-    ----------
-    truth, probabilities : the codes of held-out examples, and the model's probabilities for them.
-    metric : a main metric, such as `micro_f1`.
-    steady : for new events, which shift all the probabilities, and of which there are few to choose on.
-        Each candidate is then judged together with its neighbours, and none above half the best F1 is
-        taken: that is the best threshold of calibrated probabilities.
+    `steady` is for new events, which shift all the probabilities, and of which there are few to choose on.
+    Each candidate is then judged together with its neighbours, and none above half the best F1 is taken:
+    that is the best threshold of calibrated probabilities.
 
-    Examples
-    --------
     >>> best_threshold(Task("binary", ["water"]), np.array([[1], [0]]), np.array([[0.305], [0.1]]), "f1")
     0.3
     """

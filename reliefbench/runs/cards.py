@@ -22,16 +22,7 @@ _TEST = "the test set"
 
 
 def save_run(params: Params, run: Run, model: Classifier, experiment: Experiment, result: Result) -> None:
-    """Give a run's fitted model its card, and write it under models/.
-
-    Parameters
-    ----------
-    params : The workspace's settings, which describe the data.
-    run : Names the study and the model.
-    model : The model that was fitted on the main training set.
-    experiment : The study's examples and splits.
-    result : What the run predicted for the scored examples.
-    """
+    """Give a run's fitted model its card, and write it under models/."""
     sources = params.sources_of(params.studies[run.study].dataset)
     source_columns = [source.columns for source in sources if source.columns]
     task = experiment.task

@@ -21,14 +21,13 @@ from reliefbench.tables.outputs import require_replaceable, writing_output
 from reliefbench.tables.sources import Source
 from reliefbench.tasks import UNLABELLED, Task
 from reliefbench.triage.background import background_for
-from reliefbench.triage.batches import label_in_batches
+from reliefbench.triage.cached_model import CachedModel
 from reliefbench.triage.estimates import Estimate, estimate
 from reliefbench.triage.harm import harm_on_new_rows, harm_on_old_data
 from reliefbench.triage.inbox import ModelOrPath, opened
 from reliefbench.triage.labelled_examples import AT_RANDOM, PICKED, LabelledExamples
 from reliefbench.triage.photos import input_digests
 from reliefbench.triage.sheets import read_sheets, sheet_files
-from reliefbench.triage.urgency import SIGNALS, signals_of
 
 _FOLDS = 5
 
@@ -45,65 +44,6 @@ class Adaptation:
 
     model: Adapted
     estimate: Estimate
-
-
-class CachedModel(Classifier):
-    """A model that has labelled and encoded some inputs once, for the many fits that ask about them again."""
-
-    def __init__(self, model: Classifier, texts: np.ndarray) -> None:
-        self.model = model
-        self.task_ = model.task_
-        self.notes_ = model.notes_
-        self.probabilities_ = model.probabilities_
-        self.threshold_ = model.threshold_
-        self.card_ = model.card_
-        self._rows: dict[str, int] = {}
-        self._codes, self._scores = model.label(texts[:0])
-        self._vectors: list[np.ndarray] = []
-        self._signals = np.empty(0, SIGNALS)
-        self.add(texts)
-
-    def add(self, texts: np.ndarray) -> None:
-        """Label and encode further texts, or paths of images."""
-        if not len(texts):
-            return
-        codes, scores = label_in_batches(self.model, texts)
-        if self.task_.input == "text":
-            self._signals = np.concatenate([self._signals, signals_of(self.model, texts)])
-        if self.encoder_name:
-            self._vectors += list(self.model.vectors(texts).astype(np.float16))
-        self._rows.update((text, row) for row, text in enumerate(texts, len(self._codes)))
-        self._codes = np.concatenate([self._codes, codes])
-        self._scores = np.concatenate([self._scores, scores])
-
-    def read_as(self, known_text_of: dict[str, str]) -> None:
-        """Answer for each of these texts as for one that was added."""
-        self._rows |= {text: self._rows[known] for text, known in known_text_of.items()}
-
-    def forget(self, texts: set[str]) -> None:
-        """Keep these texts no longer."""
-        for text in texts:
-            del self._rows[text]
-
-    def label(self, inputs: np.ndarray | Corpus) -> tuple[np.ndarray, np.ndarray]:
-        rows = [self._rows[text] for text in as_strings(inputs)]
-        return self._codes[rows], self._scores[rows]
-
-    def signals(self, inputs: np.ndarray | Corpus) -> np.ndarray:
-        return self._signals[[self._rows[text] for text in as_strings(inputs)]]
-
-    def unknown(self, texts: np.ndarray) -> np.ndarray | None:
-        return self.model.unknown(texts)
-
-    @property
-    def encoder_name(self) -> str | None:
-        return self.model.encoder_name
-
-    def vectors(self, inputs: np.ndarray | Corpus) -> np.ndarray:
-        texts = as_strings(inputs)
-        if not self._vectors or any(text not in self._rows for text in texts):
-            return self.model.vectors(inputs)
-        return np.array([self._vectors[self._rows[text]] for text in texts], np.float32)
 
 
 def adapt(
@@ -187,23 +127,12 @@ def adapt(
 
 
 def adapt_to(parent: Classifier, examples: LabelledExamples, *, find_plateaus: bool = True) -> Adaptation:
-    """Correct a model with labels that are in memory. It writes and logs nothing.
-
-    Parameters
-    ----------
-    parent : The fitted model to correct.
-    examples : People's labels.
-    find_plateaus : Whether to fit again on half of the labels, to see if more of them still help.
-
-    Returns
-    -------
-    The new model with its card, and how good it is.
-    """
+    """Correct a model with labels that are in memory. It writes and logs nothing."""
     training_data = examples.training_data
     texts = training_data.inputs
     task = training_data.task
     hand_picked = examples.hand_picked()
-    fits = _Fits(parent, examples)
+    fits = Fits(parent, examples)
     model = fits.learn(np.arange(len(examples)))
 
     # Whatever the folds, a row that the old model has learnt from is not held out.
@@ -259,7 +188,7 @@ class _CrossFit:
     familiarity_floor: float | None
 
 
-class _Fits:
+class Fits:
     """Corrections to one model from some of the examples. They share the work on each text."""
 
     def __init__(self, parent: Classifier, examples: LabelledExamples) -> None:
@@ -270,7 +199,7 @@ class _Fits:
             background = background_for(parent, data.inputs, examples.inbox)
         inputs = as_inputs([*data.inputs, *background])
         more_rows = [(0, len(background)), (0, 0)]
-        self.parent = CachedModel(parent, as_inputs([*data.inputs, *background.values()]))
+        self.parent = parent if isinstance(parent, CachedModel) else CachedModel(parent)
         self.parent.read_as(background)
         self._background_rows = np.arange(len(examples), len(inputs))
         self._hand_picked = np.pad(hand_picked, more_rows)

@@ -15,8 +15,6 @@ from reliefbench.tasks import Task
 
 # A promised recall is reached four times in five.
 CONFIDENCE = 0.8
-# The `about` of held-out examples that are from the inbox itself, so that more labels add to them.
-SHEETS = "the sheets"
 
 
 @dataclass(frozen=True)
@@ -61,20 +59,10 @@ def chosen_columns(task: Task, labels: Sequence[str]) -> list[int]:
 
 
 def cut_offs(model: Classifier, recall: float, columns: Sequence[int]) -> dict[int, CutOff]:
-    """Set cut-offs from the held-out scores on a model's card.
+    """The cut-off for a recall of each of these columns, from the held-out scores on a model's card.
 
     A cut-off allows for how few the held-out examples are and, where they come from several events, for
     the spread between those events.
-
-    Parameters
-    ----------
-    model : A saved or adapted model.
-    recall : The share of each label's messages to find, above 0 and up to 1.
-    columns : The positions of the labels among the task's columns.
-
-    Returns
-    -------
-    The cut-off of each of those columns.
     """
     if not 0 < recall <= 1:
         raise ReliefbenchError(f"--recall is a share above 0 and up to 1, such as 0.9. Found {recall:g}.")

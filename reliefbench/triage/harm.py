@@ -20,11 +20,7 @@ _MUCH_WORSE = 0.05  # in accuracy or in the main metric
 def harm_on_new_rows(rows: TrainingData, before: np.ndarray, after: np.ndarray) -> str:
     """Warn if the main metric falls, and by a sign test too many rows get worse for that to be chance.
 
-    Parameters
-    ----------
-    rows : Newly labelled rows.
-    before : The codes that the old model gave them.
-    after : The codes that the adapted model gave them, each from a fit that did not see that row.
+    `before` and `after` are the rows' codes from the old model, and from fits that did not see them.
     """
     extra_errors = errors_by_row(rows.codes, after) - errors_by_row(rows.codes, before)
     better = int((extra_errors < 0).sum())
@@ -45,11 +41,6 @@ def harm_on_old_data(model: Adapted, training_data: TrainingData) -> str:
     """Warn if the new class mix would spoil the old model's held-out examples. This needs no random row.
 
     It catches a sheet that passes for a fair sample and is not, such as one whose dull rows were deleted.
-
-    Parameters
-    ----------
-    model : The adapted model.
-    training_data : What it was adapted to.
     """
     parent = model.parent
     held_out = [rows for rows in card_of(parent).held_out if not rows.hand_picked]

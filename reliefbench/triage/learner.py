@@ -12,7 +12,8 @@ from reliefbench.models.codebooks.adapted import Adapted, term_features
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.masking import masked
 from reliefbench.models.fit_arguments import as_inputs
-from reliefbench.triage.adaptation import Adaptation, CachedModel, adapt_to
+from reliefbench.triage.adaptation import Adaptation, adapt_to
+from reliefbench.triage.cached_model import CachedModel
 from reliefbench.triage.labelled_examples import LabelledExamples
 
 # Few enough that no single step keeps other threads waiting for long.
@@ -53,14 +54,13 @@ class Learner:
         self.starting_model = model
         self.model = model
         self.texts: list[str] = []
-        self._start = CachedModel(model, as_inputs([]))
+        self._start = CachedModel(model)
         self.codes, self.scores = model.label(as_inputs([]))
         self.signals = self._start.signals(as_inputs([]))
 
     def add(self, texts: Sequence[str]) -> None:
         """Score some new messages."""
         inputs = as_inputs(texts)
-        self._start.add(inputs)
         codes, scores = self._quick_model().label(inputs)
         self.texts += texts
         self.codes = np.concatenate([self.codes, codes])
@@ -78,8 +78,7 @@ class Learner:
             if number < len(self._blocks):
                 self._blocks[number] = self._packed(number)
         empty = as_inputs([""])
-        self._start.forget(set(forgotten).difference(self.texts))
-        self._start.add(empty)
+        self._start.forget(forgotten)
         self.codes[list(positions)], self.scores[list(positions)] = self._start.label(empty)
         self.signals[list(positions)] = self._start.signals(empty)
         return forgotten

@@ -28,28 +28,12 @@ _ONE_RANDOM_IN = 3
 def choose(
     model: Classifier, texts: np.ndarray, count: int, seed: int, labelled: Sequence[str] = ()
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Choose the texts to label next, in the order in which to label them.
+    """The positions of the texts to label next, in order, and for each whether it was drawn at random.
 
     Every third is drawn at random, so that someone who stops early still gives a fair sample. The others
-    stand for as many as possible of the texts that the model is unsure of. No two are near-duplicates.
-
-    Parameters
-    ----------
-    model : A fitted model. The texts that it has learnt from are never chosen.
-    texts : The inbox's messages, or the paths of its photos. Of photos, only exact copies are duplicates.
-    count : How many to choose. The result has fewer where the inbox has no more distinct messages.
-    seed : The seed of the random draw.
-    labelled : Texts that have a label already. They and their near-duplicates are never chosen.
-
-    Returns
-    -------
-    The positions of the chosen texts, and for each of them whether it was drawn at random.
-
-    Examples
-    --------
-    >>> rows, is_random = choose(model, texts, count=6, seed=42)  # doctest: +SKIP
-    >>> is_random.tolist()  # doctest: +SKIP
-    [True, False, False, True, False, False]
+    stand for as many as possible of the texts that the model is unsure of. No two are near-duplicates, and
+    none is one of a `labelled` or a learnt text, so there may be fewer than `count`. `texts` may be the paths
+    of photos, of which only exact copies are duplicates.
     """
     candidates = _candidates(model, texts, seed, labelled)
     count = min(count, len(candidates))

@@ -6,7 +6,8 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from reliefbench import Task
-from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities
+from reliefbench.models.codebooks.kernel_logistic import fit_duals
+from reliefbench.models.logits import probabilities_of
 
 
 @pytest.mark.parametrize(
@@ -24,7 +25,7 @@ def test_a_sparse_and_a_dense_view_give_scikit_learns_probabilities(task):
         return sum(view @ (view.T @ duals) for view in views)
 
     duals = fit_duals(task, times_kernel, np.zeros(actual.shape), actual, row_weights[:, None])
-    fitted = probabilities(task, times_kernel(duals))
+    fitted = probabilities_of(task, times_kernel(duals))
     features = np.hstack([views[0].toarray(), views[1]])
     for target, span in enumerate(task.spans()):
         reference = LogisticRegression(fit_intercept=False, tol=1e-9, max_iter=1000)

@@ -42,4 +42,4 @@ def test_a_forgotten_message_is_scored_as_an_empty_one_and_its_copy_stays(monkey
     learner.learn(None)
     assert learner.texts == ["", "food", ""]
     np.testing.assert_allclose(learner.scores, model.label(as_inputs(learner.texts))[1])
-    assert b"Ana needs" not in pickle.dumps([learner._start._rows, learner._blocks[0].unpacked()])
+    assert b"Ana needs" not in pickle.dumps([learner._start._row_of, learner._blocks[0].unpacked()])

@@ -15,7 +15,8 @@ from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.features.encoders import encode, pinned
 from reliefbench.models.features.frozen import Frozen
 from reliefbench.tasks import UNLABELLED, Task
-from reliefbench.triage.adaptation import CachedModel, adapt_to
+from reliefbench.triage.adaptation import adapt_to
+from reliefbench.triage.cached_model import CachedModel
 from reliefbench.triage.cutoffs import cut_offs
 from reliefbench.triage.first_model import start
 from reliefbench.triage.labelled_examples import LabelledExamples
@@ -53,8 +54,9 @@ def test_a_cached_model_encodes_nothing_again(tiny_encoders, monkeypatch):
     parent = start([Code("water", words="water")])
     texts = np.array(["water", "tent", "doctor"], object)
     vectors = parent.vectors(texts)
-    cached = CachedModel(parent, texts[:1])
-    cached.add(texts[1:])
+    cached = CachedModel(parent)
+    cached.label(texts[:1])
+    cached.label(texts[1:])
     monkeypatch.delattr("reliefbench.models.encoders.vectors.encode_texts")
     assert np.array_equal(cached.vectors(texts[::-1]), vectors[::-1])
 

@@ -17,7 +17,7 @@ from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.codebooks.codebook import codebook_model_of
 from reliefbench.models.codebooks.comprehension import comprehension
 from reliefbench.models.codebooks.example_weights import weigh
-from reliefbench.models.codebooks.kernel_logistic import fit_duals, probabilities, target_sums
+from reliefbench.models.codebooks.kernel_logistic import fit_duals, target_sums
 from reliefbench.models.codebooks.keywords import find_keywords
 from reliefbench.models.codebooks.trained import HEADS
 from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
@@ -25,6 +25,7 @@ from reliefbench.models.features.corpus import Corpus, as_corpus, as_strings
 from reliefbench.models.features.masking import masked
 from reliefbench.models.features.scripts import ANY_SCRIPT
 from reliefbench.models.features.text import TextFeatures
+from reliefbench.models.logits import probabilities_of
 from reliefbench.tasks import UNLABELLED, Task
 
 # The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.
@@ -47,12 +48,7 @@ _NEW_LABEL_LOG_ODDS = -1.5  # a new yes/no label is a no until its examples say 
 
 
 class Adapted(Classifier):
-    """An old model and a correction to it. `reliefbench.adapt` makes one from labelled sheets.
-
-    Parameters
-    ----------
-    parent : The fitted model to correct. It is kept whole.
-    """
+    """An old model, kept whole, and a correction to it. `reliefbench.adapt` makes one from sheets."""
 
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
@@ -85,7 +81,7 @@ class Adapted(Classifier):
         offsets = gain * offsets
         if hand_picked is None:
             hand_picked = np.zeros(offsets.shape, bool)
-        examples = weigh(training_data, probabilities(task, offsets), hand_picked)
+        examples = weigh(training_data, probabilities_of(task, offsets), hand_picked)
 
         variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
 
@@ -209,7 +205,7 @@ class Adapted(Classifier):
         return np.hstack(blocks, dtype=np.float64)
 
     def _dense_priors(self, inputs: Any, fair_shares: np.ndarray) -> np.ndarray:
-        """A row for each dense feature. `fair_shares` are those of each column's labels that no one picked."""
+        """A row for each dense feature. `fair_shares` are of each column's labels that no one picked."""
         blocks = []
         if self.encoder_name:
             vectors = self.vectors(inputs)
@@ -236,7 +232,7 @@ class Adapted(Classifier):
     def _scores(self, old_scores: np.ndarray, correction: np.ndarray) -> np.ndarray:
         logits = self.trust_ * self._offsets(old_scores) + correction + self.bias_
         if self.task_.multiclass:
-            return probabilities(self.task_, logits)
+            return probabilities_of(self.task_, logits)
         return expit(logits + logit(self.threshold_))
 
     def _known_columns(self) -> np.ndarray:
@@ -321,16 +317,9 @@ def _fitted_terms(features: TextFeatures, texts: Corpus) -> sparse.csr_array:
 
 
 def log_odds_of(model: Classifier, scores: np.ndarray) -> np.ndarray:
-    """Put any model's scores on one scale.
+    """Each class's log-probability, or each yes/no label's log-odds less those of its threshold.
 
-    Parameters
-    ----------
-    model : The fitted model that gave the scores.
-    scores : Its probabilities or margins, with a column for each label or class.
-
-    Returns
-    -------
-    Each class's log-probability, or each yes/no label's log-odds less those of its threshold.
+    That puts any model's scores on one scale, whether they are probabilities or margins.
     """
     task = model.task_
     if model.probabilities_ and task.multiclass:

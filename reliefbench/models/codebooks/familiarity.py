@@ -34,23 +34,10 @@ PLAIN_ENGLISH = (
 
 
 def familiarity_of(model: Classifier, texts: Texts, learnt_from: Texts | None = None) -> np.ndarray:
-    """Measure the share of each text's words that a model knows, on an even sample of the texts.
+    """The share of its words that a model knows, for up to 300 texts, or none if it has no vocabulary.
 
-    Parameters
-    ----------
-    model : A fitted model.
-    texts : Its inputs. Empty ones are passed over.
-    learnt_from : If given, a word must also appear in these texts to count as known. That holds `texts` out
-        of a model that has learnt from them, without fitting it again.
-
-    Returns
-    -------
-    A number from 0 to 1 for each of up to 300 texts, or none if the model has no vocabulary.
-
-    Examples
-    --------
-    >>> familiarity_of(model, ["clean water", "clean dlo"])  # doctest: +SKIP
-    array([1. , 0.5])
+    A word must also appear in any `learnt_from` to count as known. That holds `texts` out of a model that
+    has learnt from them, without fitting it again.
     """
     if model.task_.input != "text":
         return np.empty(0)
@@ -86,19 +73,9 @@ def _words(texts: Texts) -> list[list[str]]:
 
 
 def familiarity_floor(model: Classifier, held_out: Texts, learnt_from: Texts | None = None) -> float | None:
-    """Find the familiarity below which a message is far less familiar than the held-out texts.
+    """The familiarity below which a message is far less familiar to a model than these held-out texts.
 
     It is 0.2 below their mean, or lower if that would take in more than a tenth of them.
-
-    Parameters
-    ----------
-    model : A fitted model.
-    held_out : Texts like its training data that it has not learnt from.
-    learnt_from : As in `familiarity_of`.
-
-    Returns
-    -------
-    The floor, or None if the model has no vocabulary.
     """
     familiarity = familiarity_of(model, held_out, learnt_from)
     if not len(familiarity):

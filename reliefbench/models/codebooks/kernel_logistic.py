@@ -7,8 +7,8 @@ dense, is `view @ (view.T @ duals)`.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import expit, softmax
 
+from reliefbench.models.logits import probabilities_of
 from reliefbench.tasks import Task
 
 _TOLERANCE = 1e-4  # of the gradient's length, for each example
@@ -35,10 +35,6 @@ def fit_duals(
     offsets : The logits before any correction, with a row for each example and a column for each score.
     actual : Whether each example has each label or class.
     weights : The weight of each example in each column's loss, which is 0 where it has no label.
-
-    Returns
-    -------
-    An array of the shape of `offsets`.
     """
     duals = np.zeros_like(offsets)
     logits = offsets.copy()
@@ -47,7 +43,7 @@ def fit_duals(
     last_gradient = np.zeros_like(offsets)
     last_squared_length = np.zeros(offsets.shape[1])
     for _ in range(_MOST_STEPS):
-        gradient = weights * (probabilities(task, logits) - actual) + duals
+        gradient = weights * (probabilities_of(task, logits) - actual) + duals
         kernel_gradient = times_kernel(gradient)
         squared_length = target_sums(task, gradient * kernel_gradient)
         if squared_length.max() < (_TOLERANCE * len(offsets)) ** 2:
@@ -63,13 +59,6 @@ def fit_duals(
         last_gradient = gradient
         last_squared_length = squared_length
     return duals
-
-
-def probabilities(task: Task, logits: np.ndarray) -> np.ndarray:
-    """The softmax over each target's classes, or the sigmoid of each yes/no label."""
-    if not task.multiclass:
-        return expit(logits)
-    return np.hstack([softmax(logits[:, span], axis=1) for span in task.spans()])
 
 
 def target_sums(task: Task, values: np.ndarray) -> np.ndarray:
@@ -101,7 +90,7 @@ def _best_step(
     low = np.full_like(step, -np.inf)
     high = np.full_like(step, np.inf)
     for _ in range(_LINE_STEPS):
-        predicted = probabilities(task, logits + step * change)
+        predicted = probabilities_of(task, logits + step * change)
         loss_slope = target_sums(task, weights * (predicted - actual) * change)
         slope = loss_slope + penalty_slope + step * penalty_curvature
         mean_change = _across_classes(task, predicted * change)

@@ -12,13 +12,7 @@ from reliefbench.models.features.encoders import encode, pinned
 
 
 class Frozen(Classifier):
-    """Encodes texts or images, and classifies their vectors.
-
-    Parameters
-    ----------
-    encoder : the settings of the `Encoder` that made the features, with none left open.
-    model : the classifier that was fitted on them.
-    """
+    """Encodes inputs by an `Encoder`'s settings, with none left open, for `model` to classify."""
 
     def __init__(self, encoder: dict[str, Any], model: Classifier) -> None:
         self.encoder = encoder

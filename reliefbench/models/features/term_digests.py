@@ -11,11 +11,6 @@ def digest_terms(terms: Iterable[str] | pa.Array) -> np.ndarray:
     """A 64-bit number for each term: pandas' SipHash of its UTF-8 bytes.
 
     Every saved model depends on these numbers staying the same, so a test holds some of them.
-
-    Examples
-    --------
-    >>> np.isin(digest_terms(["water", "zebra"]), features.digests_)
-    array([ True, False])
     """
     if isinstance(terms, pa.Array):
         encoded = terms.cast(pa.large_binary()).to_numpy(zero_copy_only=False)

@@ -25,13 +25,7 @@ _HEAD_DROPOUT = 0.1
 class FineTuned(Classifier):
     """One network with a head for all targets or, with `shared: false`, one network per target.
 
-    Parameters
-    ----------
-    network, training : the blocks of those names in params.yaml, which docs/networks.md explains.
-
-    Examples
-    --------
-    >>> FineTuned({"kind": "lstm"}, {"epochs": 10, "learning_rate": 0.01}).fit(texts, labels)
+    It takes the blocks `network` and `training` of params.yaml.
     """
 
     _checkpoints: Path | None = None

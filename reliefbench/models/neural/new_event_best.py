@@ -38,10 +38,6 @@ class NewEventBest(CheckedSettings, Classifier):
     frozen_layers : the embeddings and this many of the lowest layers are not trained. None trains all.
     megabytes : the most text that the network trains on, which bounds the time on any table.
     seed : for the order of the examples and the head's first weights.
-
-    Examples
-    --------
-    >>> NewEventBest(megabytes=1).fit(texts, labels).predict(["Nou bezwen dlo"])
     """
 
     threshold_ = NewEvent.threshold_
