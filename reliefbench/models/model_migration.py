@@ -60,7 +60,7 @@ def migrate_card(fields: State, content: State) -> None:
     if '"type": "codebook"' in json.dumps(content):
         # What was measured is of the old scoring. Its cut-offs may still add flags, but promise nothing.
         sentences = [f"as release 0.3 scored it: {sentence}" for sentence in sentences]
-        fields["score"] = None
+        fields["majority_score"] = None
         for rows in fields.get("held_out", []):
             rows.update(about=f"{rows['about']}, as 0.3 scored them", hand_picked=True, from_inbox=False)
     fields["score_sentences"] = sentences

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from ruamel.yaml import YAML
 
-from reliefbench import load_model, predict, save_model
+from reliefbench import describe, load_model, predict, save_model, start
+from reliefbench.models.codebooks.codebook import codebook_model_of, codebook_of
+from reliefbench.triage.cutoffs import cut_offs
 from reliefbench.workspace.presets import presets
 from tests.released import HERE, assert_same_figures, unpack
 from tests.released.interface import interface
@@ -22,7 +24,9 @@ SAVED_MODELS = [
     pytest.param(format, name, marks=[pytest.mark.slow] if name.startswith("network") else [])
     for format in FORMATS
     for name in RELEASED[format]["saved models"]
+    if not name.startswith("codebook")
 ]
+CODEBOOKS = [name for name in RELEASED[3]["saved models"] if name.startswith("codebook")]
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -42,7 +46,11 @@ def saved(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("format", "name"), SAVED_MODELS)
-def test_a_saved_model_predicts_what_it_did_and_again_once_saved_anew(format, name, saved, monkeypatch):
+def test_a_saved_model_predicts_what_it_did_and_again_once_saved_anew(
+    format, name, saved, monkeypatch, request
+):
+    if "multilingual" in name:
+        request.getfixturevalue("tiny_encoders")
     if name.startswith("network"):
         pytest.importorskip("torch")
     monkeypatch.chdir(saved[format])
@@ -61,6 +69,44 @@ def test_a_saved_model_predicts_what_it_did_and_again_once_saved_anew(format, na
     with zipfile.ZipFile("anew.zip") as archive:
         has_public_vocabulary = name in ("network-text", "network-new-event-best")
         assert has_public_vocabulary or b"bandages" not in archive.read("model.json")
+
+
+@pytest.mark.parametrize("name", CODEBOOKS)
+def test_a_saved_codebook_opens_whole_and_is_scored_as_a_new_one(name, saved, tiny_encoders, tmp_path):
+    file = saved[3] / f"{name}.zip"
+    with zipfile.ZipFile(file) as archive:
+        content = archive.read("model.json").decode()
+    stored = [json.loads(entry) for entry in re.findall(r'"type": "code", "state": (\{.*?\})', content)]
+    save_model(load_model(file), tmp_path / "anew.zip")
+    model = load_model(tmp_path / "anew.zip")
+    entries = codebook_of(model)
+    assert stored
+    assert [(code.label, code.description, list(code.words), code.priority) for code in entries] == [
+        (code["label"], code["description"], code["words"], code["priority"]) for code in stored
+    ]
+    assert [code.label for code in entries if code.sensitive] == (["safety"] if "needs" in name else [])
+
+    origin = codebook_model_of(model)
+    fresh = start(entries, one_of=origin.one_of, words_only=origin.words_only)
+    texts = ["We need water", "no food", "Thank you"]
+    assert origin.predict_scores(texts).equals(fresh.predict_scores(texts))
+
+
+@pytest.mark.parametrize("name", [name for name in CODEBOOKS if "adapted" in name])
+def test_an_adapted_codebook_keeps_peoples_answers_and_promises_no_recall(name, saved, tiny_encoders):
+    model = load_model(saved[3] / f"{name}.zip")
+    sheet = pd.read_csv(saved[3] / ("classes.csv" if "classes" in name else "flags.csv"))
+    assert model.score(sheet["text"], sheet[model.task_.targets]) == 1
+    # Its held-out scores are those of the old scoring.
+    assert not any(cut.promised for cut in cut_offs(model, 0.5, range(len(model.task_.columns))).values())
+    assert "as release 0.3 scored it" in describe(saved[3] / f"{name}.zip")
+
+
+def test_a_card_keeps_where_its_score_is_from(saved):
+    cards = [load_model(saved[3] / f"{name}.zip").card_ for name in ("with-card", "adapted")]
+    assert [card.score_origin for card in cards] == ["study", "sheets"]
+    assert [card.held_out[0].from_inbox for card in cards] == [False, True]
+    assert "on the test set" in cards[0].score_sentences[-1]
 
 
 @pytest.mark.slow

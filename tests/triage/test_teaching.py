@@ -1,5 +1,7 @@
 """Corrections that all say yes teach a label's missing word, and do not flag the whole inbox."""
 
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
@@ -87,3 +89,15 @@ def test_rows_with_no_word_of_a_codebook_do_not_make_its_words_certain():
     texts = as_inputs([f"hello {letter}" for letter in "abcdef"])
     rows = TrainingData(model.task_, texts, np.array([[0], [1]] * 3, np.int16), "macro_f1")
     assert Adapted(model).learn(rows).trust_ == pytest.approx(1, abs=0.1)
+
+
+def test_triage_loads_no_numba(tmp_path):
+    program = (
+        "import sys, reliefbench, reliefbench.cli.triage, reliefbench.triage.learner\n"
+        "model = reliefbench.start('needs', words_only=True)\n"
+        "reliefbench.adapt(model, sys.argv[1], sys.argv[2])\n"
+        "reliefbench.predict(sys.argv[2], ['We need water'], explain=True)\n"
+        "print('numba' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, sheet_of_yeses(tmp_path, ENGLISH), tmp_path / "adapted.zip"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "False\n"

@@ -76,12 +76,13 @@ class Adapted(Classifier):
         self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None  # if the parent has none
         inputs = training_data.inputs
         offsets = self._offsets(self.parent.label(inputs)[1])
+        has_codebook = bool(codebook_model_of(self.parent))
         # A codebook's log-odds are small only where it has nothing to go by.
-        gain = 1 if codebook_model_of(self.parent) else _gain(task, offsets)
+        gain = 1 if has_codebook else _gain(task, offsets)
         offsets = gain * offsets
         if hand_picked is None:
             hand_picked = np.zeros(offsets.shape, bool)
-        examples = weigh(training_data, probabilities_of(task, offsets), hand_picked)
+        examples = weigh(training_data, probabilities_of(task, offsets), hand_picked, has_codebook)
 
         variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
 
@@ -104,7 +105,7 @@ class Adapted(Classifier):
         # would not reach other words or other languages.
         fixed_logits = offsets
         self.vector_weights_ = None
-        self.borrows_from_needs_ = bool(codebook_model_of(self.parent))
+        self.borrows_from_needs_ = has_codebook
         if self.encoder_name or self.borrows_from_needs_:
             vectors = self._dense_features(inputs)
             is_labelled = task.labelled(training_data.codes)

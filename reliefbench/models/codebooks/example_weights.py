@@ -14,7 +14,9 @@ from reliefbench.tasks import UNLABELLED
 
 _BALANCE = 0.7  # from 0, where every example weighs the same, to 1, where every class does
 _MOST_WEIGHT = 5.0  # of a yes against a no
-_BACKGROUND_WEIGHT = 2.0  # against that of the corrections
+# The background's weight against that of the corrections. A trained model knows how common its labels are.
+_CODEBOOK_BACKGROUND = 2.0
+_TRAINED_BACKGROUND = 5.0
 _OTHER_CLASSES_WEIGHT = 6.0  # against that of the picked rows
 _FEWEST_OTHERS = 5
 
@@ -36,7 +38,9 @@ class WeightedExamples(NamedTuple):
     is_unopposed: np.ndarray
 
 
-def weigh(data: TrainingData, old_probabilities: np.ndarray, hand_picked: np.ndarray) -> WeightedExamples:
+def weigh(
+    data: TrainingData, old_probabilities: np.ndarray, hand_picked: np.ndarray, has_codebook: bool
+) -> WeightedExamples:
     """Weigh the examples. Those with no label at all are the background."""
     task = data.task
     in_background = (data.codes == UNLABELLED).all(axis=1)
@@ -44,6 +48,7 @@ def weigh(data: TrainingData, old_probabilities: np.ndarray, hand_picked: np.nda
     targets = np.where(in_background[:, None], old_probabilities, is_yes)
     weights = _balancing_weights(data)
     is_unopposed = hand_picked & task.labelled(data.codes)
+    background_weight = _CODEBOOK_BACKGROUND if has_codebook else _TRAINED_BACKGROUND
     old_codes = task.decide(old_probabilities, 0.5)
     for codes, old_answers, span in zip(data.codes.T, old_codes.T, task.spans(), strict=True):
         is_picked = is_unopposed[:, span.start].copy()
@@ -58,7 +63,7 @@ def weigh(data: TrainingData, old_probabilities: np.ndarray, hand_picked: np.nda
             corrected = picked & (codes != answer)
             is_unopposed[picked, span] = False
             weights[corrected, span] = 1
-            weights[others, span] += _BACKGROUND_WEIGHT * corrected.sum() / others.sum()
+            weights[others, span] += background_weight * corrected.sum() / others.sum()
     return WeightedExamples(is_yes, targets, weights, is_unopposed)
 
 
