@@ -39,7 +39,9 @@ class TrainingData:
     Examples
     --------
     >>> texts = np.array(["We need water", "The road is open"], dtype=object)
-    >>> TrainingData(Task("binary", ["water"]), texts, np.array([[1], [0]]), "f1")
+    >>> data = TrainingData(Task("binary", ["water"]), texts, np.array([[1], [0]]), "f1")
+    >>> data.signs().tolist()
+    [[1], [-1]]
     """
 
     task: Task
@@ -79,7 +81,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """The base of every model. To add one, subclass it and implement `_learn` and `_label`.
 
     `fit` and `predict` take and give labels as a scikit-learn program has them. `learn` and `label` do the
-    same work on integer codes, and are what the pipeline calls. docs/researchers/models.md has an example.
+    same work on integer codes, and are what the pipeline calls. docs/researchers/own-model.md has an example.
 
     Attributes
     ----------
