@@ -8,6 +8,7 @@ import logging
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ from reliefbench.triage.predictions import predict_file
 from reliefbench.triage.selection import choose
 
 INBOX, CORRECTIONS, SUGGESTED, URGENT, DRAWS = 1_500, 40, 200, 15, 3
-READERS = {"in English": "mdrm-translated", "as sent": "mdrm-sent"}
+READERS: dict[str, Any] = {"in English": "mdrm-translated", "as sent": "mdrm-sent"}
 RENAMED = {"medical_help": "medical", "search_and_rescue": "rescue"}
 MAIN_WORDS = {"water": "water|dlo|eau", "food": "food|manj|nourrit"}
 # A model-written codebook such as a team might write in a few minutes.

@@ -116,6 +116,7 @@ def adapt(
         log.info(
             "%s of them may have been picked for their labels, as when only the urgent messages are "
             "labelled. They teach the model what such messages say, but not how common each label is. "
+            "They teach most if their file also holds the inbox's other messages. "
             'If you labelled every row of a fair sample, write "%s" for those rows in a column %s.',
             f"{hand_picked_rows:,}",
             AT_RANDOM,
