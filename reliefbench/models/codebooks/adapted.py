@@ -31,7 +31,7 @@ from reliefbench.tasks import UNLABELLED, Task
 # The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.
 _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
-_VECTOR_PRIOR = 2.0
+_VECTOR_PRIOR = 2.8
 _PHOTO_VECTOR_PRIOR = 8.0
 _NEEDS_PRIOR = 0.2
 _BIAS_PRIOR = 0.5
@@ -105,7 +105,7 @@ class Adapted(Classifier):
         # would not reach other words or other languages.
         fixed_logits = offsets
         self.vector_weights_ = None
-        self.borrows_from_needs_ = has_codebook
+        self.borrows_from_needs_ = has_codebook and not task.multiclass
         if self.encoder_name or self.borrows_from_needs_:
             vectors = self._dense_features(inputs)
             is_labelled = task.labelled(training_data.codes)
