@@ -169,6 +169,8 @@ def _adapted(state: State) -> None:
         state["mean_term_correction_"] = state.pop("usual_")
         state["photo_encoder_"] = state.pop("lent_encoder_", None)
         state["borrows_from_needs_"] = False
+        if state["features_"]:
+            state["labelled_words_"] = state["features_"][0]
         state["keywords_"] = np.empty(0, int)
         state["keyword_weights_"] = np.empty((0, len(state["bias_"])), np.float32)
         if "codebook" in map(saved_name, _parts(state["parent"], set())):

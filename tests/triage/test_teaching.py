@@ -61,6 +61,8 @@ def test_a_corrected_output_teaches_in_any_language(language, tmp_path):
 
     adapted = adapt(model, tmp_path / "corrected.csv").model
     assert np.array_equal(*flagged(adapted, language))
+    water, food = language[1][:2]
+    assert adapted.unknown(as_inputs([water, food])).tolist() == [False, True]
     alone = np.vstack([adapted.label(as_inputs([text]))[1] for text in texts[:5]])
     assert np.array_equal(alone, adapted.label(as_inputs(texts))[1][:5])
 

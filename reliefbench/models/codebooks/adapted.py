@@ -75,6 +75,7 @@ class Adapted(Classifier):
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
         self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None  # if the parent has none
         inputs = training_data.inputs
+        is_labelled = task.labelled(training_data.codes)
         offsets = self._offsets(self.parent.label(inputs)[1])
         has_codebook = bool(codebook_model_of(self.parent))
         # A codebook's log-odds are small only where it has nothing to go by.
@@ -100,6 +101,9 @@ class Adapted(Classifier):
             terms = self._joined([_fitted_terms(features, texts) for features in self.features_])
             terms = terms.tocsc()  # stored term by term, both products with it read memory in order
             term_views.append(_View(terms, variance))
+            # To have seen a word in the background is not to know it.
+            self.labelled_words_, _ = term_features()
+            _fitted_terms(self.labelled_words_, texts[np.flatnonzero(is_labelled.any(axis=1))])
 
         # The vectors' part is settled first. A keyword would leave it nothing to explain, and then the labels
         # would not reach other words or other languages.
@@ -108,7 +112,6 @@ class Adapted(Classifier):
         self.borrows_from_needs_ = has_codebook and not task.multiclass
         if self.encoder_name or self.borrows_from_needs_:
             vectors = self._dense_features(inputs)
-            is_labelled = task.labelled(training_data.codes)
             fair_shares = (is_labelled & ~hand_picked).sum(axis=0) / np.maximum(is_labelled.sum(axis=0), 1)
             # What all of an inbox's messages share, such as their event or language, tells none apart.
             centre = vectors.mean(axis=0)
@@ -136,8 +139,8 @@ class Adapted(Classifier):
         unknown_to_parent = self.parent.unknown(texts)
         if unknown_to_parent is None:
             # A codebook has no vocabulary, so all of this model's is from the labels.
-            return self.features_[0].unknown(masked(texts)) if codebook_model_of(self) else None
-        return unknown_to_parent & self.features_[0].unknown(masked(texts))
+            return self.labelled_words_.unknown(masked(texts)) if codebook_model_of(self) else None
+        return unknown_to_parent & self.labelled_words_.unknown(masked(texts))
 
     @property
     def encoder_name(self) -> str | None:
