@@ -50,6 +50,8 @@ _NEW_LABEL_LOG_ODDS = -1.5  # a new yes/no label is a no until its examples say 
 class Adapted(Classifier):
     """An old model, kept whole, and a correction to it. `reliefbench.adapt` makes one from sheets."""
 
+    photo_encoder_: str | None = None  # where the old model has none
+
     def __init__(self, parent: Classifier) -> None:
         self.parent = parent
 
@@ -73,7 +75,7 @@ class Adapted(Classifier):
         self.answers_are_exact_ = True
         self.notes_ = list(self.parent.notes_)
         self.threshold_ = self.parent.threshold_ if self.parent.probabilities_ else 0.5
-        self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None  # if the parent has none
+        self.photo_encoder_ = IMAGE_ENCODER.name if task.input == "image" else None
         inputs = training_data.inputs
         is_labelled = task.labelled(training_data.codes)
         offsets = self._offsets(self.parent.label(inputs)[1])
