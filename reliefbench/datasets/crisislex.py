@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared, read_published, require_values, unique_ids
+from reliefbench.datasets.prepared import Prepared, read_published, require_values, with_unique_ids
 from reliefbench.errors import ReliefbenchError
 
 SUFFIX = "-tweets_labeled.csv"
@@ -43,9 +43,7 @@ def read(dataset: Dataset) -> Prepared:
     files = sorted(Path(dataset.path).rglob(f"[!.]*{SUFFIX}"), key=lambda file: file.name)
     if not files:
         raise ReliefbenchError(f"{dataset.path} holds no file named EVENT{SUFFIX}.")
-    table = pd.concat(map(_read_event, files), ignore_index=True)
-    table.insert(0, "id", unique_ids(table["source_id"]))
-    counts = {"kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum()}
+    table, counts = with_unique_ids(map(_read_event, files))
     return Prepared(table, dict(CLASSES), counts)
 
 

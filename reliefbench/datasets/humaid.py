@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared, unique_ids
+from reliefbench.datasets.prepared import Prepared, with_unique_ids
 from reliefbench.errors import ReliefbenchError, log
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import PARTS, files_under
@@ -34,8 +34,7 @@ _NAME = re.compile(r"(?P<event>.*(?<!\d)20\d\d(?!\d).*)_(?P<part>train|dev|test)
 
 def read(dataset: Dataset) -> Prepared:
     files = _event_files(Path(dataset.path))
-    table = pd.concat(map(_read_file, files), ignore_index=True)
-    table.insert(0, "id", unique_ids(table["source_id"]))
+    table, counts = with_unique_ids(map(_read_file, files))
     events = table["group"].nunique()
     if events < EVENTS:
         log.warning(
@@ -44,7 +43,6 @@ def read(dataset: Dataset) -> Prepared:
             events,
             EVENTS,
         )
-    counts = {"kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum()}
     return Prepared(table, {"class_label": sorted(table["class_label"].unique())}, counts)
 
 

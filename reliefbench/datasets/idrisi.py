@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared, unique_ids
+from reliefbench.datasets.prepared import Prepared, with_unique_ids
 from reliefbench.errors import ReliefbenchError
 from reliefbench.tables.columns import read_columns
 from reliefbench.tables.folders import files_under
@@ -30,12 +30,8 @@ def read(dataset: Dataset) -> Prepared:
     files = sorted(files_under(Path(dataset.path), {".jsonl"}))
     if not files:
         raise ReliefbenchError(f"{dataset.path} holds no file named like EVENT/train.jsonl.")
-    table = pd.concat(map(_read_file, files), ignore_index=True)
-    table.insert(0, "id", unique_ids(table["source_id"]))
-    counts = {
-        "kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum(),
-        "kept, with no label: has several classes": table[LABEL].isna().sum(),
-    }
+    table, counts = with_unique_ids(map(_read_file, files))
+    counts["kept, with no label: has several classes"] = table[LABEL].isna().sum()
     return Prepared(table, {LABEL: list(CLASSES.values())}, counts)
 
 

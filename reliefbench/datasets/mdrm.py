@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from reliefbench.config.datasets import Dataset
-from reliefbench.datasets.prepared import Prepared, read_published, require_values, unique_ids
+from reliefbench.datasets.prepared import Prepared, read_published, require_values, with_unique_ids
 from reliefbench.errors import ReliefbenchError, first_few
 from reliefbench.tables.compression import PACKED, members
 
@@ -26,32 +26,31 @@ _SPLIT_NAMES = {"train": "train", "training": "train", "validation": "validation
 
 def read(dataset: Dataset) -> Prepared:
     """The release that the paper used. Rows stay in the order train, validation, test."""
-    parts = []
-    for split, name in FILES.items():
-        path = Path(dataset.path, name)
-        rows = read_published(path, [*_COLUMNS, *LABELS])
-        parts.append(_tidy(path, rows).assign(split=split))
-    return _finish(pd.concat(parts, ignore_index=True))
+    return _read_release(dataset)
 
 
 def read_sent(dataset: Dataset) -> Prepared:
     """The text messages that were translated, as they were sent: mostly in Haitian Creole or French."""
-    return _read_bilingual(dataset, "original")
+    return _read_release(dataset, "original")
 
 
 def read_translated(dataset: Dataset) -> Prepared:
     """The same messages as `read_sent` gives, in English."""
-    return _read_bilingual(dataset, "message")
+    return _read_release(dataset, "message")
 
 
-def _read_bilingual(dataset: Dataset, text_column: str) -> Prepared:
+def _read_release(dataset: Dataset, bilingual_column: str | None = None) -> Prepared:
+    """With `bilingual_column`, only the translated messages are read, and their text is from that column."""
+    columns = [*_COLUMNS, "original"] if bilingual_column else _COLUMNS
     parts = []
     for split, name in FILES.items():
         path = Path(dataset.path, name)
-        rows = read_published(path, [*_COLUMNS, "original", *LABELS])
-        rows = rows[rows["original"].str.strip() != ""]
-        parts.append(_tidy(path, rows.assign(message=rows[text_column])).assign(split=split))
-    return _finish(pd.concat(parts, ignore_index=True))
+        rows = read_published(path, [*columns, *LABELS])
+        if bilingual_column:
+            rows = rows[rows["original"].str.strip() != ""]
+            rows = rows.assign(message=rows[bilingual_column])
+        parts.append(_tidy(path, rows).assign(split=split))
+    return _finish(parts)
 
 
 def read_2021(dataset: Dataset) -> Prepared:
@@ -70,7 +69,7 @@ def read_2021(dataset: Dataset) -> Prepared:
         raise ReliefbenchError(f"{source} holds no CSV file.")
     order = {split: position for position, split in enumerate(FILES)}
     table = pd.concat(parts).sort_values("split", key=lambda splits: splits.map(order), kind="stable")
-    return _finish(table.reset_index(drop=True))
+    return _finish([table])
 
 
 def read_udacity(dataset: Dataset) -> Prepared:
@@ -87,7 +86,7 @@ def read_udacity(dataset: Dataset) -> Prepared:
         raise ReliefbenchError(
             f"{path} names labels that MDRM does not have: {first_few(map(repr, unknown))}."
         )
-    return _finish(_tidy(path, pd.concat([messages, labels], axis=1)))
+    return _finish([_tidy(path, pd.concat([messages, labels], axis=1))])
 
 
 def _unpacked_labels(cell: str) -> dict[str, str]:
@@ -142,11 +141,10 @@ def _tidy(path: Path, rows: pd.DataFrame, missing: str | None = None) -> pd.Data
     return pd.DataFrame({"text": text, "source_id": rows["id"], "genre": rows["genre"], **labels})
 
 
-def _finish(table: pd.DataFrame) -> Prepared:
-    table.insert(0, "id", unique_ids(table["source_id"]))
+def _finish(parts: list[pd.DataFrame]) -> Prepared:
+    table, counts = with_unique_ids(parts)
     labels = [name for name in LABELS if name in table]
-    counts = {
-        "kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum(),
+    counts |= {
         "kept: the message is blank": (table["text"].str.strip() == "").sum(),
         "kept: the message is #NAME?": (table["text"] == "#NAME?").sum(),
         "kept: related is 2 (unsure)": (table["related"] == 2).sum(),

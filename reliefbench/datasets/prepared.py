@@ -1,6 +1,6 @@
 """What a reader returns, its file, and the checks that readers share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
@@ -76,6 +76,13 @@ def require_values(path: Path, cells: pd.Series, allowed: Collection[str], first
             f"found {quoted(wrong.iloc[0])}, "
             f"expected {' or '.join(filter(None, allowed))} ({len(wrong):,} such rows)."
         )
+
+
+def with_unique_ids(parts: Iterable[pd.DataFrame]) -> tuple[pd.DataFrame, dict[str, int]]:
+    """Join a publisher's files and make an `id` of each `source_id`. Also count the ids that repeat."""
+    table = pd.concat(parts, ignore_index=True)
+    table.insert(0, "id", unique_ids(table["source_id"]))
+    return table, {"kept, with a suffix on the id: repeats an id": table["source_id"].duplicated().sum()}
 
 
 def unique_ids(ids: pd.Series) -> pd.Series:
