@@ -22,18 +22,9 @@ _KEY = b"reliefbench"
 
 
 def write_parquet(path: Path, table: pd.DataFrame, about: dict[str, Any], schema: Any = None) -> None:
-    """Write a table whole, or not at all.
+    """Write a table without its index, whole or not at all, if it keeps the pandera contract `schema`.
 
-    Parameters
-    ----------
-    path
-        The file to write.
-    table
-        The rows. The index is not kept.
-    about
-        The table's description, which `read_parquet` gives back.
-    schema
-        A pandera contract to hold the table to.
+    `about` is its description, which `read_parquet` gives back.
     """
     arrow = pa.Table.from_pandas(validate(table, schema, path), preserve_index=False)
     arrow = arrow.replace_schema_metadata(arrow.schema.metadata | {_KEY: json.dumps(about)})
@@ -42,12 +33,7 @@ def write_parquet(path: Path, table: pd.DataFrame, about: dict[str, Any], schema
 
 
 def read_parquet(source: Path | IO[bytes]) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Read a table that `write_parquet` wrote, and its description.
-
-    Examples
-    --------
-    >>> table, about = read_parquet(paths.prepared("tweets"))
-    """
+    """Read a table that `write_parquet` wrote, and its description."""
     try:
         with pq.ParquetFile(source) as file:
             arrow = file.read()

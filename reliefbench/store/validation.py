@@ -12,14 +12,8 @@ from reliefbench.errors import SHOWN_CASES, ReliefbenchError, quoted
 def validate(table: pd.DataFrame, schema: Any, path: Path) -> pd.DataFrame:
     """Give back a table if it keeps its contract, and otherwise raise an error that names rows and values.
 
-    Parameters
-    ----------
-    table
-        The table to check.
-    schema
-        Its pandera contract, or None where a command reads a table that a stage has checked.
-    path
-        The table's file, for the message.
+    `schema` is its pandera contract, or None where a command reads a table that a stage has checked.
+    `path` is the table's file, for the message.
     """
     if schema is None:
         return table

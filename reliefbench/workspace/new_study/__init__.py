@@ -52,22 +52,8 @@ def plan(
 ) -> Addition:
     """Read and split the files as the pipeline will, and write nothing.
 
-    Hold `editing_params()` from here until the addition is written.
-
-    Parameters
-    ----------
-    files
-        The user's files, zips or folders.
-    name
-        The name of the new dataset and of its study.
-    options
-        How to read the files. They become the dataset's `columns`.
-    train_on
-        A dataset to train on, with the files as the test set.
-    wishes
-        The options that shape the study.
-    pretrained
-        Whether to add the models that read the vectors of a pretrained encoder.
+    The arguments are the options of `add`. `options` become the dataset's `columns`. Hold
+    `editing_params()` from here until the addition is written.
     """
     params = load_params()
     if not re.fullmatch(NAME_PATTERN, name):

@@ -38,16 +38,8 @@ class Placement:
 def placement(places: Sequence[Path], name: str, params: Params, *, by_name: bool) -> Placement:
     """Choose a new dataset's path. One file or folder is read where it lies, and several are copied to one.
 
-    Parameters
-    ----------
-    places
-        The files and folders that the user named.
-    name
-        The dataset's name.
-    params
-        The workspace's params.yaml, so that no other dataset's folder is taken.
-    by_name
-        Whether the files' paths tell their events or splits, so that the copies must keep their folders.
+    No other dataset's folder is taken. `by_name` says that the files' paths tell their events or splits, so
+    that the copies must keep their folders.
     """
     for place in places:
         if not place.exists():
