@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from reliefbench.cli.app import Encoding, Sheet, app
 from reliefbench.errors import ReliefbenchError
@@ -21,9 +21,12 @@ ProtocolKind = Literal[
     epilog="Example: reliefbench add messages.xlsx --name needs --text message --label needs --group event"
 )
 def add(
+    context: Context,
     name: Annotated[str, Option(help="The name of the new dataset and study.")],
     files: Annotated[list[Path] | None, Argument(metavar="FILE...", help=_FILES)] = None,
-    label: Annotated[list[str] | None, Option(help="A column of labels. Repeat it for several.")] = None,
+    labels: Annotated[
+        list[str] | None, Option("--label", help="A column of labels. Repeat it for several.")
+    ] = None,
     text: Annotated[
         list[str] | None,
         Option(help="The column of messages. Repeat it for several: the first filled counts."),
@@ -113,34 +116,18 @@ def add(
     ] = False,
 ) -> None:
     """Add your table to params.yaml as a dataset, a study and its baseline runs."""
+    from reliefbench.config.columns import Columns
     from reliefbench.workspace.new_study import Wishes, plan
     from reliefbench.workspace.params_text import editing_params
 
-    columns: dict[str, str | bool | list[str] | None] = {
+    # An option that has the name of a key under `columns` in params.yaml is that key.
+    given = context.params | {
         "text": text[0] if text and len(text) == 1 else text,
-        "image": image,
-        "labels": label,
-        "form": form,
-        "separator": separator,
-        "positive": positive,
-        "id": id,
-        "split": split,
-        "split_by_file": split_by_file or None,
-        "group": group,
-        "group_by_file": group_by_file or None,
-        "date": date,
+        "labels": labels,
         "slices": [name for name in slices or () if name.casefold() != "length"] or None,
-        "date_order": date_order,
-        "sheet": sheet,
-        "empty_labels": empty_labels,
-        "rare_classes": rare_classes,
         "keep_classes": keep_classes,
-        "repeats": repeats,
-        "rejected_rows": rejected_rows,
-        "time_zones": time_zones,
-        "encoding": encoding,
     }
-    options = {key: value for key, value in columns.items() if value is not None}
+    options = {key: given[key] for key in Columns.model_fields if given.get(key) not in (None, False)}
     wishes = Wishes(protocol, headline, drop or (), deduplicate, slices or ())
     if not files:
         has_other_options = options != {"encoding": "utf-8"} or wishes != Wishes() or train_on
