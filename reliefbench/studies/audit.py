@@ -1,6 +1,6 @@
 """Whether a study's test set can be trusted: its label counts, and its duplicates in training."""
 
-from typing import TypedDict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,48 +12,7 @@ from reliefbench.studies import KEYS, MAIN, PARTS, Experiment
 DUPLICATE_KINDS = ("none", "near", "exact")
 
 
-class SetCounts(TypedDict):
-    """The size of one of `main`'s sets, and its number of examples with each label or class."""
-
-    examples: int
-    positives: dict[str, int]
-
-
-class AbsentLabels(TypedDict):
-    """The labels or classes that no example in a set has."""
-
-    partition: str
-    part: str
-    labels: list[str]
-
-
-class Leaks(TypedDict):
-    """How many scored examples have a duplicate in training. `near` includes `exact`."""
-
-    examples: int
-    exact: int
-    near: int
-    conflicting: int
-
-
-class Repeats(TypedDict):
-    """The distinct inputs of the whole study, and how many of them were labelled in more than one way."""
-
-    examples: int
-    distinct: int
-    conflicting: int
-
-
-class Findings(TypedDict):
-    """What the report shows of an audit. `twins` has an entry for the test and the validation set."""
-
-    parts: dict[str, SetCounts]
-    no_positive: list[AbsentLabels]
-    twins: dict[str, Leaks]
-    repeats: Repeats
-
-
-def audit(experiment: Experiment) -> tuple[pd.DataFrame, Findings]:
+def audit(experiment: Experiment) -> tuple[pd.DataFrame, dict[str, object]]:
     """Look for each scored example's duplicates in the training set of its partition.
 
     Returns
@@ -62,7 +21,8 @@ def audit(experiment: Experiment) -> tuple[pd.DataFrame, Findings]:
         A row for each of `experiment.scored`. `twin` is one of `DUPLICATE_KINDS`, and `conflict` says
         whether any of those duplicates has other labels.
     findings
-        The totals, and the label counts.
+        What the report shows: the label counts, the `twins` of the test and the validation set, and under
+        `repeats` the whole study's distinct inputs, with how many were labelled in more than one way.
     """
     examples = experiment.examples
     input_of = pd.factorize(examples["digest" if "digest" in examples else "text"])[0]
@@ -75,13 +35,13 @@ def audit(experiment: Experiment) -> tuple[pd.DataFrame, Findings]:
         if section != "cv"
     }
     labellings_per_input = pd.Series(labelling_of).groupby(input_of).nunique()
-    repeats = Repeats(
-        examples=len(examples),
-        distinct=len(labellings_per_input),
-        conflicting=int((labellings_per_input > 1).sum()),
-    )
+    repeats = {
+        "examples": len(examples),
+        "distinct": len(labellings_per_input),
+        "conflicting": int((labellings_per_input > 1).sum()),
+    }
     parts, absent = _label_counts(experiment)
-    return table, Findings(parts=parts, no_positive=absent, twins=leaks, repeats=repeats)
+    return table, {"parts": parts, "no_positive": absent, "twins": leaks, "repeats": repeats}
 
 
 def _duplicates_in_training(
@@ -130,16 +90,18 @@ def _highest_nearby(values: np.ndarray, wordings: np.ndarray, similar: np.ndarra
     return nearby
 
 
-def _leaks(table: pd.DataFrame) -> Leaks:
-    return Leaks(
-        examples=len(table),
-        exact=int((table["twin"] == "exact").sum()),
-        near=int((table["twin"] != "none").sum()),
-        conflicting=int(table["conflict"].sum()),
-    )
+def _leaks(table: pd.DataFrame) -> dict[str, int]:
+    """How many scored examples have a duplicate in training. `near` includes `exact`."""
+    return {
+        "examples": len(table),
+        "exact": int((table["twin"] == "exact").sum()),
+        "near": int((table["twin"] != "none").sum()),
+        "conflicting": int(table["conflict"].sum()),
+    }
 
 
-def _label_counts(experiment: Experiment) -> tuple[dict[str, SetCounts], list[AbsentLabels]]:
+def _label_counts(experiment: Experiment) -> tuple[Mapping[str, object], Sequence[object]]:
+    """The examples with each label or class in `main`'s sets, and the labels that any set wholly lacks."""
     task = experiment.task
     indicators = task.indicators(experiment.codes)
     parts = {}
@@ -151,8 +113,8 @@ def _label_counts(experiment: Experiment) -> tuple[dict[str, SetCounts], list[Ab
                 continue
             positives = dict(zip(task.columns, indicators[rows].sum(axis=0).tolist(), strict=True))
             if partition == MAIN:
-                parts[part] = SetCounts(examples=len(rows), positives=positives)
+                parts[part] = {"examples": len(rows), "positives": positives}
             absent = [label for label, count in positives.items() if not count]
             if absent:
-                absences.append(AbsentLabels(partition=partition, part=part, labels=absent))
+                absences.append({"partition": partition, "part": part, "labels": absent})
     return parts, absences
