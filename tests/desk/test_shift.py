@@ -74,7 +74,7 @@ def test_messages_that_nothing_understood_are_counted_and_have_a_filter(desk):
 
 def test_a_possible_threat_to_life_comes_first_with_a_badge_and_a_filter(tmp_path):
     desk = Desk(tmp_path / "needs.db", words_only=True)
-    money, threat = desk.clinic.send("Please send money", "SOS")
+    money, threat = desk.clinic.send("Please send money", "My baby is not breathing")
     desk.settle()
     assert desk.clinic.listed() == [threat, money]
     assert desk.clinic.listed(label=THREAT) == [threat]
