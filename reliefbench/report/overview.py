@@ -58,7 +58,7 @@ def _row(study: Scores) -> dict[str, str]:
 
 def _warnings(study: Scores, model: str) -> list[str]:
     """Only what would change a reader's mind about the score. The study's own table has the other notes."""
-    warnings = study.essential_notes(model)
+    warnings = study.unanswered_notes(model)
     if "caveat" in study.shipped_words:
         warnings.append(study.shipped_words["caveat"])
     if study.duplicates_warning:

@@ -158,7 +158,7 @@ def _bare_score(study: Scores, model: str) -> Cell:
     """A main score without the notes on how its model was trained, which the study's own table has."""
     if model not in study.runs:
         return Cell("")
-    marks = [Mark(note) for note in study.essential_notes(model)]
+    marks = [Mark(note) for note in study.unanswered_notes(model)]
     if model in study.stale:
         marks.append(STALE)
     return Cell(study.over_seeds(study.section(model), study.metric), marks)

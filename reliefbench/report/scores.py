@@ -178,7 +178,7 @@ class Scores:
     def remarks(self, model: str) -> list[Mark]:
         """The footnote on a model's scores, if it has one."""
         notes = [with_shown_paths(self.params, note) for note in self.runs[model].get("notes", ())]
-        notes += self._unanswered_notes(model)
+        notes += self.unanswered_notes(model)
         seeds = self.section(model).get("seed_count")
         if seeds:
             notes.append(f"A mean over {seeds} seeds; ± is their standard deviation.")
@@ -189,12 +189,8 @@ class Scores:
         seeded = [self.model_names[model] for model in models if "seed_count" in self.section(model)]
         return [f"This shows the first seed alone of {'; '.join(seeded)}."] if seeded else []
 
-    def essential_notes(self, model: str) -> list[str]:
-        """The notes that any table must give: that a model read unlabelled test text, or gave no answer."""
-        notes = [note for note in self.runs[model].get("notes", ()) if "unlabelled" in note]
-        return notes + self._unanswered_notes(model)
-
-    def _unanswered_notes(self, model: str) -> list[str]:
+    def unanswered_notes(self, model: str) -> list[str]:
+        """What every table must say of a model that left examples unanswered."""
         scores = self.section(model)
         if not scores.get("unanswered_rate"):
             return []
@@ -306,7 +302,7 @@ class Scores:
 
     def essential_cell(self, model: str) -> Cell:
         """A model's name with its essential notes. The main table has its other notes."""
-        return self.model_cell(model, map(Mark, self.essential_notes(model)))
+        return self.model_cell(model, map(Mark, self.unanswered_notes(model)))
 
     @property
     def model_headings(self) -> list[str]:
