@@ -1,7 +1,7 @@
 """The command that adds a user's table."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Context, Option
 
@@ -121,7 +121,7 @@ def add(
     from reliefbench.workspace.params_text import editing_params
 
     # An option that has the name of a key under `columns` in params.yaml is that key.
-    given = context.params | {
+    given: dict[str, Any] = context.params | {
         "text": text[0] if text and len(text) == 1 else text,
         "labels": labels,
         "slices": [name for name in slices or () if name.casefold() != "length"] or None,
