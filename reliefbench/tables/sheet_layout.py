@@ -81,7 +81,8 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
 def _repeated_size(texts_xml: bytes, sheet_xml: bytes) -> int:
     """calamine copies a shared text for each cell that has it, so a small file can fill any memory."""
     longest = max(map(len, texts_xml.split(b"si>")))
-    if longest * sheet_xml.count(b"v>") <= compression.MAX_UNPACKED:
+    uses = sheet_xml.count(b'"s"') + sheet_xml.count(b"'s'")
+    if longest * uses <= compression.MAX_UNPACKED:
         return 0
     sizes = [len("".join(text.itertext())) for text in ElementTree.fromstring(texts_xml)]
     return sum(sizes[int(number)] for number in _SHARED_TEXT_NUMBER.findall(sheet_xml))
