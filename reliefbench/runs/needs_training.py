@@ -58,7 +58,7 @@ _PRIORS = {
     THREAT: {"state": 5, "threat_words": 1, "any_stems": 1, "stems_not_understood": 1, "closeness": 4},
     REQUEST: {"state": 5, "stems_not_understood": 1, "vector": 1, "closeness": 3},
 }
-_WEIGHT_OF_SOURCE = {"written": 4, "surrounded": 3}
+_WEIGHT_OF_SOURCE = {"written": 4, "surrounded": 2}
 _THREAT_IF_URGENT = 0.3  # for a rescue or medical case that has no word of a threat
 _SHARE_FROM_TRANSLATION = 0.8
 _USUAL_CURVATURE = 0.03  # of one row's loss
@@ -107,7 +107,7 @@ def _written() -> list[pd.DataFrame]:
     english = rows[[example.is_english for example in examples]]
     surroundings = cycle(pd.read_csv(FOLDER / "surroundings.csv")["text"])
     texts = [next(surroundings).format(f"{text.rstrip('.')}.") for text in english["text"]]
-    return [rows, english.assign(source="surrounded", text=texts)]
+    return [rows, english.assign(source="surrounded", text=texts).drop(columns=REQUEST)]
 
 
 def _labelled_messages(english: pd.DataFrame, sent: pd.DataFrame) -> pd.DataFrame:

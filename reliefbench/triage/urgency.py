@@ -8,32 +8,38 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 from reliefbench.models.classifier import Classifier
 from reliefbench.models.codebooks.codebook import SIGNALS as SIGNALS
 from reliefbench.models.codebooks.codebook import CodebookModel, codebook_model_of
 from reliefbench.models.codebooks.entries import PRIORITIES
 from reliefbench.models.codebooks.needs import needs
+from reliefbench.models.codebooks.trained import GRAVE_HEADS
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER
 from reliefbench.models.fit_arguments import as_inputs
 
 _LIKELY_THREAT = 0.5
-# A fainter threat ranks like a message that surely has a label of high priority.
-_FAINT_THREAT = 0.09
-_RANK_OF_A_FAINT_THREAT = 1.05
-_RANK_IF_NOT_UNDERSTOOD = 0.07
+# A possible threat ranks with the messages that surely have a label of high priority.
+_POSSIBLE_THREAT = 0.08
+_FAINT_THREAT = 0.055
+_RANK_OF_A_POSSIBLE_THREAT = 1.0
+# Only what sounds like a rescue or medical case can pass it, so that a common label cannot bury it.
+_WEIGHT_IF_NOT_GRAVE = 0.5
+_RANK_IF_NOT_UNDERSTOOD = 0.035
 _WEIGHT_OF_NEWS = 0.1  # against a request with the same labels
 _SURE_REQUEST = 0.3
 # By a label's priority from 0 to 4: the weight of its score, and the least that the label counts for.
 _WEIGHTS = (0.005, 0.01, 0.02, 1, 1.15)
 _FLOORS = (0.08, 0.1, 0.14, 0.5, 0.6)
 _FURTHER_LABELS = 0.3
+_MOST_IN_ALL = 1.4
 
 
 class Urgency(NamedTuple):
     """For each message: a `score` between 0 and 1 that is higher for one to read sooner, and two warnings.
 
-    A score is above 0.5 exactly if the message `is_threat`.
+    `is_threat` marks a possible threat to life. The likely ones among those have the scores above 0.5.
     """
 
     score: np.ndarray
@@ -68,16 +74,19 @@ def urgency(
     [2, 1, 0]
     """
     threat = signals["threat"].astype(np.float64)
-    is_threat = threat > _LIKELY_THREAT
+    is_threat = threat > _POSSIBLE_THREAT
     has_label = flagged.any(axis=1) & (not one_of)
     not_understood = ~(signals["is_understood"] | is_threat | has_label)
 
     need = need_of(flagged, scores, priorities)
     need *= np.interp(signals["request"], [0, _SURE_REQUEST], [_WEIGHT_OF_NEWS, 1])
-    faint_threat = _RANK_OF_A_FAINT_THREAT * np.tanh((threat / _FAINT_THREAT) ** 2)
+    gravity = expit(signals["heads"][:, GRAVE_HEADS]).sum(axis=1)
+    need *= np.interp(gravity, [0, 1], [_WEIGHT_IF_NOT_GRAVE, 1])
+    faint_threat = _RANK_OF_A_POSSIBLE_THREAT * np.tanh((threat / _FAINT_THREAT) ** 2)
     floor = np.maximum(faint_threat, _RANK_IF_NOT_UNDERSTOOD * not_understood)
     rank = np.maximum(need, floor) + need / 10 + threat / 2
-    return Urgency((is_threat + rank / (1 + rank)) / 2, is_threat, not_understood)
+    score = ((threat > _LIKELY_THREAT) + rank / (1 + rank)) / 2
+    return Urgency(score, is_threat, not_understood)
 
 
 def need_of(flagged: np.ndarray, scores: np.ndarray, priorities: ArrayLike) -> np.ndarray:
@@ -92,4 +101,4 @@ def need_of(flagged: np.ndarray, scores: np.ndarray, priorities: ArrayLike) -> n
     # Probabilities stay nearly as they are, and a model's margins keep their order.
     weighed = weights * np.interp(scores, [-20, 0, 1, 20], [0, 1e-4, 1, 1.1])
     heaviest = np.maximum(weighed, flagged * floors).max(axis=1)
-    return np.asarray(heaviest + _FURTHER_LABELS * weighed.sum(axis=1))
+    return np.asarray(heaviest + _FURTHER_LABELS * np.minimum(weighed.sum(axis=1), _MOST_IN_ALL))

@@ -22,6 +22,7 @@ from reliefbench.models.codebooks.stems import split_words
 SHIPPED = FOLDER / "weights.npz"
 LABELS = [code.label for code in needs()]
 HEADS = [*LABELS, THREAT, REQUEST]
+GRAVE_HEADS = [HEADS.index("rescue"), HEADS.index("medical")]
 BUILT_IN_WORDS = {code.label: tuple(code.words) for code in needs()} | {
     THREAT: tuple(split_words(THREAT_WORDS))
 }
@@ -31,15 +32,16 @@ _FEWEST_STEMS = 4  # a shorter message counts as having this many, so that no on
 _KERNEL_SHARPNESS = 2.5
 _SAME_ENCODER = 0.9  # cosine
 _MAY_THREATEN = np.isin(LABELS, ["rescue", "medical", "safety"])
-_IS_GRAVE = np.isin(LABELS, ["rescue", "medical"])  # any cry for help is a little like these
+_MEANING_PENALTY = np.isin(LABELS, ["rescue", "medical"]) * 1.0  # any cry for help is a little like these
 # Log-odds. MDRM leaves out many labels that apply, so the odds that it teaches are too low.
 _WORD_BONUS = np.where(np.equal(LABELS, "rescue"), 0.7, 2.0)  # most messages about rubble need no rescue
 _MEANING_BONUS = 1.0
 _BENEFIT_OF_THE_DOUBT = 3.3
+_LABEL_BONUS_OF_A_THREAT = 1.0
 _STEEPER_BELOW_EVEN = 4.0  # where meaning finds no label, the words rank better
 # Threats are far more of the training set than of an inbox. These correct for that in each of the states.
-_THREAT_MARGINS = (1.0, 2.7, 4.5)
-_THREAT_MARGINS_WITH_A_WORD = (1.0, 2.7, 1.0)
+_THREAT_MARGINS = (2.0, 2.8, 5.5)
+_THREAT_MARGINS_WITH_A_WORD = (2.0, 2.8, 1.5)
 
 Blocks = dict[str, Any]  # dense and sparse matrices
 
@@ -92,15 +94,16 @@ class Trained:
         threat = logits[THREAT] - (margins * blocks["state"]).sum(axis=1, keepdims=True)
 
         # In MDRM a need nearly always comes with one of its words. Elsewhere meaning alone must find it.
-        by_meaning = logits["meaning"] + _MEANING_BONUS * (~has_word.any(axis=1, keepdims=True) & ~_IS_GRAVE)
+        by_meaning = logits["meaning"] - _MEANING_PENALTY
+        by_meaning += _MEANING_BONUS * ~has_word.any(axis=1, keepdims=True)
         labels = np.maximum(by_words, np.minimum(by_meaning, _STEEPER_BELOW_EVEN * by_meaning))
         # News, thanks and offers name the same things as requests do. They are far from a request in meaning.
         ceiling = logits[REQUEST] + logits["meaning"] + _BENEFIT_OF_THE_DOUBT
         labels = np.where(reading.may_overrule_words[:, None], np.minimum(labels, ceiling), labels)
-        # A likely threat gets the likeliest of the labels that it could have.
+        # A threat gets the likeliest of the labels that it could have.
         likeliest = np.where(_MAY_THREATEN, logits["meaning"], -np.inf).argmax(axis=1, keepdims=True)
-        takes_threat = (threat > 0) & (np.arange(len(LABELS)) == likeliest)
-        labels = np.where(takes_threat, np.maximum(labels, threat), labels)
+        takes_threat = np.arange(len(LABELS)) == likeliest
+        labels = np.where(takes_threat, np.maximum(labels, threat + _LABEL_BONUS_OF_A_THREAT), labels)
 
         columns = np.hstack([np.where(is_understood, labels, by_words), threat, logits[REQUEST]])
         return dict(zip(HEADS, columns.T, strict=True))
