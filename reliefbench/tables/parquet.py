@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _BATCH_ROWS = 256
 _BATCH_BYTES = 20_000_000
+_HARMLESS_BYTES = 2**20  # of a column in a row group: a batch has room for all of it in every row
 
 
 def parquet(source: Source) -> list[Reading]:
@@ -58,7 +59,8 @@ def _longest_stored_once(source: Source, texts: list[str]) -> int:
     with _parquet_file(source, keep_encoded=texts) as file:
         for index in range(file.num_row_groups):
             chunks = map(file.metadata.row_group(index).column, range(file.metadata.num_columns))
-            encoded = {chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page}
+            large = [chunk for chunk in chunks if chunk.total_uncompressed_size > _HARMLESS_BYTES]
+            encoded = {chunk.path_in_schema for chunk in large if chunk.has_dictionary_page}
             first_row = next(file.iter_batches(1, [index], list(encoded.intersection(texts))), None)
             for column in first_row.columns if first_row else ():
                 if isinstance(column, pa.DictionaryArray):
