@@ -14,7 +14,7 @@ from reliefbench.config.networks import ONNX_KINDS, Encoder
 from reliefbench.metrics import score
 from reliefbench.models.blend import Blend
 from reliefbench.models.codebooks.adapted import Adapted
-from reliefbench.models.encoders.catalogue import ENCODERS
+from reliefbench.models.encoders.catalogue import IMAGE_ENCODER, TEXT_ENCODER
 from reliefbench.models.encoders.vectors import encode_images, encode_texts
 from reliefbench.models.features.corpus import Corpus
 from reliefbench.models.features.encoders import encode, pinned
@@ -110,6 +110,6 @@ def test_a_model_on_dinov2_is_fitted_saved_and_used_without_torch(tmp_path, monk
 
 def test_each_encoder_of_the_default_install_is_a_kind_with_no_settings():
     inputs = {kind: Encoder(kind=kind).input for kind in ONNX_KINDS}
-    assert inputs == {name: encoder.input for name, encoder in ENCODERS.items()}
+    assert inputs == {encoder.name: encoder.input for encoder in (TEXT_ENCODER, IMAGE_ENCODER)}
     with pytest.raises(ValidationError, match="To set `size`, use the kind image"):
         Encoder(kind="dinov2-small", size=128)

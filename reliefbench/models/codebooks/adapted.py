@@ -31,7 +31,8 @@ from reliefbench.tasks import UNLABELLED, Task
 # The standard deviations of the priors, chosen on CrisisLex's events and on MDRM's training set.
 _WORD_PRIOR = 1.1
 _CHARACTER_PRIOR = 1.8
-_VECTOR_PRIOR = 2.8
+_VECTOR_PRIOR = 2.0
+_CODEBOOK_VECTOR_PRIOR = 2.8  # it has learnt less from vectors than a trained model has
 _PHOTO_VECTOR_PRIOR = 8.0
 _NEEDS_PRIOR = 0.2
 _BIAS_PRIOR = 0.5
@@ -42,6 +43,8 @@ _YES_NO_SCALE = 0.65  # narrows the priors of terms and vectors for a yes/no lab
 _NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
 
 _MOST_GAIN = 10.0  # a few rows on which a model is unsure do not show that it is timid
+_TIE = 0.02  # between the highest and the lowest probability
+_LEAD_IN_A_TIE = 2.0
 _MOST_LOG_ODDS = 12.0  # no old score is so sure that labels cannot overturn it
 _LOG_ODDS_PER_MARGIN = 2.0
 _NEW_LABEL_LOG_ODDS = -1.5  # a new yes/no label is a no until its examples say otherwise
@@ -224,7 +227,8 @@ class Adapted(Classifier):
     def _vector_prior(self, vectors: np.ndarray) -> float:
         if self.task_.input == "image":
             return _PHOTO_VECTOR_PRIOR
-        prior = _scale(self.task_) * _VECTOR_PRIOR
+        prior = _CODEBOOK_VECTOR_PRIOR if codebook_model_of(self) else _VECTOR_PRIOR
+        prior *= _scale(self.task_)
         if self.encoder_name == TEXT_ENCODER.name:
             # In a language that the encoder does not know, vectors are mostly noise that spoils the ranking.
             return prior * float(comprehension(vectors).mean())
@@ -253,6 +257,11 @@ class Adapted(Classifier):
                 -np.log(span.stop - span.start) if self.task_.multiclass else _NEW_LABEL_LOG_ODDS
             )
         offsets[:, self._known_columns()] = log_odds_of(self.parent, old_scores)
+        if self.task_.multiclass and codebook_model_of(self):
+            # With nothing to go by, it only breaks a tie. The least correction would move all such messages.
+            is_tie = np.ptp(old_scores, axis=1, keepdims=True) < _TIE
+            is_answer = old_scores == old_scores.max(axis=1, keepdims=True)
+            offsets[:, self._known_columns()] += _LEAD_IN_A_TIE * (is_tie & is_answer)
         # Beyond the limit scores still differ a little, so that messages keep their order.
         excess = np.maximum(abs(offsets) - _MOST_LOG_ODDS, 0)
         return offsets - np.sign(offsets) * excess * 0.99

@@ -45,11 +45,14 @@ def weigh(
     task = data.task
     in_background = (data.codes == UNLABELLED).all(axis=1)
     is_yes = task.indicators(data.codes)
+    old_codes = task.decide(old_probabilities, 0.5)
+    if task.multiclass and has_codebook:
+        # Its classes often score nearly alike, so scores that stay close could still change the answer.
+        old_probabilities = task.indicators(old_codes).astype(float)
     targets = np.where(in_background[:, None], old_probabilities, is_yes)
     weights = _balancing_weights(data)
     is_unopposed = hand_picked & task.labelled(data.codes)
     background_weight = _CODEBOOK_BACKGROUND if has_codebook else _TRAINED_BACKGROUND
-    old_codes = task.decide(old_probabilities, 0.5)
     for codes, old_answers, span in zip(data.codes.T, old_codes.T, task.spans(), strict=True):
         is_picked = is_unopposed[:, span.start].copy()
         if task.multiclass and in_background.any():

@@ -49,6 +49,7 @@ class PinnedEncoder:
         return cache_folder() / "encoders" / f"{self.name}-{self.revision[:8]}-v{_GRAPH_VERSION}"
 
 
+# A saved model names its encoder, so each name here is part of the format and keeps its meaning.
 TEXT_ENCODER = PinnedEncoder(
     name="multilingual-minilm",
     input="text",
@@ -63,8 +64,6 @@ IMAGE_ENCODER = PinnedEncoder(
     revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
     megabytes=90,
 )
-# A saved model names its encoder, so each name here is part of the format and keeps its meaning.
-ENCODERS = {encoder.name: encoder for encoder in (TEXT_ENCODER, IMAGE_ENCODER)}
 
 
 def cache_folder() -> Path:

@@ -25,7 +25,7 @@ _HEAD_DROPOUT = 0.1
 class FineTuned(Classifier):
     """One network with a head for all targets or, with `shared: false`, one network per target.
 
-    It takes the blocks `network` and `training` of params.yaml.
+    It takes the blocks `network` and `training` of params.yaml, which docs/researchers/models.md explains.
     """
 
     _checkpoints: Path | None = None
