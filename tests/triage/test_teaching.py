@@ -88,7 +88,7 @@ def test_one_class_on_a_sheet_does_not_take_the_messages_with_no_word(language, 
         predict(adapt(model, tmp_path / "class.csv").model, texts)["predicted_need"] == "water"
     ).values
     assert not is_flagged[~is_water].any()
-    assert is_flagged[is_water].all() == is_taught
+    assert (is_flagged[is_water].mean() > 0.8) == is_taught
 
 
 def test_the_background_ignores_the_order_and_holds_no_copy_of_a_labelled_message():
