@@ -322,7 +322,7 @@ def test_the_pipeline_reads_an_export_as_add_did(add):
 
 
 LISTS = [["water"], ["food"], ["fuel"], ["water", "food"], ["food", "fuel"]] * 6
-# The rows of docs/label-files.md: each tool's file name, columns of messages and labels, cell and options.
+# The rows of docs/researchers/own-data.md: each tool's file name, columns of messages and labels, cell and options.
 EXPORTS = {
     "KoboToolbox": ("t.xlsx", "message", "needs", " ".join, "--separator space"),
     "Ushahidi": ("t.csv", "DESCRIPTION", "CATEGORY", lambda names: ", ".join(names) + ", ", ""),
@@ -341,3 +341,14 @@ def test_each_tools_way_of_listing_labels_gives_the_same_study(add, tool):
     Path(file).write_bytes(WRITERS[file](rows))
     printed = add(f"{file} --name x --text {text} --label {label} {options}")
     assert "18  food\n       12  fuel\n       12  water" in printed
+
+
+def test_a_large_table_gets_the_same_study_without_the_whole_search(add, monkeypatch):
+    write_needs("needs.csv", 300)
+    assert "approximate" not in add(f"needs.csv --name x {NEEDS} --protocol holdout")
+    for module in ("new_study", "new_study.study"):
+        monkeypatch.setattr(f"reliefbench.workspace.{module}.MOST_ROWS_SEARCHED", 200)
+    assert "approximate" in add(f"needs.csv --name y {NEEDS} --protocol holdout")
+    studies = load_params().studies
+    assert studies["y"].protocol == studies["x"].protocol
+    assert studies["y"].protocol.together == "near-duplicates"

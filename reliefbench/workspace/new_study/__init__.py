@@ -23,7 +23,7 @@ from reliefbench.workspace.new_study.baselines import baselines, pretrained_base
 from reliefbench.workspace.new_study.dataset import ColumnOptions, dataset_entry
 from reliefbench.workspace.new_study.description import describe, describe_slices
 from reliefbench.workspace.new_study.input_files import Placement, placement
-from reliefbench.workspace.new_study.study import Wishes, study_entry
+from reliefbench.workspace.new_study.study import MOST_ROWS_SEARCHED, Wishes, study_entry
 from reliefbench.workspace.params_text import Key, Lines, ParamsText, dumped
 
 
@@ -78,6 +78,10 @@ def plan(
         counts = counts | prepared.counts
     entries["studies", name] = {"dataset": dataset} | study_entry(prepared, wishes, has_ids="id" in options)
     study = validated(Study, entries["studies", name])
+    about_split = []
+    if len(prepared.table) > MOST_ROWS_SEARCHED and study.protocol.together == "near-duplicates":
+        study = study.model_copy(update={"protocol": study.protocol.model_copy(update={"together": "text"})})
+        about_split = ["Those sizes are approximate. The pipeline will also keep near-duplicates together."]
     try:
         experiment = experiment_of(prepared.table, prepared.labels, study)
         slices = slices_of(prepared.table, study, experiment)
@@ -86,7 +90,12 @@ def plan(
 
     runs, about_runs = baselines(params, name, dataset, experiment, pretrained=pretrained)
     changes = {key: dumped(key[1], value) for key, value in entries.items()} | runs
-    lines = [*describe(experiment, counts, study.protocol), *describe_slices(slices), *about_runs]
+    lines = [
+        *describe(experiment, counts, study.protocol),
+        *about_split,
+        *describe_slices(slices),
+        *about_runs,
+    ]
     return Addition(placed, "\n".join(lines), _params_with(changes))
 
 

@@ -20,6 +20,8 @@ ENOUGH_FOR_A_HOLDOUT = 1000
 FOLDS = 5
 # Texts from a few templates chain into fewer groups of near-duplicates than this, which cannot be split.
 FEWEST_GROUPS_TO_SPLIT = 20
+# The search for near-duplicates would be most of the wait, and the stage `split` repeats it on all rows.
+MOST_ROWS_SEARCHED = 100_000
 # The column that a protocol needs, and the options that give it. The first that fits is the default.
 _NEEDS = {
     "official": ("split", "--split or --split-by-file"),
@@ -157,6 +159,7 @@ def _random_split(table: pd.DataFrame) -> dict[str, Any]:
 def _kept_together(table: pd.DataFrame) -> str:
     if "image" in table:
         return "text"
+    table = table[:: len(table) // MOST_ROWS_SEARCHED + 1]
     groups = len(np.unique(duplicates.groups(table["text"].tolist())))
     if groups >= FEWEST_GROUPS_TO_SPLIT or 2 * groups >= len(np.unique(_input_digests(table))):
         return "near-duplicates"
