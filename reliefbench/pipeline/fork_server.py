@@ -23,19 +23,11 @@ from pathlib import Path
 from typing import NoReturn
 
 # All of these survive a fork. torch, onnxruntime and tokenizers start threads that would not.
+# The first group is what `check` needs. Each of the others is imported while a stage runs on another core.
 _LIBRARIES = (
-    "filelock",
-    "joblib",
-    "numba",
-    "pandera.pandas",
-    "pyarrow.parquet",
-    "pydantic",
-    "ruamel.yaml",
-    "scipy.stats",
-    "sklearn.feature_extraction.text",
-    "sklearn.linear_model",
-    "sklearn.naive_bayes",
-    "sklearn.svm",
+    ("filelock", "pandas", "pathspec", "pyarrow.parquet", "pydantic", "ruamel.yaml", "sklearn.linear_model"),
+    ("pandera.pandas", "sklearn.feature_extraction.text"),
+    ("jinja2", "numba", "tabulate"),
 )
 # The lines of /proc/self/status that a process hands down, and that a stage's command could have changed.
 _INHERITED = ("Umask", "Uid", "Gid", "Groups", "SigBlk", "SigIgn", "CapEff", "NoNewPrivs", "Cpus_allowed")
@@ -161,6 +153,8 @@ def _exit_as(fork: int, reply: bytes) -> NoReturn:
 def _serve(listener: socket.socket, end_of_dvc: int) -> dict | None:
     """Fork for one stage after another. In a fork this returns the request, and in the server None."""
     first_setting = None
+    groups = iter(_LIBRARIES)
+    _import(next(groups))
     while end_of_dvc not in select.select([listener.fileno(), end_of_dvc], [], [])[0]:
         connection, _ = listener.accept()
         with connection, connection.makefile("rb") as requests, suppress(OSError, ValueError):
@@ -173,15 +167,16 @@ def _serve(listener: socket.socket, end_of_dvc: int) -> dict | None:
                 fork = os.fork()
             if fork == 0:
                 return request
-            _supervise(fork, connection)
+            _supervise(fork, connection, next(groups, ()))
     return None
 
 
-def _supervise(fork: int, connection: socket.socket) -> None:
+def _supervise(fork: int, connection: socket.socket, libraries: tuple[str, ...]) -> None:
     """Report the fork and then its exit code. If the stage that asked for it is killed, so is the fork."""
     end_of_fork = os.pidfd_open(fork)
     with suppress(OSError):
         connection.sendall(b"%d\n" % fork)
+    _import(libraries)
     if end_of_fork not in select.select([end_of_fork, connection.fileno()], [], [])[0]:
         os.kill(fork, signal.SIGKILL)
     os.close(end_of_fork)
@@ -189,30 +184,22 @@ def _supervise(fork: int, connection: socket.socket) -> None:
     connection.sendall(b"%d\n" % os.waitstatus_to_exitcode(status))
 
 
-def _import_libraries(end_of_dvc: int) -> None:
+def _import(libraries: tuple[str, ...]) -> None:
     gc.disable()  # imports make many objects and no garbage
-    at_start = set(sys.modules)
-    atexit.register(_spare_libraries)  # the first to be registered runs last
-    with suppress(Exception):  # the stage that needs a broken library will say so itself
-        for library in _LIBRARIES:
-            if select.select([end_of_dvc], [], [], 0)[0]:
-                return
-            import_module(library)
-        _use_libraries()
-    _spared.update({name: module for name, module in sys.modules.items() if name not in at_start})
+    before = set(sys.modules)
+    for name in libraries:
+        with suppress(Exception):  # the stage that needs a broken library will say so itself
+            library = import_module(name)
+            # These two import half of themselves on their first use.
+            if name == "numba":
+                library.njit(lambda: 0)()
+            if name == "pandera.pandas":
+                schema = library.DataFrameSchema({"id": library.Column(int, library.Check.ge(0))})
+                schema.validate(import_module("pandas").DataFrame({"id": [0]}))
+    _spared.update({name: module for name, module in sys.modules.items() if name not in before})
     _spared["itself"] = _spared  # no collection will visit this cycle, so it keeps the modules whole
     gc.freeze()  # or else each fork would copy the memory that its collections visit
     gc.enable()
-
-
-def _use_libraries() -> None:
-    """These two import half of themselves on their first use."""
-    import numba
-    import pandas as pd
-    import pandera.pandas as pa
-
-    pa.DataFrameSchema({"id": pa.Column(int, pa.Check.ge(0))}).validate(pd.DataFrame({"id": [0]}))
-    numba.njit(lambda: 0)()
 
 
 def _spare_libraries() -> None:
@@ -234,7 +221,7 @@ def _run_stage(request: dict, group: int) -> None:
 
 def _main(listening: int, end_of_dvc: int, group: int) -> None:
     with socket.socket(fileno=listening) as listener:
-        _import_libraries(end_of_dvc)
+        atexit.register(_spare_libraries)  # the first to be registered runs last
         request = _serve(listener, end_of_dvc)
         if request is None:
             Path(listener.getsockname()).unlink(missing_ok=True)
