@@ -23,6 +23,7 @@ from reliefbench.evaluation.paired_tests import Difference, compare_results
 from reliefbench.evaluation.slices import Slices
 from reliefbench.evaluation.stored_scores import MetricFile, read_scores
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.model import Model
 from reliefbench.pipeline.freshness import stale_runs
 from reliefbench.report.formats import Table, as_markdown, as_plain
 from reliefbench.report.published import marks_table, published_table
@@ -170,6 +171,8 @@ def _run(
 
 
 def _name_of(estimator: Any) -> str:
+    if isinstance(estimator, Model):
+        return estimator.estimator["kind"]
     last_step = estimator[-1] if hasattr(estimator, "steps") else estimator
     return type(last_step).__name__
 

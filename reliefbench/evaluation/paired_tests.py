@@ -113,6 +113,8 @@ class Pair:
         if not np.isnan(low):  # a single unit has no interval
             scores = replace(scores, low=rounded(low), high=rounded(high))
         method = _METHODS[type(self._resampler)]
+        if any(side.others for side in self._sides):
+            method += " A z test over the seeds gives p where that is larger."
         return replace(scores, resampled=self.units.name, resampling=self.units.note, method=method)
 
     def test(self, swaps: int, comparisons: int) -> PairedTest:
@@ -150,6 +152,10 @@ def compare_results(
     """
     metric = metric or experiment.metric
     rows = experiment.section(section)
+    if rows.empty:
+        raise ReliefbenchError(
+            f"This study has no {section} set. Compare on its test set, or change its protocol."
+        )
     for name, result in (("first", first), ("second", second)):
         if not result.covers(rows.index):
             raise ReliefbenchError(f"The {name} result has no predictions for the section {section}.")

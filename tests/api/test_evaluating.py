@@ -189,6 +189,8 @@ def test_compare_tests_the_second_against_the_first():
     assert compare(learnt, majority).verdict == "worse"
     with pytest.raises(ReliefbenchError, match="not of the same examples"):
         compare(learnt, evaluate(MAJORITY, FLOODS))
+    with pytest.raises(ReliefbenchError, match="no validation set"):
+        compare(evaluate(MAJORITY, FLOODS), evaluate(BOW_NB, FLOODS), part="validation")
 
 
 @pytest.mark.parametrize(
