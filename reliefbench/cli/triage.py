@@ -57,8 +57,8 @@ def start(
         Argument(
             metavar="CODEBOOK",
             help="needs, which is built in, or your own table with the columns label, description, words, "
-            "examples and priority. A priority is critical, high, medium or low, or a number that is higher for a "
-            "more urgent label.",
+            "examples and priority. A priority is critical, high, medium or low, or a number that is "
+            "higher for a more urgent label.",
         ),
     ],
     output: Annotated[Path, Option(help="The new model's .zip file.")],

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from reliefbench.models.codebooks.comprehension import nonsense_vector
 from reliefbench.models.codebooks.needs import FOLDER, REQUEST, THREAT, written_examples
@@ -24,7 +25,7 @@ from reliefbench.models.codebooks.trained import (
     STEPS_IN_A_UNIT,
     Blocks,
     Trained,
-    kernel,
+    closeness,
     logits_of,
     stems_in,
 )
@@ -65,6 +66,7 @@ _USUAL_CURVATURE = 0.03  # of one row's loss
 _TOLERANCE = 1e-6
 
 
+@threadpool_limits.wrap(1)  # or the last digits would depend on the number of cores
 def train_needs(english: pd.DataFrame, sent: pd.DataFrame, tweets: pd.DataFrame) -> Trained:
     """Fit on the prepared tables of MDRM, of its messages as they were sent, and of CrisisLex."""
     rows = _training_rows(english[english["split"] == "train"], sent[sent["split"] == "train"], tweets)
@@ -80,8 +82,8 @@ def train_needs(english: pd.DataFrame, sent: pd.DataFrame, tweets: pd.DataFrame)
     rows = pd.concat([rows, again], ignore_index=True)
 
     # In this basis, an ordinary penalty on the weights is that of kernel regression (Nyström's method).
-    examples = example_vectors / STEPS_IN_A_UNIT
-    variances, directions = np.linalg.eigh(kernel(examples @ examples.T))
+    kernel = closeness(example_vectors / STEPS_IN_A_UNIT, example_vectors)
+    variances, directions = np.linalg.eigh(kernel.astype(np.float64))
     basis = (directions / np.sqrt(variances + 0.01)).astype(np.float32)
     blocks["closeness"] = blocks["closeness"] @ basis
     for name, weights in _regressions(blocks, rows).items():

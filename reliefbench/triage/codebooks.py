@@ -210,7 +210,7 @@ def _positions_by_role(table: Table, names: list[int]) -> dict[str, list[int]]:
     positions: dict[str, list[int]] = {role: [] for role in _ROLES}
     unread = []
     for position, name in enumerate(table.header):
-        words = set(words_of(name))
+        words = set(words_of(name.strip("?:*. ")))
         if words & _ROLES["examples"] and words & _NEGATIONS:
             words = _ROLES["counter_examples"]
         roles = [role for role, role_words in _ROLES.items() if role_words & words]

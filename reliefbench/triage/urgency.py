@@ -32,6 +32,7 @@ _SURE_REQUEST = 0.3
 # By a label's priority from 0 to 4: the weight of its score, and the least that the label counts for.
 _WEIGHTS = (0.005, 0.01, 0.02, 1, 1.15)
 _FLOORS = (0.08, 0.1, 0.14, 0.5, 0.6)
+_CLEAR_LEAD = 0.05
 _FURTHER_LABELS = 0.3
 _MOST_IN_ALL = 1.4
 
@@ -78,6 +79,10 @@ def urgency(
     has_label = flagged.any(axis=1) & (not one_of)
     not_understood = ~(signals["is_understood"] | is_threat | has_label)
 
+    if one_of:  # a message that gives no clue has even shares, and still a class
+        even = 1 / max(scores.shape[1], 2)
+        scores = (scores - even) / (1 - even)
+        flagged = flagged & (scores > _CLEAR_LEAD)
     need = need_of(flagged, scores, priorities)
     need *= np.interp(signals["request"], [0, _SURE_REQUEST], [_WEIGHT_OF_NEWS, 1])
     gravity = expit(signals["heads"][:, GRAVE_HEADS]).sum(axis=1)

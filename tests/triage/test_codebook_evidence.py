@@ -9,18 +9,15 @@ from reliefbench.config.replays import Replay
 from reliefbench.errors import SettingError
 from reliefbench.evaluation.replays import AGAIN, ALONE, FILTERS, SUGGESTED, replay
 from reliefbench.models.classifier import TrainingData
-from reliefbench.models.codebooks import scoring
 from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.codebooks.familiarity import FamiliarityCheck, floor_of
 from reliefbench.models.encoders.vectors import encode_texts
 from reliefbench.runs.partition_fits import training_data_of
 from reliefbench.tasks import Task
 from reliefbench.triage.adaptation import adapt_to
-from reliefbench.triage.answers import Predictor
 from reliefbench.triage.coverage import coverage_of
 from reliefbench.triage.first_model import start
 from reliefbench.triage.labelled_examples import LabelledExamples
-from reliefbench.triage.tally import Tally
 from tests.examples import text_experiment
 
 CODES = [Code("water", "water", "water"), Code("food", "food", "food"), Code("shelter", "shelter")]
@@ -29,50 +26,20 @@ FRENCH = np.array(["eau", "nourriture", "abri", "medecin", "secours"] * 4, objec
 SWAHILI = np.array(["tunahitaji maji leo kwa watoto", "nyumba yetu imeanguka na watu wamekwama"] * 10, object)
 
 
-def random_evidence():
-    random = np.random.default_rng(0)
-    counts = random.poisson(0.4, (2000, 3)) * [1, 1, 0]
-    return counts, random.uniform(-1, 1, counts.shape), random.integers(0, 5000, len(counts))
-
-
 def language_may_differ(model, inbox):
     check = FamiliarityCheck(floor_of(model))
     check.add(coverage_of(model, inbox))
     return check.language_may_differ
 
 
-def test_words_decide_as_filters_do_whatever_the_descriptions_say():
-    counts, similarity, lengths = random_evidence()
-    logits = scoring.yes_no_logits(CODES, counts, similarity, lengths)
-    assert np.array_equal(logits[:, :2] > 0, counts[:, :2] > 0)
-    assert np.array_equal(logits[:, 2] > 0, similarity[:, 2] > 0.4)
-
-    classes = scoring.class_logits(CODES, counts, similarity).argmax(axis=1)
-    assert np.array_equal(counts[np.arange(len(counts)), classes] > 0, counts.any(axis=1))
+def test_words_decide_as_filters_do_where_the_encoder_does_not_know_the_language(tiny_encoders):
+    entries = [Code("water", "water", "maji"), Code("rescue", "trapped", "wamekwama; maji leo", priority=4)]
+    assert start(entries).predict(SWAHILI[:2]).to_numpy().tolist() == [[1, 1], [0, 1]]
+    assert start(entries, one_of="need").predict(SWAHILI[:2])["need"].tolist() == ["rescue", "rescue"]
 
 
-def test_the_most_urgent_class_with_a_word_wins_whatever_the_descriptions_say():
-    counts, similarity, _ = random_evidence()
-    codes = [CODES[0], Code("rescue", words="trapped", priority=4), CODES[2]]
-    classes = scoring.class_logits(codes, counts, similarity).argmax(axis=1)
-    assert (classes[counts[:, 1] > 0] == 1).all()
-
-
-def test_counts_of_zero_come_with_a_warning_where_the_codebook_lacks_the_languages_words(tiny_encoders):
-    def warnings(codes):
-        predictor = Predictor(start(codes))
-        tally = Tally(predictor)
-        tally.add(predictor(FRENCH))
-        return tally.warnings()
-
-    assert "hardly any message has one of the codebook's words" in warnings(CODES)[0]
-    assert not warnings([Code("water", words="water; eau")])
-
-
-def test_descriptions_rank_on_both_sides_of_the_filter():
-    counts, similarity, lengths = random_evidence()
-    logits = scoring.yes_no_logits(CODES, counts, similarity, lengths)
-    assert (scoring.yes_no_logits(CODES, counts, similarity + 0.1, lengths) > logits).all()
+def test_a_label_is_found_by_meaning_in_a_language_that_its_words_lack(tiny_encoders):
+    assert start(CODES).predict(FRENCH[:3]).to_numpy().tolist() == np.eye(3).tolist()
 
 
 def test_a_description_says_nothing_in_a_language_that_the_encoder_does_not_know(tiny_encoders):

@@ -33,7 +33,7 @@ SIGNALS = np.dtype(
         ("heads", np.float32, len(HEADS)),
     ]
 )
-_MESSAGES_AT_ONCE = 1_000  # each is compared with thousands of examples
+_MESSAGES_AT_ONCE = 2_000  # each is compared with thousands of examples
 
 
 class CodebookModel(Classifier):

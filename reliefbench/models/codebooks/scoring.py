@@ -24,7 +24,8 @@ _RANK_FOR_ANOTHER_LABEL = 0.6  # someone who asks for one thing often needs anot
 _RANK_PER_DOUBLED_LENGTH = 0.4
 
 # Yes/no labels where meaning decides too: the similarity to the description from which one is given.
-_ENOUGH_WITH_A_WORD = 0.2
+_ENOUGH_WITH_A_WORD = 0.23
+_DILUTION = 0.7  # log-odds for each doubling of the length, as a longer message resembles any one thing less
 _ENOUGH_WITHOUT_ITS_WORDS = 0.45
 _ENOUGH_IF_WORDLESS = 0.4
 _EXAMPLE_DISCOUNT = 0.15  # the nearest of several messages is nearer than one description, by chance
@@ -66,6 +67,7 @@ def yes_no_logits(
         words_decide = has_words & ~reading.is_understood[:, None]
         words_decide |= matches & ~_meaning_may_overrule(entries, reading)
         logits += _RANK_PER_SIMILARITY * (resemblance.description - USUAL_SIMILARITY)
+        rank += _DILUTION * reading.doubled_lengths[:, None]
         logits = np.where(words_decide, logits, _by_meaning(resemblance, matches, has_words, rank))
     for column, log_odds in learnt.items():
         logits[:, column] = log_odds

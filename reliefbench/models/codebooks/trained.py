@@ -27,6 +27,7 @@ BUILT_IN_WORDS = {code.label: tuple(code.words) for code in needs()} | {
     THREAT: tuple(split_words(THREAT_WORDS))
 }
 STEPS_IN_A_UNIT = 256  # of the examples' vectors, which are kept as bytes
+_FINER_STEPS = 4096  # of the messages' vectors
 _STEM_LETTERS = 5
 _FEWEST_STEMS = 4  # a shorter message counts as having this many, so that no one word weighs too much
 _KERNEL_SHARPNESS = 2.5
@@ -128,9 +129,9 @@ class Trained:
             "any_stems": stems,
             "stems_not_understood": sparse.csr_array(stems * ~is_understood[:, None]),
         }
-        if has_vectors:
-            blocks["vector"] = states[:, :1] * reading.vectors
-            blocks["closeness"] = kernel(reading.cosines(self.example_vectors) / STEPS_IN_A_UNIT)
+        if has_vectors and reading.vectors is not None:
+            blocks["vector"] = is_understood[:, None] * reading.vectors
+            blocks["closeness"] = closeness(reading.vectors, self.example_vectors)
         return blocks
 
     @cached_property
@@ -152,7 +153,7 @@ def logits_of(blocks: Blocks, weights: Blocks) -> np.ndarray:
     """A regression's log-odds, from those of its blocks that are at hand."""
     terms = []
     for name in (name for name in weights if name in blocks):
-        exact = weights[name].astype(np.float64)
+        exact = weights[name].astype(blocks[name].dtype)
         if sparse.issparse(blocks[name]):
             terms.append(blocks[name] @ exact.T)
         else:  # a matrix product would round a row differently in batches of different sizes
@@ -168,9 +169,14 @@ def stems_in(spellings: pa.Array) -> tuple[np.ndarray, pa.Array]:
     )
 
 
-def kernel(cosines: np.ndarray) -> np.ndarray:
+def closeness(vectors: np.ndarray, example_vectors: np.ndarray) -> np.ndarray:
     """A Gaussian kernel. With it, a message must be near a written threat, and not just on its side."""
-    return np.exp(_KERNEL_SHARPNESS * (cosines - 1))
+    # Products of small integers add up exactly in single precision, whatever the batch.
+    integers = np.rint(vectors * _FINER_STEPS).astype(np.float32)
+    exponents = integers @ example_vectors.T.astype(np.float32)
+    exponents *= _KERNEL_SHARPNESS / (_FINER_STEPS * STEPS_IN_A_UNIT)
+    exponents -= _KERNEL_SHARPNESS
+    return np.asarray(np.exp(exponents, out=exponents))
 
 
 @cache
