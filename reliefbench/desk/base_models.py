@@ -1,22 +1,27 @@
 """The model that a desk starts from: a saved one, or the one that its codebook makes."""
 
 import copy
+import hashlib
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from reliefbench.desk import database
 from reliefbench.desk.codebooks import Codebook, Label
 from reliefbench.desk.database import Database
 from reliefbench.desk.history import History
+from reliefbench.duplicates import digests, text_digest
 from reliefbench.errors import ReliefbenchError
 from reliefbench.models.card import card_of
 from reliefbench.models.classifier import Classifier
+from reliefbench.models.codebooks.adapted import Adapted
 from reliefbench.models.codebooks.codebook import codebook_model_of, codebook_of
 from reliefbench.models.codebooks.entries import Code
 from reliefbench.models.codebooks.needs import needs
-from reliefbench.models.model_file import load_model
+from reliefbench.models.model_file import checksum, load_model, save_model
 from reliefbench.tables.cells import name_key
 from reliefbench.tasks import Task
 from reliefbench.triage.answers import require_text
@@ -48,6 +53,35 @@ def saved_model(desk: Database, trust: Sequence[str]) -> Classifier | None:
         file = Path(folder, "model.zip")
         file.write_bytes(content)
         return load_model(file, trust)
+
+
+def saved_model_without(desk: Database, texts: list[str], trust: Sequence[str]) -> bytes | None:
+    """The saved model's file without some texts as examples, answers or digests. None if it has none."""
+    model = saved_model(desk, trust)
+    if model is None:
+        return None
+    before = checksum(model)
+    keys = {*map(text_digest, texts), *digests(texts).tolist()}
+
+    def without(code: Code) -> Code:
+        examples = [text for text in code.examples if text_digest(text) not in keys]
+        counter_examples = [text for text in code.counter_examples if text_digest(text) not in keys]
+        return replace(code, examples=examples, counter_examples=counter_examples)
+
+    if origin := codebook_model_of(model):
+        origin.entries = list(map(without, origin.entries))
+    part = model
+    while isinstance(part, Adapted):
+        part.answers_ = {key: answer for key, answer in part.answers_.items() if key not in keys}
+        part = part.parent
+    card = card_of(model)
+    model.card_ = replace(card, seen=card.seen[~np.isin(card.seen, digests(texts))])
+    if checksum(model) == before:
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "model.zip")
+        save_model(model, file)
+        return file.read_bytes()
 
 
 def starting_model(history: History, saved: Classifier | None, *, words_only: bool) -> Classifier:
@@ -99,7 +133,11 @@ def _codebook_of(model: Classifier) -> Codebook:
 
 
 def _require_same_model(path: Path, model_file: Path | None) -> None:
-    if model_file and model_file.read_bytes() != Database(path).file("model"):
+    if model_file is None:
+        return
+    desk = Database(path)
+    content = model_file.read_bytes()
+    if content != desk.file("model") and hashlib.sha256(content).digest() != desk.file("model checksum"):
         raise ReliefbenchError(
             f"{path} is a desk that started from another model than {model_file}. Leave out --model to open "
             "it as it is, or name a new file for a new desk."
