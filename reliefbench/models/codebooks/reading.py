@@ -25,7 +25,7 @@ class Reading:
     Attributes
     ----------
     comprehension : How far the encoder understands each, from 0 to 1. It is 0 for one with no word.
-    is_understood : Whether it does so fully. Where it does not, a codebook's words decide.
+    is_understood : Whether it does so fully, in a language that it knows. If not, a codebook's words decide.
     may_overrule_words : Whether it does so surely enough to deny a label whose word is there.
     """
 
@@ -35,12 +35,12 @@ class Reading:
         self.spellings = plain_spellings(texts)
         self._counts: dict[tuple[str, ...], np.ndarray] = {}
         self.comprehension = np.zeros(len(texts))
-        self.may_overrule_words = np.zeros(len(texts), bool)
+        self.is_understood = self.may_overrule_words = np.zeros(len(texts), bool)
         if vectors is not None:
-            may_be_known = self.has_a_word & (self.counts(_OF_UNKNOWN_LANGUAGES) < [1, 2]).all(axis=1)
-            self.comprehension = may_be_known * comprehension(vectors)
-            self.may_overrule_words = may_be_known & is_surely_understood(vectors)
-        self.is_understood = self.comprehension == 1
+            self.comprehension = self.has_a_word * comprehension(vectors)
+            may_be_known = (self.counts(_OF_UNKNOWN_LANGUAGES) < [1, 2]).all(axis=1)
+            self.is_understood = may_be_known & (self.comprehension == 1)
+            self.may_overrule_words = self.is_understood & is_surely_understood(vectors)
 
     @cached_property
     def has_a_word(self) -> np.ndarray:
