@@ -49,7 +49,7 @@ class ModelScores:
             return cls()
         with np.load(io.BytesIO(content)) as saved:
             arrays: dict[str, Any] = dict(saved)
-        return cls(**arrays | {"keys": arrays["keys"].tolist(), "learnt_up_to": int(arrays["learnt_up_to"])})
+        return cls(arrays.pop("keys").tolist(), learnt_up_to=int(arrays.pop("learnt_up_to")), **arrays)
 
 
 class MessageLabels(NamedTuple):

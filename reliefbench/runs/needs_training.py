@@ -44,7 +44,7 @@ _TRAINING_EVENTS = 15
 _ONE_IN = 4  # of the news and the tweets, which are much alike and slow to encode
 _FEWEST_MESSAGES = 8  # with a stem, so that it points to no one's message
 # For each regression, the prior standard deviation of the weights of each block of features that it reads.
-_PRIORS = {
+_PRIORS: dict[str, dict[str, float]] = {
     "words": {
         "state": 5,
         "threat_words": 1,

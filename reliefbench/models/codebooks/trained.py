@@ -84,7 +84,7 @@ class Trained:
     def logits(self, reading: Reading, edited_words: dict[str, tuple[str, ...]]) -> dict[str, np.ndarray]:
         """The log-odds of each of `HEADS`. `edited_words` are those of the labels kept."""
         # Threats and requests do not go by the labels' words, so a codebook that kept none is spared them.
-        word_lists = BUILT_IN_WORDS | (edited_words or dict.fromkeys(LABELS, ()))
+        word_lists = {**BUILT_IN_WORDS, **(edited_words or dict.fromkeys(LABELS, ()))}
         counts = reading.counts(list(word_lists.values()))
         blocks = self.features(reading, counts)
         logits = {name: logits_of(blocks, weights) for name, weights in self.weights.items()}
