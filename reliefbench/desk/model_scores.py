@@ -91,7 +91,9 @@ def message_labels(
     has_signals = rows < len(model_scores.signals)
     signals[has_signals] = model_scores.signals[rows[has_signals]]
     signals["is_understood"] |= is_answered.any(axis=1)
-    signals["request"][by_people.any(axis=1)] = 1
+    is_confirmed = by_people.any(axis=1)  # so the model's doubts do not hold the message back
+    signals["request"][is_confirmed] = 1
+    signals["heads"][is_confirmed] = _CERTAIN
     priorities = [label.priority for label in codebook.labels]
     found = urgency(by_people | guessed, ranked_by, priorities, signals, one_of=bool(codebook.targets))
     found.not_understood[~has_signals] = False
