@@ -28,6 +28,8 @@ _LIBRARIES = (
     ("filelock", "pandas", "pathspec", "pyarrow.parquet", "pydantic", "ruamel.yaml", "sklearn.linear_model"),
     ("pandera.pandas", "sklearn.feature_extraction.text"),
     ("jinja2", "numba", "tabulate"),
+    ("matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg"),
+    ("fontTools.subset",),
 )
 # The lines of /proc/self/status that a process hands down, and that a stage's command could have changed.
 _INHERITED = ("Umask", "Uid", "Gid", "Groups", "SigBlk", "SigIgn", "CapEff", "NoNewPrivs", "Cpus_allowed")

@@ -30,6 +30,7 @@ class Stamper:
     def __init__(self) -> None:
         self._roots = {"reliefbench": paths.LIBRARY, "stages": Path("stages"), "schemas": Path("schemas")}
         self._modules: dict[str, Module | None] = {}
+        self._imports_of = cache(self._follow_imports)  # many stages run the same modules
         self._cache = Cache(paths.SCRATCH / "stamps.json")
         self._parser_md5 = file_md5(Path(source_code.__file__))
 
@@ -39,7 +40,7 @@ class Stamper:
         The settings are written out in full and in order, because DVC takes 1 and 1.0 for equal, ignores the
         order of keys, and leaves keys named `size` out of its run cache.
         """
-        digests, packages = self._follow_imports(module_names)
+        digests, packages = self._imports_of(tuple(module_names))
         content = {
             "settings": settings,
             "code": fingerprint(digests),
