@@ -77,7 +77,7 @@ def desk(
     if erase or erase_sender is not None:
         if export or model or inbox or labels or counts or redact:
             raise ReliefbenchError("--erase and --erase-sender take no other option than --force.")
-        _erase(file, erase or [], erase_sender, force=force)
+        _erase(file, erase or [], erase_sender, trust or [], force=force)
         return
     if export:
         if model or inbox:
@@ -124,7 +124,7 @@ def _what_to_export(output: Path, labels: bool, counts: bool, redact: bool) -> "
     return next((what for what, is_asked in asked.items() if is_asked), "messages")
 
 
-def _erase(file: Path, numbers: list[int], sender: str | None, *, force: bool) -> None:
+def _erase(file: Path, numbers: list[int], sender: str | None, trust: list[str], *, force: bool) -> None:
     from reliefbench.desk import erasure
     from reliefbench.desk.database import COMMAND_LINE, Database
     from reliefbench.desk.uploads import counted
@@ -136,4 +136,4 @@ def _erase(file: Path, numbers: list[int], sender: str | None, *, force: bool) -
             log.info("%s", f"{message.id}: {quoted(message.text)} {message.sender}".strip())
         if not confirm(f"Erase {counted(len(ids), 'message')} for good? It cannot be undone.", err=True):
             raise ReliefbenchError("Nothing was erased.")
-    log.info("%s", "\n".join(erasure.report_of(erasure.erase(database, ids, COMMAND_LINE))))
+    log.info("%s", "\n".join(erasure.report_of(erasure.erase(database, ids, COMMAND_LINE, trust))))

@@ -6,11 +6,12 @@ A header may be in any language, so its name is only a hint, and the team can ch
 import datetime
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
-from reliefbench.tables.cells import name_key, tidy
+from reliefbench.tables.cells import folded, name_key, tidy
 from reliefbench.tables.dates import read_times
 
 Fields = Mapping[str, str]
@@ -37,10 +38,14 @@ _HINTS = {
         r".*(address|adresse|direccion).*",
     ],
 }
-NUMERIC_DATE = re.compile(r"(\d{4}|\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d?)(?!\d)")
-_PHONE = re.compile(r"(?:[a-z]+:)?\+?(?:[ ()-]*\d){7,15}")
-# The last is a long number of which a spreadsheet has kept the first digits.
-_NOBODY = re.compile(r"[-?.]*|0|n/?a|none|null|unknown|anonym\w*|inconnu|private|withheld|[\d.,]+e\+\d+")
+NUMERIC_DATE = re.compile(r"(\d{4}|\d\d?)[/.-] ?(\d\d?)[/.-] ?(\d{4}|\d\d?)(?!\d)")
+_PHONE = re.compile(r"([a-z]+:)?\+?(([ ()\u2010-\u2015-]*\d){7,15}|\d{2,4}(\.\d{2,4}){2,5})(@[a-z.]+)?")
+# A spreadsheet leaves #ERROR! of a number that starts with a plus, and 5.09e+11 of a long one.
+_NOBODY = re.compile(
+    r"[-?.]*|0|n/?a|nan|none|null|#\D*|[\d.,]+e\+\d+|nocallerid"
+    r"|(num(ero|ber))?(unknown|anon[iy]m\w*|inconnue?|descon(ocid|hecid)[oa]|priv(ate|e|ado)|withheld|masque"
+    r"|hidden|oculto)(number)?"
+)
 _ROWS_SAMPLED = 200
 
 
@@ -107,8 +112,17 @@ def sender_key(sender: str) -> str:
     >>> sender_key("tel:+15555550100") == sender_key("1 (555) 555-0100")
     True
     """
-    key = phone_digits(tidy(sender)) or name_key(sender)
-    return "" if _NOBODY.fullmatch(key) else key
+    key = phone_digits(folded(sender)) or name_key(sender)
+    return "" if _NOBODY.fullmatch(plain_key(key)) else key
+
+
+def unless_it_names(erased_senders: Iterable[str], name: str) -> str:
+    """The name under which a file or a sheet is kept. A chat's export is named after the other person."""
+    for sender in erased_senders:
+        number = r"\D*".join(phone_digits(folded(sender)))
+        if re.search(number or rf"(?<![^\W_]){re.escape(sender)}(?![^\W_])", name, re.IGNORECASE):
+            return "(erased)"
+    return name
 
 
 def guess_roles(rows: Sequence[Fields]) -> Roles:
@@ -117,11 +131,12 @@ def guess_roles(rows: Sequence[Fields]) -> Roles:
     for row in rows[:: max(1, len(rows) // _ROWS_SAMPLED)]:
         for name, cell in row.items():
             if cell.strip():
-                cells.setdefault(name, []).append(cell.strip())
+                cells.setdefault(name, []).append(folded(cell))
     names = list(cells)
-    unnamed = [name for name in names if not role_of(name)]
-    phones = [name for name in unnamed if all(map(phone_digits, cells[name])) and "id" not in name.lower()]
-    dates = [name for name in names if NUMERIC_DATE.match(cells[name][0]) and role_of(name) != "changing"]
+    unnamed = [name for name in names if not role_of(name) and "id" not in name.lower()]
+    phones = [name for name in unnamed if fmean(bool(phone_digits(cell)) for cell in cells[name]) > 0.5]
+    dated = [name for name in names if NUMERIC_DATE.match(cells[name][0]) and role_of(name) != "changing"]
+    dates = [name for name in dated if not phone_digits(cells[name][0])]
     return Roles(
         sender=first_with_role("sender", names) or next(iter(phones), ""),
         time=first_with_role("time", dates) or first_with_role("time", names) or next(iter(dates), ""),

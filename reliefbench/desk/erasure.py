@@ -1,10 +1,11 @@
 """Erasing messages for good. It is the one action that rewrites the past, and cannot be taken back."""
 
+import hashlib
 import json
-import re
 from collections.abc import Sequence
+from functools import partial
 
-from reliefbench.desk.columns import phone_digits
+from reliefbench.desk.columns import unless_it_names
 from reliefbench.desk.database import ERASED, Change, Database, Message, as_json
 from reliefbench.desk.message_index import MessageIndex
 from reliefbench.desk.sameness import fingerprint, short_hash, values_of
@@ -33,17 +34,20 @@ def chosen(database: Database, numbers: Sequence[int], sender: str | None) -> li
     return [number for number in dict.fromkeys([*numbers, *from_sender]) if not index.is_erased[number - 1]]
 
 
-def erase(database: Database, ids: Sequence[int], who: str) -> int:
+def erase(database: Database, ids: Sequence[int], who: str, trust: Sequence[str]) -> int:
     """Erase messages with their columns and notes, and all that was learnt or cached from them.
 
     What remains of each is a fingerprint, by which the same row in a later export is left out.
-    Return how many there were, apart from those that were erased before.
+    Return how many there were, apart from those that were erased before. The change's value says whether
+    the desk's first model had something to forget.
     """
-    from reliefbench.models.encoders.vectors import forget_texts  # the web process never imports the models
+    from reliefbench.desk.base_models import saved_model_without  # the web process never imports the models
+    from reliefbench.models.encoders.vectors import forget_texts
 
     query = f"SELECT id FROM messages WHERE id IN ? AND state != {ERASED}"
     # The cache comes first: if the work is cut short, it must still be known which texts to forget.
-    forget_texts([message.text for message in database.messages(ids).values() if message.text])
+    texts = [message.text for message in database.messages(ids).values() if message.text]
+    forget_texts(texts)
     with database.writing():
         messages = database.messages(number for (number,) in database.query_each(query, ids))
         if not messages:
@@ -60,7 +64,11 @@ def erase(database: Database, ids: Sequence[int], who: str) -> int:
         _drop_examples(database, {message.digest for message in messages.values()})
         _rename_files(database, {message.sender for message in messages.values() if message.sender})
         database.execute("DELETE FROM files WHERE name = ?", [["scores"]])
-        database.add_change(who, "erase", list(messages), None)
+        if model := saved_model_without(database, texts, trust):
+            checksum = hashlib.sha256(database.file("model") or b"").digest()  # to know --model's file by
+            database.execute("INSERT OR IGNORE INTO files VALUES ('model checksum', ?)", [[checksum]])
+            database.put_file("model", model)
+        database.add_change(who, "erase", list(messages), bool(model))
     database.compact()
     return len(messages)
 
@@ -115,11 +123,7 @@ def _drop_examples(database: Database, digests: set[int]) -> None:
 
 
 def _rename_files(database: Database, senders: set[str]) -> None:
-    """A chat's export is named after the other person."""
-
-    def renamed(name: str) -> str:
-        return "(erased)" if any(_names(name, sender) for sender in senders) else name
-
+    renamed = partial(unless_it_names, senders)
     for upload in database.changes_of_kind("upload"):
         file = upload.value["file"]
         if renamed(file) != file:
@@ -130,10 +134,3 @@ def _rename_files(database: Database, senders: set[str]) -> None:
 
 def _set_value(database: Database, change: Change, value: object) -> None:
     database.execute("UPDATE changes SET value = ? WHERE id = ?", [(as_json(value), change.id)])
-
-
-def _names(file_name: str, sender: str) -> bool:
-    digits = phone_digits(sender)
-    if digits:
-        return digits in re.sub(r"\D", "", file_name)
-    return bool(re.search(rf"(?<![^\W_]){re.escape(sender)}(?![^\W_])", file_name, re.IGNORECASE))

@@ -79,11 +79,12 @@ def matches_of(
         prints = erased.get(short_hash(str(digest)), [])
         others = [stored[number] for number in reversed(candidates[digest])]
         for position, match in _matches_of_a_text(digest, rows_here, others, prints, is_posted):
+            if match.kind == "known":  # at once, while the values of its cells are still cached
+                match = as_known(match, records[position], stored, row_numbers)
             matches[position] = match
 
-    for position in chain(unheld, *waiting.values()):
-        if matches[position].kind == "known":
-            matches[position] = as_known(matches[position], records[position], stored, row_numbers)
+    for position in unheld:
+        matches[position] = as_known(matches[position], records[position], stored, row_numbers)
     return matches
 
 
@@ -140,7 +141,8 @@ class _Candidates:
 
     def take(self, values: Values, wanted: Verdict) -> int:
         """The id of a message on which the verdict is the wanted one, or 0."""
-        rarest_first = sorted((self._by_form.get(form, []) for form in _forms(values)), key=len)
+        forms = _forms(values) if self._by_form else ()
+        rarest_first = sorted((self._by_form.get(form, []) for form in forms), key=len)
         free = (message for message in chain(*rarest_first, self._messages) if message[0] not in self.taken)
         for number, theirs in islice(free, _MOST_COMPARED):
             if self._compare(values, theirs) == wanted:

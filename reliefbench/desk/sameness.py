@@ -13,21 +13,17 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from reliefbench.desk.columns import (
-    NUMERIC_DATE,
-    Fields,
-    column_key,
-    phone_digits,
-    role_of,
-)
-from reliefbench.tables.cells import folded
+from reliefbench.desk.columns import NUMERIC_DATE, Fields, column_key, phone_digits, role_of
+from reliefbench.tables.cells import YES_NO, folded
 
 Verdict = Literal["same", "unsure", "other"]
 
 _WHO_WHEN_WHERE = {"sender", "time", "day", "place"}
 _KOBO_COLUMN = re.compile(r"(?:.*[./]|_submission_)?(_id|_uuid|_submission_time|rootUuid)")
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d{1,30})?(e[+-]?\d\d?)?")
-_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?(?: ?([ap])\.? ?m\b\.?)?")
+_CLOCK = re.compile(
+    r"(上午|下午)? ?(\d\d?)(?:[:.]| ?h ?)(\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)?(?: ?([ap])\.? ?m\b\.?)?"
+)
 _ZONE = re.compile(r" ?(?:z|utc|([+-])(\d\d):?(\d\d)?)")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAMED_MONTH = re.compile(rf"^(\d\d?)[ -]({'|'.join(_MONTHS)})[a-z]*[ -](?:20)?(\d\d)\b")
@@ -62,7 +58,7 @@ def values_of(fields: Fields, row_numbers: Collection[str] = ()) -> Values:
                 role = "row id" if role == "id" else "changing"
             value = value_of(cell)
             is_time = value.role in ("time", "day") and role != "changing"
-            values[key] = value._replace(role=value.role if is_time else role or value.role)
+            values[key] = value._replace(role=role) if role and not is_time else value
     return values
 
 
@@ -95,9 +91,10 @@ def verdict(ours: Values, theirs: Values, *, is_posted: bool = False, is_erased:
             only_ours.remove(value)
             only_theirs.remove(renamed[0])
 
-    is_identified = "time" in agreed and bool(agreed & {"id", "sender"})
-    if is_identified and is_erased:  # no one could be asked, and the doubt is too small to bring it back
+    # No one could be asked about an erased row, and this doubt is too small to bring it back.
+    if is_erased and len(agreed & {"id", "sender", "time"}) > 1:
         return "same"
+    is_identified = "time" in agreed and bool(agreed & {"id", "sender"})
     unpaired_roles = {value.role for value in only_ours} & {value.role for value in only_theirs}
     doubts = [
         "" in differing,  # a column whose name tells us nothing may name a person or a place
@@ -130,12 +127,12 @@ def short_hash(text: str) -> str:
 def value_of(cell: str) -> Value:
     """A cell, with the role that its shape suggests."""
     text = folded(cell)
-    moment = _moment(text)
-    if moment:
+    if moment := _moment(text):
         return moment
     digits = phone_digits(text)
     if not digits and not _NUMBER.fullmatch(text):
-        return Value("", frozenset([text]))
+        truth = YES_NO.get(text, text) if len(text) > 1 else text  # a spreadsheet translates TRUE
+        return Value("", frozenset([str(truth)]))
     number = Decimal(digits or text.replace(",", "."))
     # A spreadsheet keeps 15 digits and shows about 10. Of a long whole number it shows 3 or 6.
     lengths = (3, 6, 15) if abs(number) >= 10**11 else (9, 10, 15) if number % 1 else ()
@@ -153,11 +150,13 @@ def _moment(text: str) -> Value | None:
     """A date, a time of day, or both. A form counts seconds, minutes or days, as precisely as the cell."""
     text = _NAMED_MONTH.sub(_in_digits, text)
     date = NUMERIC_DATE.match(text)
+    if not date and ":" not in text:  # 8.15 alone is a number
+        return None
     rest = text[date.end() :].lstrip("t, ") if date else text
     clock = _CLOCK.match(rest)
     zone = _ZONE.fullmatch(rest, clock.end()) if clock else None
-    days = _days(date) if date else [0]
-    if not days or not text or (rest and not zone and not _CLOCK.fullmatch(rest)):
+    days = _days(*map(int, date.groups())) if date else [0]
+    if not days or (rest and not zone and not _CLOCK.fullmatch(rest)):
         return None
     seconds = _seconds(clock) if clock else 0
     # A spreadsheet writes zeros for the seconds or the time that it has lost.
@@ -179,15 +178,15 @@ def _in_digits(date: re.Match[str]) -> str:
 
 
 def _seconds(clock: re.Match[str]) -> int:
-    hours, minutes, seconds = (int(number or 0) for number in clock.groups()[:3])
-    if clock[4]:
-        hours = hours % 12 + (12 if clock[4] == "p" else 0)
+    hours, minutes, seconds = (int(number or 0) for number in clock.group(2, 3, 4))
+    if half_of_day := clock[1] or clock[5]:
+        hours = hours % 12 + (12 if half_of_day in ("p", "下午") else 0)
     return 3600 * hours + 60 * minutes + seconds
 
 
-def _days(date: re.Match[str]) -> list[int]:
+@lru_cache(maxsize=4096)
+def _days(first: int, second: int, third: int) -> list[int]:
     """The days that a date may mean. 3/4/26 has two."""
-    first, second, third = map(int, date.groups())
     year = third if third > 99 else 2000 + third
     readings = [(first, second, third)] if first > 99 else [(year, first, second), (year, second, first)]
     days = []

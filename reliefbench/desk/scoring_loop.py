@@ -86,7 +86,9 @@ class ScoringLoop:
     def work(self, *, suggest: bool = True) -> bool:
         """Take one turn at each kind of work that is due. Return whether there was any."""
         history = self.history
-        history.catch_up()
+        for change in history.catch_up():
+            if change.kind == "erase" and change.value and change.id > self._model.learnt_up_to:
+                self._model.start_again()  # from the model that the erasure left
         learner = self._model.learner()
         must_learn = self._model.learnt_up_to != history.last_change_to_learn
         must_score = len(learner.texts) < len(history.digests)

@@ -37,6 +37,7 @@ class Services:
         """Open or make a desk. It is no constructor, as only a method's errors reach the other process."""
         base_models.begin(path, model_file, trust)
         self.database = Database(path)
+        self._trust = trust
         self.scoring_loop = ScoringLoop(self.database, trust, words_only=words_only)
 
     def start_scoring(self) -> None:
@@ -70,7 +71,7 @@ class Services:
             return uploads.add(self.database, request, who)
 
     def erase(self, ids: Sequence[int], who: str) -> int:
-        return erasure.erase(self.database, ids, who)
+        return erasure.erase(self.database, ids, who, self._trust)
 
     def export(self, export: Export, draft: Path) -> str:
         """Write an export into a file, with the model as it is now. Return what its reader must know."""

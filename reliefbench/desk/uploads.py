@@ -7,7 +7,7 @@ from itertools import islice
 from typing import ClassVar, NamedTuple
 
 from reliefbench.desk import holdings
-from reliefbench.desk.columns import column_key
+from reliefbench.desk.columns import column_key, unless_it_names
 from reliefbench.desk.database import Database
 from reliefbench.desk.holdings import Record
 from reliefbench.desk.matching import as_known, matches_of
@@ -131,18 +131,22 @@ def add(database: Database, request: Request, who: str) -> Report:
     with database.writing():
         plan.catch_up()
         report = plan.report()
-        rows = plan.store()
+        pairs = zip(plan.records, plan.matches, strict=True)
+        erased = {record.origin.sender for record, match in pairs if match.kind == "erased"} - {""}
+        file = unless_it_names(erased, report.file)
+        rows = plan.store(file)
         sheets = []
         for sheet in filter(lambda sheet: sheet.text, plan.sheets):
             runs = runs_of(filter(None, islice(rows, len(sheet.records))))
             columns = [name for name in sheet.examples if name not in sheet.text]
             settings = (sheet.has_header, sheet.text, sheet.roles, sheet.needs_order)
-            sheets.append(StoredSheet(sheet.name, sheet.header, sorted(columns), *settings, runs))
+            name = unless_it_names(erased, sheet.name)
+            sheets.append(StoredSheet(name, sheet.header, sorted(columns), *settings, runs))
         earlier = [upload.change.id for upload in Sources(database).held if upload.sheets == sheets]
         if earlier or not any(sheet.runs for sheet in sheets):
             return replace(report, upload=max(earlier, default=None))
         changed = [match.message for match in plan.matches if match.kind == "changed"]
-        counts = {"file": report.file, "added": report.added, "known": report.known}
+        counts = {"file": file, "added": report.added, "known": report.known}
         value = counts | {"sheets": list(map(asdict, sheets))}
         return replace(report, upload=database.add_change(who, "upload", changed, value))
 
@@ -200,7 +204,7 @@ class _Plan:
         ]
         return Report(str(self.request.source), sheets, counts, len(unsure), doubts)
 
-    def store(self) -> Iterator[int]:
+    def store(self, file: str) -> Iterator[int]:
         """Store the records, and give each one's row. That of an erased one is 0."""
         rows = [match.row for match in self.matches]
         new = [position for position, match in enumerate(self.matches) if match.kind in ("new", "unsure")]
@@ -214,9 +218,7 @@ class _Plan:
         holdings.set_origins(self.database, {row: each for row, each in origins.items() if each.time != ""})
         holdings.hold(self.database, origins)
 
-        _, new_rows = holdings.add_messages(
-            self.database, [self.records[each] for each in new], str(self.request.source)
-        )
+        _, new_rows = holdings.add_messages(self.database, [self.records[each] for each in new], file)
         others = {self.matches[each].message: self.records[each].without(self.row_numbers) for each in varied}
         unchanged = {match.message for match in self.matches if match.kind == "known"}
         other_rows = holdings.add_rows(self.database, others, unchanged=unchanged)

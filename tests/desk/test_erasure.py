@@ -3,13 +3,16 @@ import os
 import sqlite3
 import zipfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from reliefbench.duplicates import text_digest
 from reliefbench.errors import ReliefbenchError
+from reliefbench.models.codebooks.codebook import codebook_of
 from reliefbench.models.encoders import vectors
+from reliefbench.models.model_file import load_model
 from reliefbench.triage.first_model import start
 from tests.desk.desks import CODES, Desk, as_csv, invented, words_of
 from tests.desk.files import added, command, take_back, texts
@@ -133,10 +136,51 @@ def test_an_erased_row_is_not_added_again_in_any_form_but_anothers_same_words_ar
     assert [row["Phone"] for row in desk.clinic.export()] == ["5550002"]
 
 
-@pytest.mark.parametrize("cell", ["Unknown", "n/a", "-", "5.09E+11"])
+@pytest.mark.parametrize(
+    "cell", ["Unknown", "n/a", "-", "5.09E+11", "#ERROR!", "NaN", "Numéro masqué", "Anónimo"]
+)
 def test_a_cell_that_many_people_may_share_names_no_sender(desk, cell):
     added(desk.clinic, f"text,phone | Trapped,{cell} | Thirsty,{cell}")
     assert erase(desk.clinic, 1, sender=True)["erased"] == 1
+
+
+@pytest.mark.parametrize("cell", ["509.5550.1234", "50955501234@c.us", "TEL:+509 5550\u20111234"])
+def test_a_sender_is_one_however_the_number_is_written_under_any_header(desk, cell):
+    added(desk.clinic, f"text,Номер | Trapped,+509 5550 1234 | Thirsty,{cell} | Cold,Unknown")
+    assert erase(desk.clinic, 1, sender=True)["erased"] == 2
+
+
+def test_an_erased_senders_chat_leaves_no_trace_when_it_is_added_again(desk):
+    added(desk.clinic, "id,text,phone,suivi | a1,Trapped,+509 5550 1234,appel")
+    erase(desk.clinic, 1)
+    again = "id,text,phone,suivi | a1,Trapped,+509 5550 1234,fini | a2,We are coming,Clinic,"
+    assert added(desk.clinic, again, "Chat with +509 5550 1234.csv")["counts"]["erased"] == 1
+    assert traces_in(desk.path.read_bytes()) == []
+
+
+def test_the_model_that_a_desk_started_from_forgets_an_erased_message(tmp_path):
+    given = tmp_path / "learnt.zip"
+    start([replace(CODES[0], examples=[SECRET, "Thirsty"]), *CODES[1:]], given, words_only=True)
+    first = Desk(tmp_path / "first.db", given)
+    for number in first.clinic.send(SECRET, "Help"):
+        first.clinic.label(number, "food")
+    first.settle()
+    given.write_bytes(first.clinic.post("/export", {"what": "model"}).content)
+
+    def remembered(content):
+        (tmp_path / "copy.zip").write_bytes(content)
+        model = load_model(tmp_path / "copy.zip")
+        return list(codebook_of(model)[0].examples), len(model.answers_), len(model.card_.seen)
+
+    desk = Desk(tmp_path / "second.db", given)
+    desk.clinic.send(SECRET)
+    desk.settle()
+    assert remembered(given.read_bytes()) == ([SECRET, "Thirsty"], 2, 2)
+    erase(desk.clinic, 1)
+    desk.settle()
+    assert remembered(desk.services.database.file("model")) == (["Thirsty"], 1, 1)
+    assert remembered(desk.clinic.post("/export", {"what": "model"}).content) == (["Thirsty"], 1, 1)
+    assert Desk(desk.path, given).clinic.status()["messages"] == 0
 
 
 def test_the_page_erases_only_the_messages_that_it_asked_about(desk):
