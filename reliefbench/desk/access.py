@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+NAME_CHARACTERS = 40
 _NAME_COOKIE = "reliefbench_name"
-_NAME_CHARACTERS = 40
 _COOKIE_SECONDS = 30 * 24 * 3600
 _HEADERS = {
     "Content-Security-Policy": (
@@ -77,7 +77,7 @@ class Gate:
 def name_of(request: Request) -> str:
     """The name that a person typed, or a program's user name. It says who, and proves nothing."""
     name = unquote(request.cookies.get(_NAME_COOKIE, "")) or _credentials(request)[0]
-    return " ".join(name.split())[:_NAME_CHARACTERS]
+    return " ".join(name.split())[:NAME_CHARACTERS]
 
 
 def _credentials(request: Request) -> tuple[str, str]:

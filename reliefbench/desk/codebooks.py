@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
-from reliefbench.models.codebooks.entries import Code
+from reliefbench.models.codebooks.entries import Code, group_members
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,10 @@ class Codebook:
     def keys(self) -> list[str]:
         return [label.key for label in self.labels]
 
+    @property
+    def priorities(self) -> list[float]:
+        return [label.priority for label in self.labels]
+
     @cached_property
     def by_key(self) -> dict[str, Label]:
         return {label.key: label for label in self.labels}
@@ -76,6 +80,10 @@ class Codebook:
     def targets(self) -> list[str]:
         """The targets that the classes belong to. Yes/no labels have none."""
         return list(dict.fromkeys(label.target for label in self.labels if label.target))
+
+    @property
+    def groups(self) -> dict[str, list[int]]:
+        return group_members(label.groups for label in self.labels)
 
     @property
     def by_priority(self) -> list[Label]:
@@ -88,9 +96,7 @@ class Codebook:
 
     def scores_like(self, other: "Codebook") -> bool:
         """Whether the two give a message the same scores. Priorities decide between classes that both fit."""
-        has_same_priorities = [label.priority for label in self.labels] == [
-            label.priority for label in other.labels
-        ]
+        has_same_priorities = self.priorities == other.priorities
         priorities_count = self.has_words and bool(self.targets)
         return self.makes_the_same_model_as(other) and (has_same_priorities or not priorities_count)
 

@@ -50,6 +50,7 @@ _SCHEMA = [
 _WAIT_SECONDS = 60
 # No one can write while a query runs, so a long list is read in pieces.
 _ROWS_PER_QUERY = 5_000
+_NEW_CHANGE = "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)"
 _MESSAGE = (
     "SELECT id, added, source, iif(text = '', id, digest), text, fields, sender, coalesce(time, ''), place, "
     f"state = {PRESENT} FROM messages"
@@ -104,7 +105,7 @@ def create(path: Path, codebook: dict[str, Any], model: bytes | None) -> None:
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         for statement in _SCHEMA:
             connection.execute(statement)
-        _insert_change(connection, "", "codebook", [], codebook, None)
+        connection.execute(_NEW_CHANGE, (now(), "", "codebook", "[]", as_json(codebook), None))
         if model:
             connection.execute("INSERT INTO files VALUES ('model', ?)", [model])
         content = connection.serialize()
@@ -167,7 +168,8 @@ class Database:
         self, who: str, kind: str, messages: Sequence[int], value: Any, request: str | None = None
     ) -> int:
         """Store a change, inside `writing`, and return its id. `request` lets a retry be recognised."""
-        return _insert_change(self._connection, who, kind, messages, value, request)
+        row = (now(), who, kind, as_json(messages), as_json(value), request)
+        return self._connection.execute(_NEW_CHANGE, row).lastrowid or 0
 
     def put_file(self, name: str, content: bytes) -> None:
         """Store a file, inside `writing`."""
@@ -177,17 +179,11 @@ class Database:
         rows = self.query("SELECT content FROM files WHERE name = ?", name)
         return rows[0][0] if rows else None
 
-    def message_count(self) -> int:
-        return self.query("SELECT coalesce(max(id), 0) FROM messages")[0][0]
-
     def extent(self) -> tuple[int, int]:
         """The number of messages, and a number that grows whenever a stored one changes."""
         query = "SELECT (SELECT max(id) FROM messages), (SELECT max(revision) FROM messages)"
         count, revision = self.query(query)[0]
         return count or 0, revision or 0
-
-    def messages_after(self, last_id: int, count: int) -> list[Message]:
-        return list(self.messages(range(last_id + 1, last_id + count + 1)).values())
 
     def messages(self, ids: Iterable[int]) -> dict[int, Message]:
         rows = self.query_each(f"{_MESSAGE} WHERE id IN ? ORDER BY id", ids)
@@ -211,9 +207,14 @@ class Database:
     def changes_of_kind(self, *kinds: str) -> list[Change]:
         return self._changes("kind IN (SELECT value FROM json_each(?))", as_json(kinds))
 
-    def change_of_request(self, request: str) -> int | None:
-        rows = self.query("SELECT id FROM changes WHERE request = ?", request)
-        return rows[0][0] if rows else None
+    def last_erasure(self) -> int:
+        """Its id, or 0. A model or scores from before it may have learnt from the erased messages."""
+        return self.query("SELECT coalesce(max(id), 0) FROM changes WHERE kind = 'erase'")[0][0]
+
+    def changes_of_request(self, request: str) -> list[int]:
+        """The ids of the changes that were stored as "request/0", "request/1" and so on."""
+        query = "SELECT id FROM changes WHERE request BETWEEN ? AND ? ORDER BY id"
+        return [number for (number,) in self.query(query, f"{request}/0", f"{request}/9")]
 
     def _changes(self, condition: str, parameter: object) -> list[Change]:
         query = f"SELECT id, at, who, kind, messages, value FROM changes WHERE {condition} ORDER BY id"
@@ -276,18 +277,6 @@ class Database:
                 f"{self.path} cannot be used just now ({error}). Check that the file and its folder can be "
                 "written and that no other program has it open, and try again."
             ) from None
-
-
-def _insert_change(
-    connection: sqlite3.Connection,
-    who: str,
-    kind: str,
-    messages: Sequence[int],
-    value: Any,
-    request: str | None,
-) -> int:
-    row = (now(), who, kind, as_json(messages), as_json(value), request)
-    return connection.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
 
 def as_json(value: Any) -> str:

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from reliefbench.desk.access import NAME_CHARACTERS
 from reliefbench.desk.database import Change
 from reliefbench.desk.history import UNDOABLE, History, person_key
 from reliefbench.errors import ReliefbenchError
 
 MOST_MESSAGES = 5_000
 NOTE_CHARACTERS = 2_000
-NAME_CHARACTERS = 40
 
 # For each action, the kinds of change that a person must have seen first. A note overwrites nothing.
 _MUST_HAVE_SEEN = {

@@ -99,7 +99,8 @@ def _rewrite_changes(database: Database, erased: dict[int, Message]) -> None:
         if change.kind == "erase" or erased.keys().isdisjoint(change.messages):
             continue
         left = [number for number in change.messages if number not in erased]
-        digest = erased[change.messages[0]].digest if _is_about_labels(change, changes) else None
+        original = changes[change.value - 1] if change.kind == "undo" else change
+        digest = erased[change.messages[0]].digest if original.kind == "labels" else None
         if digest in copies:
             left = [copies[digest]]
         if left or change.kind == "upload":
@@ -107,10 +108,6 @@ def _rewrite_changes(database: Database, erased: dict[int, Message]) -> None:
         else:
             blank = "who = '', kind = 'erased', messages = '[]', value = 'null', request = NULL"
             database.execute(f"UPDATE changes SET {blank} WHERE id = ?", [[change.id]])
-
-
-def _is_about_labels(change: Change, changes: list[Change]) -> bool:
-    return (changes[change.value - 1] if change.kind == "undo" else change).kind == "labels"
 
 
 def _drop_examples(database: Database, digests: set[int]) -> None:

@@ -24,15 +24,8 @@ _ROWS_AT_ONCE = 2_000
 _SHARED_COLUMNS = ["text", "labels", "guessed_labels", "status"]
 _WORK_COLUMNS = [
     *("notes", "labelled_by", "labelled_at", "taken_by", "taken_at", "done_by", "done_at"),
-    *(
-        "added",
-        "source",
-        "number",
-        "similar_to",
-        "urgency_score",
-        "possible_threat_to_life",
-        "not_understood",
-    ),
+    *("added", "source", "number", "similar_to"),
+    *("urgency_score", "possible_threat_to_life", "not_understood"),
 ]
 _ABOUT = "about_this_copy"
 
@@ -150,9 +143,8 @@ def _messages_table(state: InboxState, is_exported: np.ndarray) -> tuple[list[st
                 if not message.is_present:  # it was erased a moment ago
                     continue
                 row = {names.get(name, name): cell for name, cell in message.fields.items()}
-                row |= zip(
-                    scores, state.message_labels.scores[position].astype(float).round(4).tolist(), strict=True
-                )
+                rounded = state.message_labels.scores[position].astype(float).round(4)
+                row |= zip(scores, rounded.tolist(), strict=True)
                 rows.append(row | _work_on(state, message))
             yield rows
 

@@ -32,21 +32,18 @@ def add_messages(
     database: Database, records: Sequence[Record], source: str, poster: str | None = None
 ) -> tuple[range, list[int]]:
     """Store new messages. Return their ids, and those of their rows."""
-    first = database.message_count() + 1
+    first = database.extent()[0] + 1
     ids = range(first, first + len(records))
-    cells = [as_json(record.fields) for record in records]
+    rows = [(number, as_json(each.fields), each.origin) for number, each in enumerate(records, first)]
     added = now()
     database.execute(
         "INSERT INTO messages (id, added, source, digest, text, fields, sender, time, place) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
-            (number, added, source, text_digest(record.text), record.text, fields, *record.origin)
-            for number, record, fields in zip(ids, records, cells, strict=True)
+            (number, added, source, text_digest(record.text), record.text, fields, *origin)
+            for record, (number, fields, origin) in zip(records, rows, strict=True)
         ),
     )
-    rows = [
-        (number, fields, record.origin) for number, record, fields in zip(ids, records, cells, strict=True)
-    ]
     return ids, _insert_rows(database, rows, poster)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from reliefbench.desk.database import Database
 from reliefbench.desk.history import History, person_key
 from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
-from reliefbench.models.codebooks.entries import group_members
 
 ROWS_ON_A_PAGE = 25
 # The filters that stand beside the labels. No label's key starts with a space.
@@ -86,7 +85,7 @@ class InboxState:
         codebook = self.history.codebook
         columns = list((self.message_labels.by_people | self.message_labels.guessed).T)
         masks = dict(zip(codebook.keys, columns, strict=True))
-        for name, members in group_members(label.groups for label in codebook.labels).items():
+        for name, members in codebook.groups.items():
             masks[GROUP + name] = reduce(np.logical_or, [columns[member] for member in members])
         return masks | {
             "": np.ones(len(self), bool),
@@ -112,7 +111,7 @@ class InboxState:
 
     def is_urgent(self, positions: np.ndarray) -> np.ndarray:
         """Whether each of some messages may tell of a threat to life, or has a label of the top priority."""
-        priorities = np.array([label.priority for label in self.history.codebook.labels])
+        priorities = np.array(self.history.codebook.priorities)
         is_top = (priorities == priorities.max()) & (priorities > priorities.min())
         cells = np.ix_(positions, np.flatnonzero(is_top))
         has_label = self.message_labels.by_people[cells] | self.message_labels.guessed[cells]

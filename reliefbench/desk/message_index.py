@@ -9,8 +9,8 @@ from reliefbench.desk.database import ERASED, PRESENT, Database
 
 _MESSAGES_AT_ONCE = 5_000
 _SELECT = """
-SELECT id, iif(text = '', id, digest), state, text != '', sender, place, time, datetime(added, 'localtime')
-FROM messages WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"""
+SELECT iif(text = '', id, digest), state, text != '', sender, place, time, datetime(added, 'localtime')
+FROM messages WHERE id IN ? ORDER BY id"""
 
 
 class MessageIndex:
@@ -80,8 +80,8 @@ class MessageIndex:
         return np.array(changed, int) - 1
 
     def _read(self, ids: list[int]) -> dict[str, np.ndarray]:
-        rows = self.database.query(_SELECT, str(ids))
-        _, digests, states, has_text, senders, places, times, added = zip(*rows, strict=True)
+        rows = self.database.query_each(_SELECT, ids)
+        digests, states, has_text, senders, places, times, added = zip(*rows, strict=True)
         return {
             "digests": np.array(digests, np.int64),
             "is_present": np.array(states) == PRESENT,

@@ -35,6 +35,8 @@ class OpenDesk:
         """The inbox's state, up to date, and for this thread alone."""
         with self._lock:
             self.state.catch_up()
+            if self.summariser.revision != self.state.history.index.revision:
+                self.summariser = Summariser(self.state)
             yield self.state
 
     @property
@@ -65,7 +67,7 @@ class OpenDesk:
     def save(self, edit: edits.Edit, who: str) -> list[int]:
         """Store an edit, once however often it is sent, and return its changes' ids once they are on disk."""
         with self.database.writing():
-            stored = self._changes_of(edit.request)
+            stored = self.database.changes_of_request(edit.request)
             if stored:
                 return stored
             with self.reading() as state:
@@ -74,9 +76,3 @@ class OpenDesk:
                 self.database.add_change(who, *change, request=f"{edit.request}/{position}")
                 for position, change in enumerate(changes)
             ]
-
-    def _changes_of(self, request: str) -> list[int]:
-        numbers: list[int] = []
-        while number := self.database.change_of_request(f"{request}/{len(numbers)}"):
-            numbers.append(number)
-        return numbers

@@ -192,8 +192,6 @@ class _EntryMaker:
         return earlier[:0], later[: _NEIGHBOURS_IN_THE_LIST if is_urgent else 0]
 
     def _messages(self, positions: np.ndarray) -> list[Message]:
-        if not len(positions):
-            return []
         found = self.state.history.database.messages(positions + 1)
         return [found[position + 1] for position in positions]
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from reliefbench.desk import memory
 from reliefbench.desk.database import Database, StorageError
-from reliefbench.desk.desk_model import CurrentModel, DeskModel
+from reliefbench.desk.desk_model import DeskModel
 from reliefbench.desk.history import History
 from reliefbench.desk.model_scores import ModelScores
 from reliefbench.desk.suggester import Suggester
@@ -31,22 +31,18 @@ _SECONDS_AFTER_FAILURE = 30
 
 
 class ScoringLoop:
-    """Follows a desk's file. Other threads read its `model_scores`, `worker_status` and `current`."""
+    """Follows a desk's file. Other threads read its `model_scores`, `worker_status` and `model`."""
 
     def __init__(self, database: Database, trust: Sequence[str] = (), *, words_only: bool = False) -> None:
         self.history = History(database)
         self.model_scores = _stored_scores(self.history)
         self.worker_status = WorkerStatus()
         self.has_tried_to_start = threading.Event()
-        self._model = DeskModel(self.history, trust, words_only, self._notify)
+        self.model = DeskModel(self.history, trust, words_only, self._notify)
         self._suggester = Suggester(self.history)
         self._groups = GrowingGroups()
         self._saved = self.model_scores
         self._saved_at = -np.inf
-
-    @property
-    def current(self) -> CurrentModel | None:
-        return self._model.current
 
     @property
     def is_up_to_date(self) -> bool:
@@ -72,10 +68,10 @@ class ScoringLoop:
             except Exception as error:  # whatever it is, people must be able to go on working
                 if not isinstance(error, ReliefbenchError):
                     log.exception("Sorting failed.")
-                self._report(doing="", progress=None)
+                self._report(doing="")
                 self._notify("failure", f"Sorting has stopped, but your work is still saved. {error}")
                 self.has_tried_to_start.set()
-                self._model.start_again()
+                self.model.start_again()
                 time.sleep(_SECONDS_AFTER_FAILURE)
 
     def catch_up(self) -> None:
@@ -87,10 +83,10 @@ class ScoringLoop:
         """Take one turn at each kind of work that is due. Return whether there was any."""
         history = self.history
         for change in history.catch_up():
-            if change.kind == "erase" and change.value and change.id > self._model.learnt_up_to:
-                self._model.start_again()  # from the model that the erasure left
-        learner = self._model.learner()
-        must_learn = self._model.learnt_up_to != history.last_change_to_learn
+            if change.kind == "erase" and change.value and change.id > self.model.learnt_up_to:
+                self.model.start_again()  # from the model that the erasure left
+        learner = self.model.learner()
+        must_learn = self.model.learnt_up_to != history.last_change_to_learn
         must_score = len(learner.texts) < len(history.digests)
         if must_learn:
             self.learn()
@@ -103,24 +99,20 @@ class ScoringLoop:
             self._suggest(learner)
         if must_learn or must_score or must_suggest:
             return True
-        self._report(doing="", progress=None)
+        self._report(doing="")
         return False
 
     def learn(self) -> None:
         """Learn from every label, and score no new message."""
         if self.history.labellings():
-            self._report(doing="Learning from your labels.", progress=None)
-        self._forget_erased_messages(self._model.learner())
-        estimate = self._model.learn()
+            self._report(doing="Learning from your labels.")
+        self._forget_erased_messages(self.model.learner())
+        estimate = self.model.learn()
         self.has_tried_to_start.set()
-        self._publish(self._model.learner())
-        findings = dict(zip(self._model.keys, map(_finding, estimate.labels), strict=False))
+        self._publish(self.model.learner())
+        findings = dict(zip(self.model.keys, map(_finding, estimate.labels), strict=False))
         caveat = MANY_SKIPS if has_many_skips(self.history) else estimate.caveat
         self._report(findings=findings, caveat=f"Warning: {estimate.harm}" if estimate.harm else caveat)
-
-    def score(self, texts: list[str]) -> ModelScores | None:
-        """What the latest model says about some texts, for any thread. It is None while there is none."""
-        return self._model.score(texts)
 
     def save(self) -> None:
         """Keep the scores in the desk's file, so that the inbox is in order at once after a restart."""
@@ -130,8 +122,7 @@ class ScoringLoop:
         database = self.history.database
         content = model_scores.to_bytes()
         with suppress(StorageError), database.writing():  # they can be worked out again
-            # Scores from before an erasure may have learnt from the erased messages.
-            if all(change.kind != "erase" for change in database.changes_after(model_scores.learnt_up_to)):
+            if model_scores.learnt_up_to >= database.last_erasure():
                 database.put_file("scores", content)
         self._saved = model_scores
         self._saved_at = time.monotonic()
@@ -157,10 +148,9 @@ class ScoringLoop:
         total = len(self.history.digests)
         deadline = time.monotonic() + _SECONDS_BETWEEN_UPDATES
         while len(learner.texts) < total and time.monotonic() < deadline:
-            count = min(total - len(learner.texts), _MESSAGES_AT_ONCE)
-            self._report(doing="Sorting messages.", progress=(len(learner.texts), total))
-            messages = self.history.database.messages_after(len(learner.texts), count)
-            learner.add([message.text for message in messages])
+            self._report(doing="Sorting messages.")
+            ids = range(len(learner.texts) + 1, total + 1)[:_MESSAGES_AT_ONCE]
+            learner.add([message.text for message in self.history.database.messages(ids).values()])
         self._groups.add(learner.texts[len(self._groups.firsts) :])
         self._publish(learner)
 
@@ -172,11 +162,11 @@ class ScoringLoop:
         # Two voice notes are not alike for having no text.
         groups = np.where(self.history.index.has_text[:count], self._groups.firsts[:count], np.arange(count))
         self.model_scores = ModelScores(
-            keys=self._model.keys,
+            keys=self.model.keys,
             flagged=learner.model.task_.indicators(learner.codes),
             scores=learner.scores.astype(np.float32),
             groups=groups.astype(np.int32),
-            learnt_up_to=self._model.learnt_up_to,
+            learnt_up_to=self.model.learnt_up_to,
             signals=learner.signals.copy(),
         )
         self._report(scores_version=self.worker_status.scores_version + 1)

@@ -55,7 +55,7 @@ class Services:
     def score(self, texts: list[str]) -> ModelScores | None:
         """What the model says about some texts, or None if it is not ready soon."""
         self.scoring_loop.has_tried_to_start.wait(_SECONDS_FOR_A_MODEL)
-        return self.scoring_loop.score(texts)
+        return self.scoring_loop.model.score(texts)
 
     def check(self, codebook: Codebook) -> None:
         """Raise the error that making a model from this codebook would."""
@@ -76,22 +76,18 @@ class Services:
     def export(self, export: Export, draft: Path) -> str:
         """Write an export into a file, with the model as it is now. Return what its reader must know."""
         with self._one_export:
+            model_scores = self.model_scores()
+            is_past_erasures = model_scores.learnt_up_to >= self.database.last_erasure()
             if export.what == "backup":
                 self.database.back_up(draft)
             elif export.what != "model":
-                return exports.write_table(
-                    InboxState(self.database, self.scoring_loop.model_scores), export, draft
-                )
-            elif self.scoring_loop.current and self._follows_every_erasure():
+                return exports.write_table(InboxState(self.database, model_scores), export, draft)
+            elif (current := self.scoring_loop.model.current) and is_past_erasures:
                 codebook = History(self.database).codebook
-                save_model(base_models.with_priorities(self.scoring_loop.current.model, codebook), draft)
+                save_model(base_models.with_priorities(current.model, codebook), draft)
             else:
                 raise ReliefbenchError("The model is not ready yet. Try again in a minute.")
         return ""
-
-    def _follows_every_erasure(self) -> bool:
-        erasures = self.database.changes_of_kind("erase")
-        return not erasures or erasures[-1].id <= self.scoring_loop.model_scores.learnt_up_to
 
 
 def export_to_file(

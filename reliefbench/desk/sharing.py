@@ -30,10 +30,8 @@ def may_be_sensitive(state: InboxState) -> np.ndarray:
     history = state.history
     found = state.message_labels
     columns = [column for column, label in enumerate(history.codebook.labels) if label.sensitive]
-    is_unlikely = (found.scores[:, columns] < MAY_BE_SENSITIVE) & ~found.guessed[
-        :, columns
-    ]  # False if unsorted
-    is_unlikely &= ~found.not_understood[:, np.newaxis]
+    is_unlikely = found.scores[:, columns] < MAY_BE_SENSITIVE  # False if unsorted
+    is_unlikely &= ~found.guessed[:, columns] & ~found.not_understood[:, np.newaxis]
     is_cleared = np.where(found.is_answered[:, columns], ~found.by_people[:, columns], is_unlikely)
 
     removed = {label.key for label in history.every_label if label.sensitive} - set(history.codebook.keys)

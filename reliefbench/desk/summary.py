@@ -12,7 +12,6 @@ import pandas as pd
 from reliefbench.desk.columns import plain_key
 from reliefbench.desk.inbox_state import GROUP, InboxState
 from reliefbench.desk.message_index import Numbering
-from reliefbench.models.codebooks.entries import group_members
 from reliefbench.tables.cells import tidy
 
 NO_DATE = "No date"
@@ -54,14 +53,10 @@ class Counts:
 
 def categories_of(state: InboxState) -> list[Category]:
     """The groups, and then the labels from the highest priority down."""
-    labels = state.history.codebook.labels
-    members = {
-        (GROUP + name, name): columns
-        for name, columns in group_members(each.groups for each in labels).items()
-    }
-    members |= {
-        (label.key, label.name): [labels.index(label)] for label in state.history.codebook.by_priority
-    }
+    codebook = state.history.codebook
+    labels = codebook.labels
+    members = {(GROUP + name, name): columns for name, columns in codebook.groups.items()}
+    members |= {(label.key, label.name): [labels.index(label)] for label in codebook.by_priority}
     categories = []
     for (key, name), columns in members.items():
         by_people = reduce(np.logical_or, (state.message_labels.by_people[:, column] for column in columns))
@@ -128,16 +123,17 @@ def oldest_urgent(state: InboxState) -> tuple[list[int], int]:
 
 
 class Summariser:
-    """Keeps the columns that it has read from the file. It is for one thread at a time."""
+    """Keeps the columns that it has read, which hold for one `revision`. It is for one thread at a time."""
 
     def __init__(self, state: InboxState) -> None:
         self.state = state
+        self.revision = state.history.index.revision
+        self._names: dict[str, None] = {}
         self._names_read = 0
-        self._forget()
+        self._cells: dict[str, tuple[np.ndarray, Numbering]] = {}
 
     def columns(self) -> list[str]:
         """The names of the messages' other columns."""
-        self._check_revision()
         unread = range(self._names_read + 1, len(self.state) + 1)
         self._names |= dict.fromkeys(self.state.history.database.column_names(unread))
         self._names_read = len(self.state)
@@ -155,19 +151,8 @@ class Summariser:
         return counts.lines(order[counts.messages[order] > 0])
 
     def _values(self, column: str) -> tuple[np.ndarray, list[str]]:
-        self._check_revision()
         line_of, numbering = self._cells.get(column, (np.empty(0, int), Numbering(plain_key)))
         cells = self.state.history.database.cells(range(len(line_of) + 1, len(self.state) + 1), column)
         line_of = np.append(line_of, np.array(list(map(numbering.number_of, cells)), int))
         self._cells[column] = (line_of, numbering)
         return line_of, list(map(tidy, numbering.names))
-
-    def _check_revision(self) -> None:
-        if self._revision != self.state.history.index.revision:
-            self._forget()
-
-    def _forget(self) -> None:
-        self._revision = self.state.history.index.revision
-        self._names: dict[str, None] = {}
-        self._names_read = 0
-        self._cells: dict[str, tuple[np.ndarray, Numbering]] = {}

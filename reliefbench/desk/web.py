@@ -9,11 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import Message
 
-from reliefbench.desk.access import name_of
-from reliefbench.desk.edits import NAME_CHARACTERS, NOTE_CHARACTERS, Conflict
+from reliefbench.desk.access import NAME_CHARACTERS, name_of
+from reliefbench.desk.edits import NOTE_CHARACTERS
 from reliefbench.desk.exports import local_time
 from reliefbench.desk.history import person_key
 from reliefbench.desk.inbox_state import GROUP, NO_LABEL, NOT_UNDERSTOOD, THREAT, TO_LISTEN_TO
@@ -94,14 +94,6 @@ def person(request: Request) -> str:
     if not name:
         raise ReliefbenchError("Give your name first, so that the team can see who did what.")
     return name
-
-
-def refusal(request: Request, conflict: Conflict) -> Response:
-    with desk_of(request).reading() as state:
-        details = rendered(request, "conflict.html", changes=conflict.changes)
-        return JSONResponse(
-            {"error": str(conflict), "html": details, "seen": len(state.history.changes)}, 409
-        )
 
 
 def limited(request: Request, megabytes: int) -> Request:

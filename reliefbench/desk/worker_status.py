@@ -27,7 +27,6 @@ class WorkerStatus:
     Attributes
     ----------
     doing : What is going on, or "" if the model is up to date.
-    progress : How many messages of how many that work has got through, where it can tell.
     notices : What everyone at the desk should know, such as that the model has words alone to go by.
     suggestions : The messages to label next.
     findings : How well the model does on each label, by key. There are none while the random sample is small.
@@ -36,7 +35,6 @@ class WorkerStatus:
     """
 
     doing: str = "Getting ready. The first time, this can take a few minutes."
-    progress: tuple[int, int] | None = None
     notices: dict[str, str] = field(default_factory=dict)
     suggestions: list[Suggestion] = field(default_factory=list)
     findings: dict[str, Finding] = field(default_factory=dict)

@@ -25,7 +25,7 @@ def as_form(*codes):
 def examples(desk):
     scoring_loop = desk.services.scoring_loop
     desk.settle()
-    return labelled_examples(*scoring_loop.current, scoring_loop.history)
+    return labelled_examples(*scoring_loop.model.current, scoring_loop.history)
 
 
 def label_suggestions(desk, count):
@@ -195,7 +195,7 @@ def test_a_new_desk_starts_from_needs_with_the_encoder(tmp_path, tiny_encoders):
         desk.clinic.post("/api/messages", {"text": "We are trapped, with no water"}).json()["label"]
         == "rescue"
     )
-    assert desk.services.scoring_loop.current.model.encoder_name
+    assert desk.services.scoring_loop.model.current.model.encoder_name
     assert desk.clinic.status()["notices"] == []
 
 

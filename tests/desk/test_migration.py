@@ -61,7 +61,7 @@ def test_a_migration_that_is_cut_short_leaves_the_old_desk(old_desk, monkeypatch
     with pytest.raises(TypeError):
         Database(old_desk)
     monkeypatch.undo()
-    assert Database(old_desk).message_count() == 3
+    assert Database(old_desk).extent()[0] == 3
 
 
 def test_nothing_of_an_erased_message_lingers_from_the_old_file(old_desk):

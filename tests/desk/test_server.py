@@ -56,7 +56,7 @@ class Load:
     def require_all_in(self, path):
         database = Database(path)
         stored = {
-            message.id: message.text for message in database.messages_after(0, database.message_count())
+            number: each.text for number, each in database.messages(range(database.extent()[0] + 1)).items()
         }
         assert self.messages.items() <= stored.items()
         assert set(self.uploaded) <= set(stored.values())

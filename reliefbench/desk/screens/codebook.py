@@ -41,7 +41,7 @@ def change_codebook(request: Request, body: bytes) -> Response:
 
 def _save_codebook(desk: OpenDesk, edit: CodebookEdit, who: str) -> None:
     """Store a new version of the codebook, if a model can be made from it."""
-    while not desk.database.change_of_request(edit.request):
+    while not desk.database.changes_of_request(edit.request):
         with desk.reading() as state:
             current = state.history.codebook
             codebook = checked_codebook(edit, state.history)
@@ -50,7 +50,7 @@ def _save_codebook(desk: OpenDesk, edit: CodebookEdit, who: str) -> None:
         desk.services.check(codebook)
         with desk.database.writing(), desk.reading() as state:
             if state.history.codebook == current:  # or else someone was quicker, and it is merged again
-                desk.database.add_change(who, "codebook", [], codebook.to_json(), edit.request)
+                desk.database.add_change(who, "codebook", [], codebook.to_json(), f"{edit.request}/0")
 
 
 @cache

@@ -16,8 +16,7 @@ from reliefbench.desk.access import name_of
 from reliefbench.desk.edits import Conflict, Edit
 from reliefbench.desk.inbox_state import ROWS_ON_A_PAGE, InboxState, Status
 from reliefbench.desk.rows import Entry, rows_of
-from reliefbench.desk.web import desk_of, person, refusal, rendered, with_body
-from reliefbench.models.codebooks.entries import group_members
+from reliefbench.desk.web import desk_of, person, rendered, with_body
 
 # `like`, `sender` and `since` each stand for a small list of its own, which a search leaves.
 _FILTERS = ("label", "status", "owner", "search", "like", "sender", "since")
@@ -80,7 +79,7 @@ def inbox(request: Request) -> Response:
             "inbox.html",
             filters=filters,
             counts=counts,
-            groups=group_members(label.groups for label in state.history.codebook.labels),
+            groups=state.history.codebook.groups,
             rows=rows,
             unsorted=state.unsorted,
             numbered=numbered,
@@ -147,7 +146,10 @@ def change(request: Request, body: bytes) -> Response:
     try:
         numbers = desk_of(request).save(edit, person(request))
     except Conflict as conflict:
-        return refusal(request, conflict)
+        with desk_of(request).reading() as state:
+            details = rendered(request, "conflict.html", changes=conflict.changes)
+            seen = len(state.history.changes)
+        return JSONResponse({"error": str(conflict), "html": details, "seen": seen}, 409)
     return JSONResponse({"changes": numbers, "change": max(numbers, default=None)})
 
 

@@ -1,6 +1,7 @@
 """The Label screen, which offers one message after another."""
 
 from collections import Counter
+from functools import partial
 from itertools import islice
 from typing import Literal
 
@@ -10,7 +11,6 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from reliefbench.desk.access import name_of
-from reliefbench.desk.history import History
 from reliefbench.desk.rows import direction
 from reliefbench.desk.web import desk_of, person, rendered, with_body
 from reliefbench.desk.worker_status import Suggestion
@@ -27,19 +27,12 @@ class _Labeller(BaseModel):
     picked_as: Literal["random", "uncertain", ""] = ""
 
 
-def labelling(request: Request) -> Response:
+def page(template: str, request: Request) -> Response:
+    """The page or a part of it, with how many texts people have labelled, and how many with each label."""
     with desk_of(request).reading() as state:
-        return HTMLResponse(rendered(request, "labelling.html", **_counts(state.history)))
-
-
-def findings(request: Request) -> Response:
-    with desk_of(request).reading() as state:
-        return HTMLResponse(rendered(request, "findings.html", **_counts(state.history)))
-
-
-def choices(request: Request) -> Response:
-    with desk_of(request).reading():
-        return HTMLResponse(rendered(request, "label_choices.html"))
+        answers = [change.value["answers"] for change in state.history.labellings().values()]
+        yeses = Counter(key for answer in answers for key, is_yes in answer.items() if is_yes)
+        return HTMLResponse(rendered(request, template, labelled=len(answers), yeses=yeses))
 
 
 def latest_answers(request: Request) -> Response:
@@ -75,17 +68,10 @@ def next_to_label(request: Request, body: bytes) -> Response:
         return JSONResponse({**answer, **suggestion._asdict(), "text": text, "direction": direction(text)})
 
 
-def _counts(history: History) -> dict[str, object]:
-    """How many texts people have labelled, and to how many they have given each label."""
-    answers = [change.value["answers"] for change in history.labellings().values()]
-    yeses = Counter(key for answer in answers for key, is_yes in answer.items() if is_yes)
-    return {"labelled": len(answers), "yeses": yeses}
-
-
 ROUTES = [
-    Route("/label", labelling),
+    Route("/label", partial(page, "labelling.html")),
     Route("/label", with_body(next_to_label), methods=["POST"]),
-    Route("/label/choices", choices),
+    Route("/label/choices", partial(page, "label_choices.html")),
     Route("/answers", latest_answers),
-    Route("/findings", findings),
+    Route("/findings", partial(page, "findings.html")),
 ]
