@@ -4,8 +4,10 @@ Labels belong to a text, so they hold for its exact copies, later ones included.
 who has taken it belong to a message, since each copy may be from another person who needs help.
 """
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
 
@@ -82,6 +84,14 @@ class History:
         for change in changes:
             self._apply(change)
         return changes
+
+    def frozen(self) -> Self:
+        """A copy from which another thread can read the labels. Its messages and codebook stay as now."""
+        frozen = copy.copy(self)
+        frozen.index = copy.copy(self.index)
+        frozen.codebooks = self.codebooks.copy()
+        frozen._labels_of_text = self._labels_of_text.copy()
+        return frozen
 
     def has(self, message: int) -> bool:
         """Whether a message with this id is at the desk, and neither taken back nor erased."""

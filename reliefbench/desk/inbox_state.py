@@ -1,11 +1,12 @@
 """The state of every message, in arrays, from which any page of the inbox is quick to cut."""
 
+from collections.abc import Sequence
 from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from reliefbench.desk.database import Database
+from reliefbench.desk.database import Change, Database
 from reliefbench.desk.history import History, person_key
 from reliefbench.desk.model_scores import MessageLabels, ModelScores, message_labels
 
@@ -22,6 +23,10 @@ _TIE_BREAK = 1e-15
 Status = Literal["open", "done", "all"]
 
 
+def labels_of_all(history: History, model_scores: ModelScores) -> MessageLabels:
+    return message_labels(history, model_scores, np.arange(len(history.digests)), history.digests)
+
+
 class InboxState:
     """People's work and the model's answers together. It is for one thread at a time.
 
@@ -30,10 +35,10 @@ class InboxState:
 
     def __init__(self, database: Database, model_scores: ModelScores) -> None:
         self.history = History(database)
-        self.use(model_scores)
+        self.use(model_scores, labels_of_all(self.history, model_scores))
 
     def __len__(self) -> int:
-        return len(self.groups)
+        return len(self.message_labels.urgency)
 
     @property
     def message_count(self) -> int:
@@ -45,19 +50,22 @@ class InboxState:
         """How many of them the model has yet to see."""
         return int(np.count_nonzero(self.history.index.is_present[len(self.model_scores) :]))
 
-    def use(self, model_scores: ModelScores) -> None:
-        """Take the model's new answers."""
+    def use(self, model_scores: ModelScores, labels: MessageLabels, later: Sequence[Change] = ()) -> None:
+        """Take the model's new answers, and their `labels_of_all` from before some `later` changes."""
         self.model_scores = model_scores
-        self.history.catch_up()
-        self.message_labels = self._message_labels(np.arange(len(self.history.digests)))
+        self.message_labels = labels
+        self._follow(later)
         self._regroup()
 
     def catch_up(self) -> None:
         """Read the messages and changes that have been stored since the last call."""
+        self._follow(self.history.catch_up())
+
+    def _follow(self, new_changes: Sequence[Change]) -> None:
         history = self.history
-        changes = [history.original_of(change) for change in history.catch_up()]
+        changes = list(map(history.original_of, new_changes))
         if any(change.kind in ("codebook", "erase") for change in changes):
-            self.use(self.model_scores)
+            self.use(self.model_scores, labels_of_all(history, self.model_scores))
             return
         if len(history.digests) > len(self):
             added = self._message_labels(np.arange(len(self), len(history.digests)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reliefbench.desk import edits, memory
 from reliefbench.desk.database import Database
-from reliefbench.desk.inbox_state import InboxState
+from reliefbench.desk.inbox_state import InboxState, labels_of_all
 from reliefbench.desk.label_queue import LabelQueue
 from reliefbench.desk.search import SearchIndex
 from reliefbench.desk.summary import Summariser
@@ -51,18 +51,18 @@ class OpenDesk:
     def refresh(self) -> None:
         """Take in what the other process has done."""
         worker_status = self.services.worker_status()
-        model_scores = (
-            self.services.model_scores()
-            if worker_status.scores_version != self.worker_status.scores_version
-            else None
-        )
-        with self.reading() as state:
-            if model_scores is not None:
-                state.use(model_scores)
+        if worker_status.scores_version != self.worker_status.scores_version:
+            model_scores = self.services.model_scores()
+            with self.reading() as state:
+                history = state.history.frozen()
+                seen = len(history.changes)
+            labels = labels_of_all(history, model_scores)  # which can take a second, so no one waits for it
+            with self.reading() as state:
+                state.use(model_scores, labels, state.history.changes[seen:])
+            memory.release_unused()
+        with self.reading():
             self.search.catch_up()
             self.worker_status = worker_status
-        if model_scores is not None:
-            memory.release_unused()
 
     def save(self, edit: edits.Edit, who: str) -> list[int]:
         """Store an edit, once however often it is sent, and return its changes' ids once they are on disk."""

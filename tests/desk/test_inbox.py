@@ -1,7 +1,9 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from reliefbench.desk.inbox_state import labels_of_all
 from reliefbench.desk.rows import MOST_ENTRIES
 from tests.desk.desks import Desk, as_csv, ids_on, invented, words_of
 
@@ -367,3 +369,19 @@ def test_a_message_can_be_labelled_again_after_an_undo(desk):
     assert not desk.clinic.status()["notices"]
     assert desk.clinic.rows() == [["My son is trapped"], ["Help us"]]
     assert Desk(desk.path).clinic.exported(message)["labels"] == "food"
+
+
+def test_people_work_on_while_new_scores_are_taken_in(desk, monkeypatch):
+    (first,) = desk.clinic.send("We need water")
+
+    def while_people_work(*arguments):
+        labels = labels_of_all(*arguments)
+        with ThreadPoolExecutor() as threads:
+            threads.submit(desk.depot.label, first, "food").result(30)
+            threads.submit(desk.depot.send, "Thank you").result(30)
+        return labels
+
+    monkeypatch.setattr("reliefbench.desk.open_desk.labels_of_all", while_people_work)
+    desk.settle()
+    assert (desk.clinic.listed(label="food"), desk.clinic.listed(label="water")) == ([first], [])
+    assert sorted(desk.clinic.listed()) == [1, 2]

@@ -335,7 +335,7 @@ def test_scores_that_learnt_from_an_erased_message_are_not_saved_afterwards(desk
     desk.clinic.label(erased, "water")
     desk.settle()
     database = desk.services.database
-    erase(database, [erased], "Clinic")
+    erase(database, [erased], "Clinic", trust=())
     desk.services.save_scores()
     assert database.file("scores") is None
     desk.settle()
