@@ -1,5 +1,6 @@
 """Write the report, with its tables, its figures and its pages of quotations."""
 
+from reliefbench import parallel
 from reliefbench.config.params import Params
 from reliefbench.report.names import warn_of_unused_names
 from reliefbench.report.page import Report
@@ -20,7 +21,9 @@ def main(params: Params) -> None:
     }
     for folder in (paths.TABLES, paths.FIGURES, paths.QUOTATIONS):  # DVC wants them even with no study
         folder.mkdir(parents=True, exist_ok=True)
-    for file, content in Report(params, summaries, curves, replays, checksums).files().items():
+    with parallel.using(params.runtime.jobs):
+        files = Report(params, summaries, curves, replays, checksums).files()
+    for file, content in files.items():
         write_bytes(file, content)
 
 

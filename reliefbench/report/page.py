@@ -1,5 +1,6 @@
 """The report as a whole. page.html says what it shows, and each table and plot in it also becomes files."""
 
+from base64 import b64encode
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -14,7 +15,7 @@ from reliefbench.report.citations import datasets_of
 from reliefbench.report.formats import Table, as_csv, as_markdown
 from reliefbench.report.latex import as_latex
 from reliefbench.report.papers import paper_of
-from reliefbench.report.plot_cache import PlotCache
+from reliefbench.report.plot_cache import FORMATS, PlotCache
 from reliefbench.report.references import Reference, source_of
 from reliefbench.report.scores import Scores
 from reliefbench.report.templates import templates
@@ -39,11 +40,11 @@ class Report:
     def files(self) -> dict[Path, bytes]:
         """The content of every file of the report. Only those under `paths.QUOTATIONS` quote a message."""
         files: dict[Path, bytes] = {}
-        cache = PlotCache(paths.PLOT_CACHE)
+        plots: list[Plot] = []
         environment = templates()
         environment.globals |= {
             "save_table": partial(_save_table, files),
-            "save_plot": partial(_save_plot, files, cache),
+            "save_plot": partial(_keep_for_drawing, plots),
             "table_formats": list(_TABLE_FORMATS),
         }
         studies = [Scores(self.params, name, summary) for name, summary in self.summaries.items()]
@@ -52,9 +53,7 @@ class Report:
             files[paths.QUOTATIONS / f"{study.name}.html"] = quotations.encode()
         versions = {package: version(package) for package in PACKAGES}
         page = environment.get_template("page.html").render(report=self, studies=studies, versions=versions)
-        files[paths.REPORT] = page.encode()
-        cache.drop_unused()
-        return files
+        return files | _with_plots(page, plots)
 
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
@@ -87,9 +86,21 @@ def _save_table(files: dict[Path, bytes], table: Table) -> None:
             files[paths.TABLES / f"{table.name}.{suffix}"] = render(table).encode()
 
 
-def _save_plot(files: dict[Path, bytes], cache: PlotCache, plot: Plot) -> bytes:
-    """Return its SVG, which the page holds too."""
-    drawn = cache.drawn(plot.chart)
-    for suffix, content in drawn.items():
-        files[paths.FIGURES / f"{plot.name}.{suffix}"] = content
-    return drawn["svg"]
+def _keep_for_drawing(plots: list[Plot], plot: Plot) -> int:
+    """Return the number that holds the plot's place in the page."""
+    plots.append(plot)
+    return len(plots)
+
+
+def _with_plots(page: str, plots: list[Plot]) -> dict[Path, bytes]:
+    """The plots' files, and the page with each one's SVG in its place."""
+    cache = PlotCache(paths.PLOT_CACHE)
+    cache.draw_missing([plot.chart for plot in plots])
+    files = {}
+    for number, plot in enumerate(plots, 1):
+        drawn = cache.drawn(plot.chart)
+        files |= {paths.FIGURES / f"{plot.name}.{suffix}": drawn[suffix] for suffix in FORMATS}
+        # A user's words cannot match, since their quotation marks are escaped.
+        page = page.replace(f';base64,{number}"', f';base64,{b64encode(drawn["svg"]).decode()}"')
+    cache.drop_unused()
+    return files | {paths.REPORT: page.encode()}

@@ -44,7 +44,7 @@ def templates() -> Environment:
         extensions=["jinja2.ext.do"],
     )
     script = (_FOLDER / "sorting.js").read_text("utf-8")
-    environment.filters |= {"breakable": _breakable, "base64": _base64}
+    environment.filters |= {"breakable": _breakable}
     environment.globals |= {helper.__name__.rpartition(".")[2]: helper for helper in _MODULES + _FUNCTIONS}
     environment.globals |= {
         "table_body": _table_body,
