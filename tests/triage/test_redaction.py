@@ -97,7 +97,7 @@ def test_predict_writes_a_copy_for_sharing(tmp_path):
     inbox.write_text("name,Text,place\nAna,Water! Call 37123456,Jacmel (ask @ana)\n")
     reliefbench.predict_file(model, inbox, tmp_path / "shared.csv", redact=True, keep=["Place"])
     header, row = (tmp_path / "shared.csv").read_text("utf-8-sig").replace('"', "").splitlines()
-    assert header == "text,place,predicted_water,score_water"
+    assert header.startswith("text,place,predicted_water,score_water,urgency_score,")
     assert row.startswith("Water! Call [number],Jacmel (ask [handle]),1,")
     with pytest.raises(ReliefbenchError, match=r'no column "plaec" to keep\. Did you mean "place"'):
         reliefbench.predict_file(model, inbox, redact=True, keep=["plaec"])
