@@ -40,6 +40,7 @@ _TRUST_PRIOR = 0.25  # of the factor on the old model's log-odds
 _SELECTION_PRIOR = 10.0  # wide enough to explain any class mix among hand-picked rows
 _SELECTION_TRUST_PRIOR = 1.0  # and to explain a sheet that holds only the old model's mistakes
 _YES_NO_SCALE = 0.65  # narrows the priors of terms and vectors for a yes/no label
+_ALL_YES_SCALE = 0.3  # narrows them further for a codebook's corrections that all say yes
 _NEW_CLASS_SCALE = 2.0  # widens the priors for a class of which the old model knows nothing
 
 _MOST_GAIN = 10.0  # a few rows on which a model is unsure do not show that it is timid
@@ -91,6 +92,12 @@ class Adapted(Classifier):
         examples = weigh(training_data, probabilities_of(task, offsets), hand_picked, has_codebook)
 
         variance = np.where(self._known_columns(), 1, _NEW_CLASS_SCALE**2)
+        label_counts = np.maximum(is_labelled.sum(axis=0), 1)
+        fair_shares = (is_labelled & ~hand_picked).sum(axis=0) / label_counts
+        if has_codebook and not task.multiclass:
+            # What it misses is often odd, and like many messages that lack the label. Keywords are safer.
+            picked_yes_shares = (examples.is_yes & hand_picked).sum(axis=0) / label_counts
+            variance = variance * np.interp(picked_yes_shares, [0, 1], [1, _ALL_YES_SCALE]) ** 2
 
         def fit(views: list[_View], fixed_logits: np.ndarray) -> np.ndarray:
             kernel = _Kernel(task, views, variance, offsets, examples.is_unopposed)
@@ -117,7 +124,6 @@ class Adapted(Classifier):
         self.borrows_from_needs_ = has_codebook and not task.multiclass
         if self.encoder_name or self.borrows_from_needs_:
             vectors = self._dense_features(inputs)
-            fair_shares = (is_labelled & ~hand_picked).sum(axis=0) / np.maximum(is_labelled.sum(axis=0), 1)
             # What all of an inbox's messages share, such as their event or language, tells none apart.
             centre = vectors.mean(axis=0)
             meaning = _View(vectors - centre, variance * self._dense_priors(inputs, fair_shares) ** 2)

@@ -18,6 +18,8 @@ _MOST_WEIGHT = 5.0  # of a yes against a no
 _CODEBOOK_BACKGROUND = 2.0
 _TRAINED_BACKGROUND = 5.0
 _OTHER_CLASSES_WEIGHT = 6.0  # against that of the picked rows
+_WEIGHT_PER_FLAGGED_SHARE = 30.0
+_MANY_FLAGGED = 0.1
 _FEWEST_OTHERS = 5
 
 
@@ -62,11 +64,16 @@ def weigh(
             others = in_background & (old_answers == answer)
             if others.sum() < _FEWEST_OTHERS:
                 continue
+            weight = background_weight
+            if has_codebook and not task.multiclass and answer == 0:
+                # The more it finds already, the fewer of the other messages are likely to be misses.
+                flagged_share = 1 - others.sum() / in_background.sum()
+                weight += _WEIGHT_PER_FLAGGED_SHARE * min(flagged_share, _MANY_FLAGGED)
             picked = is_picked & (old_answers == answer)
             corrected = picked & (codes != answer)
             is_unopposed[picked, span] = False
             weights[corrected, span] = 1
-            weights[others, span] += background_weight * corrected.sum() / others.sum()
+            weights[others, span] += weight * corrected.sum() / others.sum()
     return WeightedExamples(is_yes, targets, weights, is_unopposed)
 
 
