@@ -1,5 +1,6 @@
 """Any scikit-learn estimator that reads texts, as a `Classifier`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +17,10 @@ from reliefbench.models.features.text import TextFeatures, word_counts
 from reliefbench.runs.seeds import reseeded_estimator
 from reliefbench.tasks import UNLABELLED
 
-_OUR_FEATURES = {TfidfVectorizer: TextFeatures, CountVectorizer: word_counts}
+_OUR_FEATURES: dict[type, Callable[..., TextFeatures]] = {
+    TfidfVectorizer: TextFeatures,
+    CountVectorizer: word_counts,
+}
 
 
 class Wrapped(Classifier):

@@ -5,7 +5,7 @@ from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ from reliefbench.runs.run_files import result_tables
 from reliefbench.runs.seeds import over_seeds, reseeded_estimator
 from reliefbench.store import paths
 
-Predictions = pd.DataFrame | pd.Series | np.ndarray | Sequence[Any] | Path | str
+Predictions: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | Sequence[Any] | Path | str
 
 
 @dataclass(frozen=True, eq=False)

@@ -34,7 +34,7 @@ class StudySource:
 
 def source_of(study: str) -> StudySource:
     """A workspace's own study comes before the built-in one of that name."""
-    known = []
+    known: list[str] = []
     workspace = _enclosing_workspace()
     if workspace:
         params = load_params(workspace / paths.PARAMS)

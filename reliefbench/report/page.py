@@ -96,7 +96,7 @@ def _with_plots(page: str, plots: list[Plot]) -> dict[Path, bytes]:
     """The plots' files, and the page with each one's SVG in its place."""
     cache = PlotCache(paths.PLOT_CACHE)
     cache.draw_missing([plot.chart for plot in plots])
-    files = {}
+    files: dict[Path, bytes] = {}
     for number, plot in enumerate(plots, 1):
         drawn = cache.drawn(plot.chart)
         files |= {paths.FIGURES / f"{plot.name}.{suffix}": drawn[suffix] for suffix in FORMATS}

@@ -76,7 +76,7 @@ def over_seeds(
 def reseeded_estimator(estimator: Any, new_seed: NewSeed) -> Any:
     """A copy with another value for each of its seeds, at any depth. One that has none is not copied."""
     settings = estimator.get_params()
-    changes = {}
+    changes: dict[str, Any] = {}
     if isinstance(estimator, Model):
         blocks = [block for block in ("features", "estimator") if settings[block]]
         changes = {block: _reseeded_block(block, settings[block], new_seed) for block in blocks}

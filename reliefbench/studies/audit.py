@@ -1,6 +1,7 @@
 """Whether a study's test set can be trusted: its label counts, and its duplicates in training."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from reliefbench.studies import KEYS, MAIN, PARTS, Experiment
 DUPLICATE_KINDS = ("none", "near", "exact")
 
 
-def audit(experiment: Experiment) -> tuple[pd.DataFrame, dict[str, object]]:
+def audit(experiment: Experiment) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Look for each scored example's duplicates in the training set of its partition.
 
     Returns

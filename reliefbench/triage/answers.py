@@ -23,11 +23,9 @@ SCORE = "score_"
 FLAGGED = "flagged_"
 CUT_OFF = "cut_off_"
 EXPLANATION = "explanation"
-URGENCY_SCORE, THREAT_TO_LIFE, NOT_UNDERSTOOD = URGENCY_COLUMNS = (
-    "urgency_score",
-    "possible_threat_to_life",
-    "not_understood",
-)
+THREAT_TO_LIFE = "possible_threat_to_life"
+NOT_UNDERSTOOD = "not_understood"
+URGENCY_COLUMNS = ("urgency_score", THREAT_TO_LIFE, NOT_UNDERSTOOD)
 
 
 class Answers(NamedTuple):

@@ -322,7 +322,7 @@ def test_the_pipeline_reads_an_export_as_add_did(add):
 
 
 LISTS = [["water"], ["food"], ["fuel"], ["water", "food"], ["food", "fuel"]] * 6
-# The rows of docs/researchers/own-data.md: each tool's file name, columns of messages and labels, cell and options.
+# As in the manual: each tool's file name, columns of messages and labels, cell and options.
 EXPORTS = {
     "KoboToolbox": ("t.xlsx", "message", "needs", " ".join, "--separator space"),
     "Ushahidi": ("t.csv", "DESCRIPTION", "CATEGORY", lambda names: ", ".join(names) + ", ", ""),
