@@ -32,7 +32,8 @@ from reliefbench.triage.first_model import start
 def begin(path: Path, model_file: Path | None, trust: Sequence[str]) -> None:
     """Make a desk unless it exists. One that does must have been made from this model, if one is named."""
     if path.exists():
-        _require_same_model(path, model_file)
+        if model_file:
+            _require_same_model(path, model_file)
     elif model_file is None:
         labels = [Label.of(code) for code in needs()]
         database.create(path, Codebook(tuple(labels), has_words=True).to_json(), None)
@@ -132,9 +133,7 @@ def _codebook_of(model: Classifier) -> Codebook:
     return Codebook(tuple(labels), has_words=bool(entries))
 
 
-def _require_same_model(path: Path, model_file: Path | None) -> None:
-    if model_file is None:
-        return
+def _require_same_model(path: Path, model_file: Path) -> None:
     desk = Database(path)
     content = model_file.read_bytes()
     if content != desk.file("model") and hashlib.sha256(content).digest() != desk.file("model checksum"):

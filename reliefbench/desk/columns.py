@@ -144,6 +144,15 @@ def guess_roles(rows: Sequence[Fields]) -> Roles:
     )
 
 
+def from_serial(cell: str) -> str:
+    """A date that has lost its format is a count of days. Return it in ISO's form, or "" for other cells."""
+    if not re.fullmatch(r"4\d{4}([.,]\d+)?", cell):  # from 2009 to 2036
+        return ""
+    seconds = round(float(cell.replace(",", ".")) * 86_400)
+    time = datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=seconds)
+    return time.isoformat(" ").removesuffix(" 00:00:00")
+
+
 def origins_of(rows: Sequence[Fields], roles: Roles) -> tuple[list[Origin], bool]:
     """The origin of each row of one file, and whether its dates could have the day or the month first."""
     cells = [row.get(roles.time, "") for row in rows]
@@ -173,7 +182,7 @@ def _hint(name: str) -> tuple[str, int]:
 
 def _times(cells: list[str], order: str | None) -> list[str] | None:
     """Each cell's day and time of day, or None if the order of days and months is not known."""
-    times = {cell: _iso_time(cell) for cell in cells}  # which is far quicker than the general reader
+    times = {cell: _iso_time(from_serial(cell) or cell) for cell in cells}  # far quicker than `read_times`
     others = [cell for cell, time in times.items() if cell and not time]
     other_times = read_times(others, order) if others else []
     if other_times is None:

@@ -25,7 +25,7 @@ def chosen(database: Database, numbers: Sequence[int], sender: str | None) -> li
     for number in numbers:
         if not 1 <= number <= len(index):
             raise ReliefbenchError(f"{database.path} has no message {number}, so nothing was erased.")
-    from_sender = (index.sent_by(sender) + 1).tolist() if sender else []
+    from_sender = index.sent_by(sender or "")
     if sender is not None and not from_sender:
         raise ReliefbenchError(
             f"{database.path} has no message from {quoted(sender)}, so nothing was erased. Write the sender "

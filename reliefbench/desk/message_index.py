@@ -54,10 +54,10 @@ class MessageIndex:
         """The first spelling of each place."""
         return self._places.names
 
-    def sent_by(self, sender: str) -> np.ndarray:
-        """The positions of a sender's messages, however the sender is spelt."""
+    def sent_by(self, sender: str) -> list[int]:
+        """The ids of a sender's messages, however the sender is spelt."""
         number = self._senders.by_key.get(sender_key(sender))
-        return np.flatnonzero(self.senders == number) if number else np.empty(0, int)
+        return (np.flatnonzero(self.senders == number) + 1).tolist() if number else []
 
     def catch_up(self) -> np.ndarray:
         """Read the new messages and those that have changed. Return the positions of the latter."""

@@ -13,7 +13,7 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from reliefbench.desk.columns import NUMERIC_DATE, Fields, column_key, phone_digits, role_of
+from reliefbench.desk.columns import NUMERIC_DATE, Fields, column_key, from_serial, phone_digits, role_of
 from reliefbench.tables.cells import YES_NO, folded
 
 Verdict = Literal["same", "unsure", "other"]
@@ -137,7 +137,10 @@ def value_of(cell: str) -> Value:
     # A spreadsheet keeps 15 digits and shows about 10. Of a long whole number it shows 3 or 6.
     lengths = (3, 6, 15) if abs(number) >= 10**11 else (9, 10, 15) if number % 1 else ()
     rounded = frozenset(str(Context(length, "ROUND_HALF_UP").normalize(number)) for length in lengths)
-    return Value("sender" if digits else "", frozenset([str(Context(60).normalize(number))]), rounded)
+    forms = frozenset([str(Context(60).normalize(number))])
+    if moment := _moment(from_serial(text)):
+        return Value("", forms | moment.forms, rounded | moment.rounded)
+    return Value("sender" if digits else "", forms, rounded)
 
 
 @lru_cache(maxsize=4096)

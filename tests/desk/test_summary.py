@@ -107,3 +107,11 @@ def test_a_group_counts_each_message_once_and_a_sensitive_case_is_not_printed(tm
     (case,) = csv_rows(desk.clinic.get("/summary/urgent.csv").content)
     assert (case["number"], case["place"]) == ("3", "")
     assert "beats" not in desk.clinic.get("/summary").text
+    assert '"card sensitive" id="place"' in desk.clinic.get("/summary", label="abuse").text
+    assert '"card" id="place"' in desk.clinic.get("/summary", label="food").text
+
+
+def test_a_date_that_a_spreadsheet_left_as_a_number_is_counted_on_its_day(desk):
+    added(desk.clinic, 'text,date | water,46095 | more water,"46096,75"')
+    desk.settle()
+    assert counts(desk, "day", "water") == {"2026-03-14": 1, "2026-03-15": 1}

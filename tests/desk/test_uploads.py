@@ -42,6 +42,7 @@ AT = "2026-05-20 17:45:31"
         pytest.param(f"text,t | help,{AT}", "text,t | help,20.5.2026 17.45", 1, id="Finnish"),
         pytest.param(f"text,t | help,{AT}", "text,t | help,20. 5. 2026 17:45", 1, id="Czech"),
         pytest.param(f"text,t | help,{AT}", "text,t | help,2026/5/20 下午5:45", 1, id="Chinese"),
+        pytest.param(f"text,t | help,{AT}", "text,t | help,46162.739942", 1, id="a count of days"),
         pytest.param("text,n | help,8.15", "text,n | help,8:15", 2, id="a number is no time"),
         pytest.param("text,ok | help,true", "text,ok | help,VRAI", 1, id="a translated truth"),
         pytest.param("text,tel | help,06.39.98.00.01", "text,tel | help,639980001", 1, id="dots"),

@@ -6,7 +6,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from pathlib import Path, PurePath
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
@@ -36,16 +36,12 @@ class _TakingBack(BaseModel):
     upload: int
 
 
-class _Columns(BaseModel):
+class _Columns(Choices):
     """The roles for a poster's records, or else for one sheet of an upload."""
 
     poster: str = ""
     upload: int = 0
     sheet: int = Field(0, ge=0)
-    sender: str = ""
-    time: str = ""
-    place: str = ""
-    order: Literal["", "day-first", "month-first"] = ""
 
 
 def add_page(request: Request) -> Response:
@@ -91,7 +87,7 @@ def take_back(request: Request, body: bytes) -> Response:
 
 def choose_columns(request: Request, body: bytes) -> Response:
     asked = _Columns.model_validate_json(body)
-    roles = Roles(asked.sender, asked.time, asked.place, asked.order)
+    roles = Roles(asked.sender or "", asked.time or "", asked.place or "", asked.order)
     source = asked.model_dump(include={"poster", "upload", "sheet"})
     sources.choose_roles(desk_of(request).database, roles, person(request), **source)
     return JSONResponse({"sentences": ["The columns are saved."]})

@@ -1,6 +1,5 @@
 """The page that asks before a message, or all of a sender's, is erased."""
 
-import numpy as np
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -50,8 +49,7 @@ def erase(request: Request, body: bytes) -> Response:
 def _with_those_of_its_sender(index: MessageIndex, message: int) -> list[int]:
     if not 1 <= message <= len(index):
         raise HTTPException(404, "There is no such message.")
-    sender = index.senders[message - 1]
-    ids = (np.flatnonzero(index.senders == sender) + 1).tolist() if sender else []
+    ids = index.sent_by(index.database.messages([message])[message].sender)
     return [message, *(number for number in ids if number != message)]
 
 
