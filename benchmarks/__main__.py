@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks import (
     audit,
+    corrections,
     desk,
     encoders,
     labelling,
@@ -27,6 +28,7 @@ BENCHMARKS = {
     "scale": scale.scale,
     "predict": scale.predict,
     "suggest-adapt": labelling.suggest_and_adapt,
+    "corrections": corrections.corrections,
     "start": start.start,
     "desk": desk.desk,
     "encoders": encoders.encoders,

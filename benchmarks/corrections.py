@@ -154,7 +154,3 @@ def _corrected(
             sheet.loc[answers.index, "checked"] = "yes"
     sheet.to_csv(folder / "sheet.csv", index=False)
     return adapt(model, folder / "sheet.csv").model
-
-
-if __name__ == "__main__":
-    corrections(Path(".benchmarks").resolve())

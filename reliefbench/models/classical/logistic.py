@@ -87,7 +87,7 @@ def _has_converged(
 def _add_row(_: Any, target: Any, row: Any, factor: Any, source: Any, source_row: Any) -> Any:
     """`target[row] += factor * source[source_row]`, as one vector instruction.
 
-    numba does not vectorise a loop this short.
+    numba does not vectorise a loop this short. With one, `tuned` takes a quarter longer on MDRM.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
