@@ -65,7 +65,9 @@ def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders,
         elif command[-1] == "sorted.xlsx":
             sorted_inboxes.append(read(command[-1]))
 
-    assert len(read("shared.xlsx")) == len(read("inbox.xlsx"))
+    shared = read("shared.xlsx")
+    left_out = int(re.search(r"\d+", shared["about_this_copy"][0])[0])
+    assert len(shared) + left_out == len(read("inbox.xlsx"))
     assert "describe" in " ".join(commands)
     for inbox in sorted_inboxes:
         is_trapped = inbox["Message"].str.contains(SIGNS["rescue"])
