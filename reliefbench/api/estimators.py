@@ -1,25 +1,32 @@
 """Any scikit-learn estimator that reads texts, as a `Classifier`."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
 from sklearn.utils import get_tags
 
-from reliefbench.errors import ReliefbenchError
+from reliefbench.errors import ReliefbenchError, SettingError
 from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import Classifier, TrainingData
-from reliefbench.models.features.text import TextFeatures, word_counts
+from reliefbench.models.features.text import TextFeatures
+from reliefbench.models.kinds import build
 from reliefbench.runs.seeds import reseeded_estimator
 from reliefbench.tasks import UNLABELLED
 
-_OUR_FEATURES: dict[type, Callable[..., TextFeatures]] = {
-    TfidfVectorizer: TextFeatures,
-    CountVectorizer: word_counts,
+# These compute what scikit-learn's do, and share the work between folds and labels.
+_OUR_KINDS = {
+    TfidfVectorizer: "tfidf",
+    CountVectorizer: "counts",
+    MultinomialNB: "multinomial-nb",
+    BernoulliNB: "bernoulli-nb",
+    SVC: "svc",
 }
 
 
@@ -41,7 +48,10 @@ class Wrapped(Classifier):
 
     def _learn(self, training_data: TrainingData) -> None:
         self.features_, head = _steps(clone(self.estimator))
+        if type(head) is OneVsRestClassifier and not self.task_.multiclass:
+            head = head.estimator  # each yes/no label gets a classifier of its own anyway
         if self.features_ is not None:
+            head = _as_our_kind("estimator", head)
             matrix = self.features_.fit_transform(training_data.inputs)
             validation = training_data.validation
             if validation:
@@ -102,19 +112,21 @@ def _as_classifier(estimator: BaseEstimator) -> Classifier:
 
 def _steps(estimator: BaseEstimator) -> tuple[Any, BaseEstimator]:
     """A leading vectorizer or None, and the rest. Any other step may read the labels, so it is not shared."""
-    if not isinstance(estimator, Pipeline) or type(estimator[0]) not in _OUR_FEATURES:
+    if not isinstance(estimator, Pipeline) or type(estimator[0]) not in (TfidfVectorizer, CountVectorizer):
         return None, estimator
     rest = estimator[1:] if len(estimator) > 2 else estimator[-1]
-    return _as_our_features(estimator[0]), rest
+    return _as_our_kind("features", estimator[0]), rest
 
 
-def _as_our_features(vectorizer: CountVectorizer) -> Any:
-    """The features that params.yaml would build from these settings, if it has them all."""
-    defaults = type(vectorizer)().get_params()
-    changed = {
-        key: value for key, value in vectorizer.get_params().items() if repr(value) != repr(defaults[key])
-    }
-    is_plain = all(isinstance(value, str | float | int | tuple | list | None) for value in changed.values())
-    if is_plain and changed.keys() <= TextFeatures().get_params().keys():
-        return _OUR_FEATURES[type(vectorizer)](**changed)
-    return vectorizer
+def _as_our_kind(block: str, step: BaseEstimator) -> Any:
+    """What params.yaml would build from a step's settings, if it can say them all. Otherwise the step."""
+    if type(step) not in _OUR_KINDS:
+        return step
+    defaults = type(step)().get_params()
+    changed = {key: value for key, value in step.get_params().items() if repr(value) != repr(defaults[key])}
+    if not all(isinstance(value, str | float | int | tuple | list | None) for value in changed.values()):
+        return step
+    try:
+        return build(block, {"kind": _OUR_KINDS[type(step)], **changed})
+    except SettingError:
+        return step

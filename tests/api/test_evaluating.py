@@ -12,9 +12,9 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.multioutput import ClassifierChain, MultiOutputClassifier
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import BernoulliNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 
 from reliefbench import Model, ReliefbenchError, compare, evaluate, load_study
 from reliefbench.api.sources import source_of
@@ -122,6 +122,10 @@ def test_the_workspaces_contracts_hold(tmp_path, monkeypatch):
         make_pipeline(
             TfidfVectorizer(tokenizer=str.split, token_pattern=None), OneVsRestClassifier(LinearSVC())
         ),
+        make_pipeline(TfidfVectorizer(), OneVsRestClassifier(SVC(C=2))),
+        make_pipeline(TfidfVectorizer(), OneVsRestClassifier(SVC(kernel="poly"))),
+        make_pipeline(CountVectorizer(), OneVsRestClassifier(BernoulliNB(alpha=0.3))),
+        make_pipeline(CountVectorizer(min_df=2), OneVsRestClassifier(MultinomialNB(alpha=0.3))),
         make_pipeline(HashingVectorizer(n_features=512), OneVsRestClassifier(LinearSVC())),
     ],
 )
@@ -200,6 +204,7 @@ def test_compare_tests_the_second_against_the_first():
         (LinearRegression(), FLOODS, {}, "Expected a classifier"),
         (LinearSVC, FLOODS, {}, "Expected a classifier"),
         (LinearSVC(), FLOODS, {}, "vectorizer"),
+        (MultinomialNB(), FLOODS, {}, "vectorizer"),
         ([1, 0], FLOODS, {}, "There are 2 predictions"),
         ([1, 0], "synthetic-tweets", {}, "several test sets"),
         (LR, FLOODS, {"seed": 3}, "takes no seed"),
