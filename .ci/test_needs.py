@@ -3,6 +3,7 @@
 These tests need the model hub, and the first needs the real data too, so `make test` leaves them out.
 """
 
+import os
 import subprocess
 
 import pandas as pd
@@ -12,7 +13,9 @@ from reliefbench import predict, start
 from reliefbench.models.codebooks.needs import EVIDENCE, FOLDER
 from reliefbench.models.encoders.catalogue import TEXT_ENCODER, EncoderUnreachable, installed
 from reliefbench.store.files import read_json
+from tests.datasets.test_real_data import MIRRORS
 from tests.triage import feedback
+from tests.workspaces import ROOT
 
 # Another CPU rounds the encoder's vectors and the solver's steps differently.
 MOST_CHANGE_OF_A_SCORE = 0.005  # on average
@@ -28,7 +31,8 @@ def encoder():
         pytest.skip("The model hub does not answer.")
 
 
-def test_the_shipped_weights_and_their_scores_agree_with_a_rebuild(tmp_path):
+def test_the_shipped_weights_and_their_scores_agree_with_a_rebuild(tmp_path, monkeypatch):
+    monkeypatch.setenv("RELIEFBENCH_MIRROR", os.pathsep.join(str(ROOT / mirror) for mirror in MIRRORS))
     subprocess.run(["reliefbench", "init", tmp_path], check=True)
     subprocess.run(["reliefbench", "enable", "needs"], cwd=tmp_path, check=True)
     built = subprocess.run(["dvc", "repro", "evidence@needs"], cwd=tmp_path)

@@ -54,7 +54,7 @@ def test_the_readme_sorts_an_inbox(user, model_options):
     user.run(practice)
     user.run(" ".join([start, *model_options]))
     user.run(predict)
-    is_rescue = pd.read_excel(user / "sorted.xlsx")["predicted_rescue"]
+    is_rescue = pd.read_excel(user / "sorted.xlsx", engine="calamine")["predicted_rescue"]
     assert is_rescue[:20].sum() > is_rescue[-100:].sum()
 
 
