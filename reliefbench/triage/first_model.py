@@ -166,7 +166,7 @@ def _report(model: CodebookModel, output: Path) -> None:
         log.info("Wrote %s, which says yes or no to each of: %s.", output, labels)
     if order_of(entries):
         log.info(
-            "A higher priority is more urgent. So after any threat to life, `predict --sort` puts first %s.",
+            "`predict --sort` puts likely threats to life first. Then it gives the most weight to %s.",
             order_of(entries),
         )
     trained = [code.label for code in entries if built_in_label(code)]

@@ -20,6 +20,12 @@ window.fetch = async (address, options) => {
   return response;
 };
 """
+# A tap that the page ignores is seen on its way down, and not on its way back up.
+_TAPS = """
+window.taps = { made: 0, taken: 0 };
+addEventListener("click", () => taps.made++, { capture: true });
+addEventListener("click", () => taps.taken++);
+"""
 
 
 class Browser:
@@ -28,7 +34,7 @@ class Browser:
         self.is_phone = is_phone
         size = {"width": PHONE_WIDTH, "height": 740} if is_phone else {"width": 1200, "height": 900}
         self.command("Emulation.setDeviceMetricsOverride", **size, deviceScaleFactor=1, mobile=is_phone)
-        self.command("Page.addScriptToEvaluateOnNewDocument", source=_LINE)
+        self.command("Page.addScriptToEvaluateOnNewDocument", source=_LINE + _TAPS)
 
     def command(self, name, **parameters):
         return self.driver.execute_cdp_cmd(name, parameters)
@@ -54,10 +60,20 @@ class Browser:
         return self.run(script, self.find(selector))
 
     def tap(self, selector, times=1, seconds_between=0.1):
-        """Tap where an element is. Further taps go to the same place, whatever is there by then."""
+        """Tap where an element is. Further taps go to the same place, whatever is there by then.
+
+        A page that has just moved by itself ignores taps for a moment, and a person then tries again.
+        """
+        for _ in range(3):
+            self._tap(selector, times, seconds_between)
+            if self.is_waiting() or not self.run("return window.taps?.made && !taps.taken"):
+                return
+
+    def _tap(self, selector, times, seconds_between):
         from selenium.webdriver import ActionChains
 
         self.pause()
+        self.run("window.taps = { made: 0, taken: 0 }")
         self.run("arguments[0].scrollIntoView({block: 'center'})", self.find(selector))
         taps = ActionChains(self.driver, duration=0).move_to_element(self.find(selector)).click()
         for _ in range(times - 1):

@@ -69,7 +69,9 @@ def test_the_page_opens_with_its_answer(files):
 def test_matplotlib_is_imported_only_to_draw(tmp_path):
     script = (
         f"import sys; sys.path.insert(0, {str(ROOT)!r}); from tests.report.summaries import *; "
-        "report_of({'needs': {'lr': run_summary(0.5)}}).files(); print('matplotlib' in sys.modules)"
+        "from reliefbench.parallel import using\n"
+        "with using(jobs=1): report_of({'needs': {'lr': run_summary(0.5)}}).files()\n"
+        "print('matplotlib' in sys.modules)"
     )
     answers = [subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path) for _ in range(2)]
     assert answers == [b"True\n", b"False\n"]

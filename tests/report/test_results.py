@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 from reliefbench.cli import app
 from reliefbench.config.params import load_params
 from reliefbench.errors import ReliefbenchError
+from reliefbench.evaluation.stored_scores import read_metrics
 from reliefbench.report.names import model_name
 from reliefbench.report.published import reproductions
 from reliefbench.report.readme import updated_pages
@@ -87,7 +88,8 @@ def test_no_score_is_rounded_twice(project):
     for file in Path("metrics/floods-severity").iterdir():
         if file.stem != "tuned":
             file.unlink()
-    metrics = with_scores("floods-severity", "tuned", recall=round(61 / 65, 4))
+    with_scores("floods-severity", "tuned", recall=round(61 / 65, 4))
+    metrics = read_metrics("floods-severity", "tuned")
     command = "results --study floods-severity --metric recall"
     assert " 0.9385\n" in run(command)
     tuned = {"metrics": metrics, "figures": {"test": metrics["test"] | {"recall": 61 / 65}}}

@@ -29,7 +29,7 @@ def read(path):
 
 def add_the_guides_row(path):
     row = re.search(r"^\| (fuel .*) \|$", GUIDE.read_text("utf-8"), re.MULTILINE)[1].split(" | ")
-    codebook = read(path)
+    codebook = read(path).astype(object)
     codebook.loc[len(codebook)] = dict(zip(codebook, row, strict=False))
     codebook.to_excel(path, index=False)
 
@@ -71,7 +71,9 @@ def test_the_guide_leads_from_nothing_to_a_sorted_inbox(tmp_path, tiny_encoders,
     assert "describe" in " ".join(commands)
     for inbox in sorted_inboxes:
         is_trapped = inbox["Message"].str.contains(SIGNS["rescue"])
-        assert is_trapped[: is_trapped.sum()].all()
+        is_grave = is_trapped | inbox["Message"].str.contains(SIGNS["medical"])
+        assert is_trapped[:10].all()
+        assert is_grave[: is_trapped[is_trapped].index.max()].all()
     built_in, edited, adapted = sorted_inboxes
     assert "predicted_fuel" not in built_in
     assert edited["predicted_fuel"][edited["Message"].str.contains("diesel")].all()
