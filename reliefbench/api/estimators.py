@@ -1,6 +1,5 @@
 """Any scikit-learn estimator that reads texts, as a `Classifier`."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from reliefbench.models.classical.per_target import PerTarget
 from reliefbench.models.classifier import Classifier, TrainingData
 from reliefbench.models.features.text import TextFeatures
 from reliefbench.models.kinds import build
+from reliefbench.models.model import fit_features
 from reliefbench.runs.seeds import reseeded_estimator
 from reliefbench.tasks import UNLABELLED
 
@@ -52,11 +52,7 @@ class Wrapped(Classifier):
             head = head.estimator  # each yes/no label gets a classifier of its own anyway
         if self.features_ is not None:
             head = _as_our_kind("estimator", head)
-            matrix = self.features_.fit_transform(training_data.inputs)
-            validation = training_data.validation
-            if validation:
-                validation = (self.features_.transform(validation[0]), validation[1])
-            training_data = replace(training_data, inputs=matrix, validation=validation)
+            training_data = fit_features(self.features_, training_data)
         try:
             self.head_ = _as_classifier(head).learn(training_data, warn=False)
         except ReliefbenchError as error:

@@ -115,7 +115,7 @@ class Model(Classifier):
         point = self._search(training_data) if self.search else {}
         self.features_, self.head_ = self._at(point)._build()
         if self.features_ is not None:
-            training_data = self._fit_features(training_data)
+            training_data = fit_features(self.features_, training_data)
         self.head_.learn(training_data, warn=False)
         self.notes_ += self.head_.notes_
         if isinstance(self.head_, PerTarget) and not self.head_.converged:
@@ -146,14 +146,6 @@ class Model(Classifier):
         if reads_features and not is_users_classifier:
             raise SettingError("features", f"the estimator {kind} needs them, as in {{kind: tfidf}}.")
         return None, head
-
-    def _fit_features(self, training_data: TrainingData) -> TrainingData:
-        """The training data with features in place of its texts."""
-        matrix = self.features_.fit_transform(training_data.inputs)
-        if not training_data.validation:
-            return replace(training_data, inputs=matrix)
-        texts, codes = training_data.validation
-        return replace(training_data, inputs=matrix, validation=(self.features_.transform(texts), codes))
 
     def _warn_of_texts_without_terms(self, texts: Any) -> None:
         sampled_rows = np.arange(0, len(texts), len(texts) // _SAMPLED_TEXTS + 1)
@@ -216,6 +208,15 @@ class Model(Classifier):
         self.notes_.append(note)
         log.info(note)
         return points[best]
+
+
+def fit_features(features: Any, training_data: TrainingData) -> TrainingData:
+    """Fit a transformer of texts, and return the training data with its features in place of them."""
+    matrix = features.fit_transform(training_data.inputs)
+    if not training_data.validation:
+        return replace(training_data, inputs=matrix)
+    texts, codes = training_data.validation
+    return replace(training_data, inputs=matrix, validation=(features.transform(texts), codes))
 
 
 def _cross_validate(training_data: TrainingData, fold_of_row: np.ndarray, metric: str, model: Model) -> float:
